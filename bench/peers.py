@@ -1,0 +1,84 @@
+"""What every benchmark file shares: measuring a command, and stating a figure beside its target.
+
+A file in this directory is a script that calls target() for each figure and finish() at the end.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NoReturn
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / os.environ.get("TARE_BUILD", "build")
+TARE = BUILD / "tare"
+
+missed: list[str] = []
+
+
+@dataclass
+class Cost:
+    cpu_s: float  # user and system, children included
+    wall_s: float
+    peak_mb: float  # of the largest process; 0 unless asked for
+
+
+def measure(
+    command: Sequence[str | Path],
+    runs: int = 3,
+    status: Sequence[int] = (0,),
+    memory: bool = False,
+    **options: Any,
+) -> Cost:
+    """The least of each cost over `runs`. `options` go to subprocess.Popen."""
+    costs = []
+    for _ in range(runs):
+        with tempfile.NamedTemporaryFile() as peak, tempfile.TemporaryFile() as log:
+            # A child inherits Python's own peak, so memory is read through a small process.
+            prefix = ["/usr/bin/time", "-q", "-f", "%M", "-o", peak.name] if memory else []
+            started = time.perf_counter()
+            process = subprocess.Popen(
+                [*prefix, *command], **{"stdout": subprocess.DEVNULL, "stderr": log, **options}
+            )
+            _, ending, usage = os.wait4(process.pid, 0)
+            wall_s = time.perf_counter() - started
+            process.returncode = os.waitstatus_to_exitcode(ending)
+            if process.returncode not in status:
+                log.seek(0)
+                sys.exit(f"{command} exited with {process.returncode}: {log.read()[-2000:]!r}")
+            peak_mb = int(peak.read() or 0) * 1024 / 1e6
+            costs.append((usage.ru_utime + usage.ru_stime, wall_s, peak_mb))
+    return Cost(*map(min, zip(*costs, strict=True)))
+
+
+def workloads() -> Path:
+    """The directory of input generators. Without one, the calling file is skipped."""
+    if not os.environ.get("TARE_WORKLOADS"):
+        print("  skipped: TARE_WORKLOADS is not set")
+        finish()
+    return Path(os.environ["TARE_WORKLOADS"]).resolve()
+
+
+def target(
+    what: str,
+    value: float,
+    at_most: float | None = None,
+    at_least: float | None = None,
+    detail: str = "",
+) -> None:
+    """Prints one figure. Without a bound it is for information."""
+    met = (at_most is None or value <= at_most) and (at_least is None or value >= at_least)
+    bound = f"<= {at_most:g}" if at_most is not None else ""
+    bound += f">= {at_least:g}" if at_least is not None else ""
+    verdict = "" if not bound else "met" if met else "MISSED"
+    print(f"  {what:<58} {value:>9.2f}  {bound:<8} {verdict:<6} {detail}".rstrip(), flush=True)
+    if not met:
+        missed.append(what)
+
+
+def finish() -> NoReturn:
+    sys.exit(1 if missed else 0)

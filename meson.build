@@ -1,0 +1,75 @@
+project('tare', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=0.61',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-Wshadow', '-Wformat=2', '-Wvla', '-Wmissing-prototypes',
+  '-Wno-missing-field-initializers', language: 'c')
+
+# Programs and libraries that tare starts or preloads; it finds them relative to itself.
+companion_dir = get_option('libdir') / 'tare'
+public_includes = include_directories('include')
+runtime_includes = include_directories('runtime')
+python = find_program('python3')
+fs = import('fs')
+
+# custom_target(input: FILE, output: 'name.c', command: embed) defines the NUL-terminated
+# `const char NAME[]` and `const size_t NAME_SIZE`, named after the output in capitals.
+embed = [python, files('scripts/embed.py'), '@INPUT@', '@OUTPUT@']
+
+threads = dependency('threads')
+libm = cc.find_library('m')
+glib = dependency('glib-2.0', version: '>=2.72', include_type: 'system')
+libraries = [
+  glib, libm, threads,
+  dependency('jansson'),
+  dependency('yaml-0.1'),
+  dependency('libprotobuf-c'),
+  dependency('zlib'),
+  dependency('libzstd'),
+  dependency('libdw'),
+  dependency('libelf'),
+  dependency('sqlite3'),
+  dependency('libtommath'),
+  cc.find_library('iberty'),
+]
+
+foreach part : ['counter', 'harness', 'alloc', 'calls', 'launch']
+  if fs.exists('runtime' / part / 'meson.build')
+    subdir('runtime' / part)
+  endif
+endforeach
+
+generated_sources = []
+foreach part : ['web', 'src/format', 'src/trace', 'src/symbol', 'src/measure/suite']
+  if fs.exists(part / 'meson.build')
+    subdir(part)
+  endif
+endforeach
+
+core_sources = run_command('find', 'src', '-name', '*.c', '-not', '-path', '*/program/*',
+  '-not', '-path', 'src/cli/*', check: true).stdout().split()
+cli_sources = run_command('find', 'src/cli', '-name', '*.c', check: true).stdout().split()
+
+core_arguments = [
+  '-DTARE_VERSION="@0@"'.format(meson.project_version()),
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72',
+]
+core_includes = [include_directories('src'), runtime_includes, public_includes]
+core_library = static_library('tare-core', core_sources, generated_sources,
+  c_args: core_arguments + ['-DTARE_COMPANION_DIR="@0@"'.format(companion_dir)],
+  include_directories: core_includes, dependencies: libraries)
+core = declare_dependency(link_with: core_library, compile_args: core_arguments,
+  include_directories: core_includes, dependencies: libraries)
+
+executable('tare', cli_sources, dependencies: core, install: true)
+if fs.exists('src/check/program/meson.build')
+  subdir('src/check/program')
+elif fs.exists('src/check/program/main.c')
+  executable('tare-filecheck', 'src/check/program/main.c', dependencies: core, install: true)
+endif
+
+subdir('tests')

@@ -1,0 +1,139 @@
+"""Fixtures for every scenario test. TARE_BUILD names the build directory under test."""
+
+import json
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / os.environ.get("TARE_BUILD", "build")
+
+# Nothing about the machine's own git set-up or CI may reach a test.
+for name in [name for name in os.environ if name.startswith(("GIT_", "GITHUB_"))]:
+    del os.environ[name]
+os.environ.update(
+    GIT_CONFIG_GLOBAL="/dev/null",
+    GIT_CONFIG_NOSYSTEM="1",
+    GIT_AUTHOR_NAME="test",
+    GIT_AUTHOR_EMAIL="test@example.invalid",
+    GIT_COMMITTER_NAME="test",
+    GIT_COMMITTER_EMAIL="test@example.invalid",
+    # A sanitizer's report must not pass for one of tare's own exit statuses.
+    ASAN_OPTIONS="exitcode=99",
+    UBSAN_OPTIONS="halt_on_error=1:print_stacktrace=1:exitcode=99",
+    G_SLICE="always-malloc",
+)
+
+
+class Tare:
+    """Runs the program under test in one directory."""
+
+    path = BUILD / "tare"
+
+    def __init__(self, directory):
+        self.directory = directory
+
+    def __call__(self, *words, status=0, env=None, cwd=None, **options):
+        """Checks the exit status (a number, a tuple, or None for any) and returns the result."""
+        result = subprocess.run(
+            [self.path, *map(str, words)],
+            cwd=cwd or self.directory,
+            env={**os.environ, **(env or {})},
+            **{"capture_output": True, "errors": "replace", "timeout": 300, **options},
+        )
+        allowed = status if isinstance(status, tuple) else (status,)
+        assert result.returncode != 99 and (status is None or result.returncode in allowed), (
+            f"tare {shlex.join(map(str, words))} exited with {result.returncode}\n"
+            f"{result.stdout}\n{result.stderr}"
+        )
+        return result
+
+    def json(self, command, *words, **options):
+        return json.loads(self(command, "--format", "json", *words, **options).stdout)
+
+
+class Repository:
+    """A scratch git repository on branch main."""
+
+    def __init__(self, path):
+        self.path = path
+        path.mkdir(exist_ok=True)
+        self.git("init", "-q", "-b", "main")
+
+    def git(self, *words):
+        return subprocess.check_output(["git", *map(str, words)], cwd=self.path, text=True).strip()
+
+    def write(self, files):
+        """Takes names to contents. A file that starts with #! is made executable."""
+        for name, text in files.items():
+            file = self.path / name
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text)
+            if text.startswith("#!"):
+                file.chmod(0o755)
+
+    def commit(self, files=None, message="change"):
+        self.write(files or {})
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", message)
+        return self.git("rev-parse", "HEAD")
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def build():
+    return BUILD
+
+
+@pytest.fixture
+def tare(tmp_path):
+    return Tare(tmp_path)
+
+
+@pytest.fixture
+def repository(tmp_path):
+    """In the directory where the `tare` fixture runs."""
+    return Repository(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def compiled(tmp_path_factory):
+    """compiled(source, *flags, compiler="gcc") gives the program's path, built once with -g."""
+    built = {}
+
+    def compile_once(source, *flags, compiler="gcc"):
+        key = (str(source), tuple(map(str, flags)), compiler)
+        if key not in built:
+            program = tmp_path_factory.mktemp("program") / Path(source).stem
+            subprocess.run(
+                [compiler, "-g", "-D_GNU_SOURCE", source, *flags, "-o", program], check=True
+            )
+            built[key] = program
+        return built[key]
+
+    return compile_once
+
+
+def folder_named_by(variable):
+    if not os.environ.get(variable):
+        pytest.skip(f"{variable} is not set")
+    return Path(os.environ[variable]).resolve()
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """Real profiles and result files from other projects."""
+    return folder_named_by("TARE_SAMPLES")
+
+
+@pytest.fixture(scope="session")
+def workloads():
+    """Generators of the inputs on which the speed targets are stated."""
+    return folder_named_by("TARE_WORKLOADS")

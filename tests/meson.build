@@ -1,0 +1,3 @@
+unit_tests = []
+subdir('unit')
+alias_target('tests', unit_tests)
