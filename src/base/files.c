@@ -1,0 +1,154 @@
+#include "base/files.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/units.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static GBytes *refuse_size(const char *path, size_t limit, GError **error)
+{
+    g_autofree char *most = format_quantity(limit, "bytes");
+    fail(error, TARE_ERROR_BAD_DATA, "%s: larger than the limit of %s for this kind of file", path,
+         most);
+    return NULL;
+}
+
+static GBytes *read_stream(int fd, const char *path, size_t limit, GError **error)
+{
+    g_autoptr(GString) data = g_string_new(NULL);
+    char chunk[65536];
+    for (ssize_t size; (size = read(fd, chunk, sizeof chunk)) != 0;) {
+        if (size < 0) {
+            fail_errno(error, "cannot read %s", path);
+            return NULL;
+        }
+        if (data->len + size > limit)
+            return refuse_size(path, limit, error);
+        g_string_append_len(data, chunk, size);
+    }
+    return g_string_free_to_bytes(g_steal_pointer(&data));
+}
+
+static GBytes *read_descriptor(int fd, const char *path, size_t limit, GError **error)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return read_stream(fd, path, limit, error);
+    if ((size_t)status.st_size > limit)
+        return refuse_size(path, limit, error);
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(fd, false, NULL);
+    return mapped ? g_mapped_file_get_bytes(mapped) : read_stream(fd, path, limit, error);
+}
+
+GBytes *file_read(const char *path, size_t limit, GError **error)
+{
+    if (g_str_equal(path, "-"))
+        return read_stream(STDIN_FILENO, "standard input", limit, error);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        fail_errno(error, "cannot read %s", path);
+        return NULL;
+    }
+    GBytes *bytes = read_descriptor(fd, path, limit, error);
+    close(fd);
+    return bytes;
+}
+
+char *file_read_text(const char *path, size_t limit, GError **error)
+{
+    g_autoptr(GBytes) bytes = file_read(path, limit, error);
+    return bytes ? text_decode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), NULL) : NULL;
+}
+
+static bool write_stream(FILE *stream, const void *data, size_t size)
+{
+    return (size == 0 || fwrite(data, size, 1, stream) == 1) && fflush(stream) == 0;
+}
+
+bool file_write(const char *path, const void *data, size_t size, GError **error)
+{
+    if (g_str_equal(path, "-"))
+        return write_stream(stdout, data, size) || fail_errno(error, "cannot write the output");
+
+    // Renaming over a device, a pipe or a link would replace it instead of writing to it.
+    struct stat status;
+    bool exists = lstat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode)) {
+        FILE *stream = fopen(path, "we");
+        bool written = (stream && write_stream(stream, data, size)) ||
+                       fail_errno(error, "cannot write %s", path);
+        if (stream)
+            fclose(stream);
+        return written;
+    }
+    g_autoptr(GError) cause = NULL;
+    if (g_file_set_contents_full(path, size ? data : "", size, G_FILE_SET_CONTENTS_CONSISTENT,
+                                 exists ? status.st_mode & 0777 : 0666, &cause))
+        return true;
+    const char *reason = strrchr(cause->message, ':');
+    return fail(error, TARE_ERROR_SYSTEM, "cannot write %s%s", path, reason ? reason : "");
+}
+
+bool tree_remove(const char *path, GError **error)
+{
+    if (unlink(path) == 0 || errno == ENOENT || rmdir(path) == 0)
+        return true;
+    if (errno != ENOTEMPTY)
+        return fail_errno(error, "cannot remove %s", path);
+
+    // Some tools, such as Go's module cache, leave their directories read-only.
+    chmod(path, 0700);
+    g_autoptr(GDir) directory = g_dir_open(path, 0, error);
+    if (!directory)
+        return false;
+    for (const char *name; (name = g_dir_read_name(directory));) {
+        g_autofree char *child = g_build_filename(path, name, NULL);
+        if (!tree_remove(child, error))
+            return false;
+    }
+    return rmdir(path) == 0 || fail_errno(error, "cannot remove %s", path);
+}
+
+ScratchDirectory *scratch_directory_new(GError **error)
+{
+    g_autofree char *name = g_build_filename(g_get_tmp_dir(), "tare-XXXXXX", NULL);
+    if (!g_mkdtemp(name)) {
+        fail_errno(error, "cannot make a directory in %s (TMPDIR chooses the place)",
+                   g_get_tmp_dir());
+        return NULL;
+    }
+    return g_canonicalize_filename(name, NULL);
+}
+
+void scratch_directory_free(ScratchDirectory *path)
+{
+    if (path)
+        tree_remove(path, NULL);
+    g_free(path);
+}
+
+char *companion_path(const char *build_path, GError **error)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", error);
+    if (!program)
+        return NULL;
+    g_autofree char *home = g_path_get_dirname(program);
+    g_autofree char *name = g_path_get_basename(build_path);
+    g_autofree char *installed = g_build_filename("..", TARE_COMPANION_DIR, name, NULL);
+    g_autofree char *beside_unit_test = g_build_filename("../..", build_path, NULL);
+
+    const char *places[] = {build_path, installed, beside_unit_test};
+    for (size_t i = 0; i < (g_test_initialized() ? 3 : 2); i++) {
+        g_autofree char *path = g_canonicalize_filename(places[i], home);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&path);
+    }
+    fail(error, TARE_ERROR_UNSUPPORTED,
+         "%s is not installed beside %s; build or install tare again", name, program);
+    return NULL;
+}

@@ -1,0 +1,27 @@
+// Whole files, scratch directories, and the files that are installed with tare.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+// "-" is standard input. A file of more than `limit` bytes is refused. The data is not
+// NUL-terminated.
+GBytes *file_read(const char *path, size_t limit, GError **error);
+// The same, through text_decode().
+char *file_read_text(const char *path, size_t limit, GError **error);
+// "-" is standard output. A regular file is replaced whole or not at all.
+bool file_write(const char *path, const void *data, size_t size, GError **error);
+
+// Removes a file or a directory with all in it, following no link. A missing path is no error.
+bool tree_remove(const char *path, GError **error);
+
+// A new private directory, whose path has the same length each time. It goes with the variable:
+//     g_autoptr(ScratchDirectory) scratch = scratch_directory_new(error);
+typedef char ScratchDirectory;
+ScratchDirectory *scratch_directory_new(GError **error);
+void scratch_directory_free(ScratchDirectory *path);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ScratchDirectory, scratch_directory_free)
+
+// The absolute path of one of tare's own programs or libraries, given its place in the build
+// directory, such as "runtime/counter/tare-counter". Found relative to the running program.
+char *companion_path(const char *build_path, GError **error);
