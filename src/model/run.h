@@ -1,0 +1,85 @@
+// The results of measuring one state of the code on one machine.
+#pragma once
+
+#include "base/diagnostics.h"
+#include "model/metric.h"
+#include "model/profile.h"
+
+typedef enum { STATUS_OK, STATUS_FAILED, STATUS_TIMEOUT } Status;
+
+typedef struct {
+    double low, high;
+    int64_t count;
+} Bucket;
+
+// The numbers that a benchmark recorded under one id. What is judged goes into metrics.
+typedef struct {
+    char *id;
+    char *unit;
+    int64_t count;
+    double minimum, maximum;
+    GArray *buckets; // of Bucket, ascending
+} Observed;
+
+// How often a traced function was called or, with `parameter`, called with `value` for it.
+typedef struct {
+    char *function;
+    char *parameter; // or NULL
+    char *value;     // or NULL
+    int64_t count;
+} CallTally;
+
+typedef struct {
+    char *name;
+    char *suite; // the name of the tare.yml entry that reported it, or NULL
+    Status status;
+    char *failure;                 // unless STATUS_OK: one line of cause, then the last output
+    bool gate;                     // false: reported, but never fails the run
+    int64_t duration_ms;           // that measuring it took, for balancing shards
+    GPtrArray *metrics;            // of Metric
+    Profile *profiles[MODE_COUNT]; // owned, or NULL; in absolute cost per iteration or per run
+    GPtrArray *observed;           // of Observed
+    GPtrArray *calls;              // of CallTally
+    GPtrArray *notes;              // of char *: sentences about how it was measured
+} Benchmark;
+
+typedef struct {
+    int64_t id;            // in the store, or 0
+    int64_t time;          // Unix seconds
+    char *commit;          // the full hash, or NULL
+    bool dirty;            // the work tree, with changes on top of `commit`
+    char *label;           // what the user called it: "main", "work tree", a command, a file
+    char *source;          // "tare", or the other tool that measured it
+    char *session;         // equal in runs that were measured side by side, or NULL
+    GTree *environment;    // name to value: "cpu", "libc", ...
+    GPtrArray *benchmarks; // of Benchmark, in order of first mention
+    GHashTable *by_name;
+    Diagnostics *diagnostics;
+} Run;
+
+Run *run_new(const char *source);
+void run_free(Run *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
+
+Benchmark *run_find(const Run *run, const char *name);
+// The benchmark of that name, added if it is new.
+Benchmark *run_benchmark(Run *run, const char *name);
+void run_remove(Run *run, const char *name);
+// Moves every benchmark of `from`, none of whose names `into` may have.
+void run_move_benchmarks(Run *into, Run *from);
+void run_set_environment(Run *run, const char *name, const char *value);
+
+Metric *benchmark_metric(const Benchmark *benchmark, const char *name);
+// Replaces any metric of the same name, and returns `metric`.
+Metric *benchmark_take_metric(Benchmark *benchmark, Metric *metric);
+void benchmark_take_profile(Benchmark *benchmark, Mode mode, Profile *profile);
+Observed *benchmark_add_observed(Benchmark *benchmark, const char *id, const char *unit);
+void benchmark_add_calls(Benchmark *benchmark, const char *function, const char *parameter,
+                         const char *value, int64_t count);
+// A note that it has already is not repeated.
+void benchmark_note(Benchmark *benchmark, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// Marks it failed or timed out, by the error's code. The first failure stands.
+void benchmark_fail(Benchmark *benchmark, const GError *cause);
+
+// "ok", "failed", "timeout".
+const char *status_name(Status status);

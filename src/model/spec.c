@@ -1,0 +1,82 @@
+#include "model/spec.h"
+
+enum { DEFAULT_TIMEOUT_MS = 10 * 60 * 1000, DEFAULT_BUDGET_MS = 5000 };
+
+static const size_t STRINGS[] = {
+    offsetof(Spec, name),          offsetof(Spec, directory),  offsetof(Spec, setup),
+    offsetof(Spec, teardown),      offsetof(Spec, stdin_path), offsetof(Spec, service_run),
+    offsetof(Spec, service_ready),
+};
+static const size_t LISTS[] = {
+    offsetof(Spec, argv),        offsetof(Spec, env),     offsetof(Spec, skip_objects),
+    offsetof(Spec, skip_values), offsetof(Spec, headers), offsetof(Spec, mappings),
+};
+
+static GHashTable *thresholds_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
+Spec *spec_new(void)
+{
+    Spec *spec = g_new0(Spec, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(LISTS); i++)
+        G_STRUCT_MEMBER(GStrv, spec, LISTS[i]) = g_new0(char *, 1);
+    spec->timeout_ms = DEFAULT_TIMEOUT_MS;
+    spec->budget_ms = DEFAULT_BUDGET_MS;
+    spec->modes = MODES_DEFAULT;
+    spec->gate = true;
+    spec->thresholds = thresholds_new();
+    return spec;
+}
+
+static void copy_threshold(void *name, void *fraction, void *spec)
+{
+    spec_set_threshold(spec, name, *(double *)fraction);
+}
+
+Spec *spec_copy(const Spec *spec)
+{
+    Spec *copy = g_memdup2(spec, sizeof *spec);
+    for (size_t i = 0; i < G_N_ELEMENTS(STRINGS); i++) {
+        char **string = G_STRUCT_MEMBER_P(copy, STRINGS[i]);
+        *string = g_strdup(*string);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(LISTS); i++) {
+        GStrv *list = G_STRUCT_MEMBER_P(copy, LISTS[i]);
+        *list = g_strdupv(*list);
+    }
+    copy->thresholds = thresholds_new();
+    g_hash_table_foreach(spec->thresholds, copy_threshold, copy);
+    return copy;
+}
+
+void spec_free(Spec *spec)
+{
+    if (!spec)
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(STRINGS); i++)
+        g_free(G_STRUCT_MEMBER(char *, spec, STRINGS[i]));
+    for (size_t i = 0; i < G_N_ELEMENTS(LISTS); i++)
+        g_strfreev(G_STRUCT_MEMBER(GStrv, spec, LISTS[i]));
+    g_hash_table_unref(spec->thresholds);
+    g_free(spec);
+}
+
+void spec_set_threshold(Spec *spec, const char *name, double fraction)
+{
+    g_hash_table_insert(spec->thresholds, g_strdup(name), g_memdup2(&fraction, sizeof fraction));
+}
+
+const double *spec_find_threshold(const Spec *spec, const char *name)
+{
+    return g_hash_table_lookup(spec->thresholds, name);
+}
+
+double spec_threshold(const Spec *spec, const char *metric, Mode mode)
+{
+    const double *fraction = spec_find_threshold(spec, metric);
+    if (!fraction)
+        fraction = spec_find_threshold(spec, mode_name(mode));
+    return fraction ? *fraction : mode_default_threshold(mode);
+}

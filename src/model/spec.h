@@ -1,0 +1,42 @@
+// What to measure: one entry of tare.yml with its matrix expanded, or a command line.
+#pragma once
+
+#include "model/mode.h"
+
+#include <stdint.h>
+
+typedef enum { PAIRING_AUTO, PAIRING_DUET, PAIRING_IN_TURN } Pairing;
+
+// Every member is owned. Strings may be NULL; lists are never NULL.
+typedef struct {
+    char *name;
+    GStrv argv;             // with `shell: true`, /bin/sh -c and the line; may hold {port}
+    bool is_suite;          // the program names its own benchmarks
+    char *directory;        // relative to the tree's root
+    char *setup, *teardown; // shell lines, run once on each side
+    GStrv env;              // NAME=VALUE
+    char *stdin_path;
+    int64_t timeout_ms; // of one run
+    int64_t budget_ms;  // for timing one benchmark, both sides together
+    ModeSet modes;
+    Pairing pairing;
+    bool gate;
+    GHashTable *thresholds; // the name of a mode, a metric or an observed value, to double *
+    char *service_run, *service_ready; // shell lines
+    GStrv skip_objects;                // globs
+    GStrv skip_values;                 // globs of observed values' ids
+    GStrv headers;                     // for the calls mode
+    GStrv mappings;                    // likewise
+} Spec;
+
+// With the defaults.
+Spec *spec_new(void);
+Spec *spec_copy(const Spec *spec);
+void spec_free(Spec *spec);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_free)
+
+void spec_set_threshold(Spec *spec, const char *name, double fraction);
+// The threshold set under exactly that name, or NULL.
+const double *spec_find_threshold(const Spec *spec, const char *name);
+// The metric's own threshold, or else its mode's.
+double spec_threshold(const Spec *spec, const char *metric, Mode mode);
