@@ -1,0 +1,163 @@
+// The contract between tare and its counting engine: how the engine is started and what it writes.
+//
+//   tare-counter --output DIR [OPTION]... -- PROGRAM [ARGUMENT]...
+//
+//   --output DIR        an existing directory, by absolute path; gets one record for each process
+//   --profile           also record costs by address and calls; without it, totals only
+//   --regions           count nothing until START_INSTRUMENTATION (Callgrind's --instr-atstart=no)
+//   --cpu NAME          x86-64-v2, x86-64-v3 or x86-64-v4; the default is v3, or v2 on a host
+//                       without it. A profile that the host lacks is refused
+//   --date SECONDS      where the guest's wall clock starts; the default is record_default_date().
+//                       Runs that will be compared should be given the same value
+//   --skip-object GLOB  with --profile, charge matching objects' cost to their callers; matched
+//                       against the real path and against the file name; may be repeated
+//
+// PROGRAM is looked up in PATH and may be a `#!` script. The engine becomes the guest: pid,
+// descriptors, output, exit status and fatal signal are the guest's own. It passes the environment
+// on, less RECORD_VARIABLE_PREFIX wherever a name starts with it: put that before every name
+// starting with "LD_", which would otherwise act on the engine's own loader. A program that cannot
+// be started gives a message, status 127 or 126 as in a shell, and no record.
+//
+// A process that cannot be counted exactly sets RECORD_REFUSED and `cause`, and exits with
+// RECORD_REFUSAL_STATUS. It may be any descendant, so look at every record, whatever the status.
+//
+// A record is a file named "<pid>-<serial>.record": a RecordHeader, then chunks up to the end of
+// the file, all in the host's byte order. fork and exec each begin a new record.
+#pragma once
+
+#include <stdint.h>
+
+#define RECORD_MAGIC "tarecnt1"
+#define RECORD_SUFFIX ".record"
+#define RECORD_VARIABLE_PREFIX "TARE_GUEST_"
+
+enum {
+    // Changes whenever the same program could get another count.
+    RECORD_RULES_VERSION = 1,
+    RECORD_REFUSAL_STATUS = 125,
+};
+
+// The first whole hour at least ten minutes after `now`, in seconds since 1970. It is the same from
+// run to run, and no file written during a run looks as if it came from the future.
+static inline int64_t record_default_date(int64_t now)
+{
+    return (now + 600) / 3600 * 3600 + 3600;
+}
+
+typedef enum {
+    // Still running, or ended by SIGKILL. `instructions` is as of its last system call, and what
+    // followed its last part has no chunks.
+    RECORD_UNFINISHED,
+    RECORD_FINISHED,
+    RECORD_REFUSED,
+} RecordState;
+
+// Outside events that may have moved a count. With none, another run gives the same number.
+typedef enum {
+    RECORD_MOVED_BY_IO = 1 << 0,        // a pipe, socket or terminal that another process serves
+    RECORD_MOVED_BY_SIGNAL = 1 << 1,    // a signal from a timer or another process
+    RECORD_MOVED_BY_PROCESSES = 1 << 2, // child processes, or memory shared with them
+    RECORD_MOVED_BY_BLOCKING = 1 << 3,  // a thread waited in the kernel while others ran
+} RecordDisturbance;
+
+typedef struct {
+    int32_t pid;
+    uint32_t serial;
+} RecordId;
+
+typedef struct {
+    char magic[8];
+    uint32_t rules_version;
+    uint32_t state; // RecordState
+    RecordId id;
+    // Everything counted and not discarded by ZERO_STATS: the sum of the record's parts. A
+    // command's count is the sum of this over its records.
+    uint64_t instructions;
+    uint32_t disturbances; // RecordDisturbance bits, over the life of the process
+    uint32_t threads;      // how many ran, the first included
+    // Set in a process that descends from one that was inside a region of client requests. Unless
+    // it makes such requests itself, its whole cost belongs to the part of record `region_owner`
+    // whose `epoch` is `region_epoch`; if there is no such part, it was discarded. Else pid is 0.
+    RecordId region_owner;
+    uint64_t region_epoch;
+    char cpu[16];    // the profile in use
+    char cause[256]; // why it was refused, as a clause: "it uses the gs segment register"
+} RecordHeader;
+
+// Chunks other than modules and skipped objects belong to the next RECORD_PART in the file. They
+// add up: an address or a call may appear any number of times. Over one part, blocks and costs sum
+// to exactly its `instructions`. Without --profile there are only parts and skipped objects.
+typedef enum {
+    RECORD_PART = 1,       // a RecordPart, then its name and a NUL
+    RECORD_MODULE,         // a RecordModule, then its path and a NUL; precedes its first use
+    RECORD_BLOCKS,         // repeated: a RecordBlock, then its lengths, padded to a multiple of 8
+    RECORD_COSTS,          // an array of RecordCost
+    RECORD_CALLS,          // an array of RecordCall
+    RECORD_SKIPPED_OBJECT, // the path from an ADD_OBJ_SKIP request and a NUL; already applied
+    RECORD_DESCRIPTION,    // the text of an ADD_DESC request and a NUL
+} RecordChunkType;
+
+typedef struct {
+    uint32_t type; // RecordChunkType
+    uint32_t size; // of what follows, padded with zeros to a multiple of 8
+} RecordChunk;
+
+typedef enum {
+    RECORD_PART_NAMED,   // DUMP_STATS_AT
+    RECORD_PART_UNNAMED, // DUMP_STATS
+    RECORD_PART_LAST,    // what was left at exit or exec
+} RecordPartKind;
+
+typedef struct {
+    uint64_t instructions;
+    uint64_t epoch;
+    uint32_t kind;         // RecordPartKind
+    uint32_t disturbances; // those that arose while this part was being counted
+} RecordPart;
+
+// One executable mapping of a file. Ranges may overlap, after dlclose for instance.
+typedef struct {
+    uint64_t start;
+    uint64_t end;
+    uint64_t file_offset; // of `start`
+    uint32_t number;      // 1 for the first in a record, and so on
+    uint32_t skipped;     // matched --skip-object or, so far, an ADD_OBJ_SKIP request
+} RecordModule;
+
+typedef struct {
+    uint64_t address;
+    // For generated code, the guest's CLOCK_MONOTONIC when it was first run. That is the clock of
+    // the guest's jitdump, so it tells apart functions that had the same address. Else 0.
+    uint64_t time_ns;
+    uint32_t module; // 0 for generated code
+    uint32_t unused;
+} RecordAddress;
+
+// Consecutive instructions, each executed `count` times. One byte for each gives its length.
+typedef struct {
+    RecordAddress start;
+    uint64_t count;
+    uint32_t instructions;
+    uint32_t unused;
+} RecordBlock;
+
+// Further self cost at one address: `rep` iterations; a PLT stub's instructions, at the call that
+// went through it; a skipped object's cost, at the call that entered it (or, when no caller is
+// outside skipped objects, inside the object); and, negative, the rest of a block that a signal cut
+// short.
+typedef struct {
+    RecordAddress at;
+    int64_t instructions;
+} RecordCost;
+
+// Calls and tail calls from one instruction to one function. PLT stubs and skipped objects are
+// already folded away. A site at address 0 stands for the kernel, which starts programs, threads
+// and signal handlers. `calls` is 0 for a call that was already open when the part began.
+typedef struct {
+    RecordAddress site;
+    RecordAddress callee;
+    uint64_t calls;
+    // Counted only while the callee was not already on the stack, so the sum over the calls to a
+    // function is its total cost, with recursion counted once.
+    uint64_t inclusive;
+} RecordCall;
