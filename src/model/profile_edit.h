@@ -1,0 +1,28 @@
+// Profiles made from other profiles. Each result is new and has the columns of the original.
+#pragma once
+
+#include "model/profile.h"
+
+Profile *profile_copy(const Profile *profile);
+
+// Adds all of `from` to `into`. Columns are matched by name, and added where `into` lacks them.
+void profile_merge(Profile *into, const Profile *from);
+
+// With the paths of sources and binaries under the directory `root` relative to it.
+Profile *profile_relative_to(const Profile *profile, const char *root);
+
+// With every cost and call count times `factor`, as for one iteration of many. Rounding keeps the
+// total and each function's self cost within one unit.
+Profile *profile_scaled(const Profile *profile, double factor);
+
+// With the cost of the binaries whose path or file name matches one of the NULL-terminated `globs`
+// charged to their callers. Totals are unchanged: cost that has no other caller stays where it is.
+Profile *profile_skip_objects(const Profile *profile, const char *const *globs);
+
+// Only what ran inside the outermost call of a function whose name matches `glob`, with that
+// function as the root. An estimate for a profile of edges.
+Profile *profile_under(const Profile *profile, const char *glob);
+
+// A profile of stacks: a copy if it is one already. From edges, stacks are estimated by sharing a
+// function's cost among its callers in proportion; self costs stay exact.
+Profile *profile_with_stacks(const Profile *profile);
