@@ -1,0 +1,55 @@
+// An executable or shared library, and the functions and source lines at its addresses.
+//
+// An `elf_address` is a virtual address as the file states it, and as objdump and addr2line use
+// it: the runtime address minus the load bias. Everything is read on first use.
+#pragma once
+
+#include "base/diagnostics.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { BUILD_ID_MAX_SIZE = 20 };
+
+typedef struct {
+    uint8_t size; // 0 when unknown
+    uint8_t bytes[BUILD_ID_MAX_SIZE];
+} BuildId;
+
+typedef struct {
+    const char *function;      // demangled; never NULL
+    const char *function_file; // where it is defined, or NULL
+    uint32_t function_line;    // or 0
+    const char *file;          // of the address, or of the call that was inlined here; or NULL
+    uint32_t line;             // or 0
+} SourceFrame;
+
+typedef struct {
+    const SourceFrame *frames; // the function, then what was inlined into it, innermost last
+    size_t count;              // at least 1
+    uint64_t start, end;       // all ELF addresses in [start, end) have this same answer
+} SourceChain;
+
+typedef struct Module Module;
+
+// Owns modules, and opens each once. Its strings are interned: equal ones have equal pointers.
+typedef struct ModuleSet ModuleSet;
+
+// Source files under `root` are named relative to it. Both arguments may be NULL.
+ModuleSet *module_set_new(const char *root, Diagnostics *diagnostics);
+void module_set_free(ModuleSet *set);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ModuleSet, module_set_free)
+
+// Never NULL. If the file is missing, or `build_id` (which may be NULL) is not the file's, the
+// whole module is one function named like "[libfoo.so]". "[vdso]" is the running kernel's.
+Module *module_set_open(ModuleSet *set, const char *path, const BuildId *build_id);
+
+// The last part of its path.
+const char *module_name(const Module *module);
+// The ELF address at which a byte of the file is loaded; the offset itself if there is none.
+uint64_t module_address_of_offset(Module *module, uint64_t file_offset);
+
+// A PLT stub is "name@plt", and a function without a symbol "libfoo.so+0x1a40", after its first
+// address. For a return address, ask about the byte before it. The frames last until the next
+// call, and their strings as long as the set. Nearby addresses in a row are cheapest.
+SourceChain module_resolve(Module *module, uint64_t elf_address);
