@@ -15,9 +15,8 @@ typedef enum {
 typedef struct JitFiles JitFiles;
 
 // Adds variables to the environment of `command`, so that runtimes behind a script or a launcher
-// get them too. Call it before the command starts. Source files under `root`, which may be NULL,
-// are named relative to it.
-JitFiles *jit_files_request(Command *command, JitDetail detail, const char *root);
+// get them too. Call it before the command starts.
+JitFiles *jit_files_request(Command *command, JitDetail detail);
 // For processes that tare did not start: nothing is ever removed.
 JitFiles *jit_files_existing(void);
 // Removes the dumps, maps and logs that the noted processes wrote since the request.

@@ -35,7 +35,8 @@ typedef struct Module Module;
 // Owns modules, and opens each once. Its strings are interned: equal ones have equal pointers.
 typedef struct ModuleSet ModuleSet;
 
-// Source files under `root` are named relative to it. Both arguments may be NULL.
+// `root` is the tree in which the user builds: a binary there without debug information is worth a
+// diagnostic, one of the system is not. Both arguments may be NULL.
 ModuleSet *module_set_new(const char *root, Diagnostics *diagnostics);
 void module_set_free(ModuleSet *set);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ModuleSet, module_set_free)
@@ -44,8 +45,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ModuleSet, module_set_free)
 // whole module is one function named like "[libfoo.so]". "[vdso]" is the running kernel's.
 Module *module_set_open(ModuleSet *set, const char *path, const BuildId *build_id);
 
-// The last part of its path.
-const char *module_name(const Module *module);
+// As it was opened.
+const char *module_path(const Module *module);
 // The ELF address at which a byte of the file is loaded; the offset itself if there is none.
 uint64_t module_address_of_offset(Module *module, uint64_t file_offset);
 

@@ -1,0 +1,17 @@
+// Profiles whole commands, running them again and again until the samples tell something.
+#pragma once
+
+#include "measure/sample/sampler.h"
+
+typedef struct {
+    const Command *command;
+    const char *root; // or NULL
+    // Filled in, and the caller's. One of the two is set, unless sampling is forbidden here.
+    Profile *profile; // CPU time per run
+    GError *failure;  // a TARE_ERROR_FAILED or TARE_ERROR_TIMEOUT
+} SampledCommand;
+
+// Runs the commands in turn, so that all meet the same machine: each at least once, and then until
+// each has enough samples or `budget_ms` is spent. Fails only for what must stop tare.
+bool sample_commands(SampledCommand *commands, size_t count, int64_t budget_ms,
+                     Diagnostics *diagnostics, GError **error);

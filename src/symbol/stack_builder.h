@@ -1,0 +1,21 @@
+// Puts resolved addresses on the stacks of a profile, interning each source frame only once.
+#pragma once
+
+#include "model/profile.h"
+#include "symbol/module.h"
+
+typedef struct StackBuilder StackBuilder;
+
+// It borrows the profile, and must not outlive the modules and generated code given to it.
+StackBuilder *stack_builder_new(Profile *profile);
+void stack_builder_free(StackBuilder *builder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StackBuilder, stack_builder_free)
+
+// Pushes the function at that address, then those inlined there.
+StackId stack_builder_push_address(StackBuilder *builder, StackId caller, Module *module,
+                                   uint64_t elf_address);
+// The function that holds the address, whatever was inlined there: the callee of an edge.
+FunctionId stack_builder_function(StackBuilder *builder, Module *module, uint64_t elf_address);
+// Pushes a function from jit_code_find(), or one named "[generated code]" for NULL.
+StackId stack_builder_push_generated(StackBuilder *builder, StackId caller,
+                                     const SourceFrame *frame);
