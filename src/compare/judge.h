@@ -27,5 +27,22 @@ typedef struct {
 // their rounds pair up. Unlike units, engines or conditions are incomparable.
 Judgement judge_metric(const Metric *base, const Metric *head, bool side_by_side);
 
+// The chance of a false regression that one invocation of tare is allowed. Whoever makes sampled
+// metrics divides it among them, in their `error_rate`.
+static const double USUAL_ERROR_RATE = 0.01;
+
+// Whether sampling may stop with the paired rounds that there are. A quarter of the metric's error
+// rate is set aside for such stops, and they are possible only at certain counts of rounds, so this
+// may be asked after every pair. When it holds, judge_metric() is not inconclusive.
+bool judge_is_settled(const Metric *base, const Metric *head);
+// No more pairs than this are worth taking.
+enum { JUDGE_MOST_PAIRS = 4096 };
+
+// The standard deviation of one pair's ratio, as a fraction; NaN with fewer than two pairs.
+double judge_noise(const Metric *base, const Metric *head);
+// The smallest threshold at which `pairs` pairs as noisy as these would, 19 times in 20, call equal
+// code unchanged. A change of that size is told from none as often.
+double judge_detectable(const Metric *base, const Metric *head, size_t pairs);
+
 // As in the JSON output.
 const char *verdict_name(Verdict verdict);

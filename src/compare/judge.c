@@ -1,0 +1,304 @@
+#include "compare/judge.h"
+
+#include "stats/critical.h"
+#include "stats/shift.h"
+#include "stats/summary.h"
+
+#include <math.h>
+#include <string.h>
+
+// The counts of pairs at which sampling may stop early. They share EARLY_SHARE of the error rate.
+static const size_t LOOKS[] = {5, 8, 12, 16, 22, 32, 48, 72, 128, 256, 512, 1024};
+static const double EARLY_SHARE = 0.25;
+// However well a few timings agree, they are taken to vary by this fraction.
+static const double LEAST_NOISE = 0.005;
+// So that 103 against 100 reaches a threshold of 3% whichever way the division rounds.
+static const double ROUNDING = 1e-12;
+static const double MISS_RATE = 0.05;
+enum { FEWEST_USEFUL_PAIRS = 8, OPENING_PAIRS = 2 };
+
+// The ratios at which a change begins to count.
+typedef struct {
+    double lower, upper;
+} Limits;
+
+static const double *rounds_of(const Metric *metric)
+{
+    return (const double *)metric->rounds->data;
+}
+
+static bool is_sampled(const Metric *metric)
+{
+    return metric->sampling != SAMPLING_EXACT && metric->sampling != SAMPLING_COUNTED;
+}
+
+static double error_rate(const Metric *metric)
+{
+    return metric->error_rate > 0 && metric->error_rate < 0.5 ? metric->error_rate
+                                                              : USUAL_ERROR_RATE;
+}
+
+static double final_tail(const Metric *metric)
+{
+    return error_rate(metric) * (1 - EARLY_SHARE);
+}
+
+static void find_range(const Metric *metric, double *least, double *most)
+{
+    *least = INFINITY;
+    *most = -INFINITY;
+    for (size_t i = 0; i < metric->rounds->len; i++) {
+        double value = rounds_of(metric)[i];
+        *least = isfinite(value) && !isnan(*least) ? fmin(*least, value) : NAN;
+        *most = fmax(*most, value);
+    }
+}
+
+static const char *find_unusable_round(const Metric *metric)
+{
+    double least = 0;
+    double most = 0;
+    find_range(metric, &least, &most);
+    if (!isfinite(least))
+        return "a side has no finite value";
+    if (is_sampled(metric) && least <= 0)
+        return "a side measured zero or less, which gives no ratio";
+    return NULL;
+}
+
+static const char *find_obstacle(const Metric *base, const Metric *head)
+{
+    if (g_strcmp0(base->unit, head->unit) != 0 || base->higher_is_better != head->higher_is_better)
+        return "the two sides are in different units";
+    if (g_strcmp0(base->engine, head->engine) != 0)
+        return "the two sides were counted by different engines";
+    if (g_strcmp0(base->conditions, head->conditions) != 0)
+        return "the two sides were measured under different conditions";
+    return find_unusable_round(base) ?: find_unusable_round(head);
+}
+
+// Swapping the sides swaps regressed and improved, so the lower limit is the upper one's inverse.
+static Limits find_limits(const Metric *head, double base_value)
+{
+    double least = head->least > 0 ? head->least / fabs(base_value) : 0;
+    return (Limits){fmin(1 / (1 + head->threshold), 1 - least), 1 + fmax(head->threshold, least)};
+}
+
+static Verdict decide(const Judgement *judgement, const Metric *head)
+{
+    Limits limits = find_limits(head, judgement->base);
+    if (fabs(judgement->head - judgement->base) >= head->least) {
+        if (judgement->low > 1 && judgement->ratio >= limits.upper - ROUNDING)
+            return head->higher_is_better ? VERDICT_IMPROVED : VERDICT_REGRESSED;
+        if (judgement->high < 1 && judgement->ratio <= limits.lower + ROUNDING)
+            return head->higher_is_better ? VERDICT_REGRESSED : VERDICT_IMPROVED;
+    }
+    if (judgement->low >= limits.lower && judgement->high <= limits.upper)
+        return VERDICT_UNCHANGED;
+    return VERDICT_INCONCLUSIVE;
+}
+
+// Above 1 whenever `head` is the greater, also from a base of zero or less.
+static double ratio_of(double head, double base)
+{
+    if (head == base)
+        return 1;
+    return base > 0 ? head / base : 1 + (head - base) / fabs(base);
+}
+
+// The interval runs from the most favourable pairing of rounds to the least.
+static void judge_counts(Judgement *judgement, const Metric *base, const Metric *head)
+{
+    double base_least = 0;
+    double base_most = 0;
+    double head_least = 0;
+    double head_most = 0;
+    find_range(base, &base_least, &base_most);
+    find_range(head, &head_least, &head_most);
+    judgement->ratio = ratio_of(judgement->head, judgement->base);
+    judgement->low = ratio_of(head_least, base_most);
+    judgement->high = ratio_of(head_most, base_least);
+    judgement->verdict = decide(judgement, head);
+    if (judgement->verdict == VERDICT_INCONCLUSIVE)
+        judgement->reason = "the count varies from run to run by more than the threshold allows";
+}
+
+static double *logarithms(const Metric *metric)
+{
+    double *values = g_new(double, metric->rounds->len);
+    for (size_t i = 0; i < metric->rounds->len; i++)
+        values[i] = log(rounds_of(metric)[i]);
+    return values;
+}
+
+static double *log_ratios(const Metric *base, const Metric *head)
+{
+    g_assert(base->rounds->len == head->rounds->len);
+    double *values = logarithms(head);
+    for (size_t i = 0; i < head->rounds->len; i++)
+        values[i] -= log(rounds_of(base)[i]);
+    return values;
+}
+
+static void adopt_shift(Judgement *judgement, const Metric *head, Shift shift)
+{
+    judgement->ratio = exp(shift.estimate);
+    judgement->low = exp(shift.low);
+    judgement->high = exp(shift.high);
+    judgement->verdict = decide(judgement, head);
+}
+
+static void judge_pairs(Judgement *judgement, const Metric *base, const Metric *head, double tail)
+{
+    g_autofree double *ratios = log_ratios(base, head);
+    adopt_shift(judgement, head, shift_paired(ratios, head->rounds->len, tail, LEAST_NOISE));
+}
+
+static void judge_unpaired(Judgement *judgement, const Metric *base, const Metric *head)
+{
+    g_autofree double *before = logarithms(base);
+    g_autofree double *after = logarithms(head);
+    adopt_shift(judgement, head,
+                shift_unpaired(before, base->rounds->len, after, head->rounds->len,
+                               error_rate(head), LEAST_NOISE));
+    if (judgement->verdict == VERDICT_INCONCLUSIVE)
+        judgement->reason = isnan(judgement->low)
+                                ? "one value on a side shows nothing of its noise; repeat the runs"
+                                : "the runs vary too much for so few of them; repeat them more";
+}
+
+double judge_noise(const Metric *base, const Metric *head)
+{
+    g_autofree double *ratios = log_ratios(base, head);
+    return sample_spread(ratios, head->rounds->len);
+}
+
+// How far `pairs` pairs must be from a limit, in log ratio, to be likely to clear it. Outliers cost
+// a rank interval more than the noise suggests, so the interval that there is has a say too.
+static double needed_distance(const Metric *base, const Metric *head, size_t pairs)
+{
+    size_t count = head->rounds->len;
+    double tail = final_tail(head);
+    double noise = judge_noise(base, head);
+    if (count >= 2) {
+        Judgement now = {0};
+        judge_pairs(&now, base, head, tail);
+        noise = fmax(noise, log(now.high / now.low) / 2 * sqrt((double)count) /
+                                student_critical(tail, count - 1));
+    }
+    return (student_critical(tail, pairs - 1) + normal_critical(MISS_RATE / 2)) * noise /
+           sqrt((double)pairs);
+}
+
+double judge_detectable(const Metric *base, const Metric *head, size_t pairs)
+{
+    return pairs < 2 || find_obstacle(base, head) ? NAN : expm1(needed_distance(base, head, pairs));
+}
+
+// Up to 1, 2 or 5 times a power of ten seconds.
+static int64_t round_budget(double milliseconds)
+{
+    double decade = pow(10, floor(log10(CLAMP(milliseconds, 1000, 1e9))));
+    double leading = milliseconds / decade;
+    return (int64_t)(decade * (leading <= 1 ? 1 : leading <= 2 ? 2 : leading <= 5 ? 5 : 10));
+}
+
+static int64_t settling_budget_ms(const Judgement *judgement, const Metric *base,
+                                  const Metric *head)
+{
+    // A change beyond a limit has to be told from none. One within has to be told from the limit,
+    // though an estimate that is close to it will probably not stay there.
+    Limits limits = find_limits(head, judgement->base);
+    double limit = log(limits.upper);
+    double change = fabs(log(judgement->ratio));
+    double distance = change >= limit ? change : fmax(limit - change, limit / 2);
+
+    size_t count = head->rounds->len;
+    size_t pairs = MAX(2 * count, FEWEST_USEFUL_PAIRS);
+    while (pairs <= JUDGE_MOST_PAIRS && needed_distance(base, head, pairs) > distance)
+        pairs += pairs / 2;
+    if (pairs > JUDGE_MOST_PAIRS || head->spent_ms <= 0)
+        return 0;
+    return round_budget((double)head->spent_ms * (double)(pairs + OPENING_PAIRS) / (double)count);
+}
+
+static void explain_doubt(Judgement *judgement, const Metric *base, const Metric *head)
+{
+    judgement->settling_budget_ms = settling_budget_ms(judgement, base, head);
+    if (head->rounds->len < FEWEST_USEFUL_PAIRS)
+        judgement->reason = "there were too few pairs of runs";
+    else if (judgement->settling_budget_ms || head->spent_ms <= 0)
+        judgement->reason = "the noise is too large for the threshold";
+    else
+        judgement->reason = "the noise is too large for the threshold at any budget; raise it";
+}
+
+static bool are_paired(const Metric *base, const Metric *head)
+{
+    return (head->sampling == SAMPLING_DUET || head->sampling == SAMPLING_IN_TURN) &&
+           base->sampling == head->sampling && base->rounds->len == head->rounds->len;
+}
+
+Judgement judge_metric(const Metric *base, const Metric *head, bool side_by_side)
+{
+    bool counted = !is_sampled(base) && !is_sampled(head);
+    bool paired = side_by_side && are_paired(base, head);
+    Judgement judgement = {
+        .base = metric_value(base),
+        .head = metric_value(head),
+        .ratio = NAN,
+        .low = NAN,
+        .high = NAN,
+        .verdict = VERDICT_INCOMPARABLE,
+        .method =
+            counted || paired ? sampling_name(MAX(base->sampling, head->sampling)) : "unpaired",
+        .reason = is_sampled(base) == is_sampled(head)
+                      ? find_obstacle(base, head)
+                      : "one side was counted and the other sampled",
+    };
+    if (judgement.reason)
+        return judgement;
+
+    if (counted) {
+        judge_counts(&judgement, base, head);
+    } else if (paired) {
+        judge_pairs(&judgement, base, head, final_tail(head));
+        if (judgement.verdict == VERDICT_INCONCLUSIVE)
+            explain_doubt(&judgement, base, head);
+    } else {
+        judge_unpaired(&judgement, base, head);
+    }
+    return judgement;
+}
+
+static bool is_look(size_t pairs)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(LOOKS); i++) {
+        if (LOOKS[i] == pairs)
+            return true;
+    }
+    return false;
+}
+
+bool judge_is_settled(const Metric *base, const Metric *head)
+{
+    if (!are_paired(base, head) || !is_look(head->rounds->len) || find_obstacle(base, head))
+        return false;
+    Judgement final = {.base = metric_value(base), .head = metric_value(head)};
+    Judgement strict = final;
+    size_t look_count = G_N_ELEMENTS(LOOKS);
+    judge_pairs(&final, base, head, final_tail(head));
+    judge_pairs(&strict, base, head, error_rate(head) * EARLY_SHARE / (double)look_count);
+    if (final.verdict == VERDICT_INCONCLUSIVE || strict.verdict != final.verdict)
+        return false;
+    // A change that may yet turn out smaller than the threshold is worth more pairs.
+    Limits limits = find_limits(head, final.base);
+    return final.verdict == VERDICT_UNCHANGED || final.low >= limits.upper ||
+           final.high <= limits.lower;
+}
+
+const char *verdict_name(Verdict verdict)
+{
+    return (const char *[]){"unchanged",    "improved", "regressed", "inconclusive",
+                            "incomparable", "added",    "removed",   "failed"}[verdict];
+}
