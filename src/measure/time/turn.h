@@ -1,0 +1,20 @@
+// One step of timing: what is asked of the sides, and what each answers.
+#pragma once
+
+#include "measure/job.h"
+
+typedef struct {
+    Sampling sampling;       // alone, in turn, or a duet: both at once, pinned to `core`
+    size_t order[MAX_SIDES]; // the sides to start, first to last
+    size_t side_count;
+    int core; // -1 unless it is a duet
+} Turn;
+
+// One run of one side. Times are per iteration. What a source cannot tell stays zero.
+typedef struct {
+    double wall_ns, cpu_ns;
+    double peak_rss_bytes;
+    double queued_ns;     // of wall_ns: ready to run, while another process had the core
+    double thread_cpu_ns; // of cpu_ns: in threads other than the first
+    bool wrote_files;
+} Timing;
