@@ -94,9 +94,37 @@ bool file_write(const char *path, const void *data, size_t size, GError **error)
     return fail(error, TARE_ERROR_SYSTEM, "cannot write %s%s", path, reason ? reason : "");
 }
 
+char *file_find_above(const char *name, const char *top)
+{
+    g_autofree char *directory = getcwd(NULL, 0);
+    while (directory) {
+        g_autofree char *path = g_build_filename(directory, name, NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&path);
+        if (g_str_equal(directory, "/") || g_strcmp0(directory, top) == 0)
+            break;
+        char *slash = strrchr(directory, '/');
+        slash[slash == directory] = '\0';
+    }
+    return NULL;
+}
+
+const char *path_below(const char *directory, const char *path)
+{
+    size_t length = g_str_equal(directory, "/") ? 0 : strlen(directory);
+    if (strncmp(path, directory, length) != 0 || (path[length] && path[length] != '/'))
+        return NULL;
+    return path + length + (path[length] == '/');
+}
+
+bool directory_make(const char *path, GError **error)
+{
+    return g_mkdir_with_parents(path, 0777) == 0 || fail_errno(error, "cannot make %s", path);
+}
+
 bool tree_remove(const char *path, GError **error)
 {
-    if (unlink(path) == 0 || errno == ENOENT || rmdir(path) == 0)
+    if (unlink(path) == 0 || errno == ENOENT || errno == ENOTDIR || rmdir(path) == 0)
         return true;
     if (errno != ENOTEMPTY)
         return fail_errno(error, "cannot remove %s", path);

@@ -12,6 +12,14 @@ char *file_read_text(const char *path, size_t limit, GError **error);
 // "-" is standard output. A regular file is replaced whole or not at all.
 bool file_write(const char *path, const void *data, size_t size, GError **error);
 
+// The nearest file of that name in the current directory or above, up to `top` (NULL for the root
+// directory); or NULL.
+char *file_find_above(const char *name, const char *top);
+// What follows `directory` and its slash in `path`: "" if they are equal, NULL if it is elsewhere.
+const char *path_below(const char *directory, const char *path);
+// Makes the directory and any above it.
+bool directory_make(const char *path, GError **error);
+
 // Removes a file or a directory with all in it, following no link. A missing path is no error.
 bool tree_remove(const char *path, GError **error);
 

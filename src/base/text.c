@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/error.h"
+
 #include <string.h>
 
 char *text_decode(const void *bytes, size_t size, size_t *length)
@@ -133,4 +135,22 @@ char *text_suggest(const char *word, const char *const *candidates)
         return g_strdup_printf("did you mean '%s'?", nearest);
     g_autofree char *list = g_strjoinv(", ", (char **)candidates);
     return g_strconcat("expected one of: ", list, NULL);
+}
+
+int text_choose(const char *word, const char *kind, const char *const *candidates, GError **error)
+{
+    for (int i = 0; candidates[i]; i++) {
+        if (g_str_equal(word, candidates[i]))
+            return i;
+    }
+    g_autofree char *suggestion = text_suggest(word, candidates);
+    fail(error, TARE_ERROR_USAGE, "unknown %s '%s'; %s", kind, word, suggestion);
+    return -1;
+}
+
+bool text_matches(const char *glob, const char *text)
+{
+    g_autofree char *valid_glob = g_utf8_make_valid(glob, -1);
+    g_autofree char *valid_text = g_utf8_make_valid(text, -1);
+    return g_pattern_match_simple(valid_glob, valid_text);
 }

@@ -23,3 +23,9 @@ size_t text_distance(const char *from, const char *to);
 const char *text_nearest(const char *word, const char *const *candidates);
 // "did you mean 'x'?", or failing that "expected one of: a, b, c".
 char *text_suggest(const char *word, const char *const *candidates);
+// The index of `word` among `candidates`, or -1 and an error that calls it an unknown `kind`.
+int text_choose(const char *word, const char *kind, const char *const *candidates, GError **error);
+
+// Whether all of `text` matches: * is any run of characters, ? any one, and all else itself, since
+// benchmarks' names often hold brackets.
+bool text_matches(const char *glob, const char *text);

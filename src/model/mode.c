@@ -12,14 +12,9 @@ const char *mode_name(Mode mode)
 
 bool mode_parse(const char *name, Mode *mode, GError **error)
 {
-    for (Mode candidate = 0; NAMES[candidate]; candidate++) {
-        if (g_str_equal(name, NAMES[candidate])) {
-            *mode = candidate;
-            return true;
-        }
-    }
-    g_autofree char *suggestion = text_suggest(name, NAMES);
-    return fail(error, TARE_ERROR_USAGE, "unknown mode '%s'; %s", name, suggestion);
+    int choice = text_choose(name, "mode", NAMES, error);
+    *mode = MAX(choice, 0);
+    return choice >= 0;
 }
 
 bool mode_set_parse(const char *comma_list, ModeSet *modes, GError **error)

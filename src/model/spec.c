@@ -1,5 +1,7 @@
 #include "model/spec.h"
 
+#include "base/text.h"
+
 enum { DEFAULT_TIMEOUT_MS = 10 * 60 * 1000, DEFAULT_BUDGET_MS = 5000 };
 
 static const size_t STRINGS[] = {
@@ -61,6 +63,21 @@ void spec_free(Spec *spec)
         g_strfreev(G_STRUCT_MEMBER(GStrv, spec, LISTS[i]));
     g_hash_table_unref(spec->thresholds);
     g_free(spec);
+}
+
+bool pairing_parse(const char *name, Pairing *pairing, GError **error)
+{
+    int choice =
+        text_choose(name, "pairing", (const char *[]){"auto", "duet", "in-turn", NULL}, error);
+    *pairing = MAX(choice, 0);
+    return choice >= 0;
+}
+
+void spec_setenv(Spec *spec, const char *name, const char *value)
+{
+    value = value ?: g_getenv(name);
+    if (value)
+        spec->env = g_environ_setenv(spec->env, name, value, true);
 }
 
 void spec_set_threshold(Spec *spec, const char *name, double fraction)

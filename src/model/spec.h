@@ -35,6 +35,12 @@ Spec *spec_copy(const Spec *spec);
 void spec_free(Spec *spec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_free)
 
+// "auto", "duet" or "in-turn".
+bool pairing_parse(const char *name, Pairing *pairing, GError **error);
+
+// A NULL value passes on tare's own, if it has one.
+void spec_setenv(Spec *spec, const char *name, const char *value);
+
 void spec_set_threshold(Spec *spec, const char *name, double fraction);
 // The threshold set under exactly that name, or NULL.
 const double *spec_find_threshold(const Spec *spec, const char *name);
