@@ -5,16 +5,10 @@
 #pragma once
 
 #include "base/diagnostics.h"
+#include "symbol/build_id.h"
 
 #include <stdbool.h>
 #include <stdint.h>
-
-enum { BUILD_ID_MAX_SIZE = 20 };
-
-typedef struct {
-    uint8_t size; // 0 when unknown
-    uint8_t bytes[BUILD_ID_MAX_SIZE];
-} BuildId;
 
 typedef struct {
     const char *function;      // demangled; never NULL
@@ -31,6 +25,7 @@ typedef struct {
 } SourceChain;
 
 typedef struct Module Module;
+typedef struct UnwindTable UnwindTable;
 
 // Owns modules, and opens each once. Its strings are interned: equal ones have equal pointers.
 typedef struct ModuleSet ModuleSet;
@@ -45,6 +40,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ModuleSet, module_set_free)
 // whole module is one function named like "[libfoo.so]". "[vdso]" is the running kernel's.
 Module *module_set_open(ModuleSet *set, const char *path, const BuildId *build_id);
 
+// A module that is one function, whatever is at `path` now.
+Module *module_set_open_unnamed(ModuleSet *set, const char *path);
+
 // As it was opened.
 const char *module_path(const Module *module);
 // The ELF address at which a byte of the file is loaded; the offset itself if there is none.
@@ -54,3 +52,8 @@ uint64_t module_address_of_offset(Module *module, uint64_t file_offset);
 // address. For a return address, ask about the byte before it. The frames last until the next
 // call, and their strings as long as the set. Nearby addresses in a row are cheapest.
 SourceChain module_resolve(Module *module, uint64_t elf_address);
+
+// Whether the module's symbols include a function of that linker name for others to call.
+bool module_exports(Module *module, const char *name);
+// How to leave its frames; NULL if the file could not be read.
+UnwindTable *module_unwind_table(Module *module);

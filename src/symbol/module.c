@@ -1,0 +1,230 @@
+#include "symbol/module.h"
+
+#include "symbol/dwarf_index.h"
+#include "symbol/unwind_table.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+struct ModuleSet {
+    char *root;
+    Diagnostics *diagnostics;
+    GHashTable *modules; // by build id and path
+    GStringChunk *strings;
+    GArray *frames; // of the last chain
+};
+
+struct Module {
+    ModuleSet *set;
+    const char *path;
+    BuildId build_id; // the one that was asked for
+    bool is_opened;
+    Elf *binary, *debug; // or NULL
+    SymbolTable *symbols;
+    DwarfIndex *dwarf;
+    UnwindTable *unwind;
+};
+
+// Binaries in these places were installed, and rebuilding them is not the user's business.
+static const char *const SYSTEM_PREFIXES[] = {"/usr/", "/lib",  "/bin/",  "/sbin/",
+                                              "/opt/", "/nix/", "/snap/", "["};
+static const char *const PACKAGE_DIRECTORIES[] = {"/.", "/node_modules/", "-packages/", "conda",
+                                                  "/lib/python"};
+
+static void module_free(void *data)
+{
+    Module *module = data;
+    unwind_table_free(module->unwind);
+    dwarf_index_free(module->dwarf);
+    symbol_table_free(module->symbols);
+    elf_end(module->debug);
+    elf_end(module->binary);
+    g_free(module);
+}
+
+ModuleSet *module_set_new(const char *root, Diagnostics *diagnostics)
+{
+    ModuleSet *set = g_new(ModuleSet, 1);
+    *set = (ModuleSet){
+        .root = root ? g_build_filename(root, "/", NULL) : NULL,
+        .diagnostics = diagnostics,
+        .modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, module_free),
+        .strings = g_string_chunk_new(1 << 16),
+        .frames = g_array_new(false, true, sizeof(SourceFrame)),
+    };
+    return set;
+}
+
+void module_set_free(ModuleSet *set)
+{
+    if (!set)
+        return;
+    g_hash_table_unref(set->modules);
+    g_string_chunk_free(set->strings);
+    g_array_unref(set->frames);
+    g_free(set->root);
+    g_free(set);
+}
+
+static Module *intern_module(ModuleSet *set, const char *version, const char *path)
+{
+    g_autofree char *key = g_strconcat(version, " ", path, NULL);
+    Module *module = g_hash_table_lookup(set->modules, key);
+    if (!module) {
+        module = g_new(Module, 1);
+        *module = (Module){.set = set, .path = g_string_chunk_insert_const(set->strings, path)};
+        g_hash_table_insert(set->modules, g_steal_pointer(&key), module);
+    }
+    return module;
+}
+
+Module *module_set_open(ModuleSet *set, const char *path, const BuildId *build_id)
+{
+    BuildId id = build_id ? *build_id : (BuildId){0};
+    g_autofree char *version = build_id_text(&id);
+    Module *module = intern_module(set, version, path);
+    module->build_id = id;
+    return module;
+}
+
+Module *module_set_open_unnamed(ModuleSet *set, const char *path)
+{
+    Module *module = intern_module(set, "unnamed", path);
+    module->is_opened = true;
+    return module;
+}
+
+const char *module_path(const Module *module)
+{
+    return module->path;
+}
+
+static bool is_under_root(const Module *module)
+{
+    return module->set->root && g_str_has_prefix(module->path, module->set->root);
+}
+
+// The same on both sides of a comparison, so that they share a diagnostic.
+static const char *shown_path(const Module *module)
+{
+    return module->path + (is_under_root(module) ? strlen(module->set->root) : 0);
+}
+
+static bool is_users_own(const Module *module)
+{
+    const char *path = module->path;
+    for (size_t i = 0; !is_under_root(module) && i < G_N_ELEMENTS(SYSTEM_PREFIXES); i++) {
+        if (g_str_has_prefix(path, SYSTEM_PREFIXES[i]))
+            return false;
+    }
+    path = shown_path(module) - is_under_root(module);
+    for (size_t i = 0; i < G_N_ELEMENTS(PACKAGE_DIRECTORIES); i++) {
+        if (strstr(path, PACKAGE_DIRECTORIES[i]) && !strstr(path, "/.libs/"))
+            return false;
+    }
+    return true;
+}
+
+static Elf *open_same_build(const Module *module)
+{
+    bool is_vdso = g_str_equal(module->path, "[vdso]");
+    g_autoptr(Elf) elf = is_vdso ? elf_file_open_vdso() : elf_file_open(module->path);
+    BuildId found = elf ? elf_file_build_id(elf) : (BuildId){0};
+    if (!module->build_id.size || build_id_equal(&found, &module->build_id))
+        return g_steal_pointer(&elf);
+
+    Elf *copy = elf_file_open_cached(&module->build_id);
+    if (!copy && module->path[0] == '/')
+        diagnostics_warn(module->set->diagnostics, elf ? "build-id-mismatch" : "missing-binary",
+                         NULL, "put the build that ran back in its place",
+                         elf ? "a binary, such as %s, is not the build that ran, so its functions "
+                               "have no names"
+                             : "a binary, such as %s, cannot be read, so its functions have no "
+                               "names",
+                         shown_path(module));
+    return copy;
+}
+
+static bool open_files(Module *module)
+{
+    if (!module->is_opened) {
+        module->is_opened = true;
+        module->binary = open_same_build(module);
+        if (module->binary && !elf_file_has_dwarf(module->binary))
+            module->debug = elf_file_open_debug(module->binary, module->path);
+    }
+    return module->binary != NULL;
+}
+
+static bool load_names(Module *module)
+{
+    if (module->symbols || !open_files(module))
+        return module->symbols != NULL;
+    ModuleSet *set = module->set;
+    module->symbols = symbol_table_new(module->binary, module->debug, set->strings);
+    module->dwarf = dwarf_index_new(module->debug ? module->debug : module->binary, module->symbols,
+                                    set->strings);
+    if (module->dwarf || !is_users_own(module))
+        return true;
+    if (symbol_table_is_complete(module->symbols))
+        diagnostics_warn(set->diagnostics, "no-debug-info", shown_path(module),
+                         "rebuild it with -g", "source lines and inlined functions are missing");
+    else
+        diagnostics_warn(set->diagnostics, "no-debug-info", shown_path(module),
+                         "rebuild it with -g and do not strip it",
+                         "function names and source lines are missing");
+    return true;
+}
+
+uint64_t module_address_of_offset(Module *module, uint64_t file_offset)
+{
+    GElf_Phdr segment;
+    for (int i = 0; open_files(module) && gelf_getphdr(module->binary, i, &segment); i++) {
+        if (segment.p_type == PT_LOAD && file_offset - segment.p_offset < segment.p_filesz)
+            return file_offset - segment.p_offset + segment.p_vaddr;
+    }
+    return file_offset;
+}
+
+static const char *name_without_dwarf(Module *module, uint64_t address, AddressRange *same)
+{
+    uint64_t start = 0;
+    if (module->symbols) {
+        const char *symbol = symbol_table_name(module->symbols, address, same);
+        if (symbol)
+            return symbol;
+        start = symbol_table_function_start(module->symbols, address, same);
+    }
+    g_autofree char *file = g_path_get_basename(module->path);
+    g_autofree char *name = start            ? g_strdup_printf("%s+0x%" PRIx64, file, start)
+                            : file[0] == '[' ? g_strdup(file)
+                                             : g_strdup_printf("[%s]", file);
+    return g_string_chunk_insert_const(module->set->strings, name);
+}
+
+SourceChain module_resolve(Module *module, uint64_t elf_address)
+{
+    GArray *frames = g_array_set_size(module->set->frames, 0);
+    AddressRange same = {0, UINT64_MAX};
+    if (load_names(module) && module->dwarf)
+        dwarf_index_resolve(module->dwarf, elf_address, frames, &same);
+    else
+        g_array_set_size(frames, 1);
+
+    SourceFrame *outermost = (SourceFrame *)frames->data;
+    if (!outermost->function)
+        outermost->function = name_without_dwarf(module, elf_address, &same);
+    return (SourceChain){outermost, frames->len, same.start, same.end};
+}
+
+bool module_exports(Module *module, const char *name)
+{
+    return open_files(module) && elf_file_exports(module->binary, name);
+}
+
+UnwindTable *module_unwind_table(Module *module)
+{
+    if (!module->unwind && open_files(module))
+        module->unwind = unwind_table_new(module->binary, module->debug);
+    return module->unwind;
+}
