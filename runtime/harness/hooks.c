@@ -1,0 +1,290 @@
+// The instrument_hooks_* API.
+#include "facts.h"
+#include "frame.h"
+#include "keep_errno.h"
+
+#include <instrument-hooks/core.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { HANDSHAKE_TIMEOUT_MS = 4000, UNKNOWN_MARKER = 2 };
+
+typedef enum { WATCHED_BY_NOBODY, WATCHED_BY_COUNTER, WATCHED_BY_RUNNER } Watcher;
+
+struct InstrumentHooks {
+    Watcher watcher;
+    Channel channel;
+    // tare takes a window's length from here, which leaves out the way through the FIFOs.
+    bool marks_windows;
+    _Atomic uint64_t start_ns;
+    Fact *facts;
+};
+
+// One for all handles, since they share the FIFOs.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static atomic_bool caller_sends_requests;
+
+static bool is_watched_by(const InstrumentHooks *hooks, Watcher watcher)
+{
+    return hooks && hooks->watcher == watcher;
+}
+
+static uint8_t ask(InstrumentHooks *hooks, Frame *request, int timeout_ms)
+{
+    KEEP_ERRNO;
+    pthread_mutex_lock(&lock);
+    bool acknowledged = tare_channel_ask(&hooks->channel, request, timeout_ms);
+    pthread_mutex_unlock(&lock);
+    return !acknowledged;
+}
+
+static uint8_t tell(InstrumentHooks *hooks, Tag tag)
+{
+    Frame request;
+    tare_frame_begin(&request, tag);
+    return ask(hooks, &request, -1);
+}
+
+static bool connect_to_runner(InstrumentHooks *hooks)
+{
+    // Without the variable, any runner on this machine is measuring something else.
+    if (!getenv(VARIABLE_RUNNER) || !tare_channel_open(&hooks->channel, PROTOCOL_SHARED_DIRECTORY))
+        return false;
+    Frame request;
+    tare_frame_begin(&request, TAG_VERSION);
+    tare_frame_add_u64(&request, PROTOCOL_VERSION);
+    if (ask(hooks, &request, HANDSHAKE_TIMEOUT_MS) == 0 && tell(hooks, TAG_ASK_MODE) == 0)
+        return true;
+    tare_channel_close(&hooks->channel);
+    return false;
+}
+
+InstrumentHooks *instrument_hooks_init(void)
+{
+    KEEP_ERRNO;
+    InstrumentHooks *hooks = calloc(1, sizeof *hooks);
+    if (!hooks)
+        return NULL;
+    if (TARE_REQUEST(TARE_REQUEST_RUNNING_ON_VALGRIND))
+        hooks->watcher = WATCHED_BY_COUNTER;
+    else if (connect_to_runner(hooks))
+        hooks->watcher = WATCHED_BY_RUNNER;
+    hooks->marks_windows = getenv(VARIABLE_DIRECTORY) != NULL;
+    return hooks;
+}
+
+void instrument_hooks_deinit(InstrumentHooks *hooks)
+{
+    KEEP_ERRNO;
+    if (!hooks)
+        return;
+    if (hooks->watcher == WATCHED_BY_RUNNER)
+        tare_channel_close(&hooks->channel);
+    tare_facts_free(hooks->facts);
+    free(hooks);
+}
+
+bool instrument_hooks_is_instrumented(InstrumentHooks *hooks)
+{
+    return hooks && hooks->watcher != WATCHED_BY_NOBODY;
+}
+
+uint8_t instrument_hooks_set_integration(InstrumentHooks *hooks, const char *name,
+                                         const char *version)
+{
+    if (!instrument_hooks_is_instrumented(hooks))
+        return 0;
+    if (!name || !version)
+        return 1;
+    if (hooks->watcher == WATCHED_BY_COUNTER) {
+        char label[512];
+        snprintf(label, sizeof label, "Metadata: %s %s", name, version);
+        tare_request_with_text(TARE_REQUEST_DUMP_STATS_AT, label);
+        return 0;
+    }
+    Frame request;
+    tare_frame_begin(&request, TAG_INTEGRATION);
+    tare_frame_add_text(&request, name);
+    tare_frame_add_text(&request, version);
+    return ask(hooks, &request, -1);
+}
+
+// The halves that talk to a runner are out of line, so that a counted window holds no prologue.
+__attribute__((noinline)) static uint8_t start_with_runner(InstrumentHooks *hooks)
+{
+    uint8_t result = tell(hooks, TAG_START);
+    hooks->start_ns = instrument_hooks_current_timestamp();
+    return result;
+}
+
+__attribute__((noinline)) static uint8_t stop_with_runner(InstrumentHooks *hooks)
+{
+    uint64_t end_ns = instrument_hooks_current_timestamp();
+    uint8_t result = tell(hooks, TAG_STOP);
+    if (hooks->marks_windows) {
+        instrument_hooks_add_marker(hooks, getpid(), MARKER_TYPE_SAMPLE_START, hooks->start_ns);
+        instrument_hooks_add_marker(hooks, getpid(), MARKER_TYPE_SAMPLE_END, end_ns);
+    }
+    return result;
+}
+
+uint8_t instrument_hooks_start_benchmark(InstrumentHooks *hooks)
+{
+    if (is_watched_by(hooks, WATCHED_BY_RUNNER))
+        return start_with_runner(hooks);
+    if (is_watched_by(hooks, WATCHED_BY_COUNTER) && !caller_sends_requests) {
+        TARE_REQUEST(TARE_REQUEST_ZERO_STATS);
+        TARE_REQUEST(TARE_REQUEST_START_INSTRUMENTATION);
+    }
+    return 0;
+}
+
+uint8_t instrument_hooks_stop_benchmark(InstrumentHooks *hooks)
+{
+    if (is_watched_by(hooks, WATCHED_BY_COUNTER) && !caller_sends_requests)
+        TARE_REQUEST(TARE_REQUEST_STOP_INSTRUMENTATION);
+    return is_watched_by(hooks, WATCHED_BY_RUNNER) ? stop_with_runner(hooks) : 0;
+}
+
+uint8_t instrument_hooks_set_executed_benchmark(InstrumentHooks *hooks, int32_t pid,
+                                                const char *uri)
+{
+    if (!instrument_hooks_is_instrumented(hooks))
+        return 0;
+    if (!uri)
+        return 1;
+    if (hooks->watcher == WATCHED_BY_COUNTER) {
+        tare_request_with_text(TARE_REQUEST_DUMP_STATS_AT, uri);
+        return 0;
+    }
+    Frame request;
+    tare_frame_begin(&request, TAG_BENCHMARK_NAME);
+    tare_frame_add_u32(&request, pid);
+    tare_frame_add_text(&request, uri);
+    return ask(hooks, &request, -1);
+}
+
+uint8_t instrument_hooks_executed_benchmark(InstrumentHooks *hooks, int32_t pid, const char *uri)
+{
+    return instrument_hooks_set_executed_benchmark(hooks, pid, uri);
+}
+
+uint8_t instrument_hooks_add_marker(InstrumentHooks *hooks, int32_t pid, uint8_t marker_type,
+                                    uint64_t timestamp)
+{
+    if (hooks && marker_type > MARKER_TYPE_BENCHMARK_END)
+        return UNKNOWN_MARKER;
+    if (!is_watched_by(hooks, WATCHED_BY_RUNNER))
+        return 0;
+    Frame request;
+    tare_frame_begin(&request, TAG_MARKER);
+    tare_frame_add_u32(&request, pid);
+    tare_frame_add_u32(&request, marker_type);
+    tare_frame_add_u64(&request, timestamp);
+    return ask(hooks, &request, -1);
+}
+
+uint64_t instrument_hooks_current_timestamp(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
+void instrument_hooks_set_feature(uint64_t feature, bool enabled)
+{
+    if (feature == FEATURE_DISABLE_CALLGRIND_MARKERS)
+        caller_sends_requests = enabled;
+}
+
+static uint8_t set_fact(InstrumentHooks *hooks, const char *section, const char *key,
+                        const char *const *values, size_t count, bool is_list)
+{
+    KEEP_ERRNO;
+    if (!hooks || !section || !key || !values)
+        return 1;
+    for (size_t i = 0; i < count; i++) {
+        if (!values[i])
+            return 1;
+    }
+    pthread_mutex_lock(&lock);
+    bool stored = tare_facts_set(&hooks->facts, section, key, values, count, is_list);
+    pthread_mutex_unlock(&lock);
+    return !stored;
+}
+
+uint8_t instrument_hooks_set_environment(InstrumentHooks *hooks, const char *section,
+                                         const char *key, const char *value)
+{
+    return set_fact(hooks, section, key, &value, 1, false);
+}
+
+uint8_t instrument_hooks_set_environment_list(InstrumentHooks *hooks, const char *section,
+                                              const char *key, const char *const *values,
+                                              uint32_t count)
+{
+    return set_fact(hooks, section, key, values, count, true);
+}
+
+static FILE *open_in_profile_folder(const char *name, const char *mode)
+{
+    const char *folder = getenv(VARIABLE_PROFILE_FOLDER);
+    char path[PATH_MAX];
+    if (!folder || snprintf(path, sizeof path, "%s/%s", folder, name) >= (int)sizeof path)
+        return NULL;
+    return fopen(path, mode);
+}
+
+uint8_t instrument_hooks_write_environment(InstrumentHooks *hooks, int32_t pid)
+{
+    KEEP_ERRNO;
+    if (!hooks || !getenv(VARIABLE_PROFILE_FOLDER))
+        return 0;
+    char name[64];
+    snprintf(name, sizeof name, "environment-%d.json", pid);
+    FILE *file = open_in_profile_folder(name, "we");
+    if (!file)
+        return 1;
+    pthread_mutex_lock(&lock);
+    tare_facts_write(hooks->facts, file);
+    pthread_mutex_unlock(&lock);
+    return fclose(file) != 0;
+}
+
+uint8_t instrument_hooks_callgrind_add_obj_skip(const char *path)
+{
+    KEEP_ERRNO;
+    if (!path)
+        return 1;
+    char real_path[PATH_MAX];
+    if (!realpath(path, real_path))
+        return 0;
+    tare_request_with_text(TARE_REQUEST_ADD_OBJ_SKIP, real_path);
+
+    // Stock Valgrind discards that request, and a sampler never sees it.
+    FILE *file = open_in_profile_folder(PROTOCOL_SKIPPED_OBJECTS, "ae");
+    if (file) {
+        fprintf(file, "%s\n", real_path);
+        fclose(file);
+    }
+    return 0;
+}
+
+void callgrind_start_instrumentation(void)
+{
+    TARE_REQUEST(TARE_REQUEST_START_INSTRUMENTATION);
+}
+
+void callgrind_stop_instrumentation(void)
+{
+    TARE_REQUEST(TARE_REQUEST_STOP_INSTRUMENTATION);
+}
+
+void callgrind_toggle_collect(void)
+{
+    TARE_REQUEST(TARE_REQUEST_TOGGLE_COLLECT);
+}
