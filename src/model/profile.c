@@ -172,6 +172,9 @@ StackId profile_intern_stack(Profile *profile, StackId caller, FrameId frame)
 {
     GArray *stacks = profile->stacks;
     Stack stack = {caller, frame};
+    // The stacks of one path are mostly made in a row, and looking there misses no cache.
+    if (caller + 1 < stacks->len && stack_matches(stacks->data, caller + 1, &stack))
+        return caller + 1;
     uint64_t hash = hash_combine(0, (uint64_t)caller << 32 | frame);
     StackId id = id_index_intern(&profile->stack_index, hash, stacks->len, stack_matches,
                                  stacks->data, &stack);
@@ -209,14 +212,15 @@ void profile_add_cost(Profile *profile, StackId stack, size_t column, int64_t co
 static bool edge_matches(const void *records, uint32_t id, const void *key)
 {
     const Edge *have = (const Edge *)records + id, *want = key;
-    return have->site == want->site && have->callee == want->callee;
+    return have->site == want->site && have->callee == want->callee &&
+           have->reentrant == want->reentrant;
 }
 
-EdgeId profile_add_edge(Profile *profile, StackId site, FunctionId callee, int64_t calls)
+static EdgeId add_edge(Profile *profile, Edge edge, int64_t calls)
 {
+    g_assert(edge.site != STACK_EMPTY);
     GArray *edges = profile->edges;
-    Edge edge = {.site = site, .callee = callee};
-    uint64_t hash = hash_combine(0, (uint64_t)site << 32 | callee);
+    uint64_t hash = hash_combine(0, (uint64_t)edge.site << 32 | edge.callee);
     EdgeId id =
         id_index_intern(&profile->edge_index, hash, edges->len, edge_matches, edges->data, &edge);
     if (id == edges->len)
@@ -224,6 +228,16 @@ EdgeId profile_add_edge(Profile *profile, StackId site, FunctionId callee, int64
     Edge *stored = &g_array_index(edges, Edge, id);
     stored->calls = cost_add(stored->calls, calls);
     return id;
+}
+
+EdgeId profile_add_edge(Profile *profile, StackId site, FunctionId callee, int64_t calls)
+{
+    return add_edge(profile, (Edge){.site = site, .callee = callee}, calls);
+}
+
+EdgeId profile_add_reentrant_edge(Profile *profile, StackId site, FunctionId callee, int64_t calls)
+{
+    return add_edge(profile, (Edge){.site = site, .callee = callee, .reentrant = true}, calls);
 }
 
 void profile_add_edge_cost(Profile *profile, EdgeId edge, size_t column, int64_t cost)
@@ -249,6 +263,21 @@ const Column *profile_column(const Profile *profile, size_t column)
 size_t profile_default_column(const Profile *profile)
 {
     return profile->default_column;
+}
+
+double column_nanoseconds(const Column *column)
+{
+    static const struct {
+        const char *symbol, *name;
+        double nanoseconds;
+    } units[] = {{"ns", "nanoseconds", 1},
+                 {"us", "microseconds", 1e3},
+                 {"ms", "milliseconds", 1e6},
+                 {"s", "seconds", 1e9}};
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        if (g_str_equal(column->unit, units[i].symbol) || g_str_equal(column->unit, units[i].name))
+            return units[i].nanoseconds;
+    return 0;
 }
 
 bool profile_find_column(const Profile *profile, const char *name, size_t *column, GError **error)

@@ -22,6 +22,8 @@ typedef uint32_t EdgeId;
 
 // The stack of no frames, which every profile has.
 enum { STACK_EMPTY = 0 };
+// Readers refuse a file with more.
+enum { PROFILE_MOST_COLUMNS = 256 };
 
 typedef struct {
     const char *name;   // demangled
@@ -41,6 +43,7 @@ typedef struct {
 typedef struct {
     StackId site; // the calling function, then whatever was inlined down to the call
     FunctionId callee;
+    bool reentrant; // the callee was running already, so an outer call has this cost too
     int64_t calls;
 } Edge;
 
@@ -74,10 +77,13 @@ StackId profile_intern_stack(Profile *profile, StackId caller, FrameId frame);
 StackId profile_push_function(Profile *profile, StackId caller, const char *name);
 void profile_add_cost(Profile *profile, StackId stack, size_t column, int64_t cost);
 
-// Adds `calls` to the edge, which it creates if need be. This makes it a profile of edges.
+// Adds `calls` to the edge, which it creates if need be. This makes it a profile of edges. `site`
+// is not STACK_EMPTY: a function that nothing calls needs no edge.
 EdgeId profile_add_edge(Profile *profile, StackId site, FunctionId callee, int64_t calls);
-// Inclusive cost: all that was spent during those calls. A recursive call may repeat cost that an
-// outer one has; analysis allows for that.
+// The same for calls known to be recursive. Telling them apart makes the totals of mutually
+// recursive functions exact; otherwise those are upper bounds.
+EdgeId profile_add_reentrant_edge(Profile *profile, StackId site, FunctionId callee, int64_t calls);
+// Inclusive cost: all that was spent during those calls, recursive or not.
 void profile_add_edge_cost(Profile *profile, EdgeId edge, size_t column, int64_t cost);
 
 // Says that the stacks were estimated from edges rather than recorded.
@@ -88,6 +94,8 @@ void profile_mark_estimated(Profile *profile);
 size_t profile_column_count(const Profile *profile);
 const Column *profile_column(const Profile *profile, size_t column);
 size_t profile_default_column(const Profile *profile);
+// How many nanoseconds its unit is; 0 unless that is a unit of time.
+double column_nanoseconds(const Column *column);
 // A NULL name finds the default. The error lists the columns that there are.
 bool profile_find_column(const Profile *profile, const char *name, size_t *column, GError **error);
 
@@ -119,6 +127,11 @@ static inline int64_t cost_add(int64_t left, int64_t right)
     if (__builtin_add_overflow(left, right, &sum))
         return left < 0 ? -INT64_MAX : INT64_MAX;
     return MAX(sum, -INT64_MAX);
+}
+
+static inline int64_t cost_subtract(int64_t left, int64_t right)
+{
+    return cost_add(left, -MAX(right, -INT64_MAX));
 }
 
 static inline int64_t cost_round(double cost)

@@ -23,6 +23,14 @@ Profile *profile_skip_objects(const Profile *profile, const char *const *globs);
 // function as the root. An estimate for a profile of edges.
 Profile *profile_under(const Profile *profile, const char *glob);
 
+// Only the stacks that pass through a function that `focus` selects and through none that `ignore`
+// does. Either may be NULL; see profile_select_functions(). An estimate for a profile of edges.
+Profile *profile_filtered(const Profile *profile, const char *focus, const char *ignore,
+                          GError **error);
+
 // A profile of stacks: a copy if it is one already. From edges, stacks are estimated by sharing a
 // function's cost among its callers in proportion; self costs stay exact.
 Profile *profile_with_stacks(const Profile *profile);
+// The same without the copy: `profile` itself, or else an estimate that the caller owns through
+// `*estimate`.
+const Profile *profile_as_stacks(const Profile *profile, Profile **estimate);
