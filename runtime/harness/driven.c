@@ -84,11 +84,19 @@ static uint64_t peak_resident_bytes(void)
 static void report_measurement(const Measurement *measurement)
 {
     const Timing *timing = measurement->timings;
-    const uint64_t result[] = {
-        measurement->iterations, timing->wall_ns,    timing->cpu_ns,     timing->elapsed_ns,
-        peak_resident_bytes(),   measurement->bytes, measurement->items,
+    const uint64_t result[RESULT_FIELD_COUNT] = {
+        [RESULT_ITERATIONS] = measurement->iterations,
+        [RESULT_WALL_NS] = timing->wall_ns,
+        [RESULT_CPU_NS] = timing->cpu_ns,
+        [RESULT_ELAPSED_NS] = timing->elapsed_ns,
+        [RESULT_QUEUED_NS] = timing->queued_ns,
+        [RESULT_OTHER_THREADS_NS] = timing->other_threads_ns,
+        [RESULT_PEAK_RSS_BYTES] = peak_resident_bytes(),
+        [RESULT_BYTES] = measurement->bytes,
+        [RESULT_ITEMS] = measurement->items,
+        [RESULT_ALLOCATION_WINDOW] = measurement->allocation_window,
     };
-    report_numbers(REPORT_RESULT, result, sizeof result / sizeof *result);
+    report_numbers(REPORT_RESULT, result, RESULT_FIELD_COUNT);
     for (size_t i = 0; i < measurement->span_count; i++) {
         const Span *span = &measurement->spans[i];
         report_numbers(REPORT_SPAN, (uint64_t[]){span->start_ns, span->end_ns}, 2);
@@ -110,7 +118,7 @@ static Meter requested_meter(void)
     if (is_action(ACTION_COUNT))
         return METER_COUNTER;
     if (is_action(ACTION_MEMORY))
-        return METER_RUNNER;
+        return METER_ALLOCATIONS;
     if (!is_action(ACTION_TIME) && !is_action(ACTION_SAMPLE))
         tare_fail("this program's libtare is older than tare; link it again");
     return METER_CLOCKS;
@@ -128,7 +136,7 @@ static void run(const Declared *benchmark, const char *directory)
         .report_failure = report_failure,
     };
     Channel runner = {-1, -1};
-    if (measurement.meter != METER_COUNTER) {
+    if (measurement.meter == METER_CLOCKS) {
         if (!tare_channel_open(&runner, directory))
             tare_fail("cannot reach tare through the FIFOs in %s", directory);
         measurement.runner = &runner;

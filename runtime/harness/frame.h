@@ -11,7 +11,7 @@
 #include <stdint.h>
 #include <sys/uio.h>
 
-enum { FRAME_MAX_PARTS = 12 };
+enum { FRAME_MAX_PARTS = 2 + RESULT_FIELD_COUNT };
 
 typedef struct {
     struct iovec parts[FRAME_MAX_PARTS];

@@ -6,12 +6,13 @@
 #include <instrument-hooks/core.h>
 #include <limits.h>
 #include <pthread.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { HANDSHAKE_TIMEOUT_MS = 4000, UNKNOWN_MARKER = 2 };
+enum { HANDSHAKE_TIMEOUT_MS = 4000, UNKNOWN_MARKER = 2, REQUEST_PRINTF = 0x1403 };
 
 typedef enum { WATCHED_BY_NOBODY, WATCHED_BY_COUNTER, WATCHED_BY_RUNNER } Watcher;
 
@@ -255,6 +256,14 @@ uint8_t instrument_hooks_write_environment(InstrumentHooks *hooks, int32_t pid)
     return fclose(file) != 0;
 }
 
+static void print_to_valgrind_log(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    tare_send_request((uintptr_t[6]){REQUEST_PRINTF, (uintptr_t)format, (uintptr_t)&arguments});
+    va_end(arguments);
+}
+
 uint8_t instrument_hooks_callgrind_add_obj_skip(const char *path)
 {
     KEEP_ERRNO;
@@ -266,6 +275,7 @@ uint8_t instrument_hooks_callgrind_add_obj_skip(const char *path)
     tare_request_with_text(TARE_REQUEST_ADD_OBJ_SKIP, real_path);
 
     // Stock Valgrind discards that request, and a sampler never sees it.
+    print_to_valgrind_log("tare-skip-object %s\n", real_path);
     FILE *file = open_in_profile_folder(PROTOCOL_SKIPPED_OBJECTS, "ae");
     if (file) {
         fprintf(file, "%s\n", real_path);

@@ -1,9 +1,14 @@
 #include "loop.h"
 
+#include "alloc/window.h"
 #include "keep_errno.h"
 #include "values.h"
 
+#include <dlfcn.h>
+#include <fcntl.h>
 #include <instrument-hooks/core.h>
+#include <string.h>
+#include <unistd.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <tare.h>
@@ -20,9 +25,10 @@ typedef struct {
     bool is_paused;
     uint64_t counted_iterations;
     size_t batches_done;
+    AllocControl *control_recorder; // for METER_ALLOCATIONS
 
     uint64_t batch_size;
-    uint64_t batch_start_ns;
+    Timing at_batch_start;
     uint64_t wall_start_ns, cpu_start_ns; // since the last pause
     Timing timing;
 } Loop;
@@ -57,12 +63,46 @@ void tare_fail(const char *format, ...)
     _Exit(EXIT_BENCHMARK_FAILED);
 }
 
-static void tell_runner(Tag tag)
+static void await_runner(void)
 {
     KEEP_ERRNO;
     const Channel *runner = loop.measurement->runner;
-    if (runner && loop.stage == STAGE_MEASURING && !tare_channel_tell(runner, tag))
+    if (runner && loop.stage == STAGE_MEASURING && !tare_channel_tell(runner, TAG_START))
         tare_fail("tare stopped answering");
+}
+
+static void tell_recorder(AllocRequest request)
+{
+    if (loop.control_recorder && loop.stage == STAGE_MEASURING)
+        loop.measurement->allocation_window = loop.control_recorder(request);
+}
+
+// The second of the file's three numbers, or 0 on a kernel that keeps none.
+static uint64_t read_queued_ns(void)
+{
+    KEEP_ERRNO;
+    char text[128] = "";
+    int fd = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+    const char *space = read(fd, text, sizeof text - 1) > 0 ? strchr(text, ' ') : NULL;
+    close(fd);
+    return space ? strtoull(space, NULL, 10) : 0;
+}
+
+// The running totals that pauses do not stop.
+static Timing read_totals(void)
+{
+    uint64_t own_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t all_ns = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    uint64_t queued_ns = read_queued_ns();
+    return (Timing){
+        .elapsed_ns = tare_now_ns(), .queued_ns = queued_ns, .other_threads_ns = all_ns - own_ns};
+}
+
+static uint64_t growth_from(uint64_t before, uint64_t after)
+{
+    return after > before ? after - before : 0;
 }
 
 // The wall clock is cheap to read and the CPU clock is not, so the wall clock is the inner one.
@@ -94,9 +134,8 @@ __attribute__((noinline)) static void set_paused(bool paused)
     if (!is_in_batch() || loop.is_paused == paused)
         return;
     loop.is_paused = paused;
-    if (loop.measurement->meter == METER_RUNNER)
-        tell_runner(paused ? TAG_PAUSE : TAG_RESUME);
-    else if (loop.measurement->meter == METER_CLOCKS)
+    tell_recorder(paused ? ALLOC_PAUSE : ALLOC_RESUME);
+    if (loop.measurement->meter == METER_CLOCKS)
         (paused ? stop_clocks : start_clocks)();
 }
 
@@ -121,10 +160,13 @@ static void end_batch(void)
     if (measurement->meter == METER_CLOCKS) {
         if (!loop.is_paused)
             stop_clocks();
-        loop.timing.elapsed_ns = tare_now_ns() - loop.batch_start_ns;
+        Timing start = loop.at_batch_start;
+        Timing end = read_totals();
+        loop.timing.elapsed_ns = growth_from(start.elapsed_ns, end.elapsed_ns);
+        loop.timing.queued_ns = growth_from(start.queued_ns, end.queued_ns);
+        loop.timing.other_threads_ns = growth_from(start.other_threads_ns, end.other_threads_ns);
     }
-    if (measurement->meter == METER_RUNNER)
-        tell_runner(TAG_STOP);
+    tell_recorder(ALLOC_PAUSE);
     if (loop.stage == STAGE_MEASURING)
         measurement->timings[loop.batches_done++] = loop.timing;
     loop.is_counting = false;
@@ -138,9 +180,10 @@ static void begin_batch(Stage stage, uint64_t size)
     loop.timing = (Timing){0};
     loop.is_counting = stage == STAGE_MEASURING && loop.measurement->meter == METER_COUNTER;
     tare_values_accept(stage == STAGE_MEASURING);
-    tell_runner(TAG_START);
+    await_runner();
+    tell_recorder(ALLOC_OPEN_WINDOW);
     if (loop.measurement->meter == METER_CLOCKS) {
-        loop.batch_start_ns = tare_now_ns();
+        loop.at_batch_start = read_totals();
         start_clocks();
     }
 }
@@ -222,6 +265,8 @@ void tare_set_counted_iterations(uint64_t iterations)
 void tare_loop_run(const Declared *benchmark, Measurement *measurement)
 {
     loop = (Loop){.measurement = measurement, .counted_iterations = 1};
+    if (measurement->meter == METER_ALLOCATIONS)
+        loop.control_recorder = (AllocControl *)dlsym(RTLD_DEFAULT, ALLOC_CONTROL_SYMBOL);
     tare_values_begin();
     if (benchmark->run)
         benchmark->run();

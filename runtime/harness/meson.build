@@ -2,7 +2,7 @@
 libtare = both_libraries('tare',
   'driven.c', 'facts.c', 'frame.c', 'hooks.c', 'loop.c', 'main.c', 'registry.c', 'standalone.c',
   'start.c', 'values.c',
-  include_directories: public_includes,
+  include_directories: [public_includes, runtime_includes],
   # With no lazy binding, the dynamic linker never runs inside a measured region on its account.
   c_args: ['-fno-plt', '-fno-semantic-interposition'],
   gnu_symbol_visibility: 'hidden',

@@ -3,7 +3,7 @@
 //
 // A frame is a u32 length and that many bytes: a u32 tag, then the tag's fields. All is
 // little-endian, and `str` is a u64 length and the bytes. Requests go over one FIFO and each gets a
-// reply over another, as in CodSpeed's protocol, whose tags are those below 256.
+// reply over another. That much is CodSpeed's protocol; the variables and the report are libtare's.
 #pragma once
 
 #define PROTOCOL_SHARED_DIRECTORY "/tmp"
@@ -24,9 +24,6 @@ typedef enum {
     TAG_VERSION,     // u64
     TAG_ASK_MODE,
     TAG_MODE, // the reply to that: u32 RunnerMode
-
-    TAG_PAUSE = 256,
-    TAG_RESUME,
 } Tag;
 
 typedef enum { RUNNER_WALL_TIME, RUNNER_SIMULATION, RUNNER_MEMORY } RunnerMode;
@@ -47,7 +44,7 @@ typedef enum { RUNNER_WALL_TIME, RUNNER_SIMULATION, RUNNER_MEMORY } RunnerMode;
 #define PROTOCOL_REPORT "report"
 
 #define ACTION_COUNT "count"   // in a region of Callgrind requests, dumped under its name
-#define ACTION_MEMORY "memory" // between TAG_START and TAG_STOP
+#define ACTION_MEMORY "memory" // in a window of the allocation recorder
 #define ACTION_TIME "time"     // by its own clocks, once TAG_START is acknowledged
 #define ACTION_SAMPLE "sample" // the same, and it reports spans
 
@@ -55,11 +52,24 @@ typedef enum { RUNNER_WALL_TIME, RUNNER_SIMULATION, RUNNER_MEMORY } RunnerMode;
 typedef enum {
     REPORT_DECLARED = 512, // str name
     REPORT_FAILURE,        // str message
-    // u64 each, over all iterations: their number; wall, CPU and wall with pauses in ns; then peak
-    // resident bytes, and the bytes and items of one iteration
-    REPORT_RESULT,
+    REPORT_RESULT,         // a u64 for each ResultField
     REPORT_SPAN,    // u64 start, u64 end: a measured stretch of CLOCK_MONOTONIC
     REPORT_VALUE,   // str id, str unit, f64 minimum, f64 maximum
     REPORT_BUCKET,  // of the value before it, ascending: f64 low, f64 high, u64 count
     REPORT_DROPPED, // u64: observations that could not be kept
 } ReportTag;
+
+// Times are over all iterations.
+typedef enum {
+    RESULT_ITERATIONS,
+    RESULT_WALL_NS,
+    RESULT_CPU_NS,
+    RESULT_ELAPSED_NS,       // wall time with the pauses, as are the next two
+    RESULT_QUEUED_NS,        // ready to run, while something else had the core
+    RESULT_OTHER_THREADS_NS, // CPU time
+    RESULT_PEAK_RSS_BYTES,
+    RESULT_BYTES, // of one iteration
+    RESULT_ITEMS, // likewise
+    RESULT_ALLOCATION_WINDOW,
+    RESULT_FIELD_COUNT,
+} ResultField;
