@@ -25,8 +25,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(JitFiles, jit_files_free)
 
 // Note every process that the command started, so that nothing is left behind.
 void jit_files_note_process(JitFiles *files, pid_t pid);
-// A file that the process mapped, which is how it announces a jitdump. Others are ignored.
-void jit_files_note_mapping(JitFiles *files, pid_t pid, const char *path);
+// A file that the process mapped, which is how it announces a jitdump. Returns whether it is one.
+bool jit_files_note_mapping(JitFiles *files, pid_t pid, const char *path);
 
 // Reads the names of a process that has ended, and notes it. Borrowed; never NULL.
 JitCode *jit_files_code(JitFiles *files, pid_t pid, Diagnostics *diagnostics);

@@ -1,0 +1,12 @@
+// What the names that runtimes give to generated code say about its function.
+#pragma once
+
+#include "symbol/module.h"
+
+// Python's trampolines keep this before their names, to tell them from the interpreter's own.
+#define PYTHON_FUNCTION_PREFIX "py::"
+
+// V8's "JS:*parse /srv/a.js:3:14" is parse, at line 3 of that file, whichever tier compiled it.
+// Python's "py::parse:/srv/a.py" is py::parse, in that file. Others are demangled. The strings are
+// interned in `strings`.
+SourceFrame jit_name_describe(const char *name, GStringChunk *strings);
