@@ -1,0 +1,176 @@
+// tare-launch PROGRAM ARGV...: runs the command once for each request, and reports what it cost.
+//
+// A process's peak RSS starts at that of the process that spawned it, so a command must come from
+// one smaller than itself. Being small also makes this the cheapest place to spawn from.
+#include "protocol.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    // Helpers that exit when their parent's pipe closes need a moment to notice.
+    GRACE_STEPS = 1000,
+    GRACE_STEP_US = 1000,
+    CHILD_STACK_BYTES = 32768,
+};
+
+typedef struct {
+    const char *program;
+    char **argv;
+    int exec_errno;
+    cpu_set_t allowed_cores;
+    int core; // that the launcher is pinned to, or -1
+    int own_schedule_fd;
+} Launcher;
+
+// A thread's /proc/PID/schedstat; zeros on a kernel that has none.
+typedef struct {
+    int64_t cpu_ns, queued_ns;
+} Schedule;
+
+static int64_t read_clock_ns(clockid_t clock)
+{
+    struct timespec time = {0};
+    clock_gettime(clock, &time);
+    return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
+static int64_t timeval_ns(struct timeval time)
+{
+    return time.tv_sec * 1000000000LL + time.tv_usec * 1000LL;
+}
+
+static Schedule read_schedule(int fd)
+{
+    char text[96] = "";
+    Schedule schedule = {0};
+    if (pread(fd, text, sizeof text - 1, 0) > 0) {
+        char *rest = NULL;
+        schedule.cpu_ns = strtoll(text, &rest, 10);
+        schedule.queued_ns = strtoll(rest, NULL, 10);
+    }
+    return schedule;
+}
+
+// `child` has ended and is not yet reaped.
+static void inspect_threads(pid_t child, LaunchReport *report)
+{
+    char path[48];
+    snprintf(path, sizeof path, "/proc/%d/schedstat", child);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    Schedule first_thread = read_schedule(fd);
+    close(fd);
+    report->queued_ns += first_thread.queued_ns;
+    clockid_t all_threads = 0;
+    if (first_thread.cpu_ns && clock_getcpuclockid(child, &all_threads) == 0)
+        report->thread_cpu_ns = read_clock_ns(all_threads) - first_thread.cpu_ns;
+}
+
+// The child inherits it.
+static void pin(Launcher *launcher, int core)
+{
+    if (core == launcher->core)
+        return;
+    cpu_set_t cores = launcher->allowed_cores;
+    if (core >= 0) {
+        CPU_ZERO(&cores);
+        CPU_SET(core, &cores);
+    }
+    sched_setaffinity(0, sizeof cores, &cores);
+    launcher->core = core;
+}
+
+// Shares the launcher's memory until exec.
+static int become_command(void *data)
+{
+    Launcher *launcher = data;
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    execv(launcher->program, launcher->argv);
+    launcher->exec_errno = errno;
+    return 127;
+}
+
+static bool has_children_after(int steps)
+{
+    for (pid_t ended; (ended = waitpid(-1, NULL, WNOHANG)) >= 0;) {
+        if (ended > 0)
+            continue;
+        if (steps-- == 0)
+            return true;
+        usleep(GRACE_STEP_US);
+    }
+    return false;
+}
+
+static void reap(pid_t child, LaunchReport *report)
+{
+    struct rusage usage = {0};
+    wait4(child, &report->wait_status, 0, &usage);
+    report->cpu_ns = timeval_ns(usage.ru_utime) + timeval_ns(usage.ru_stime);
+    report->peak_rss_bytes = usage.ru_maxrss * 1024LL;
+    report->written_blocks = usage.ru_oublock;
+    report->left_children = has_children_after(report->wait_status == 0 ? GRACE_STEPS : 0);
+}
+
+static LaunchReport run_once(Launcher *launcher)
+{
+    _Alignas(16) static char stack[CHILD_STACK_BYTES];
+    lseek(STDIN_FILENO, 0, SEEK_SET);
+    launcher->exec_errno = 0;
+    int64_t start_ns = read_clock_ns(CLOCK_MONOTONIC);
+    pid_t child =
+        clone(become_command, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, launcher);
+    if (child < 0)
+        return (LaunchReport){.exec_errno = errno};
+
+    // Pinned runs share their core on purpose, so how long they queue tells nothing.
+    bool inspects = launcher->core < 0;
+    Schedule before = inspects ? read_schedule(launcher->own_schedule_fd) : (Schedule){0};
+    siginfo_t ending;
+    waitid(P_PID, child, &ending, WEXITED | WNOWAIT);
+    LaunchReport report = {.wall_ns = read_clock_ns(CLOCK_MONOTONIC) - start_ns,
+                           .exec_errno = launcher->exec_errno};
+    if (inspects) {
+        report.queued_ns = read_schedule(launcher->own_schedule_fd).queued_ns - before.queued_ns;
+        inspect_threads(child, &report);
+    }
+    reap(child, &report);
+    return report;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 3 || fcntl(LAUNCH_SOCKET_FD, F_SETFD, FD_CLOEXEC) != 0) {
+        fputs("tare-launch is started by tare, and of no use by itself\n", stderr);
+        return 2;
+    }
+    Launcher launcher = {
+        .program = argv[1],
+        .argv = argv + 2,
+        .core = -1,
+        .own_schedule_fd = open("/proc/self/schedstat", O_RDONLY | O_CLOEXEC),
+    };
+    sched_getaffinity(0, sizeof launcher.allowed_cores, &launcher.allowed_cores);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+
+    LaunchRequest request;
+    while (recv(LAUNCH_SOCKET_FD, &request, sizeof request, 0) == sizeof request) {
+        pin(&launcher, request.core);
+        LaunchReport report = run_once(&launcher);
+        send(LAUNCH_SOCKET_FD, &report, sizeof report, MSG_NOSIGNAL);
+    }
+    return 0;
+}

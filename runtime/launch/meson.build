@@ -1,0 +1,3 @@
+executable('tare-launch', 'launch.c',
+  override_options: ['optimization=2', 'b_sanitize=none'],
+  install: true, install_dir: companion_dir)

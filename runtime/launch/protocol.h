@@ -1,0 +1,23 @@
+// What tare and its launcher say to each other: one report for each request, over a socket.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { LAUNCH_SOCKET_FD = 3 };
+
+typedef struct {
+    int core; // to pin the run to, or -1
+} LaunchRequest;
+
+typedef struct {
+    int exec_errno; // 0 if the program started
+    int wait_status;
+    bool left_children;
+    int64_t wall_ns;
+    int64_t cpu_ns;        // user and system, with the children that it waited for
+    int64_t queued_ns;     // that its first thread, or the launcher at the end, waited for a core
+    int64_t thread_cpu_ns; // in its other threads
+    int64_t peak_rss_bytes;
+    int64_t written_blocks;
+} LaunchReport;
