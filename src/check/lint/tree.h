@@ -1,0 +1,9 @@
+// Lints a whole test suite.
+#pragma once
+
+#include "check/check.h"
+#include "check/lint/lint.h"
+
+// Every text file in `paths` and below them, except hidden ones and those behind symbolic links.
+CheckOutcome lint_paths(const GPtrArray *paths, const CheckOptions *options,
+                        const Messages *messages);
