@@ -1,0 +1,30 @@
+// Where each wrapped call really goes: to what the dynamic linker would have given its caller.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// Holds for one function and the callers in one object.
+typedef struct Binding {
+    uintptr_t callers_start, callers_size;
+    void *target;
+    bool is_internal; // the library is calling itself
+    const struct Binding *next;
+} Binding;
+
+extern const Binding *_Atomic bindings[]; // by function
+
+static inline const Binding *binding_find(unsigned function, const void *caller)
+{
+    const Binding *binding = bindings[function];
+    while (binding && (uintptr_t)caller - binding->callers_start >= binding->callers_size)
+        binding = binding->next;
+    return binding;
+}
+
+// Works a binding out and keeps it for binding_find(). If nothing defines the function, ends the
+// process as the dynamic linker would have. Leaves errno alone.
+Binding binding_make(unsigned function, const void *caller, bool wants_internal_calls);
+
+// The target for the recorder's own calls, when libc itself is traced.
+void *binding_for_recorder(unsigned function);
