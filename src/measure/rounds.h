@@ -3,6 +3,8 @@
 
 #include "measure/job.h"
 
+enum { ROUNDS_AT_MOST = 10 };
+
 // Whether the benchmark `name` (NULL for the entry itself) should be counted once more in `mode`,
 // on every side. A difference between the sides is confirmed by a second run, and a count that
 // moves is repeated until its spread is known. Once this is false, the metrics of a mode that moved

@@ -18,11 +18,12 @@ typedef enum {
 } Event;
 
 // What was counted up to one DUMP_STATS or DUMP_STATS_AT request, in all threads, and in the child
-// processes that ended meanwhile.
+// processes that were started meanwhile. What follows the last request is in no region.
 typedef struct {
     char *name; // the request's text, which may repeat or be "Metadata: ..."; "" if it had none
     int64_t events[EVENT_COUNT];
-    GPtrArray *parts; // the engine's own notes on where the details are
+    GPtrArray *parts;     // the engine's own notes on where the details are
+    const char *unsteady; // why another run may count differently, such as "threads"; or NULL
 } Region;
 
 typedef struct CountSource CountSource;
@@ -31,10 +32,12 @@ typedef struct CountSource CountSource;
 typedef struct {
     GError *failure;    // TARE_ERROR_FAILED or _TIMEOUT; the regions before it still stand
     GPtrArray *regions; // of Region, in order; a command counted whole has one unless it failed
-    GArray *pids;       // of pid_t: every process that was counted
     const char *engine; // for Metric
     char *conditions;   // likewise
-    char *unsteady;     // why another run may count differently, such as "threads"; or NULL
+    // By region: what a process that asked for regions counted after its last one.
+    int64_t undumped_instructions;
+    // Set by counts_profile(): the cost that it found in generated code that has no name.
+    int64_t unnamed_instructions;
     CountSource *source;
 } Counts;
 
@@ -45,8 +48,14 @@ typedef struct {
     Job *job;        // for the CPU profile, the sides' roots, diagnostics and progress
     Mode mode;       // MODE_INSTRUCTIONS or MODE_CACHE
     Engine engine;   // becomes ENGINE_CALLGRIND on falling back, so that later runs stay there
-    bool by_region;  // counting starts switched off, and client requests delimit what is counted
+    bool by_region;  // client requests delimit what is counted, and counting starts switched off
+    bool starts_on;  // by region, but for programs that never ask for START_INSTRUMENTATION
     bool call_graph; // needed for counts_profile()
+    // Asks Node, Python and the JVM to name their generated code. That changes every count a
+    // little, so such a run is for its profile only. Maps written unasked are read in any case.
+    // All are removed with the Counts.
+    bool names_generated_code;
+    bool in_turn;                    // set once the sides turn out not to bear running at once
     const char *const *skip_objects; // globs, or NULL; the program's own requests add to them
 } Counter;
 
@@ -60,12 +69,12 @@ Counter counter_for(Job *job, Mode mode);
 bool counter_run(Counter *counter, const Command *const *commands, Counts **results,
                  GError **error);
 
-// Where a region's cost went, with names, through inlining, less the skipped objects. Perf maps of
-// `pids` must still exist. The cost is the region's whole, not divided by any iterations.
+// Where a region's cost went, with names, through inlining, less the skipped objects. The cost is
+// the region's whole, not divided by any iterations.
 Profile *counts_profile(Counts *counts, const Region *region, GError **error);
 
 // Adds `region`, divided by `iterations`, as one more round of the mode's metrics of
-// job_benchmark(job, side, name). They are SAMPLING_EXACT until a run is unsteady or two rounds
+// job_benchmark(job, side, name). They are SAMPLING_EXACT until a region is unsteady or two rounds
 // differ. Rounds that another engine counted are dropped.
 void counter_add_round(const Counter *counter, size_t side, const char *name, const Counts *counts,
                        const Region *region, double iterations);

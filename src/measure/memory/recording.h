@@ -26,10 +26,12 @@ Recording *recording_new(Command *command, RecordingOptions options, GError **er
 void recording_free(Recording *recording);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
 
-// Both take effect at once in every process. Opening closes the window before it, and returns 0
+// All take effect at once in every process. Opening closes the window before it, and returns 0
 // after 65,535 windows.
 WindowId recording_open_window(Recording *recording);
 void recording_close_window(Recording *recording);
+// Goes on with the latest window, to which closing was then a pause.
+void recording_reopen_window(Recording *recording);
 
 // Call once the command has ended. Warns of each program that the recorder could not see into, and
 // returns false if that leaves no figure worth reporting.
@@ -41,6 +43,6 @@ HeapTotals recording_totals(const Recording *recording, WindowId window);
 void recording_add_round(const Recording *recording, WindowId window, Job *job, size_t side,
                          const char *name, double iterations);
 // The window's allocation stacks, with names, less the job's skipped objects. The columns are
-// `allocations` and `allocated_bytes`, not divided by any iterations.
+// those of the metrics, not divided by any iterations.
 Profile *recording_profile(Recording *recording, WindowId window, Job *job, size_t side,
                            GError **error);

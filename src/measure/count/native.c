@@ -1,0 +1,192 @@
+// Starts commands on tare's own engine, and sums their records into regions.
+#include "base/error.h"
+#include "measure/count/record_file.h"
+#include "measure/count/source.h"
+
+static const char ENGINE_PATH[] = "runtime/counter/tare-counter";
+
+// A part of a record, and the region that it belongs to or ends.
+typedef struct {
+    Part part;
+    RecordId record;
+    RecordPart counted;
+    char *name;
+    bool in_child;  // of a process that was started inside a region, and asked for none itself
+    RecordId owner; // in that case the record of the region,
+    uint64_t epoch; // and which of its regions
+} Piece;
+
+typedef struct {
+    GArray *pieces; // of Piece
+    uint32_t disturbances;
+    bool unfinished;
+} Records;
+
+static void piece_clear(Piece *piece)
+{
+    g_free(piece->part.path);
+    g_free(piece->name);
+}
+
+bool native_is_installed(void)
+{
+    g_autofree char *engine = companion_path(ENGINE_PATH, NULL);
+    return engine != NULL;
+}
+
+// These would act on the engine's own loader.
+static void hide_loader_variables(Command *command)
+{
+    for (char **variable = command->environment; *variable; variable++) {
+        if (!g_str_has_prefix(*variable, "LD_"))
+            continue;
+        g_autofree char *plain = *variable;
+        *variable = g_strconcat(RECORD_VARIABLE_PREFIX, plain, NULL);
+    }
+}
+
+bool native_prepare(const Counter *counter, Counts *counts, Command *command, GError **error)
+{
+    g_autofree char *engine = companion_path(ENGINE_PATH, error);
+    if (!engine)
+        return false;
+    const Job *job = counter->job;
+    g_autofree char *date =
+        g_strdup_printf("%" G_GINT64_FORMAT, record_default_date(job->sides[0].run->time));
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, engine, "--output", counts->source->directory, "--date", date,
+                            NULL);
+    if (job->cpu_profile)
+        g_strv_builder_add_many(words, "--cpu", job->cpu_profile, NULL);
+    if (counter->by_region && !counter->starts_on)
+        g_strv_builder_add(words, "--regions");
+    if (counter->call_graph) {
+        g_strv_builder_add(words, "--profile");
+        const GPtrArray *globs = counts->source->skip_objects;
+        for (size_t i = 0; i < globs->len; i++)
+            g_strv_builder_add_many(words, "--skip-object", globs->pdata[i], NULL);
+    }
+    g_strv_builder_add(words, "--");
+    g_auto(GStrv) prefix = g_strv_builder_end(words);
+    command_insert(command, 0, (const char *const *)prefix);
+    hide_loader_variables(command);
+    return true;
+}
+
+static const char *describe_disturbances(uint32_t disturbances)
+{
+    if (disturbances & RECORD_MOVED_BY_PROCESSES)
+        return "child processes";
+    if (disturbances & RECORD_MOVED_BY_SIGNAL)
+        return "signals";
+    if (disturbances & RECORD_MOVED_BY_BLOCKING)
+        return "threads that wait in the kernel";
+    return disturbances ? "input from other processes" : NULL;
+}
+
+static void read_pieces(RecordFile *record, const char *path, GArray *pieces)
+{
+    const RecordHeader *header = &record->header;
+    size_t first = pieces->len;
+    size_t start = record_file_offset(record);
+    RecordChunkType type;
+    for (Cursor body; record_file_next(record, &type, &body);) {
+        Piece piece = {.record = header->id};
+        if (type != RECORD_PART || !record_read(&body, &piece.counted, sizeof piece.counted))
+            continue;
+        piece.name = g_strdup(cursor_string(&body) ?: "");
+        piece.part = (Part){g_strdup(path), header->id.pid, start, record_file_offset(record)};
+        start = piece.part.end;
+        piece.in_child = header->region_owner.pid && piece.counted.kind == RECORD_PART_LAST &&
+                         pieces->len == first;
+        piece.owner = header->region_owner;
+        piece.epoch = header->region_epoch;
+        g_array_append_val(pieces, piece);
+    }
+}
+
+static bool read_record(Counts *counts, const char *path, Records *records, GError **error)
+{
+    g_auto(RecordFile) record = {0};
+    if (!record_file_open(&record, path, error))
+        return false;
+    const RecordHeader *header = &record.header;
+    if (header->state == RECORD_REFUSED && !counts->source->refusal)
+        counts->source->refusal = g_utf8_make_valid(header->cause, -1);
+    if (!counts->conditions && header->rules_version)
+        counts->conditions = g_strdup_printf("rules %u, %s", header->rules_version, header->cpu);
+    if (counts->source->jit_files && header->id.pid)
+        jit_files_note_process(counts->source->jit_files, header->id.pid);
+    records->disturbances |= header->disturbances;
+    records->unfinished |= header->state == RECORD_UNFINISHED;
+    read_pieces(&record, path, records->pieces);
+    return true;
+}
+
+static void add_piece(Region *region, const Piece *piece)
+{
+    int64_t events[EVENT_COUNT] = {[EVENT_INSTRUCTIONS] = piece->counted.instructions};
+    region_add_part(region, &piece->part, events);
+    region->unsteady = region->unsteady ?: describe_disturbances(piece->counted.disturbances);
+}
+
+static void gather_whole(const Counter *counter, Counts *counts, const Records *records)
+{
+    if (records->pieces->len == 0)
+        return;
+    Region *region = region_new("");
+    region->unsteady = describe_disturbances(records->disturbances);
+    for (size_t i = 0; i < records->pieces->len; i++)
+        add_piece(region, &g_array_index(records->pieces, Piece, i));
+    if (records->unfinished && !counts->failure && !counts->source->refusal)
+        region_lose_process(region, counter);
+    g_ptr_array_add(counts->regions, region);
+}
+
+static char *region_key(RecordId record, uint64_t epoch)
+{
+    return g_strdup_printf("%d-%u-%" G_GUINT64_FORMAT, record.pid, record.serial, epoch);
+}
+
+static void gather_regions(Counts *counts, const GArray *pieces)
+{
+    g_autoptr(GHashTable) regions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < pieces->len; i++) {
+        const Piece *piece = &g_array_index(pieces, Piece, i);
+        if (piece->counted.kind == RECORD_PART_LAST) {
+            counts->undumped_instructions += piece->in_child ? 0 : piece->counted.instructions;
+            continue;
+        }
+        Region *region = region_new(piece->name);
+        add_piece(region, piece);
+        g_ptr_array_add(counts->regions, region);
+        g_hash_table_insert(regions, region_key(piece->record, piece->counted.epoch), region);
+    }
+    for (size_t i = 0; i < pieces->len; i++) {
+        const Piece *piece = &g_array_index(pieces, Piece, i);
+        g_autofree char *key = piece->in_child ? region_key(piece->owner, piece->epoch) : NULL;
+        Region *region = key ? g_hash_table_lookup(regions, key) : NULL;
+        if (region)
+            add_piece(region, piece);
+    }
+}
+
+bool native_collect(const Counter *counter, Counts *counts, GError **error)
+{
+    g_autoptr(GPtrArray) paths = source_list_files(counts->source, error);
+    if (!paths)
+        return false;
+    g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(Piece));
+    g_array_set_clear_func(pieces, (GDestroyNotify)piece_clear);
+    Records records = {.pieces = pieces};
+    for (size_t i = 0; i < paths->len; i++) {
+        if (g_str_has_suffix(paths->pdata[i], RECORD_SUFFIX) &&
+            !read_record(counts, paths->pdata[i], &records, error))
+            return false;
+    }
+    if (counter->by_region)
+        gather_regions(counts, pieces);
+    else
+        gather_whole(counter, counts, &records);
+    return true;
+}
