@@ -19,7 +19,9 @@ struct Module {
     const char *path;
     BuildId build_id; // the one that was asked for
     bool is_opened;
+    bool knows_if_python, is_python;
     Elf *binary, *debug; // or NULL
+    GElf_Phdr last_segment;
     SymbolTable *symbols;
     DwarfIndex *dwarf;
     UnwindTable *unwind;
@@ -178,12 +180,13 @@ static bool load_names(Module *module)
 
 uint64_t module_address_of_offset(Module *module, uint64_t file_offset)
 {
-    GElf_Phdr segment;
-    for (int i = 0; open_files(module) && gelf_getphdr(module->binary, i, &segment); i++) {
-        if (segment.p_type == PT_LOAD && file_offset - segment.p_offset < segment.p_filesz)
-            return file_offset - segment.p_offset + segment.p_vaddr;
+    GElf_Phdr *segment = &module->last_segment;
+    for (int i = 0;
+         segment->p_type != PT_LOAD || file_offset - segment->p_offset >= segment->p_filesz; i++) {
+        if (!open_files(module) || !gelf_getphdr(module->binary, i, segment))
+            return file_offset;
     }
-    return file_offset;
+    return file_offset - segment->p_offset + segment->p_vaddr;
 }
 
 static const char *name_without_dwarf(Module *module, uint64_t address, AddressRange *same)
@@ -217,9 +220,13 @@ SourceChain module_resolve(Module *module, uint64_t elf_address)
     return (SourceChain){outermost, frames->len, same.start, same.end};
 }
 
-bool module_exports(Module *module, const char *name)
+bool module_is_python(Module *module)
 {
-    return open_files(module) && elf_file_exports(module->binary, name);
+    if (!module->knows_if_python)
+        module->is_python =
+            open_files(module) && elf_file_exports(module->binary, PYTHON_INTERPRETER);
+    module->knows_if_python = true;
+    return module->is_python;
 }
 
 UnwindTable *module_unwind_table(Module *module)

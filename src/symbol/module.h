@@ -53,7 +53,8 @@ uint64_t module_address_of_offset(Module *module, uint64_t file_offset);
 // call, and their strings as long as the set. Nearby addresses in a row are cheapest.
 SourceChain module_resolve(Module *module, uint64_t elf_address);
 
-// Whether the module's symbols include a function of that linker name for others to call.
-bool module_exports(Module *module, const char *name);
+// Whether it holds CPython's interpreter, the function of this name.
+#define PYTHON_INTERPRETER "_PyEval_EvalFrameDefault"
+bool module_is_python(Module *module);
 // How to leave its frames; NULL if the file could not be read.
 UnwindTable *module_unwind_table(Module *module);

@@ -118,6 +118,6 @@ StackId stack_builder_push_generated(StackBuilder *builder, StackId caller,
                                      const SourceFrame *frame)
 {
     static const SourceFrame unnamed = {.function = "[generated code]"};
-    FrameId id = intern_frame(builder, "[jit]", frame ? frame : &unnamed, false);
+    FrameId id = intern_frame(builder, GENERATED_CODE_MODULE, frame ? frame : &unnamed, false);
     return profile_intern_stack(builder->profile, caller, id);
 }

@@ -6,7 +6,11 @@
 typedef struct {
     const Command *command;
     const char *root; // or NULL
-    // Filled in, and the caller's. One of the two is set, unless sampling is forbidden here.
+    // The CPU time of one run as timing found it, or 0. If all have one, samples give only the
+    // shares of it, so that a change in the machine's speed is blamed on no function.
+    double cpu_ns;
+    // Filled in, and the caller's. Both stay NULL where sampling is impossible. A command that
+    // fails still has the profile of what it did, and is not run again.
     Profile *profile; // CPU time per run
     GError *failure;  // a TARE_ERROR_FAILED or TARE_ERROR_TIMEOUT
 } SampledCommand;

@@ -21,8 +21,12 @@ typedef struct Sampler Sampler;
 
 // Files under `root`, which may be NULL, are named relative to it. `frequency_hz` is 0 for 997.
 Sampler *sampler_new(const char *root, unsigned frequency_hz, Diagnostics *diagnostics);
+// Only now does it add to the diagnostics.
 void sampler_free(Sampler *sampler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sampler, sampler_free)
+
+// For the runs to come.
+void sampler_set_frequency(Sampler *sampler, unsigned frequency_hz);
 
 // Sets what JIT runtimes need to name their code. Give it a fresh copy of the command each run.
 void sampler_prepare(Sampler *sampler, Command *command);
