@@ -41,7 +41,8 @@ static bool parse_literal(Parser *parser, unsigned radix)
     const char *start = parser->rest.start;
     Term term = {TERM_LITERAL, .radix = radix, .is_negative = span_take(&parser->rest, "-")};
     term.digits = integer_take(&parser->rest, &term.radix);
-    if (span_is_empty(term.digits))
+    // FileCheck reads a bare 0x as zero, unless the expression ends there.
+    if (span_is_empty(term.digits) && (term.radix == 10 || span_is_empty(parser->rest)))
         return reject_at(parser->origin, start, "expected %s",
                          radix ? "a decimal number" : "a number, a variable or a function call");
     return add_term(parser, term);

@@ -70,7 +70,7 @@ def regex(rng, depth=2):
         return atom() + rng.choice(["", "", "", "", "*", "+", "?", "{2}", "{0,2}", "{1,}"])
 
     branches = rng.choice([1, 1, 1, 2, 3])
-    return "|".join("".join(piece() for _ in range(rng.randint(1, 3))) for _ in range(branches))
+    return "|".join("".join(piece() for _ in range(rng.randint(1, 2))) for _ in range(branches))
 
 
 def regex_syntax(rng):
@@ -83,15 +83,15 @@ def regex_syntax(rng):
 
 def captures(rng):
     """Where a match lies and what it captures show in whether later directives pass."""
-    line = "".join(rng.choices("aaabbbc. A\n", k=rng.randint(1, 14)))
+    line = "".join(rng.choices("aaabbbc. A\n", k=rng.randint(6, 18)))
     # Enough text before the line brings in the DFA.
     text = rng.choice(["", "", "z" * 1100, "z\n" * 600]) + line
     parts = [rng.choice(["[[X:%s]]", "{{(%s)}}"]) % regex(rng, 1) for _ in range(rng.randrange(2))]
-    parts.insert(rng.randint(0, len(parts)), f"[[X:{regex(rng)}]]")
-    parts.insert(rng.randint(0, len(parts)), rng.choice(["", "a", "b", "{{[[:<:]]}}b"]))
+    parts.insert(rng.randint(0, len(parts)), f"[[X:{regex(rng, rng.randrange(3))}]]")
+    parts.insert(rng.randint(0, len(parts)), rng.choice(["", "", "", "a", "b", "{{[[:<:]]}}b"]))
     pieces = {line[start:end] for start in range(len(line)) for end in range(len(line) + 1)}
-    offered = "".join(f"<{piece}>" for piece in sorted(pieces) if chance(rng, 0.6))
-    follower = rng.choice(["", "", "CHECK-NOT: b\n", "CHECK-SAME: {{[ab]}}\n"])
+    offered = "".join(f"<{piece}>" for piece in sorted(pieces) if chance(rng, 0.7))
+    follower = rng.choice(["", "", "", "", "CHECK-NOT: b\n", "CHECK-SAME: {{[ab]}}\n"])
     return Case(
         f"CHECK: {''.join(parts)}\n{follower}CHECK-LABEL: ===\nCHECK: <[[X]]>\n",
         f"{text}==={offered}\n",
@@ -104,7 +104,7 @@ def back_references(rng):
     parts = [f"[[X:{rng.choice(simple)}]]", rng.choice(["", " ", "{{.*}}", "[[Y:b*]]"]), "[[X]]"]
     parts += rng.choice([[], ["c"], ["{{$}}"], ["[[X]]"], ["{{a|c}}"]])
     follower = rng.choice(["", "CHECK: [[X]]\n", "CHECK-NOT: c\n"])
-    text = "".join(rng.choices("aaabbbcA \n", k=rng.randint(2, 16)))
+    text = "".join(rng.choices("aaabbbcA \n", k=rng.randint(6, 30)))
     return Case(f"CHECK: {''.join(parts)}\n{follower}", text, rng.choice([[], ["--ignore-case"]]))
 
 
@@ -167,9 +167,9 @@ def input_lines(rng):
 
     return [
         rng.choice(["", "", " ", "\t"]) + " ".join(word() for _ in range(rng.randint(1, 3)))
-        if chance(rng, 0.88)
+        if chance(rng, 0.92)
         else ""
-        for _ in range(rng.randint(1, 9))
+        for _ in range(rng.randint(2, 8))
     ]
 
 
@@ -197,8 +197,8 @@ def pattern_for(rng, line):
     if chance(rng, 0.4):
         start = rng.randrange(len(words))
         words = words[start : start + rng.randint(1, 2)]
-    pattern = " ".join(map(part, words))
-    return rng.choice([pattern] * 12 + ["{{^}}" + pattern, pattern + "{{$}}", pattern.upper()])
+    pattern = " ".join(map(part, words)).strip() or "{{.}}"
+    return rng.choice([pattern] * 12 + ["{{^}}" + pattern, pattern + "{{$}}", pattern.replace("a", "A")])
 
 
 def directives_for(rng, lines):

@@ -6,13 +6,10 @@
 enum { MIN_GUESSABLE_LENGTH = 5, MAX_WORD_LENGTH = 200 };
 
 // After the name of a directive, these show that a sentence is about it.
-static const char *const PROSE_WORDS[] = {
-    "a",         "all",        "an",   "and",   "are",   "as",  "below",      "can",
-    "directive", "directives", "does", "for",   "here",  "how", "if",         "in",
-    "is",        "it",         "line", "lines", "of",    "or",  "pattern",    "patterns",
-    "should",    "that",       "the",  "these", "this",  "to",  "statements", "we",
-    "when",      "whether",    "will", "with",  "would", NULL,
-};
+static const char PROSE_WORDS[] =
+    " a all an and are as below can cannot checks directive directives does doesn for has here how "
+    "if in is it line lines may must of or pattern patterns should statements that the these this "
+    "to was we when whether will with would ";
 
 typedef struct {
     Suspect suspect;
@@ -67,19 +64,27 @@ static bool is_target(const Prefix *prefix)
     return prefix && prefix->is_active && !prefix->is_comment;
 }
 
-static bool is_mostly_lower_case(Span word)
+static size_t count_bytes(Span text, char first, char last)
 {
-    int balance = 0;
-    for (const char *at = word.start; at < word.end; at++)
-        balance += g_ascii_islower(*at) - g_ascii_isupper(*at);
-    return balance > 0;
+    size_t count = 0;
+    for (const char *at = text.start; at < text.end; at++)
+        count += *at >= first && *at <= last;
+    return count;
 }
 
-static bool starts_with_prose(Span text)
+static size_t count_lower_case(Span word)
 {
-    span_skip_blanks(&text);
-    g_autofree char *word = span_copy(span_take_while(&text, is_prefix_byte));
-    return g_strv_contains(PROSE_WORDS, word);
+    return count_bytes(word, 'a', 'z');
+}
+
+// Three words or more, of which the first is a common one and which name no register or value.
+static bool is_prose(Span text)
+{
+    Span rest = text;
+    Span word = span_take_while(&rest, is_prefix_byte);
+    g_autofree char *first = g_strdup_printf(" %.*s ", SPAN_ARGUMENTS(word));
+    return strstr(PROSE_WORDS, first) && count_bytes(text, ' ', ' ') >= 2 &&
+           count_bytes(text, '$', '%') == 0;
 }
 
 // "CHECK DAG:", "CHECK -DAG:" or "CHECK- DAG:".
@@ -126,8 +131,9 @@ static Slip judge_missing_colon(Suspect suspect, const Prefix *prefix)
     if (span_is_empty(rest))
         is_certain = span_ends_with(word, DIRECTIVE_SUFFIXES[DIRECTIVE_EMPTY]);
     else if (has_suffix)
-        is_certain = has_blocks || !starts_with_prose(rest);
-    else if (suspect.in_comment && (has_blocks || !starts_with_prose(rest)))
+        is_certain = has_blocks || !is_prose(rest);
+    else if (suspect.in_comment &&
+             (has_blocks || (span_starts_with(word, DEFAULT_PREFIX) && !is_prose(rest))))
         is_certain = has_blocks;
     else
         return (Slip){0};
@@ -141,12 +147,14 @@ static Slip judge_case(Suspect suspect, const char *intended, bool has_suffix)
 {
     Span word = suspect.word;
     Span where = {word.start, word.end + 1};
-    if (has_suffix || !is_mostly_lower_case(word))
+    if (has_suffix || count_lower_case(word) <= 1)
         return misspelling(where, true, intended, span_of(""));
     Span pattern = span_trim((Span){span_find(suspect.after, ":") + 1, suspect.after.end});
     if (!suspect.in_comment || span_is_empty(pattern) || span_peek(pattern) == ';')
         return (Slip){0};
-    bool is_certain = g_ascii_islower(*word.start) && !starts_with_prose(pattern);
+    bool is_capitalised = g_ascii_isupper(word.start[0]) && count_bytes(word, 'A', 'Z') == 1;
+    bool is_certain =
+        g_str_has_prefix(intended, DEFAULT_PREFIX) && !is_capitalised && !is_prose(pattern);
     return misspelling(where, is_certain, intended, span_of(""));
 }
 
@@ -166,7 +174,8 @@ static Slip compare_with(const Inquiry *inquiry, const Prefix *prefix, Directive
     Span word = inquiry->suspect.word;
     Span count = kind == DIRECTIVE_COUNT ? trailing_digits(word) : span_of("");
     size_t length = strlen(prefix->text) + strlen(DIRECTIVE_SUFFIXES[kind]) + span_length(count);
-    bool keeps_prefix = kind != DIRECTIVE_PLAIN && span_starts_with(word, prefix->text);
+    bool keeps_prefix = kind != DIRECTIVE_PLAIN && span_starts_with(word, prefix->text) &&
+                        span_is_empty(suffix_of(word));
     if (length > span_length(word) + 1 || length + 1 < span_length(word) ||
         (strlen(prefix->text) < MIN_GUESSABLE_LENGTH && !keeps_prefix))
         return (Slip){0};
@@ -178,7 +187,7 @@ static Slip compare_with(const Inquiry *inquiry, const Prefix *prefix, Directive
     if (g_str_equal(upper_word, upper_intended) && !span_ends_with(word, "-"))
         return judge_case(inquiry->suspect, intended, kind != DIRECTIVE_PLAIN);
     if (!allow_edit || text_distance(upper_word, upper_intended) > 1 ||
-        is_mostly_lower_case(word) != is_mostly_lower_case(span_of(intended)))
+        count_lower_case(without_suffix(word)) > count_lower_case(span_of(intended)) + 1)
         return (Slip){0};
     bool lacks_count = kind == DIRECTIVE_COUNT && span_is_empty(count);
     return misspelling((Span){word.start, word.end + 1}, !may_be_sibling(inquiry, prefix), intended,
