@@ -65,11 +65,20 @@ static const char *without_tier(const char *name)
     return name;
 }
 
+// Removes the line and column that end the name of a script's function.
+static void drop_position(GString *name)
+{
+    for (char *colon; (colon = strrchr(name->str, ':'));) {
+        if (!colon[1] || colon[1 + strspn(colon + 1, "0123456789")])
+            break;
+        g_string_truncate(name, colon - name->str);
+    }
+}
+
 char *function_stable_name(const Function *function)
 {
     if (is_address(function->name) || g_str_equal(function->name, "[unknown]"))
-        return g_strdup_printf("[%s]",
-                               function->module ? path_file_name(function->module) : "unknown");
+        return unnamed_function_name(function->module);
     // In Go, main.cold is just a function.
     bool has_clones = !function->file || !g_str_has_suffix(function->file, ".go");
     const char *name = without_tier(function->name);
@@ -81,6 +90,8 @@ char *function_stable_name(const Function *function)
         else
             g_string_append_c(stable, *at++);
     }
+    if (name != function->name || g_str_has_prefix(name, "(anonymous) "))
+        drop_position(stable);
     return g_string_free(stable, false);
 }
 

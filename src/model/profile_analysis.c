@@ -285,3 +285,9 @@ const char *path_file_name(const char *path)
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
+
+char *unnamed_function_name(const char *module)
+{
+    const char *name = module ? path_file_name(module) : "unknown";
+    return *name == '[' ? g_strdup(name) : g_strdup_printf("[%s]", name);
+}

@@ -42,3 +42,5 @@ bool *profile_select_functions(const Profile *profile, const char *pattern, GErr
 
 // What follows the last slash.
 const char *path_file_name(const char *path);
+// What stands for the code of `module`, which may be NULL, that has no symbol: "[libc.so.6]".
+char *unnamed_function_name(const char *module);

@@ -22,19 +22,27 @@ static size_t matching_column(Profile *into, size_t candidates, const Column *co
     return profile_add_column(into, column->name, column->unit);
 }
 
-ProfileCopier *profile_copier_new(Profile *into, const Profile *from, const char *root)
+ProfileCopier *profile_copier_without_columns(Profile *into, const Profile *from)
 {
     ProfileCopier *copier = g_new(ProfileCopier, 1);
     *copier = (ProfileCopier){
         .into = into,
         .from = from,
-        .root = root ? g_build_filename(root, "/", NULL) : NULL,
-        .columns = g_new(size_t, profile_column_count(from)),
         .functions = g_new0(uint32_t, profile_function_count(from)),
         .frames = g_new0(uint32_t, profile_frame_count(from)),
         .stacks = g_new0(StackId, profile_stack_count(from)),
         .path = g_array_new(false, false, sizeof(StackId)),
     };
+    if (profile_is_estimated(from))
+        profile_mark_estimated(into);
+    return copier;
+}
+
+ProfileCopier *profile_copier_new(Profile *into, const Profile *from, const char *root)
+{
+    ProfileCopier *copier = profile_copier_without_columns(into, from);
+    copier->root = root ? g_build_filename(root, "/", NULL) : NULL;
+    copier->columns = g_new(size_t, profile_column_count(from));
     size_t existing = profile_column_count(into);
     for (size_t i = 0; i < profile_column_count(from); i++) {
         const Column *column = profile_column(from, i);
@@ -43,8 +51,6 @@ ProfileCopier *profile_copier_new(Profile *into, const Profile *from, const char
     }
     if (!existing && profile_column_count(from))
         profile_set_default_column(into, profile_default_column(from));
-    if (profile_is_estimated(from))
-        profile_mark_estimated(into);
     return copier;
 }
 
@@ -70,11 +76,6 @@ static const char *copy_path(const ProfileCopier *copier, const char *path)
     if (!g_str_has_prefix(canonical, copier->root))
         return path;
     return profile_intern_string(copier->into, canonical + strlen(copier->root));
-}
-
-size_t profile_copier_column(const ProfileCopier *copier, size_t column)
-{
-    return copier->columns[column];
 }
 
 FunctionId profile_copier_function(ProfileCopier *copier, FunctionId function)

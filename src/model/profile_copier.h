@@ -8,11 +8,12 @@ typedef struct ProfileCopier ProfileCopier;
 // Gives `into` the columns of `from` that it lacks. Paths under the directory `root`, unless that
 // is NULL, arrive relative to it.
 ProfileCopier *profile_copier_new(Profile *into, const Profile *from, const char *root);
+// For a caller that moves no cost through it.
+ProfileCopier *profile_copier_without_columns(Profile *into, const Profile *from);
 void profile_copier_free(ProfileCopier *copier);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfileCopier, profile_copier_free)
 
 // Each takes an id in `from` and returns one in `into`. They copy no cost.
-size_t profile_copier_column(const ProfileCopier *copier, size_t column);
 FunctionId profile_copier_function(ProfileCopier *copier, FunctionId function);
 FrameId profile_copier_frame(ProfileCopier *copier, FrameId frame);
 StackId profile_copier_stack(ProfileCopier *copier, StackId stack);

@@ -32,6 +32,23 @@ Profile *profile_relative_to(const Profile *profile, const char *root)
     return result;
 }
 
+Profile *profile_only_column(const Profile *profile, size_t column)
+{
+    Profile *result = profile_new();
+    const Column *kept = profile_column(profile, column);
+    profile_count_samples(result, profile_add_column(result, kept->name, kept->unit),
+                          kept->samples);
+    g_autoptr(ProfileCopier) copier = profile_copier_without_columns(result, profile);
+    for (StackId stack = 0; stack < profile_stack_count(profile); stack++)
+        profile_add_cost(result, profile_copier_stack(copier, stack), 0,
+                         profile_cost(profile, stack, column));
+    for (EdgeId edge = 0; edge < profile_edge_count(profile); edge++) {
+        EdgeId copy = profile_copier_edge(copier, edge, profile_edge(profile, edge)->calls);
+        profile_add_edge_cost(result, copy, 0, profile_edge_cost(profile, edge, column));
+    }
+    return result;
+}
+
 // Rounds running sums, one function after another, so that many small costs do not vanish.
 static void scale_self_costs(Profile *result, ProfileCopier *copier, const Profile *profile,
                              double factor)

@@ -1,6 +1,7 @@
 // Profiles made from other profiles. Each result is new and has the columns of the original.
 #pragma once
 
+#include "base/diagnostics.h"
 #include "model/profile.h"
 
 Profile *profile_copy(const Profile *profile);
@@ -34,3 +35,8 @@ Profile *profile_with_stacks(const Profile *profile);
 // The same without the copy: `profile` itself, or else an estimate that the caller owns through
 // `*estimate`.
 const Profile *profile_as_stacks(const Profile *profile, Profile **estimate);
+// Warns that what is shown or written rests on such an estimate.
+void profile_warn_estimated(Diagnostics *diagnostics);
+
+// With that column alone.
+Profile *profile_only_column(const Profile *profile, size_t column);

@@ -165,3 +165,10 @@ Profile *profile_with_stacks(const Profile *profile)
     }
     return result;
 }
+
+void profile_warn_estimated(Diagnostics *diagnostics)
+{
+    diagnostics_warn(diagnostics, "estimated-stacks", NULL, NULL,
+                     "the profile records calls but no stacks, so the stacks are an estimate: each "
+                     "function's cost is shared among its callers in proportion");
+}
