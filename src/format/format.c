@@ -7,6 +7,7 @@
 #include "format/cpuprofile.h"
 #include "format/folded.h"
 #include "format/gzip.h"
+#include "format/perf_data.h"
 #include "format/perf_script.h"
 #include "format/pprof.h"
 #include "format/refusals.h"
@@ -32,6 +33,7 @@ typedef struct {
 
 // Those with the firmest marks come first.
 static const Reader READERS[] = {
+    {"perf.data", perf_data_recognise, perf_data_read},
     {"jitdump", jitdump_recognise,
      .refusal = "a jitdump names code but holds no costs; open the perf.data that goes with it, or "
                 "use `tare convert --to perf-map`"},
