@@ -1,6 +1,6 @@
 #include "format/perf_queue.h"
 
-#include "symbol/range_map.h"
+#include "symbol/keyed_array.h"
 
 // Old recordings mark no rounds.
 enum { MAX_QUEUED_BYTES = 256 << 20 };
@@ -51,8 +51,8 @@ static void consume_first(PerfQueue *queue, size_t count)
 
 static void consume_up_to(PerfQueue *queue, uint64_t time)
 {
-    g_array_sort(queue->entries, compare_leading_keys); // which is stable
-    consume_first(queue, sorted_count_up_to(queue->entries, time));
+    keyed_array_sort(queue->entries);
+    consume_first(queue, keyed_array_count_up_to(queue->entries, time));
 }
 
 void perf_queue_add(PerfQueue *queue, const PerfRecord *record, uint64_t time)
@@ -63,7 +63,7 @@ void perf_queue_add(PerfQueue *queue, const PerfRecord *record, uint64_t time)
     queue->latest_time = MAX(queue->latest_time, time);
     queue->bytes += sizeof entry + record->body.left;
     if (queue->bytes > MAX_QUEUED_BYTES) {
-        g_array_sort(queue->entries, compare_leading_keys);
+        keyed_array_sort(queue->entries);
         consume_first(queue, queue->entries->len / 2);
     }
 }

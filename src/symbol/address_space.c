@@ -1,6 +1,6 @@
 #include "symbol/address_space.h"
 
-#include "symbol/range_map.h"
+#include "symbol/keyed_array.h"
 
 struct AddressSpace {
     GArray *mappings; // by address, without overlaps
@@ -41,8 +41,8 @@ void address_space_map(AddressSpace *space, Mapping mapping)
         g_autoptr(GArray) shared = space->mappings;
         *space = (AddressSpace){.mappings = g_array_copy(shared)};
     }
-    size_t first = sorted_count_up_to(space->mappings, mapping.start);
-    size_t end = sorted_count_up_to(space->mappings, mapping.end - 1);
+    size_t first = keyed_array_count_up_to(space->mappings, mapping.start);
+    size_t end = keyed_array_count_up_to(space->mappings, mapping.end - 1);
     if (first > 0 && mapping_at(space, first - 1)->end > mapping.start)
         first--;
 
@@ -66,7 +66,7 @@ void address_space_map(AddressSpace *space, Mapping mapping)
 
 const Mapping *address_space_find(const AddressSpace *space, uint64_t runtime_address)
 {
-    size_t after = sorted_count_up_to(space->mappings, runtime_address);
+    size_t after = keyed_array_count_up_to(space->mappings, runtime_address);
     return after && runtime_address < mapping_at(space, after - 1)->end
                ? mapping_at(space, after - 1)
                : NULL;

@@ -1,7 +1,7 @@
 #include "symbol/dwarf_names.h"
 
 #include "symbol/demangle.h"
-#include "symbol/range_map.h"
+#include "symbol/keyed_array.h"
 
 #include <dwarf.h>
 
@@ -102,7 +102,7 @@ static bool find_scope(DwarfNames *names, Dwarf_Die *die, Dwarf_Die *scope, unsi
         return false;
     for (;;) {
         GArray *children = children_of(names, &parent);
-        size_t count = sorted_count_up_to(children, (uintptr_t)die->addr);
+        size_t count = keyed_array_count_up_to(children, (uintptr_t)die->addr);
         if (count == 0)
             return false;
         parent = g_array_index(children, Child, count - 1).die;

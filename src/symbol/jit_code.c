@@ -2,6 +2,7 @@
 
 #include "symbol/jit_names.h"
 #include "symbol/jitdump.h"
+#include "symbol/keyed_array.h"
 #include "symbol/perf_map.h"
 #include "symbol/range_map.h"
 
@@ -138,7 +139,10 @@ static int compare_times(const Load *left, const Load *right)
 
 static int compare_loads(const void *left, const void *right)
 {
-    return compare_leading_keys(left, right) ?: compare_times(left, right);
+    const Load *first = left, *second = right;
+    if (first->cell != second->cell)
+        return first->cell < second->cell ? -1 : 1;
+    return compare_times(first, second);
 }
 
 static bool holds(const Load *load, uint64_t address)
@@ -154,8 +158,8 @@ static void search_cell(const JitCode *code, uint64_t cell, uint64_t address, ui
                         Nearest *nearest)
 {
     const Load *loads = (const Load *)code->loads->data;
-    size_t first = cell ? sorted_count_up_to(code->loads, cell - 1) : 0;
-    size_t end = sorted_count_up_to(code->loads, cell), split = first;
+    size_t first = cell ? keyed_array_count_up_to(code->loads, cell - 1) : 0;
+    size_t end = keyed_array_count_up_to(code->loads, cell), split = first;
     for (size_t high = end; split < high;) {
         size_t middle = split + (high - split) / 2;
         if (loads[middle].time_ns <= time_ns)

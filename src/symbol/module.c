@@ -1,6 +1,8 @@
 #include "symbol/module.h"
 
+#include "symbol/demangle.h"
 #include "symbol/dwarf_index.h"
+#include "symbol/kernel_symbols.h"
 #include "symbol/unwind_table.h"
 
 #include <inttypes.h>
@@ -19,12 +21,15 @@ struct Module {
     const char *path;
     BuildId build_id; // the one that was asked for
     bool is_opened;
+    bool skips_details;
     bool knows_if_python, is_python;
     Elf *binary, *debug; // or NULL
     GElf_Phdr last_segment;
     SymbolTable *symbols;
     DwarfIndex *dwarf;
     UnwindTable *unwind;
+    KernelSymbols *kernel;
+    bool wants_kernel; // and has not tried to read it yet
 };
 
 // Binaries in these places were installed, and rebuilding them is not the user's business.
@@ -36,6 +41,7 @@ static const char *const PACKAGE_DIRECTORIES[] = {"/.", "/node_modules/", "-pack
 static void module_free(void *data)
 {
     Module *module = data;
+    kernel_symbols_free(module->kernel);
     unwind_table_free(module->unwind);
     dwarf_index_free(module->dwarf);
     symbol_table_free(module->symbols);
@@ -86,6 +92,8 @@ Module *module_set_open(ModuleSet *set, const char *path, const BuildId *build_i
     g_autofree char *version = build_id_text(&id);
     Module *module = intern_module(set, version, path);
     module->build_id = id;
+    if (!module->is_opened && g_str_equal(path, KERNEL_MODULE))
+        module->is_opened = module->wants_kernel = true;
     return module;
 }
 
@@ -127,6 +135,12 @@ static bool is_users_own(const Module *module)
     return true;
 }
 
+void module_skip_details(Module *module)
+{
+    module->skips_details = !is_users_own(module);
+    module->wants_kernel = false;
+}
+
 static Elf *open_same_build(const Module *module)
 {
     bool is_vdso = g_str_equal(module->path, "[vdso]");
@@ -164,8 +178,9 @@ static bool load_names(Module *module)
         return module->symbols != NULL;
     ModuleSet *set = module->set;
     module->symbols = symbol_table_new(module->binary, module->debug, set->strings);
-    module->dwarf = dwarf_index_new(module->debug ? module->debug : module->binary, module->symbols,
-                                    set->strings);
+    if (!module->skips_details)
+        module->dwarf = dwarf_index_new(module->debug ? module->debug : module->binary,
+                                        module->symbols, set->strings);
     if (module->dwarf || !is_users_own(module))
         return true;
     if (symbol_table_is_complete(module->symbols))
@@ -187,6 +202,18 @@ uint64_t module_address_of_offset(Module *module, uint64_t file_offset)
             return file_offset;
     }
     return file_offset - segment->p_offset + segment->p_vaddr;
+}
+
+static const char *name_in_kernel(Module *module, uint64_t address, AddressRange *same)
+{
+    if (module->wants_kernel)
+        module->kernel = kernel_symbols_read(&module->build_id);
+    module->wants_kernel = false;
+    if (!module->kernel)
+        return NULL;
+    address_range_narrow(same, address, address + 1);
+    g_autofree char *name = demangle(kernel_symbols_find(module->kernel, address) ?: KERNEL_MODULE);
+    return g_string_chunk_insert_const(module->set->strings, name);
 }
 
 static const char *name_without_dwarf(Module *module, uint64_t address, AddressRange *same)
@@ -216,7 +243,8 @@ SourceChain module_resolve(Module *module, uint64_t elf_address)
 
     SourceFrame *outermost = (SourceFrame *)frames->data;
     if (!outermost->function)
-        outermost->function = name_without_dwarf(module, elf_address, &same);
+        outermost->function = name_in_kernel(module, elf_address, &same)
+                                  ?: name_without_dwarf(module, elf_address, &same);
     return (SourceChain){outermost, frames->len, same.start, same.end};
 }
 

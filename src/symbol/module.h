@@ -37,11 +37,16 @@ void module_set_free(ModuleSet *set);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ModuleSet, module_set_free)
 
 // Never NULL. If the file is missing, or `build_id` (which may be NULL) is not the file's, the
-// whole module is one function named like "[libfoo.so]". "[vdso]" is the running kernel's.
+// whole module is one function named like "[libfoo.so]". "[vdso]" and KERNEL_MODULE are the
+// running kernel's.
 Module *module_set_open(ModuleSet *set, const char *path, const BuildId *build_id);
 
 // A module that is one function, whatever is at `path` now.
 Module *module_set_open_unnamed(ModuleSet *set, const char *path);
+
+// Before any address is resolved: if it belongs to the system, spares the tens of milliseconds that
+// its debug information, or the kernel's symbols, take to read.
+void module_skip_details(Module *module);
 
 // As it was opened.
 const char *module_path(const Module *module);

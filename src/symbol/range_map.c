@@ -1,5 +1,7 @@
 #include "symbol/range_map.h"
 
+#include "symbol/keyed_array.h"
+
 typedef struct {
     uint64_t start, end;
     uint32_t value;
@@ -42,25 +44,6 @@ void range_map_add(RangeMap *map, uint64_t start, uint64_t end, uint32_t value)
     g_clear_pointer(&map->pieces, g_array_unref);
 }
 
-size_t sorted_count_up_to(GArray *array, uint64_t key)
-{
-    size_t stride = g_array_get_element_size(array), low = 0, high = array->len;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (*(const uint64_t *)(array->data + middle * stride) <= key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-int compare_leading_keys(const void *left, const void *right)
-{
-    uint64_t first = *(const uint64_t *)left, second = *(const uint64_t *)right;
-    return (first > second) - (first < second);
-}
-
 // A piece without a value from each distinct start or end.
 static GArray *cut_into_pieces(const GArray *ranges)
 {
@@ -71,7 +54,7 @@ static GArray *cut_into_pieces(const GArray *ranges)
         piece[2 * i].start = g_array_index(ranges, Range, i).start;
         piece[2 * i + 1].start = g_array_index(ranges, Range, i).end;
     }
-    g_array_sort(pieces, compare_leading_keys);
+    keyed_array_sort(pieces);
 
     uint32_t count = 0;
     for (size_t i = 0; i < pieces->len; i++) {
@@ -100,7 +83,7 @@ static void flatten(RangeMap *map)
     Piece *pieces = (Piece *)map->pieces->data;
     for (size_t i = map->ranges->len; i-- > 0;) {
         Range range = g_array_index(map->ranges, Range, i);
-        uint32_t index = sorted_count_up_to(map->pieces, range.start) - 1;
+        uint32_t index = keyed_array_count_up_to(map->pieces, range.start) - 1;
         while (pieces[index = next_bare_piece(pieces, index)].start < range.end) {
             pieces[index].value = range.value;
             pieces[index].next_bare = index + 1;
@@ -113,7 +96,7 @@ bool range_map_find(RangeMap *map, uint64_t address, uint32_t *value, AddressRan
     if (!map->pieces)
         flatten(map);
     const Piece *pieces = (const Piece *)map->pieces->data;
-    size_t after = sorted_count_up_to(map->pieces, address);
+    size_t after = keyed_array_count_up_to(map->pieces, address);
     if (same)
         address_range_narrow(same, after ? pieces[after - 1].start : 0,
                              after < map->pieces->len ? pieces[after].start : UINT64_MAX);

@@ -25,8 +25,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RangeMap, range_map_free)
 void range_map_add(RangeMap *map, uint64_t start, uint64_t end, uint32_t value);
 // Found or not, narrows `same` (unless NULL) to the addresses around that give the same answer.
 bool range_map_find(RangeMap *map, uint64_t address, uint32_t *value, AddressRange *same);
-
-// How many elements of a sorted array have a first member, a uint64_t, that is at most `key`.
-size_t sorted_count_up_to(GArray *array, uint64_t key);
-// Orders such elements.
-int compare_leading_keys(const void *left, const void *right);

@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "symbol/demangle.h"
+#include "symbol/keyed_array.h"
 #include "symbol/plt.h"
 
 #include <dwarf.h>
@@ -64,12 +65,8 @@ static bool is_obsolete(const char *name)
     return version && version[1] != '@';
 }
 
-// By address, and then the best alias first.
-static int compare_symbols(const void *left_symbol, const void *right_symbol)
+static bool is_better_alias(const Symbol *left, const Symbol *right)
 {
-    const Symbol *left = left_symbol, *right = right_symbol;
-    if (left->start != right->start)
-        return left->start < right->start ? -1 : 1;
     const long differences[] = {
         right->is_sized - left->is_sized,
         left->is_local - right->is_local,
@@ -79,9 +76,9 @@ static int compare_symbols(const void *left_symbol, const void *right_symbol)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(differences); i++) {
         if (differences[i])
-            return differences[i] < 0 ? -1 : 1;
+            return differences[i] < 0;
     }
-    return strcmp(left->name, right->name);
+    return strcmp(left->name, right->name) < 0;
 }
 
 static void drop_aliases_and_labels(GArray *symbols)
@@ -90,9 +87,13 @@ static void drop_aliases_and_labels(GArray *symbols)
     size_t count = 0;
     for (size_t i = 0; i < symbols->len; i++) {
         Symbol *last = count ? &all[count - 1] : NULL;
-        if (last &&
-            (all[i].start == last->start || (last->is_sized && all[i].start < last->end &&
-                                             (!all[i].is_sized || all[i].end <= last->end))))
+        if (last && all[i].start == last->start) {
+            *last = is_better_alias(&all[i], last) ? all[i] : *last;
+            continue;
+        }
+        bool is_inside = last && last->is_sized && all[i].start < last->end &&
+                         (!all[i].is_sized || all[i].end <= last->end);
+        if (is_inside)
             continue;
         if (last)
             last->end = MIN(last->end, all[i].start);
@@ -112,7 +113,7 @@ SymbolTable *symbol_table_new(Elf *binary, Elf *debug, GStringChunk *strings)
         add_symbols(table, debug, ".symtab") || add_symbols(table, binary, ".symtab");
     if (!table->is_complete)
         add_symbols(table, binary, ".dynsym");
-    g_array_sort(table->symbols, compare_symbols);
+    keyed_array_sort(table->symbols);
     drop_aliases_and_labels(table->symbols);
     return table;
 }
@@ -134,7 +135,7 @@ bool symbol_table_is_complete(const SymbolTable *table)
 
 static const char *find_symbol(SymbolTable *table, uint64_t address, AddressRange *same)
 {
-    size_t after = sorted_count_up_to(table->symbols, address);
+    size_t after = keyed_array_count_up_to(table->symbols, address);
     Symbol *symbols = (Symbol *)table->symbols->data;
     if (after == 0 || address >= symbols[after - 1].end) {
         address_range_narrow(same, after ? symbols[after - 1].end : 0,
@@ -209,7 +210,7 @@ uint64_t symbol_table_function_start(SymbolTable *table, uint64_t elf_address, A
     if (!table->function_starts)
         table->function_starts = read_function_starts(table->binary);
     const uint64_t *starts = (const uint64_t *)table->function_starts->data;
-    size_t after = sorted_count_up_to(table->function_starts, elf_address);
+    size_t after = keyed_array_count_up_to(table->function_starts, elf_address);
     uint64_t start = after ? starts[after - 1] : 0;
     address_range_narrow(same, start,
                          after < table->function_starts->len ? starts[after] : UINT64_MAX);

@@ -138,18 +138,20 @@ bool unwinder_walk(const AddressSpace *space, Registers registers, const uint8_t
                  .is_innermost = true};
     // Every frame but the innermost takes at least a word.
     for (size_t depth = 0; depth <= stack_size / WORD + 1; depth++) {
-        uint64_t address = (walk.registers.pc & UINT64_MAX >> (64 - ADDRESS_BITS)) -
-                           !walk.registers.is_interrupted;
+        uint64_t frame_pc = walk.registers.pc & UINT64_MAX >> (64 - ADDRESS_BITS);
+        uint64_t address = frame_pc - !walk.registers.is_interrupted;
         const Mapping *mapping = address_space_find(space, address);
-        if (mapping || walk.is_innermost)
-            g_array_append_val(addresses, address);
         if (!mapping)
             return true;
+        g_array_append_val(addresses, address);
 
         uint64_t stack_pointer = walk.registers.values[STACK_POINTER];
         UnwindResult result = step(&walk, mapping, address);
         if (result != UNWIND_STEPPED)
             return result != UNWIND_LOST;
+        // A signal handler returns to the first instruction of the trampoline, not past a call.
+        if (walk.registers.is_interrupted)
+            g_array_index(addresses, uint64_t, addresses->len - 1) = frame_pc;
         if (!walk.is_innermost && walk.registers.values[STACK_POINTER] == stack_pointer &&
             !walk.registers.is_interrupted)
             return true;
