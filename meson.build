@@ -26,7 +26,6 @@ libraries = [
   glib, libm, threads,
   dependency('jansson'),
   dependency('yaml-0.1'),
-  dependency('libprotobuf-c'),
   dependency('zlib'),
   dependency('libzstd'),
   dependency('libdw'),
@@ -36,11 +35,16 @@ libraries = [
   cc.find_library('iberty'),
 ]
 
-foreach part : ['counter', 'harness', 'alloc', 'calls', 'launch']
+foreach part : ['counter', 'harness', 'alloc', 'calls', 'launch', 'callgrind']
   if fs.exists('runtime' / part / 'meson.build')
     subdir('runtime' / part)
   endif
 endforeach
+
+if is_variable('libtare_static')
+  custom_target('libtare-copy', input: libtare_static, output: 'libtare.a',
+    command: ['cp', '@INPUT@', '@OUTPUT@'], build_by_default: true)
+endif
 
 generated_sources = []
 foreach part : ['web', 'src/format', 'src/trace', 'src/symbol', 'src/measure/suite']
@@ -59,13 +63,15 @@ core_arguments = [
   '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72',
 ]
 core_includes = [include_directories('src'), runtime_includes, public_includes]
+# Hidden, or a function of ours could stand in for a library's own of the same name.
 core_library = static_library('tare-core', core_sources, generated_sources,
+  gnu_symbol_visibility: 'hidden',
   c_args: core_arguments + ['-DTARE_COMPANION_DIR="@0@"'.format(companion_dir)],
   include_directories: core_includes, dependencies: libraries)
 core = declare_dependency(link_with: core_library, compile_args: core_arguments,
   include_directories: core_includes, dependencies: libraries)
 
-executable('tare', cli_sources, dependencies: core, install: true)
+executable('tare', cli_sources, dependencies: core, link_whole: core_library, install: true)
 if fs.exists('src/check/program/meson.build')
   subdir('src/check/program')
 elif fs.exists('src/check/program/main.c')

@@ -84,3 +84,11 @@ char *diagnostic_describe(const Diagnostic *diagnostic)
     return g_strconcat(diagnostic->subject, *diagnostic->subject ? ": " : "", diagnostic->message,
                        *diagnostic->hint ? "; " : "", diagnostic->hint, NULL);
 }
+
+char *diagnostic_describe_counted(const Diagnostic *diagnostic)
+{
+    g_autofree char *message = diagnostic_describe(diagnostic);
+    if (diagnostic->count < 2)
+        return g_steal_pointer(&message);
+    return g_strdup_printf("%s (%" G_GINT64_FORMAT " times)", message, diagnostic->count);
+}

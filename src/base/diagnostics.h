@@ -30,3 +30,5 @@ const Diagnostic *diagnostics_get(const Diagnostics *diagnostics, size_t index);
 
 // "subject: message; hint", without the count.
 char *diagnostic_describe(const Diagnostic *diagnostic);
+// The same with "(40 times)", where it happened more than once.
+char *diagnostic_describe_counted(const Diagnostic *diagnostic);

@@ -25,3 +25,9 @@ bool fail_errno(GError **error, const char *format, ...)
     va_end(arguments);
     return fail(error, TARE_ERROR_SYSTEM, "%s: %s", action, reason);
 }
+
+bool error_is_users(const GError *error)
+{
+    return g_error_matches(error, TARE_ERROR, TARE_ERROR_FAILED) ||
+           g_error_matches(error, TARE_ERROR, TARE_ERROR_TIMEOUT);
+}

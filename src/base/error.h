@@ -21,3 +21,6 @@ typedef enum {
 bool fail(GError **error, ErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 // A TARE_ERROR_SYSTEM whose message ends in the text of errno.
 bool fail_errno(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+// Whether it is the user's build or benchmark that failed or timed out, so that tare can go on.
+bool error_is_users(const GError *error);

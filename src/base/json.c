@@ -37,6 +37,25 @@ void json_append(GString *out, const json_t *value)
     g_string_append_c(out, '\n');
 }
 
+void json_append_exact(GString *out, const json_t *value)
+{
+    json_dump_callback(value, append_piece, out, JSON_COMPACT | JSON_ENCODE_ANY);
+}
+
+static gboolean add_text(void *key, void *text, void *object)
+{
+    g_autofree char *valid = g_utf8_make_valid(key, -1);
+    json_object_set_new(object, valid, json_text(text));
+    return false;
+}
+
+json_t *json_text_map(GTree *texts)
+{
+    json_t *object = json_object();
+    g_tree_foreach(texts, add_text, object);
+    return object;
+}
+
 json_t *json_text(const char *text)
 {
     if (!text)

@@ -237,6 +237,15 @@ char *process_last_output(const Process *process)
     return memmove(text, start, strlen(start) + 1);
 }
 
+uint64_t process_forget_output(Process *process)
+{
+    drain_both(process);
+    uint64_t bytes = process->output_bytes;
+    process->output_bytes = 0;
+    g_string_truncate(process->tail, 0);
+    return bytes;
+}
+
 static char *describe_failure(const Outcome *outcome, int64_t timeout_ms)
 {
     if (outcome->ending == ENDING_TIMED_OUT) {

@@ -56,6 +56,9 @@ pid_t process_id(const Process *process);
 const Outcome *process_outcome(const Process *process);
 // The last lines that it wrote, as valid UTF-8.
 char *process_last_output(const Process *process);
+// For a process that runs many things in turn: drains its output and forgets it, for the flood
+// limit too. Returns how many bytes that was.
+uint64_t process_forget_output(Process *process);
 
 // Drains the output of `processes` and enforces their limits until all have ended. Fails only when
 // interrupted: see process_check().

@@ -75,6 +75,15 @@ void text_append_lines(GString *out, const char *indent, const char *text)
     }
 }
 
+char *text_shorten(const char *text, size_t characters)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    if ((size_t)g_utf8_strlen(valid, -1) <= characters)
+        return g_steal_pointer(&valid);
+    *g_utf8_offset_to_pointer(valid, characters) = '\0';
+    return g_strconcat(valid, "...", NULL);
+}
+
 size_t text_width(const char *text)
 {
     size_t width = 0;

@@ -16,6 +16,7 @@ typedef struct {
     const Spec *defaults;
     size_t defaults_bytes;
     GHashTable *named; // a benchmark's name to the Node of its entry
+    bool modes_given;
     size_t expanded_bytes;
 } Loader;
 
@@ -131,6 +132,8 @@ static bool add_benchmark(Loader *loader, const Node *entry, GHashTable *values,
     if (!keys_read(entry, PLACE_BENCHMARK, &target, error) || !read_command(entry, &target, error))
         return false;
     complete_name(spec, entry, values);
+    if (*spec->headers && !loader->modes_given && !node_get(entry, "modes"))
+        spec->modes |= 1U << MODE_CALLS;
 
     const Node *earlier = g_hash_table_lookup(loader->named, spec->name);
     if (earlier)
@@ -245,7 +248,7 @@ static bool load(Config *config, const Node *root, GError **error)
     g_autoptr(Spec) defaults = spec_new();
     g_autoptr(GHashTable) no_values = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
-    Loader loader = {config, defaults, 0, named};
+    Loader loader = {config, defaults, 0, named, node_get(root, "modes") != NULL};
     if (!check_weight(&loader, root, no_values, error) ||
         !keys_read(root, PLACE_TOP, &(KeyTarget){config, defaults, no_values}, error))
         return false;

@@ -213,7 +213,7 @@ Yaml *yaml_parse(const char *text, const char *file, GError **error)
     return read ? g_steal_pointer(&yaml) : NULL;
 }
 
-void yaml_free(Yaml *yaml)
+void yaml_tree_free(Yaml *yaml)
 {
     if (!yaml)
         return;

@@ -22,8 +22,8 @@ typedef struct Yaml Yaml;
 
 // `text` comes from text_decode(). `file` is for messages.
 Yaml *yaml_parse(const char *text, const char *file, GError **error);
-void yaml_free(Yaml *yaml);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Yaml, yaml_free)
+void yaml_tree_free(Yaml *yaml);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Yaml, yaml_tree_free)
 
 // NODE_NULL for an empty file.
 const Node *yaml_root(const Yaml *yaml);

@@ -64,6 +64,21 @@ char *git_head(const char *root)
     return try_resolve(root, "HEAD");
 }
 
+char *git_head_and_state(const char *root, bool *dirty)
+{
+    static const char HEAD_LINE[] = "# branch.oid ";
+    g_auto(GStrv) entries = git_list(
+        root, GIT_WORDS("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "-uno"),
+        NULL);
+    char *commit = NULL;
+    for (char **entry = entries; entry && *entry; entry++) {
+        if (g_str_has_prefix(*entry, HEAD_LINE) && !commit && !strchr(*entry, '('))
+            commit = g_strdup(*entry + strlen(HEAD_LINE));
+        *dirty = **entry != '#';
+    }
+    return commit;
+}
+
 // Also the place where a repository that git refuses to read is reported.
 static bool ask_shallow(const char *root, bool *shallow, GError **error)
 {

@@ -25,5 +25,7 @@ char *git_resolve(const char *root, const char *revision, GError **error);
 char *git_default_base(const char *root, char **label, GError **error);
 // NULL before the first commit.
 char *git_head(const char *root);
+// The same, and whether tracked files have changed since, from one call of git.
+char *git_head_and_state(const char *root, bool *dirty);
 // "1a2b3c4 Subject".
 char *git_describe(const char *root, const char *commit);

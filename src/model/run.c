@@ -26,6 +26,7 @@ static void benchmark_free(void *pointer)
     g_free(benchmark->name);
     g_free(benchmark->suite);
     g_free(benchmark->failure);
+    g_free(benchmark->accepted);
     g_ptr_array_unref(benchmark->metrics);
     for (size_t mode = 0; mode < MODE_COUNT; mode++)
         profile_free(benchmark->profiles[mode]);
@@ -103,6 +104,17 @@ void run_remove(Run *run, const char *name)
     g_ptr_array_remove(run->benchmarks, benchmark);
 }
 
+bool run_rename(Run *run, Benchmark *benchmark, const char *name)
+{
+    if (run_find(run, name))
+        return false;
+    g_hash_table_remove(run->by_name, benchmark->name);
+    g_free(benchmark->name);
+    benchmark->name = g_strdup(name);
+    g_hash_table_insert(run->by_name, benchmark->name, benchmark);
+    return true;
+}
+
 void run_move_benchmarks(Run *into, Run *from)
 {
     gsize count = 0;
@@ -132,6 +144,15 @@ Metric *benchmark_take_metric(Benchmark *benchmark, Metric *metric)
     g_ptr_array_remove(benchmark->metrics, benchmark_metric(benchmark, metric->name));
     g_ptr_array_add(benchmark->metrics, metric);
     return metric;
+}
+
+const Profile *benchmark_first_profile(const Benchmark *benchmark)
+{
+    for (size_t mode = 0; mode < MODE_COUNT; mode++) {
+        if (benchmark->profiles[mode])
+            return benchmark->profiles[mode];
+    }
+    return NULL;
 }
 
 void benchmark_take_profile(Benchmark *benchmark, Mode mode, Profile *profile)

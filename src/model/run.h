@@ -33,10 +33,12 @@ typedef struct {
     char *name;
     char *suite; // the name of the tare.yml entry that reported it, or NULL
     Status status;
-    char *failure;                 // unless STATUS_OK: one line of cause, then the last output
-    bool gate;                     // false: reported, but never fails the run
-    int64_t duration_ms;           // that measuring it took, for balancing shards
-    GPtrArray *metrics;            // of Metric
+    char *failure;       // unless STATUS_OK: one line of cause, then the last output
+    bool gate;           // false: reported, but never fails the run
+    char *accepted;      // who accepted its regression and why, so that it fails nothing; or NULL
+    int64_t position;    // of its entry in the plan, so that merged shards keep the order
+    int64_t duration_ms; // that measuring it took, for balancing shards
+    GPtrArray *metrics;  // of Metric
     Profile *profiles[MODE_COUNT]; // owned, or NULL; in absolute cost per iteration or per run
     GPtrArray *observed;           // of Observed
     GPtrArray *calls;              // of CallTally
@@ -65,6 +67,8 @@ Benchmark *run_find(const Run *run, const char *name);
 // The benchmark of that name, added if it is new.
 Benchmark *run_benchmark(Run *run, const char *name);
 void run_remove(Run *run, const char *name);
+// False if the name is taken.
+bool run_rename(Run *run, Benchmark *benchmark, const char *name);
 // Moves every benchmark of `from`, none of whose names `into` may have.
 void run_move_benchmarks(Run *into, Run *from);
 void run_set_environment(Run *run, const char *name, const char *value);
@@ -72,6 +76,8 @@ void run_set_environment(Run *run, const char *name, const char *value);
 Metric *benchmark_metric(const Benchmark *benchmark, const char *name);
 // Replaces any metric of the same name, and returns `metric`.
 Metric *benchmark_take_metric(Benchmark *benchmark, Metric *metric);
+// That of its first mode that has one, or NULL.
+const Profile *benchmark_first_profile(const Benchmark *benchmark);
 void benchmark_take_profile(Benchmark *benchmark, Mode mode, Profile *profile);
 Observed *benchmark_add_observed(Benchmark *benchmark, const char *id, const char *unit);
 void benchmark_add_calls(Benchmark *benchmark, const char *function, const char *parameter,

@@ -1,0 +1,133 @@
+#include "model/record.h"
+
+#include "base/error.h"
+
+Record *record_new(Run *base, Run *head)
+{
+    Record record = {base, head, 1, 1};
+    return g_memdup2(&record, sizeof record);
+}
+
+void record_free(Record *record)
+{
+    if (!record)
+        return;
+    run_free(record->base);
+    run_free(record->head);
+    g_free(record->split);
+    g_free(record->sources);
+    g_free(record);
+}
+
+static char *describe_commits(const Record *record)
+{
+    const char *head = record->head->commit ?: "no commit";
+    if (!record->base)
+        return g_strdup_printf("a run of %.10s", head);
+    return g_strdup_printf("%.10s against %.10s", head, record->base->commit ?: "no commit");
+}
+
+static bool check_alike(const Record *first, const char *first_name, const Record *shard,
+                        const char *name, GError **error)
+{
+    if (!first->base != !shard->base || g_strcmp0(first->head->commit, shard->head->commit) != 0 ||
+        (first->base && g_strcmp0(first->base->commit, shard->base->commit) != 0)) {
+        g_autofree char *expected = describe_commits(first);
+        g_autofree char *found = describe_commits(shard);
+        return fail(error, TARE_ERROR_USAGE,
+                    "%s is from other commits: it holds %s, and %s holds %s; measure all shards on "
+                    "the same commits",
+                    name, found, first_name, expected);
+    }
+    if (g_strcmp0(first->sources, shard->sources) != 0)
+        return fail(error, TARE_ERROR_USAGE,
+                    "%s and %s measured different uncommitted changes or "
+                    "commands; measure all shards on the same files",
+                    first_name, name);
+    if (first->shard_count != shard->shard_count)
+        return fail(error, TARE_ERROR_USAGE,
+                    "%s is one of %u shards, but %s is one of %u; merge "
+                    "the shards of one split",
+                    name, shard->shard_count, first_name, first->shard_count);
+    if (g_strcmp0(first->split, shard->split) != 0)
+        return fail(error, TARE_ERROR_USAGE,
+                    "%s and %s split the benchmarks differently; give "
+                    "every shard the same --filter, --mode and --balance",
+                    first_name, name);
+    return true;
+}
+
+// Sets order[i] to the place of shard i + 1 among the arguments, plus one.
+static bool check_complete(Record *const *shards, const char *const *names, size_t count,
+                           size_t *order, GError **error)
+{
+    unsigned total = shards[0]->shard_count;
+    for (size_t i = 0; i < count; i++) {
+        if (!check_alike(shards[0], names[0], shards[i], names[i], error))
+            return false;
+        size_t *place = &order[shards[i]->shard - 1];
+        if (*place)
+            return fail(error, TARE_ERROR_USAGE,
+                        "shard %u/%u is repeated, in %s and %s; give each "
+                        "once",
+                        shards[i]->shard, total, names[*place - 1], names[i]);
+        *place = i + 1;
+    }
+    g_autoptr(GString) missing = g_string_new(NULL);
+    for (unsigned i = 0; i < total && missing->len < 200; i++) {
+        if (!order[i])
+            g_string_append_printf(missing, "%s%u/%u", missing->len ? ", " : "", i + 1, total);
+    }
+    return !missing->len || fail(error, TARE_ERROR_USAGE,
+                                 "missing shard %s; a verdict needs all %u, so see whether "
+                                 "its job failed",
+                                 missing->str, total);
+}
+
+static gboolean widen_environment(void *name, void *value, void *run)
+{
+    const char *known = g_tree_lookup(((Run *)run)->environment, name);
+    if (g_strcmp0(known, value) != 0)
+        run_set_environment(run, name, "various");
+    return false;
+}
+
+// A suite that fails as a whole does so in every shard; one such failure is enough.
+static void absorb(Run *into, Run *from)
+{
+    for (size_t i = from->benchmarks->len; i-- > 0;) {
+        const Benchmark *benchmark = from->benchmarks->pdata[i];
+        const Benchmark *known = run_find(into, benchmark->name);
+        if (known)
+            run_remove(known->status == STATUS_OK ? into : from, benchmark->name);
+    }
+    run_move_benchmarks(into, from);
+    diagnostics_merge(into->diagnostics, from->diagnostics);
+    g_tree_foreach(from->environment, widen_environment, into);
+}
+
+static int by_position(const void *left, const void *right)
+{
+    const Benchmark *a = *(Benchmark *const *)left;
+    const Benchmark *b = *(Benchmark *const *)right;
+    return a->position != b->position ? (a->position > b->position) - (a->position < b->position)
+                                      : strcmp(a->name, b->name);
+}
+
+Record *record_merge(Record *const *shards, const char *const *names, size_t count, GError **error)
+{
+    g_autofree size_t *order = g_new0(size_t, shards[0]->shard_count);
+    if (!check_complete(shards, names, count, order, error))
+        return NULL;
+    Record *first = shards[order[0] - 1];
+    Record *whole = record_new(g_steal_pointer(&first->base), g_steal_pointer(&first->head));
+    whole->sources = g_strdup(first->sources);
+    for (size_t i = 1; i < count; i++) {
+        if (whole->base)
+            absorb(whole->base, shards[order[i] - 1]->base);
+        absorb(whole->head, shards[order[i] - 1]->head);
+    }
+    if (count > 1)
+        g_ptr_array_sort(whole->head->benchmarks, by_position);
+    return whole;
+}
