@@ -30,6 +30,10 @@ typedef struct {
     const Selection *selection;
     Diagnostics *diagnostics;
     void (*show_progress)(const char *activity);
+    const char *position; // in the plan, such as "[2/5] "
+    Mode mode;            // being measured now
+    void *state;          // a back end's own, kept from one call to the next
+    GDestroyNotify free_state;
 } Job;
 
 // A back end measures both sides itself, since they must be treated alike or interleaved. When the

@@ -1,0 +1,108 @@
+#include "measure/environment.h"
+
+#include "base/files.h"
+#include "git/git.h"
+
+#include <gnu/libc-version.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+static const char *const SEARCH_PATHS[] = {
+    "PATH",      "LD_LIBRARY_PATH", "PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX", "NODE_PATH",
+    "CLASSPATH", "PERL5LIB",        "RUBYLIB",    "GEM_HOME",    "GEM_PATH",     NULL};
+static const char *const LOCATIONS[] = {"HOME",
+                                        "TMPDIR",
+                                        "JAVA_HOME",
+                                        "GOROOT",
+                                        "GOPATH",
+                                        "GOCACHE",
+                                        "CARGO_HOME",
+                                        "RUSTUP_HOME",
+                                        "RUSTUP_TOOLCHAIN",
+                                        "PYENV_ROOT",
+                                        "PYENV_VERSION",
+                                        "PYTHONHOME",
+                                        "OCL_ICD_VENDORS",
+                                        NULL};
+
+static GStrv pass_on(GStrv environment, const char *const *names)
+{
+    for (; *names; names++) {
+        if (g_getenv(*names))
+            environment = g_environ_setenv(environment, *names, g_getenv(*names), true);
+    }
+    return environment;
+}
+
+GStrv environment_fixed(void)
+{
+    // Whichever side ran first would otherwise compile Python's bytecode for the other.
+    GStrv environment = g_strdupv((char *[]){"LANG=C.UTF-8", "PYTHONHASHSEED=0", "PERL_HASH_SEED=0",
+                                             "PYTHONDONTWRITEBYTECODE=1", NULL});
+    return pass_on(pass_on(environment, SEARCH_PATHS), LOCATIONS);
+}
+
+GStrv environment_inherited(void)
+{
+    return git_clean_environment(g_get_environ());
+}
+
+GStrv environment_relocate(GStrv environment, const char *work_tree, const char *root)
+{
+    for (const char *const *name = SEARCH_PATHS; work_tree && *name; name++) {
+        const char *value = g_environ_getenv(environment, *name);
+        if (!value)
+            continue;
+        g_auto(GStrv) paths = g_strsplit(value, ":", -1);
+        g_autoptr(GStrvBuilder) moved = g_strv_builder_new();
+        for (char **path = paths; *path; path++) {
+            const char *within = path_below(work_tree, *path);
+            g_autofree char *there = within ? g_build_filename(root, within, NULL) : NULL;
+            g_strv_builder_add(moved, there ?: *path);
+        }
+        g_auto(GStrv) list = g_strv_builder_end(moved);
+        g_autofree char *joined = g_strjoinv(":", list);
+        environment = g_environ_setenv(environment, *name, joined, true);
+    }
+    return environment;
+}
+
+// Reads only the first lines: the kernel is slow to describe every core.
+static char *cpu_model(void)
+{
+    FILE *info = fopen("/proc/cpuinfo", "re");
+    GString *model = g_string_new(NULL);
+    for (char line[256]; info && fgets(line, sizeof line, info) && *line != '\n';) {
+        char *value = strchr(line, ':');
+        if (!value)
+            continue;
+        *value++ = '\0';
+        const char *key = g_strstrip(line);
+        if (g_str_equal(key, "model name")) {
+            g_string_prepend(model, g_strstrip(value));
+            break;
+        }
+        if (g_strv_contains(
+                (const char *[]){"cpu family", "model", "CPU implementer", "CPU part", NULL}, key))
+            g_string_append_printf(model, ", %s %s", key, g_strstrip(value));
+    }
+    if (info)
+        fclose(info);
+    return g_string_free(g_string_erase(model, 0, strspn(model->str, ", ")), false);
+}
+
+void environment_describe(Run *run)
+{
+    struct utsname system = {0};
+    uname(&system);
+    g_autofree char *cpu = cpu_model();
+    g_autofree char *cores = g_strdup_printf("%u", g_get_num_processors());
+    g_autofree char *libc = g_strconcat("glibc ", gnu_get_libc_version(), NULL);
+    run_set_environment(run, "architecture", system.machine);
+    run_set_environment(run, "cores", cores);
+    run_set_environment(run, "cpu", cpu);
+    run_set_environment(run, "kernel", system.release);
+    run_set_environment(run, "libc", libc);
+    run_set_environment(run, "tare", TARE_VERSION);
+}

@@ -1,0 +1,16 @@
+// The surroundings of a measurement: the variables that programs get, and a record of the machine.
+#pragma once
+
+#include "model/run.h"
+
+// For what is measured: only the variables by which programs and libraries are found, and fixed
+// values for those that would move a count.
+GStrv environment_fixed(void);
+// For builds and set-up steps: tare's own.
+GStrv environment_inherited(void);
+// Points paths under the user's work tree at `root` instead, or both sides would load the same
+// files. Only the variables that list paths are changed.
+GStrv environment_relocate(GStrv environment, const char *work_tree, const char *root);
+
+// Notes CPU, libc and the like in the run.
+void environment_describe(Run *run);

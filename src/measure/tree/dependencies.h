@@ -1,0 +1,17 @@
+// What git ignores but both sides need: node_modules, virtual environments and `share`.
+//
+// They are hard-linked file by file. A link to the whole directory would lead workspace packages
+// and editable installs back to the user's sources on both sides, and let `npm ci` empty the
+// original.
+#pragma once
+
+#include "measure/tree/tree.h"
+
+// Relative to the work tree.
+GStrv dependencies_find(const Workshop *workshop, GError **error);
+bool dependencies_provide(const Workshop *workshop, GStrv shared, const char *root, GError **error);
+// Warns where sharing, or a virtual environment elsewhere, hides a difference between the sides.
+void dependencies_check(const Workshop *workshop, GStrv shared, const char *root);
+
+// Whether it is a tool's cache, which changes by itself.
+bool dependencies_is_cache(const char *path);

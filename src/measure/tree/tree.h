@@ -1,0 +1,38 @@
+// A built copy of one snapshot, kept for later invocations. All trees' paths have equal length.
+//
+// A tree is reused only for the very same files, build command, tools and dependencies. Anything
+// else is built from nothing, since a build system that misses one change gives a wrong verdict.
+#pragma once
+
+#include "config/config.h"
+#include "git/snapshot.h"
+
+typedef struct {
+    const char *trees_directory;
+    const char *work_tree;
+    const char *subdirectory; // in which to build, relative to the root
+    const Config *config;
+    Diagnostics *diagnostics;
+    void (*show_progress)(const char *activity);
+} Workshop;
+
+typedef struct {
+    char *root;
+    char *directory;       // `root` and the subdirectory
+    GError *build_failure; // or NULL
+    bool reused;
+    int lock_fd;
+} Tree;
+
+// No other tare process, and no other Tree, uses it until it is freed. `label` is for messages.
+Tree *tree_obtain(const Workshop *workshop, const Snapshot *snapshot, const char *label,
+                  GError **error);
+void tree_free(Tree *tree);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
+
+// Runs the build where the files are, for a project outside git.
+Tree *tree_build_in_place(const Workshop *workshop, GError **error);
+
+// Removes the trees that are not in use and returns their size in `bytes`.
+bool trees_prune(const char *trees_directory, bool dry_run, size_t *count, int64_t *bytes,
+                 GError **error);
