@@ -1,0 +1,134 @@
+#include "store/saved.h"
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "format/packed_profile.h"
+#include "store/codec.h"
+
+#include <string.h>
+
+static const char MARK[] = "tare_format";
+
+static json_t *write_profiles(const Benchmark *benchmark)
+{
+    json_t *profiles = json_object();
+    for (Mode mode = 0; mode <= MODE_CALLS; mode++) {
+        if (!benchmark->profiles[mode])
+            continue;
+        g_autoptr(GBytes) packed = packed_profile_write(benchmark->profiles[mode]);
+        g_autofree char *text =
+            g_base64_encode(g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));
+        json_object_set_new(profiles, mode_name(mode), json_string_nocheck(text));
+    }
+    return profiles;
+}
+
+static json_t *write_run(const Run *run)
+{
+    json_t *object = codec_write_run(run);
+    json_t *benchmarks = json_array();
+    for (size_t i = 0; i < run->benchmarks->len; i++) {
+        json_t *benchmark = codec_write_benchmark(run->benchmarks->pdata[i]);
+        json_object_set_new(benchmark, "profiles", write_profiles(run->benchmarks->pdata[i]));
+        json_array_append_new(benchmarks, benchmark);
+    }
+    json_object_set_new(object, "benchmarks", benchmarks);
+    return object;
+}
+
+GString *saved_write(const Record *record)
+{
+    g_autoptr(json_t) document = json_pack(
+        "{s:i, s:i, s:i, s:s*, s:s*}", MARK, STORE_FORMAT, "shard", record->shard, "shard_count",
+        record->shard_count, "split", record->split, "sources", record->sources);
+    json_object_update_new(document, json_document(record->head->diagnostics));
+    if (record->base)
+        json_object_set_new(document, "base", write_run(record->base));
+    json_object_set_new(document, "head", write_run(record->head));
+    GString *text = g_string_new(NULL);
+    json_append_exact(text, document);
+    return g_string_append_c(text, '\n');
+}
+
+bool saved_recognise(const void *data, size_t size)
+{
+    g_autofree char *start = text_decode(data, MIN(size, 256), NULL);
+    const char *key = g_strchug(start) + strspn(start, "{ \t\n");
+    return *start == '{' && *key == '"' && g_str_has_prefix(key + 1, MARK);
+}
+
+static bool read_profiles(Benchmark *benchmark, const json_t *profiles, GError **error)
+{
+    for (Mode mode = 0; mode <= MODE_CALLS; mode++) {
+        const char *text = json_text_member(profiles, mode_name(mode));
+        if (!text)
+            continue;
+        gsize size = 0;
+        g_autofree guchar *packed = g_base64_decode(text, &size);
+        if (!(benchmark->profiles[mode] = packed_profile_read(packed, size, error)))
+            return false;
+    }
+    return true;
+}
+
+static Run *read_run(const json_t *object, GError **error)
+{
+    g_autoptr(Run) run = codec_read_run(object, error);
+    const json_t *benchmarks = json_object_get(object, "benchmarks");
+    for (size_t i = 0; run && i < json_array_size(benchmarks); i++) {
+        const json_t *item = json_array_get(benchmarks, i);
+        Benchmark *benchmark = codec_read_benchmark(run, item, error);
+        if (!benchmark || !read_profiles(benchmark, json_object_get(item, "profiles"), error))
+            return NULL;
+    }
+    return g_steal_pointer(&run);
+}
+
+static bool read_record(Record *record, const json_t *document, GError **error)
+{
+    double shard = json_amount_member(document, "shard", 0);
+    double shard_count = json_amount_member(document, "shard_count", 0);
+    if (shard < 1 || shard > shard_count || shard_count > MOST_SHARDS)
+        return fail(error, TARE_ERROR_BAD_DATA, "its shard number is out of range");
+    record->shard = shard;
+    record->shard_count = shard_count;
+    record->split = g_strdup(json_text_member(document, "split"));
+    record->sources = g_strdup(json_text_member(document, "sources"));
+    const json_t *base = json_object_get(document, "base");
+    return (!base || (record->base = read_run(base, error))) &&
+           (record->head = read_run(json_object_get(document, "head"), error));
+}
+
+Record *saved_parse(const void *data, size_t size, GError **error)
+{
+    if (!saved_recognise(data, size)) {
+        fail(error, TARE_ERROR_BAD_DATA,
+             "not a saved run; write one with --save, which keeps more than --format json does");
+        return NULL;
+    }
+    size_t length = 0;
+    g_autofree char *text = text_decode(data, size, &length);
+    g_autoptr(json_t) document = json_parse(text, length, error);
+    if (json_amount_member(document, MARK, 0) > STORE_FORMAT) {
+        fail(error, TARE_ERROR_BAD_DATA, "saved by a newer tare, in format %g; upgrade to read it",
+             json_amount_member(document, MARK, 0));
+        return NULL;
+    }
+    g_autoptr(Record) record = record_new(NULL, NULL);
+    if (document && read_record(record, document, error))
+        return g_steal_pointer(&record);
+    g_prefix_error(error, "this saved run is damaged or cut short: ");
+    return NULL;
+}
+
+Record *saved_read(const char *path, GError **error)
+{
+    g_autoptr(GBytes) bytes = file_read(path, SAVED_LARGEST_BYTES, error);
+    if (!bytes)
+        return NULL;
+    Record *record = saved_parse(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+    if (!record)
+        g_prefix_error(error, "%s: ", path);
+    return record;
+}

@@ -1,0 +1,13 @@
+// The file that --save writes: a whole record, profiles included.
+#pragma once
+
+#include "model/record.h"
+
+enum { SAVED_LARGEST_BYTES = 1 << 30 };
+
+GString *saved_write(const Record *record);
+
+// Whether the data starts as such a file does.
+bool saved_recognise(const void *data, size_t size);
+Record *saved_parse(const void *data, size_t size, GError **error);
+Record *saved_read(const char *path, GError **error);
