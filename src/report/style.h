@@ -11,3 +11,8 @@ typedef struct {
     bool colour;
     size_t width; // of the terminal, or 0
 } Style;
+
+static inline bool style_is_markdown(const Style *style)
+{
+    return style->markup == STYLE_MARKDOWN || style->markup == STYLE_GITHUB;
+}

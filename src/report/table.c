@@ -60,11 +60,6 @@ size_t table_row_count(const Table *table)
     return table->cells->len / table->columns - 1;
 }
 
-static bool is_markdown(const Style *style)
-{
-    return style->markup == STYLE_MARKDOWN || style->markup == STYLE_GITHUB;
-}
-
 // Besides markup, GitHub acts on mentions, issue references, emoji names and bare addresses even
 // when they are escaped with a backslash; an empty comment inside them stops that.
 static void append_markdown(const char *text, GString *out)
@@ -88,7 +83,7 @@ static void append_cell(const Style *style, const Cell *cell, GString *out)
 {
     // Blue for good, so that nothing rests on telling red from green.
     static const char *const colours[] = {"", "1;31", "1;34", "33", "2", "1"};
-    if (is_markdown(style)) {
+    if (style_is_markdown(style)) {
         g_autofree char *text = g_strstrip(g_strdup(cell->text));
         const char *bold =
             *text && (cell->tone == TONE_BAD || cell->tone == TONE_STRONG) ? "**" : "";
@@ -153,7 +148,7 @@ static void append_text_table(const Table *table, const Style *style, const char
 
 void table_append(const Table *table, const Style *style, const char *indent, GString *out)
 {
-    if (is_markdown(style))
+    if (style_is_markdown(style))
         append_markdown_table(table, style, out);
     else
         append_text_table(table, style, indent, out);

@@ -1,0 +1,131 @@
+#include "report/phrases.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "compare/findings.h"
+
+#include <math.h>
+#include <string.h>
+
+Tone verdict_tone(Verdict verdict)
+{
+    static const Tone TONES[VERDICT_FAILED + 1] = {[VERDICT_REGRESSED] = TONE_BAD,
+                                                   [VERDICT_FAILED] = TONE_BAD,
+                                                   [VERDICT_IMPROVED] = TONE_GOOD,
+                                                   [VERDICT_INCONCLUSIVE] = TONE_UNSURE,
+                                                   [VERDICT_INCOMPARABLE] = TONE_UNSURE};
+    return TONES[verdict];
+}
+
+char *phrase_run(const Run *run)
+{
+    const char *label = run->label ?: run->source;
+    if (!run->commit)
+        return g_strdup(label);
+    if (strlen(label) >= 7 && g_str_has_prefix(run->commit, label))
+        return g_strndup(run->commit, 7);
+    return g_strdup_printf("%s (%.7s%s)", label, run->commit, run->dirty ? " with changes" : "");
+}
+
+char *phrase_tally(const Comparison *comparison)
+{
+    static const Verdict ORDER[] = {VERDICT_FAILED,       VERDICT_REGRESSED,    VERDICT_IMPROVED,
+                                    VERDICT_INCONCLUSIVE, VERDICT_INCOMPARABLE, VERDICT_ADDED,
+                                    VERDICT_REMOVED,      VERDICT_UNCHANGED};
+    size_t tolerated = 0;
+    for (size_t i = 0; i < comparison->benchmarks->len; i++) {
+        const BenchmarkChange *change = comparison->benchmarks->pdata[i];
+        tolerated += change->verdict == VERDICT_REGRESSED && !change->gates;
+    }
+    GString *tally = g_string_new(comparison->benchmarks->len ? "" : "no benchmarks");
+    for (size_t i = 0; i < G_N_ELEMENTS(ORDER); i++) {
+        size_t count = comparison_count(comparison, ORDER[i]);
+        if (count)
+            g_string_append_printf(tally, "%s%zu %s", tally->len ? ", " : "", count,
+                                   verdict_name(ORDER[i]));
+        if (ORDER[i] == VERDICT_REGRESSED && tolerated)
+            g_string_append_printf(tally, " (%zu allowed to)", tolerated);
+    }
+    return g_string_free(tally, false);
+}
+
+char *phrase_interval(const Judgement *judgement)
+{
+    if (judgement->verdict == VERDICT_INCOMPARABLE)
+        return g_strdup("");
+    if (g_str_equal(judgement->method, "exact") || isnan(judgement->low) || isnan(judgement->high))
+        return g_strdup(judgement->method);
+    g_autofree char *low = format_change(judgement->low);
+    g_autofree char *high = format_change(judgement->high);
+    return g_strdup_printf("%s to %s, %s", low, high, judgement->method);
+}
+
+char *phrase_place(const FunctionChange *function)
+{
+    if (function->file && function->line)
+        return g_strdup_printf("%s:%u", function->file, function->line);
+    if (function->file)
+        return g_strdup(function->file);
+    return function->module ? g_path_get_basename(function->module) : g_strdup("");
+}
+
+char *phrase_delta(int64_t delta, const Column *column)
+{
+    g_autofree char *size = format_quantity(delta, column->unit);
+    return g_strconcat(delta > 0 ? "+" : "", size, NULL);
+}
+
+char *phrase_path(const FunctionChange *function)
+{
+    enum { OUTER = 2, INNER = 4, LONGEST_NAME = 60 };
+    char **path = function->path;
+    for (char **name = path; name && *name; name++) {
+        if (g_str_equal(*name, "main") || strstr(*name, "__codspeed_root_frame__"))
+            path = g_str_equal(*name, "main") ? name : name + 1;
+    }
+    size_t length = path ? g_strv_length(path) : 0;
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < length; i++) {
+        if (i == OUTER && length > OUTER + INNER + 1) {
+            g_string_append(text, " > ...");
+            i = length - INNER;
+        }
+        g_autofree char *name = text_shorten(path[i], LONGEST_NAME);
+        g_string_append_printf(text, "%s%s", i ? " > " : "", name);
+    }
+    return g_string_free(text, false);
+}
+
+char *phrase_metric_change(const MetricChange *metric)
+{
+    g_autofree char *title = metric_title(metric->head);
+    g_autofree char *change = format_change(metric->judgement.ratio);
+    g_autofree char *base = format_quantity(metric->judgement.base, metric->head->unit);
+    g_autofree char *head = format_quantity(metric->judgement.head, metric->head->unit);
+    return g_strdup_printf("%s %s (%s to %s)", title, change, base, head);
+}
+
+char *phrase_failure(const BenchmarkChange *change)
+{
+    const char *base = change->base ? change->base->failure : NULL;
+    const char *head = change->head ? change->head->failure : NULL;
+    if (!base || !head)
+        return g_strdup_printf("On the %s side: %s", head ? "head" : "base", head ?: base);
+    if (strncmp(base, head, strcspn(head, "\n") + 1) == 0)
+        return g_strdup_printf("On both sides: %s", head);
+    return g_strdup_printf("On the head side: %s\nOn the base side: %s", head, base);
+}
+
+size_t phrase_function_count(const Comparison *comparison, const BenchmarkChange *change)
+{
+    enum { USUAL = 5, FOR_PROFILES = 30, NEGLIGIBLE_SHARE = 50 };
+    const GPtrArray *functions = change->functions;
+    if (comparison->of_profiles)
+        return MIN(functions->len, FOR_PROFILES);
+    size_t count = 0;
+    while (count < MIN(functions->len, USUAL) &&
+           llabs(((FunctionChange *)functions->pdata[count])->delta) >=
+               MAX(llabs(((FunctionChange *)functions->pdata[0])->delta) / NEGLIGIBLE_SHARE, 1))
+        count++;
+    return count;
+}

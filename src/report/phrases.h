@@ -1,0 +1,27 @@
+// Wording that all formats share. Results are plain text, not yet escaped.
+#pragma once
+
+#include "compare/comparison.h"
+#include "report/table.h"
+
+Tone verdict_tone(Verdict verdict);
+
+// "main (1a2b3c4)", "work tree (1a2b3c4 with changes)".
+char *phrase_run(const Run *run);
+// "1 regressed, 4 unchanged".
+char *phrase_tally(const Comparison *comparison);
+// "exact", or "+1.2% to +3.0%, duet".
+char *phrase_interval(const Judgement *judgement);
+// "src/map.c:41", or the binary's name, or "".
+char *phrase_place(const FunctionChange *function);
+// "+37,037".
+char *phrase_delta(int64_t delta, const Column *column);
+// "main > parse > lookup", without the start-up code and shortened in the middle.
+char *phrase_path(const FunctionChange *function);
+// "instructions +3.00% (1,234 to 1,271)".
+char *phrase_metric_change(const MetricChange *metric);
+// Which side failed and how: one line, then the last output.
+char *phrase_failure(const BenchmarkChange *change);
+
+// The first of the functions that are worth a reader's time: this many.
+size_t phrase_function_count(const Comparison *comparison, const BenchmarkChange *change);

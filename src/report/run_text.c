@@ -1,0 +1,120 @@
+#include "report/run_text.h"
+
+#include "base/units.h"
+#include "compare/findings.h"
+#include "report/distribution.h"
+#include "report/notes.h"
+#include "report/phrases.h"
+
+#include <math.h>
+
+static char *describe_rounds(const Metric *metric)
+{
+    if (metric->sampling == SAMPLING_EXACT)
+        return metric->engine ? g_strdup_printf("exact, %s engine", metric->engine)
+                              : g_strdup("exact");
+    if (metric->rounds->len < 2)
+        return g_strdup("one value");
+    double least = INFINITY;
+    double most = -INFINITY;
+    for (size_t i = 0; i < metric->rounds->len; i++) {
+        least = fmin(least, g_array_index(metric->rounds, double, i));
+        most = fmax(most, g_array_index(metric->rounds, double, i));
+    }
+    g_autofree char *from = format_quantity(least, metric->unit);
+    g_autofree char *to = format_quantity(most, metric->unit);
+    return g_strdup_printf("median of %u, %s to %s", metric->rounds->len, from, to);
+}
+
+static void add_rows(Table *table, const Benchmark *benchmark)
+{
+    if (benchmark->status != STATUS_OK || benchmark->metrics->len == 0) {
+        bool failed = benchmark->status != STATUS_OK;
+        table_add(table, TONE_PLAIN, benchmark->name);
+        table_add(table, TONE_PLAIN, NULL);
+        table_add(table, TONE_PLAIN, NULL);
+        table_add(table, failed ? TONE_BAD : TONE_FAINT,
+                  failed ? status_name(benchmark->status) : "not measured");
+        return;
+    }
+    for (size_t i = 0; i < benchmark->metrics->len; i++) {
+        const Metric *metric = benchmark->metrics->pdata[i];
+        table_add(table, TONE_PLAIN, i ? NULL : benchmark->name);
+        table_add_take(table, TONE_PLAIN, metric_title(metric));
+        table_add_take(table, TONE_PLAIN, format_quantity(metric_value(metric), metric->unit));
+        table_add_take(table, TONE_FAINT, describe_rounds(metric));
+    }
+}
+
+static void append_distribution(const Style *style, const char *benchmark, const char *what,
+                                const GString *drawing, GString *out)
+{
+    if (drawing->len == 0)
+        return;
+    g_autofree char *title = g_strconcat(benchmark, ": ", what, NULL);
+    style_append(style, TONE_STRONG, title, g_string_append_c(out, '\n'));
+    g_string_append_printf(out, "%s%s", style_is_markdown(style) ? "\n\n" : "\n", drawing->str);
+}
+
+static void append_distributions(const Style *style, const Benchmark *benchmark, GString *out)
+{
+    const char *indent = style_is_markdown(style) ? "    " : "  ";
+    for (size_t i = 0; i < benchmark->metrics->len; i++) {
+        g_autoptr(GString) drawing = g_string_new(NULL);
+        g_autofree char *title = metric_title(benchmark->metrics->pdata[i]);
+        distribution_append_metric(drawing, indent, benchmark->metrics->pdata[i]);
+        append_distribution(style, benchmark->name, title, drawing, out);
+    }
+    for (size_t i = 0; i < benchmark->observed->len; i++) {
+        const Observed *observed = benchmark->observed->pdata[i];
+        g_autoptr(GString) drawing = g_string_new(NULL);
+        distribution_append_observed(drawing, indent, observed);
+        append_distribution(style, benchmark->name, observed->id, drawing, out);
+    }
+}
+
+static gboolean append_fact(void *name, void *value, void *facts)
+{
+    g_string_append_printf(facts, "%s%s: %s", ((GString *)facts)->len ? "; " : "", (char *)name,
+                           (char *)value);
+    return false;
+}
+
+static void append_heading(const Run *run, const Style *style, bool detailed, GString *out)
+{
+    g_autofree char *title = phrase_run(run);
+    g_string_append(out, style_is_markdown(style) ? "### " : "");
+    if (run->id)
+        g_string_append_printf(out, "run %" G_GINT64_FORMAT ": ", run->id);
+    style_append(style, TONE_PLAIN, title, out);
+    g_string_append_c(out, '\n');
+    g_autoptr(GString) facts = g_string_new(NULL);
+    g_tree_foreach(run->environment, append_fact, facts);
+    if (detailed && facts->len)
+        notes_append_line(style, TONE_FAINT, "", facts->str, out);
+    g_string_append_c(out, '\n');
+}
+
+GString *run_text(const Run *run, const Style *style, bool detailed)
+{
+    GString *out = g_string_new(NULL);
+    append_heading(run, style, detailed, out);
+    g_autoptr(Table) table = table_new((const char *[]){"benchmark", "metric", ">value", "", NULL});
+    g_autoptr(Notes) failures = notes_new();
+    g_autoptr(Notes) notes = notes_new();
+    for (size_t i = 0; i < run->benchmarks->len; i++) {
+        const Benchmark *benchmark = run->benchmarks->pdata[i];
+        add_rows(table, benchmark);
+        notes_add_all(notes, benchmark);
+        if (benchmark->status != STATUS_OK)
+            notes_add(failures, benchmark->name, benchmark->failure);
+    }
+    table_append(table, style, "", out);
+    for (size_t i = 0; detailed && i < run->benchmarks->len; i++)
+        append_distributions(style, run->benchmarks->pdata[i], out);
+    notes_append_failures(failures, style, out);
+    notes_append(notes, style, out);
+    if (style_is_markdown(style))
+        notes_append_diagnostics(run->diagnostics, style, out);
+    return out;
+}

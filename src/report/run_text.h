@@ -1,0 +1,8 @@
+// One run for people, as text or Markdown.
+#pragma once
+
+#include "model/run.h"
+#include "report/style.h"
+
+// With `detailed`, also its machine and the distributions.
+GString *run_text(const Run *run, const Style *style, bool detailed);
