@@ -27,6 +27,7 @@ static const struct {
     {FLAGS_MEASURE, 0, {"env", "NAME[=VALUE]", "add a variable to the fixed environment"}},
     {FLAGS_MEASURE, 0, {"skip-value", "GLOB", "leave out observed values with such an id"}},
     {FLAGS_MEASURE, 0, {"header", "FILE", "the library's header, for the calls mode"}},
+    {FLAGS_MEASURE, 0, {"mapping", "FILE", "what that header does not say"}},
     {FLAGS_THRESHOLD, 0, {"threshold", "PERCENT", "smallest change that counts, such as 0.5%"}},
     {FLAGS_SELECT, 0, {"filter", "GLOB", "only benchmarks with such a name"}},
     {FLAGS_RECORD, 0, {"shard", "I/N", "only the Ith of N parts, for `tare merge`"}},
@@ -58,8 +59,11 @@ static GPtrArray *flags_of(const Subcommand *subcommand)
     return flags;
 }
 
+// A flag whose name is one letter is typed as a compiler's is: -I DIR or -IDIR.
 static char letter_of(const Flag *flag)
 {
+    if (!flag->name[1])
+        return flag->name[0];
     for (size_t i = 0; i < G_N_ELEMENTS(SHARED); i++) {
         if (g_str_equal(SHARED[i].flag.name, flag->name))
             return SHARED[i].letter;
@@ -87,8 +91,10 @@ static const Flag *find_flag(const GPtrArray *flags, const char *word, const cha
 {
     for (size_t i = 0; i < flags->len; i++) {
         const Flag *flag = flags->pdata[i];
-        if (word[1] == letter_of(flag) && !word[2])
+        if (word[1] == letter_of(flag) && (!word[2] || !flag->name[1])) {
+            *value = word[2] ? word + 2 : NULL;
             return flag;
+        }
         if (word[1] != '-' || !g_str_has_prefix(word + 2, flag->name))
             continue;
         const char *rest = word + 2 + strlen(flag->name);
@@ -223,8 +229,10 @@ char *subcommand_help(const Subcommand *subcommand)
     for (size_t i = 0; i < flags->len; i++) {
         const Flag *flag = flags->pdata[i];
         char short_form[] = {'-', letter_of(flag), ',', ' ', '\0'};
-        g_autofree char *form = g_strdup_printf("%s--%s %s", short_form[1] ? short_form : "",
-                                                flag->name, flag->value ?: "");
+        g_autofree char *form = flag->name[1]
+                                    ? g_strdup_printf("%s--%s %s", short_form[1] ? short_form : "",
+                                                      flag->name, flag->value ?: "")
+                                    : g_strdup_printf("-%s %s", flag->name, flag->value ?: "");
         g_string_append_printf(help, "  %-22s  %s\n", form, flag->help);
     }
     return g_string_free(help, false);

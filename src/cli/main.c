@@ -131,9 +131,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     int status = dispatch(argv + 1, &error);
     if (error) {
         terminal_say("%s", error->message);
-        bool users_fault = g_error_matches(error, TARE_ERROR, TARE_ERROR_FAILED) ||
-                           g_error_matches(error, TARE_ERROR, TARE_ERROR_TIMEOUT);
-        status = users_fault ? EXIT_BENCHMARK_FAILED : EXIT_UNABLE;
+        status = error_is_users(error) ? EXIT_BENCHMARK_FAILED : EXIT_UNABLE;
     }
     fflush(stdout);
     interrupt_resend();

@@ -1,8 +1,10 @@
 // Sends a result where --format and -o say.
 #pragma once
 
+#include "base/json.h"
 #include "cli/subcommand.h"
-#include "model/run.h"
+#include "compare/comparison.h"
+#include "model/record.h"
 #include "report/style.h"
 
 // Reads --format and decides on colour and width. Call it before any long work.
@@ -14,3 +16,10 @@ bool output_write(const Arguments *arguments, const Style *style, const GString 
 
 // Reports a run in any format, with its distributions if `detailed`; returns the exit status.
 int output_run(const Arguments *arguments, const Run *run, bool detailed, GError **error);
+int output_comparison(const Arguments *arguments, const Comparison *comparison, GError **error);
+// Whichever of the two it is.
+int output_record(const Arguments *arguments, const Record *record, GError **error);
+
+GString *output_json_take(json_t *document);
+// Finds a path that cannot be written before the work that would be lost. It may be NULL.
+bool output_check_writable(const char *path, GError **error);

@@ -50,11 +50,7 @@ void terminal_say(const char *format, ...)
 void terminal_warn(const Diagnostics *diagnostics)
 {
     for (size_t i = 0; i < diagnostics_count(diagnostics); i++) {
-        const Diagnostic *diagnostic = diagnostics_get(diagnostics, i);
-        g_autofree char *message = diagnostic_describe(diagnostic);
-        if (diagnostic->count > 1)
-            terminal_say("warning: %s (%" G_GINT64_FORMAT " times)", message, diagnostic->count);
-        else
-            terminal_say("warning: %s", message);
+        g_autofree char *message = diagnostic_describe_counted(diagnostics_get(diagnostics, i));
+        terminal_say("warning: %s", message);
     }
 }

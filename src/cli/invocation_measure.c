@@ -1,0 +1,158 @@
+// The measuring half of invocation.h: from revisions or commands to a record.
+#include "base/copy.h"
+#include "base/error.h"
+#include "cli/invocation.h"
+#include "compare/acceptance.h"
+#include "git/git.h"
+#include "measure/environment.h"
+#include "store/store.h"
+
+static Record *record_begin(const Invocation *invocation, const char *const *labels, size_t count)
+{
+    g_autofree char *session = g_uuid_string_random();
+    Run *runs[MAX_SIDES] = {NULL};
+    for (size_t side = 0; side < count; side++) {
+        runs[side] = run_new("tare");
+        runs[side]->time = runs[0]->time;
+        runs[side]->label = g_strdup(labels[side]);
+        runs[side]->session = g_strdup(session);
+        environment_describe(runs[side]);
+    }
+    Record *record = record_new(count > 1 ? runs[0] : NULL, runs[count - 1]);
+    record->shard = invocation->shard;
+    record->shard_count = invocation->shard_count;
+    record->split = g_strdup(selection_digest(invocation->selection));
+    return record;
+}
+
+// A run of nothing must not pass for a run in which nothing regressed.
+static bool measure(Invocation *invocation, Record *record, const Site *sites, GError **error)
+{
+    diagnostics_merge(record->head->diagnostics, invocation->config->diagnostics);
+    if (!session_measure(&invocation->plan, sites, record->base ? 2 : 1, error))
+        return false;
+    return record->shard_count > 1 || record->head->benchmarks->len > 0 ||
+           (record->base && record->base->benchmarks->len > 0) ||
+           fail(error, TARE_ERROR_USAGE, "no benchmark matches --filter; `tare list` names them");
+}
+
+// A store that cannot be used is better found before the measuring than after.
+static bool check_store(const Invocation *invocation, GError **error)
+{
+    g_autoptr(Store) store = store_open(invocation->project->store, true, error);
+    return store != NULL;
+}
+
+static Tree *obtain(const Invocation *invocation, const Revision *revision, Run *run,
+                    GChecksum *sources, GError **error)
+{
+    const Workshop *workshop = &invocation->workshop;
+    if (!invocation->project->root)
+        return tree_build_in_place(workshop, error);
+    g_autoptr(Snapshot) snapshot =
+        snapshot_take(workshop->work_tree, revision->commit, workshop->diagnostics, error);
+    if (!snapshot)
+        return NULL;
+    run->commit = g_strdup(snapshot_commit(snapshot));
+    run->dirty = snapshot_is_dirty(snapshot);
+    digest_add(sources, snapshot_digest(snapshot));
+    return tree_obtain(workshop, snapshot, revision->label, error);
+}
+
+static Site site_in(const Invocation *invocation, const Tree *tree, Run *run)
+{
+    return (Site){tree->root, tree->directory, invocation->project->root, tree->build_failure,
+                  .run = run};
+}
+
+static GHashTable *names_declared_at(const Invocation *invocation, const Revision *base)
+{
+    g_autoptr(Config) config =
+        base && base->commit ? project_config_at(invocation->project, base->commit, NULL) : NULL;
+    if (!config)
+        return NULL;
+    GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < config->specs->len; i++)
+        g_hash_table_add(names, g_strdup(((const Spec *)config->specs->pdata[i])->name));
+    return names;
+}
+
+static void apply_trailers(const Invocation *invocation, Record *record)
+{
+    if (!record->base || !record->base->commit || !record->head->commit)
+        return;
+    g_autofree char *range = g_strconcat(record->base->commit, "..", record->head->commit, NULL);
+    g_auto(GStrv) commits = git_list(
+        invocation->project->root,
+        GIT_WORDS("log", "-z", "--no-show-signature",
+                  "--format=%h%n%(trailers:key=" ACCEPTANCE_TRAILER ",valueonly,unfold)", range),
+        NULL);
+    for (char **commit = commits; commit && *commit; commit++) {
+        g_auto(GStrv) lines = g_strsplit(*commit, "\n", -1);
+        for (size_t i = 1; lines[0] && lines[i] && *lines[i]; i++)
+            acceptance_apply(record->base, record->head, lines[0], lines[i]);
+    }
+}
+
+Record *invocation_measure_revisions(Invocation *invocation, const Revision *base,
+                                     const Revision *head, GError **error)
+{
+    const char *labels[] = {base ? base->label : NULL, head->label};
+    g_autoptr(Record) record = record_begin(invocation, labels + !base, base ? 2 : 1);
+    g_autoptr(GChecksum) sources = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autoptr(Tree) base_tree = NULL;
+    g_autoptr(Tree) head_tree = NULL;
+    if (!check_store(invocation, error) ||
+        (base && !(base_tree = obtain(invocation, base, record->base, sources, error))) ||
+        !(head_tree = obtain(invocation, head, record->head, sources, error)))
+        return NULL;
+    record->sources = g_strdup(g_checksum_get_string(sources));
+
+    Site sites[] = {site_in(invocation, base_tree ?: head_tree, record->base),
+                    site_in(invocation, head_tree, record->head)};
+    g_autoptr(GHashTable) base_names = names_declared_at(invocation, base);
+    invocation->plan.base_names = base_names;
+    bool measured = measure(invocation, record, sites + !base, error);
+    invocation->plan.base_names = NULL;
+    if (!measured)
+        return NULL;
+    apply_trailers(invocation, record);
+    return g_steal_pointer(&record);
+}
+
+Record *invocation_measure_here(Invocation *invocation, const char *const *base_argv,
+                                const char *const *labels, GError **error)
+{
+    g_autoptr(Record) record = record_begin(invocation, labels, base_argv ? 2 : 1);
+    g_autofree char *here = g_get_current_dir();
+    const char *root = invocation->project->root;
+    if (root && !base_argv)
+        record->head->commit = git_head_and_state(root, &record->head->dirty);
+    record->sources = g_strjoin("\n", labels[0], base_argv ? labels[1] : NULL, NULL);
+    Site sites[] = {{root ?: here, here, .argv = base_argv, .run = record->base},
+                    {root ?: here, here, .run = record->head}};
+    return check_store(invocation, error) && measure(invocation, record, sites + !base_argv, error)
+               ? g_steal_pointer(&record)
+               : NULL;
+}
+
+GPtrArray *invocation_list(Invocation *invocation, GError **error)
+{
+    bool has_suite = false;
+    for (size_t i = 0; i < invocation->config->specs->len; i++)
+        has_suite |= ((const Spec *)invocation->config->specs->pdata[i])->is_suite;
+    if (!has_suite)
+        return session_list(&invocation->plan, NULL, error);
+
+    g_autoptr(Run) run = run_new("tare");
+    g_autoptr(GChecksum) sources = g_checksum_new(G_CHECKSUM_SHA256);
+    if (!store_make_directory(invocation->project->store, error))
+        return NULL;
+    g_autoptr(Tree) tree = obtain(invocation, &(Revision){NULL, "work tree"}, run, sources, error);
+    if (!tree)
+        return NULL;
+    Site site = site_in(invocation, tree, run);
+    GPtrArray *names = session_list(&invocation->plan, &site, error);
+    diagnostics_merge(invocation->config->diagnostics, run->diagnostics);
+    return names;
+}

@@ -1,0 +1,133 @@
+#include "cli/output.h"
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "cli/terminal.h"
+#include "report/comparison_text.h"
+#include "report/github.h"
+#include "report/results_json.h"
+#include "report/run_text.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+bool output_check_writable(const char *path, GError **error)
+{
+    if (!path || g_str_equal(path, "-"))
+        return true;
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return fail(error, TARE_ERROR_USAGE, "cannot write %s: it is a directory", path);
+    g_autofree char *directory = g_path_get_dirname(path);
+    return access(path, W_OK) == 0 || access(directory, W_OK) == 0 ||
+           fail_errno(error, "cannot write %s", path);
+}
+
+bool output_style(const Arguments *arguments, Style *style, GError **error)
+{
+    static const char *const NAMES[] = {"text", "json", "markdown", "html", "github", NULL};
+    int markup =
+        text_choose(arguments_value(arguments, "format") ?: "text", "format", NAMES, error);
+    const char *path = arguments_value(arguments, "output") ?: "-";
+    bool on_stdout = g_str_equal(path, "-");
+    *style = (Style){MAX(markup, 0), on_stdout && terminal_has_colour(STDOUT_FILENO),
+                     on_stdout ? terminal_width(STDOUT_FILENO) : 0};
+    return markup >= 0 && output_check_writable(path, error);
+}
+
+// The verdict must not be lost to a summary that cannot be written.
+static void append_summary(const GString *summary)
+{
+    const char *path = g_getenv("GITHUB_STEP_SUMMARY");
+    if (!path || !*path)
+        return;
+    FILE *file = fopen(path, "ae");
+    bool written = file && fprintf(file, "%s\n", summary->str) >= 0;
+    if (!file || fclose(file) != 0 || !written)
+        terminal_say("warning: cannot append to the step summary %s: %s", path, g_strerror(errno));
+}
+
+bool output_write(const Arguments *arguments, const Style *style, const GString *report,
+                  const GString *summary, const Diagnostics *diagnostics, GError **error)
+{
+    terminal_progress(NULL);
+    if (style->markup == STYLE_TEXT)
+        terminal_warn(diagnostics);
+    if (style->markup == STYLE_GITHUB && summary)
+        append_summary(summary);
+    return file_write(arguments_value(arguments, "output") ?: "-", report->str, report->len, error);
+}
+
+GString *output_json_take(json_t *document)
+{
+    GString *text = g_string_new(NULL);
+    json_append(text, document);
+    json_decref(document);
+    return text;
+}
+
+static GString *render_run(const Run *run, const Style *style, bool detailed)
+{
+    if (style->markup == STYLE_JSON)
+        return output_json_take(run_json(run));
+    if (style->markup != STYLE_GITHUB)
+        return run_text(run, style, detailed);
+    GString *log = run_text(run, &(Style){STYLE_TEXT}, detailed);
+    github_append_run(run, log);
+    return log;
+}
+
+int output_run(const Arguments *arguments, const Run *run, bool detailed, GError **error)
+{
+    Style style;
+    if (!output_style(arguments, &style, error))
+        return EXIT_UNABLE;
+    g_autoptr(GString) report = render_run(run, &style, detailed);
+    g_autoptr(GString) summary = style.markup == STYLE_GITHUB ? run_text(run, &style, false) : NULL;
+    if (!output_write(arguments, &style, report, summary, run->diagnostics, error))
+        return EXIT_UNABLE;
+    for (size_t i = 0; i < run->benchmarks->len; i++) {
+        if (((const Benchmark *)run->benchmarks->pdata[i])->status != STATUS_OK)
+            return EXIT_BENCHMARK_FAILED;
+    }
+    return EXIT_DONE;
+}
+
+static GString *render_comparison(const Comparison *comparison, const Style *style)
+{
+    if (style->markup == STYLE_JSON)
+        return output_json_take(comparison_json(comparison));
+    if (style->markup == STYLE_MARKDOWN)
+        return comparison_markdown(comparison, MARKDOWN_COMMENT_BYTES);
+    if (style->markup == STYLE_TEXT)
+        return comparison_text(comparison, style);
+    GString *log = comparison_text(comparison, &(Style){STYLE_TEXT});
+    github_append_comparison(comparison, log);
+    return log;
+}
+
+int output_comparison(const Arguments *arguments, const Comparison *comparison, GError **error)
+{
+    Style style;
+    if (!output_style(arguments, &style, error))
+        return EXIT_UNABLE;
+    g_autoptr(GString) report = render_comparison(comparison, &style);
+    g_autoptr(GString) summary = style.markup == STYLE_GITHUB
+                                     ? comparison_markdown(comparison, MARKDOWN_SUMMARY_BYTES)
+                                     : NULL;
+    if (!output_write(arguments, &style, report, summary, comparison->diagnostics, error))
+        return EXIT_UNABLE;
+    return comparison->verdict == VERDICT_FAILED      ? EXIT_BENCHMARK_FAILED
+           : comparison->verdict == VERDICT_REGRESSED ? EXIT_REGRESSED
+                                                      : EXIT_DONE;
+}
+
+int output_record(const Arguments *arguments, const Record *record, GError **error)
+{
+    if (!record->base)
+        return output_run(arguments, record->head, false, error);
+    g_autoptr(Comparison) comparison =
+        comparison_new(record->base, record->head, arguments_value(arguments, "metric"));
+    return output_comparison(arguments, comparison, error);
+}

@@ -1,0 +1,139 @@
+#include "cli/source.h"
+
+#include "base/error.h"
+#include "cli/output.h"
+#include "cli/project.h"
+#include "format/format.h"
+#include "git/git.h"
+#include "measure/selection.h"
+#include "store/saved.h"
+#include "store/store.h"
+
+#include <string.h>
+
+static bool load_file(Source *source, const char *path, GError **error)
+{
+    g_autoptr(GBytes) bytes = format_load(path, source->diagnostics, error);
+    if (!bytes)
+        return false;
+    gsize size = 0;
+    const void *data = g_bytes_get_data(bytes, &size);
+    if (saved_recognise(data, size)) {
+        g_autoptr(Record) record = saved_parse(data, size, error);
+        if (!record) {
+            g_prefix_error(error, "%s: ", path);
+            return false;
+        }
+        source->run = g_steal_pointer(&record->head);
+        source->base = g_steal_pointer(&record->base);
+        source->is_shard = record->shard_count > 1;
+        return true;
+    }
+    g_auto(FileContents) contents = {0};
+    if (!format_read(bytes, path, &contents, source->diagnostics, error))
+        return false;
+    source->run = g_steal_pointer(&contents.run);
+    source->profile = g_steal_pointer(&contents.profile);
+    if (source->run && !source->run->label)
+        source->run->label = g_strdup(path);
+    return true;
+}
+
+// The latest run of that commit, or of any if it is NULL; 0 if there is none.
+static int64_t latest_run(const GArray *runs, const char *commit)
+{
+    for (size_t i = runs->len; i-- > 0;) {
+        const RunSummary *run = &g_array_index(runs, RunSummary, i);
+        if (!commit || (!run->dirty && g_strcmp0(run->commit, commit) == 0))
+            return run->id;
+    }
+    return 0;
+}
+
+static int64_t find_run(Store *store, const Project *project, const char *word, GError **error)
+{
+    // Seven digits are more likely the start of a hash.
+    gint64 id = 0;
+    if (word && strlen(word) < 7 && g_ascii_string_to_signed(word, 10, 1, G_MAXINT64, &id, NULL))
+        return id;
+    bool latest = !word || g_str_equal(word, "latest");
+    g_autofree char *commit =
+        !latest && project->root ? git_resolve(project->root, word, NULL) : NULL;
+    if (!latest && !commit) {
+        fail(error, TARE_ERROR_USAGE,
+             "'%s' is no file, no run's number and no revision; "
+             "`tare log` lists the stored runs",
+             word);
+        return 0;
+    }
+    g_autoptr(GArray) runs = store_list(store, error);
+    id = runs ? latest_run(runs, commit) : 0;
+    if (runs && !id)
+        fail(error, TARE_ERROR_USAGE,
+             "no run%s%s is stored in %s; `tare run` and `tare compare` "
+             "store them",
+             commit ? " of " : "", commit ? word : "", project->store);
+    return id;
+}
+
+static bool load_stored(Source *source, const Arguments *arguments, const char *word,
+                        GError **error)
+{
+    g_autoptr(Project) project = project_find(arguments);
+    g_autoptr(Store) store = store_open(project->store, false, error);
+    int64_t id = store ? find_run(store, project, word, error) : 0;
+    return id && (source->run = store_load(store, id, error));
+}
+
+static void keep_matching(Run *run, const char *const *filters)
+{
+    for (size_t i = run ? run->benchmarks->len : 0; i-- > 0;) {
+        const Benchmark *benchmark = run->benchmarks->pdata[i];
+        if (!filters_match(filters, benchmark->name) &&
+            !(benchmark->suite && filters_match(filters, benchmark->suite)))
+            run_remove(run, benchmark->name);
+    }
+}
+
+Source *source_load(const Arguments *arguments, const char *word, GError **error)
+{
+    g_autoptr(Source) source = g_new0(Source, 1);
+    source->diagnostics = diagnostics_new();
+    bool is_file = word && (g_str_equal(word, "-") || (g_file_test(word, G_FILE_TEST_EXISTS) &&
+                                                       !g_file_test(word, G_FILE_TEST_IS_DIR)));
+    if (!(is_file ? load_file(source, word, error) : load_stored(source, arguments, word, error)))
+        return NULL;
+    const char *const *filters = arguments_values(arguments, "filter");
+    keep_matching(source->base, filters);
+    keep_matching(source->run, filters);
+    if (*filters && source->run && source->run->benchmarks->len == 0) {
+        fail(error, TARE_ERROR_USAGE, "no benchmark of %s matches --filter",
+             word ?: "the latest run");
+        return NULL;
+    }
+    return g_steal_pointer(&source);
+}
+
+void source_free(Source *source)
+{
+    if (!source)
+        return;
+    run_free(source->run);
+    run_free(source->base);
+    profile_free(source->profile);
+    diagnostics_free(source->diagnostics);
+    g_free(source);
+}
+
+// Showing judges nothing, so what was stored long ago does not decide the exit status.
+int source_show_results(const Arguments *arguments, Source *source, GError **error)
+{
+    diagnostics_merge(source->run->diagnostics, source->diagnostics);
+    int status = source->base
+                     ? output_record(arguments, &(Record){source->base, source->run}, error)
+                     : output_run(arguments, source->run, true, error);
+    return status == EXIT_UNABLE ? status : EXIT_DONE;
+}
+#pragma weak format_load
+#pragma weak format_read
+#pragma weak file_contents_clear
