@@ -1,0 +1,184 @@
+"""Counting whole commands, on both engines."""
+
+import platform
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PROGRAMS = Path(__file__).parent / "programs"
+on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs the native engine")
+each_engine = pytest.mark.parametrize("engine", [pytest.param("native", marks=on_x86), "callgrind"])
+each_compiler = pytest.mark.parametrize("compiler", ["gcc", "clang"])
+
+
+def counting(engine):
+    return ("--mode", "instructions", "--engine", engine)
+
+
+def count(tare, engine, *command, flags=()):
+    run = tare.json("run", *counting(engine), *flags, "--", *command)
+    return run["benchmarks"][0]["metrics"]["instructions"]
+
+
+def self_costs(tare, engine, *command, flags=()):
+    """The count, and each function's self cost, which must add up to it."""
+    total = count(tare, engine, *command, flags=["--profile", "cost.pprof", *flags])["value"]
+    shown = tare.json("show", "cost.pprof")
+    assert shown["total"] == total
+    return total, {function["name"]: function["self"] for function in shown["functions"]}
+
+
+def codes(document):
+    return [diagnostic["code"] for diagnostic in document["diagnostics"]]
+
+
+def commit_checksum(repository, compiler):
+    files = {name: (PROGRAMS / name).read_text() for name in ("checksum.c", "seed.c")}
+    files[".gitignore"] = "checksum\n"
+    files["tare.yml"] = (
+        f"build: {compiler} -O2 -g checksum.c seed.c -o checksum\n"
+        "benchmarks: [{name: checksum, run: ./checksum}]\n"
+    )
+    repository.commit(files)
+    return files["checksum.c"]
+
+
+@each_engine
+@each_compiler
+def test_a_comment_changes_nothing_and_an_inlined_slowdown_is_named(
+    tare, repository, engine, compiler
+):
+    source = commit_checksum(repository, compiler)
+    repository.write({"checksum.c": "// One more\n// comment.\n" + source})
+    benchmark = tare.json("compare", *counting(engine))["benchmarks"][0]
+    metric = benchmark["metrics"]["instructions"]
+    assert (metric["ratio"], metric["low"], metric["high"]) == (1, 1, 1)
+    assert (benchmark["verdict"], metric["method"]) == ("unchanged", "exact")
+
+    repository.write({"checksum.c": source.replace("#ifdef SLOWER", "#ifndef SLOWER")})
+    benchmark = tare.json("compare", *counting(engine), status=1)["benchmarks"][0]
+    metric = benchmark["metrics"]["instructions"]
+    assert 1.01 < metric["ratio"] < 1.04
+    assert metric["low"] == metric["high"]
+    first = benchmark["functions"][0]
+    assert (first["name"], first["file"]) == ("mix", "checksum.c")
+    assert source.splitlines()[first["line"] - 1].lstrip().startswith(("if (round", "sink += hash"))
+    assert sum(each["delta"] for each in benchmark["functions"]) == metric["head"] - metric["base"]
+
+
+@each_engine
+@pytest.mark.parametrize("way", ["thread", "fork", "spawn", "exec"])
+def test_every_thread_and_process_is_counted_once(tare, compiled, engine, way):
+    program = compiled(PROGRAMS / "family.c", "-O1", "-pthread")
+    instructions_in_loop = 200_000 * 5
+    _, costs = self_costs(tare, engine, program, way)
+    assert costs["work"] == pytest.approx(2 * instructions_in_loop, abs=10)
+
+
+def test_threads_under_callgrind_are_not_called_exact(tare, compiled):
+    command = f"{compiled(PROGRAMS / 'family.c', '-O1', '-pthread')} thread"
+    compared = tare.json("compare", *counting("callgrind"), "--commands", command, command)
+    assert compared["benchmarks"][0]["metrics"]["instructions"]["method"] == "counted"
+
+
+@on_x86
+def test_a_count_that_moves_unannounced_gets_an_interval(tare, compiled):
+    command = f"{compiled(PROGRAMS / 'wayward.c')} drift state"
+    compared = tare.json("compare", *counting("native"), "--commands", command, command)
+    metric = compared["benchmarks"][0]["metrics"]["instructions"]
+    assert metric["method"] == "counted"
+    assert metric["low"] < 1 < metric["high"]
+
+
+@on_x86
+@each_engine
+def test_a_killed_child_is_reported(tare, compiled, engine):
+    run = tare.json("run", *counting(engine), "--", compiled(PROGRAMS / "wayward.c"), "kill")
+    assert "count-incomplete" in codes(run)
+
+
+@on_x86
+def test_auto_falls_back_on_both_sides_and_native_refuses(tare, compiled):
+    program = compiled(PROGRAMS / "wayward.c")
+    commands = ("--commands", f"{program} no", f"{program} gs", "--threshold", "5%")
+    compared = tare.json("compare", *counting("auto"), *commands)
+    assert compared["benchmarks"][0]["verdict"] == "unchanged"
+    [diagnostic] = [each for each in compared["diagnostics"] if each["code"] == "engine-fallback"]
+    assert diagnostic["count"] == 1
+    assert "gs" in diagnostic["message"].split()
+    assert "gs" in tare("compare", *counting("native"), *commands, status=2).stderr.split()
+
+
+@on_x86
+def test_counts_of_different_engines_are_incomparable(tare):
+    for engine in ("native", "callgrind"):
+        assert count(tare, engine, "true", flags=["--save", engine])["engine"] == engine
+    assert tare.json("diff", "native", "callgrind")["benchmarks"][0]["verdict"] == "incomparable"
+
+
+@on_x86
+def test_valgrind_giving_up_is_a_failure_with_its_log(tare, compiled):
+    program = compiled(PROGRAMS / "wayward.c")
+    result = tare("run", *counting("callgrind"), "--", program, "avx512", status=3)
+    assert "unhandled instruction bytes" in result.stdout + result.stderr
+
+
+@each_engine
+def test_a_failing_program_has_its_own_status_and_output(tare, engine):
+    result = tare("run", *counting(engine), "--", "sh", "-c", "echo oh dear; exit 7", status=3)
+    assert "status 7" in result.stdout + result.stderr
+
+
+def test_missing_valgrind_is_named(tare):
+    result = tare(
+        "run", *counting("callgrind"), "--", shutil.which("true"), env={"PATH": "/none"}, status=2
+    )
+    assert "install the valgrind package" in result.stderr
+
+
+def test_sides_that_collide_are_counted_in_turn(tare, repository, tmp_path_factory):
+    lock = tmp_path_factory.mktemp("lock") / "lock"
+    line = f"flock --nonblock {lock} sleep 0.1"
+    repository.commit({"tare.yml": f"benchmarks: [{{name: locked, run: {line}, gate: false}}]\n"})
+    assert tare.json("compare", *counting("auto"))["benchmarks"][0]["verdict"] != "failed"
+
+
+@each_engine
+@each_compiler
+def test_a_skipped_object_is_charged_to_the_right_callers(tare, tmp_path, engine, compiler):
+    def build(*words):
+        subprocess.run([compiler, "-O1", "-g", *words], cwd=tmp_path, check=True)
+
+    build("-shared", "-fPIC", PROGRAMS / "library.c", PROGRAMS / "seed.c", "-o", "libsteps.so")
+    build(PROGRAMS / "client.c", "-L.", "-lsteps", "-Wl,-z,now,-rpath,$ORIGIN", "-o", "client")
+    total, plain = self_costs(tare, engine, "./client")
+    skipped_total, skipped = self_costs(
+        tare, engine, "./client", flags=["--skip-object", "libst*s.so"]
+    )
+    assert skipped_total == total
+    assert not {"dispatch", "library_run"} & skipped.keys()
+    assert skipped["inner"] == pytest.approx(plain["dispatch"] * 10 / 11, abs=50)
+    assert skipped["outer"] == pytest.approx(plain["dispatch"] / 11, abs=50)
+
+
+def test_cache_mode_sees_lost_locality(tare, compiled):
+    program = compiled(PROGRAMS / "stride.c", "-O1")
+    commands = ("--commands", f"{program} 0", f"{program} 4")
+    benchmark = tare.json("compare", "--mode", "instructions,cache", *commands, status=1)
+    metrics = benchmark["benchmarks"][0]["metrics"]
+    assert metrics["instructions"]["ratio"] == 1
+    assert metrics["estimated_cycles"]["verdict"] == "regressed"
+    # Each of the 200,000 reads now has a line to itself, where 16 shared one.
+    more_misses = {name: each["head"] - each["base"] for name, each in metrics.items()}
+    assert more_misses["l1_misses"] == pytest.approx(200_000 * 15 / 16, rel=0.01)
+    assert more_misses["estimated_cycles"] == (
+        10 * more_misses["l1_misses"] + 100 * more_misses["ll_misses"]
+    )
+    assert benchmark["benchmarks"][0]["functions"][0]["name"] == "walk"
+
+
+def test_the_native_engine_refuses_cache_mode(tare):
+    result = tare("run", "--mode", "cache", "--engine", "native", "--", "true", status=2)
+    assert "does not simulate caches" in result.stderr
