@@ -61,8 +61,7 @@ Counter counter_for(Job *job, Mode mode)
 // The program's own failure goes into its counts; any other stops tare.
 static bool keep_failure(Counts *counts, GError *cause, GError **error)
 {
-    if (cause->domain != TARE_ERROR ||
-        (cause->code != TARE_ERROR_FAILED && cause->code != TARE_ERROR_TIMEOUT)) {
+    if (!error_is_users(cause)) {
         g_propagate_error(error, cause);
         return false;
     }
@@ -119,7 +118,7 @@ static bool collect(Attempt *attempt, size_t side, GError **error)
 // Counts the sides from `first` up to `end` at the same time.
 static bool run_at_once(Attempt *attempt, size_t first, size_t end, GError **error)
 {
-    Process *running[MAX_SIDES];
+    Process *running[MAX_SIDES] = {0};
     size_t count = 0;
     for (size_t side = first; side < end; side++) {
         if (attempt->commands[side] && !start(attempt, side, error))
