@@ -1,0 +1,3 @@
+# Run `npm install` once; both sides then share node_modules.
+benchmarks:
+  - suite: node bench.js

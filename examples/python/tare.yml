@@ -1,0 +1,3 @@
+# Needs pytest and pytest-codspeed.
+benchmarks:
+  - suite: python3 -m pytest --codspeed
