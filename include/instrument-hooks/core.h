@@ -9,7 +9,8 @@
 //     instrument_hooks_deinit(hooks);
 //
 // A uint8_t result is 0 for success and 1 for failure. With no runner, or a NULL handle, a hook
-// succeeds at once. Every call is thread-safe and keeps errno; instrument_hooks_deinit() comes last.
+// succeeds at once. Every call is thread-safe and keeps errno; instrument_hooks_deinit() comes
+// last.
 #ifndef TARE_INSTRUMENT_HOOKS_CORE_H
 #define TARE_INSTRUMENT_HOOKS_CORE_H
 

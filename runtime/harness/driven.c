@@ -166,12 +166,10 @@ int tare_driven_main(void)
     const char *wanted = getenv(VARIABLE_BENCHMARK);
     for (const Declared *benchmark = tare_registry_first(); benchmark;
          benchmark = benchmark->next) {
-        if (!wanted) {
+        if (!wanted)
             report_text(REPORT_DECLARED, benchmark->name);
-        } else if (strcmp(benchmark->name, wanted) == 0) {
+        else if (strcmp(benchmark->name, wanted) == 0)
             run(benchmark, directory);
-            break;
-        }
     }
     close(report_fd);
     return EXIT_SUCCESS;

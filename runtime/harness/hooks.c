@@ -19,8 +19,7 @@ typedef enum { WATCHED_BY_NOBODY, WATCHED_BY_COUNTER, WATCHED_BY_RUNNER } Watche
 struct InstrumentHooks {
     Watcher watcher;
     Channel channel;
-    // tare takes a window's length from here, which leaves out the way through the FIFOs.
-    bool marks_windows;
+    bool serves_tare; // and not CodSpeed's own runner
     _Atomic uint64_t start_ns;
     Fact *facts;
 };
@@ -74,7 +73,10 @@ InstrumentHooks *instrument_hooks_init(void)
         hooks->watcher = WATCHED_BY_COUNTER;
     else if (connect_to_runner(hooks))
         hooks->watcher = WATCHED_BY_RUNNER;
-    hooks->marks_windows = getenv(VARIABLE_DIRECTORY) != NULL;
+    hooks->serves_tare = getenv(VARIABLE_DIRECTORY) != NULL;
+    // So that tare knows to expect a name after every window, even of a harness that has none.
+    if (hooks->watcher == WATCHED_BY_COUNTER && hooks->serves_tare)
+        instrument_hooks_set_integration(hooks, "instrument-hooks", "2");
     return hooks;
 }
 
@@ -126,7 +128,8 @@ __attribute__((noinline)) static uint8_t stop_with_runner(InstrumentHooks *hooks
 {
     uint64_t end_ns = instrument_hooks_current_timestamp();
     uint8_t result = tell(hooks, TAG_STOP);
-    if (hooks->marks_windows) {
+    // These give the window's length without the way through the FIFOs.
+    if (hooks->serves_tare) {
         instrument_hooks_add_marker(hooks, getpid(), MARKER_TYPE_SAMPLE_START, hooks->start_ns);
         instrument_hooks_add_marker(hooks, getpid(), MARKER_TYPE_SAMPLE_END, end_ns);
     }

@@ -7,12 +7,12 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <instrument-hooks/core.h>
-#include <string.h>
-#include <unistd.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 #include <tare.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { BATCH_TARGET_NS = 10 * 1000 * 1000, WARM_UP_DIVISOR = 8, MAX_GROWTH = 10 };
 

@@ -8,12 +8,12 @@ enum { EXIT_BENCHMARK_FAILED = 3 };
 
 typedef enum {
     METER_CLOCKS,
-    METER_COUNTER, // Callgrind's requests mark the region
+    METER_COUNTER,     // Callgrind's requests mark the region
     METER_ALLOCATIONS, // the preloaded recorder is switched on and off
 } Meter;
 
 typedef struct {
-    uint64_t wall_ns, cpu_ns; // without pauses
+    uint64_t wall_ns, cpu_ns;                         // without pauses
     uint64_t elapsed_ns, queued_ns, other_threads_ns; // with them; see ResultField
 } Timing;
 
@@ -32,7 +32,7 @@ typedef struct {
     // Prints or reports the message of tare_fail(), after which the process exits.
     void (*report_failure)(const char *message);
 
-    uint64_t bytes, items; // of one iteration, as the benchmark set them
+    uint64_t bytes, items;      // of one iteration, as the benchmark set them
     uint32_t allocation_window; // 0 if the recorder is not there
 } Measurement;
 

@@ -53,10 +53,10 @@ typedef enum {
     REPORT_DECLARED = 512, // str name
     REPORT_FAILURE,        // str message
     REPORT_RESULT,         // a u64 for each ResultField
-    REPORT_SPAN,    // u64 start, u64 end: a measured stretch of CLOCK_MONOTONIC
-    REPORT_VALUE,   // str id, str unit, f64 minimum, f64 maximum
-    REPORT_BUCKET,  // of the value before it, ascending: f64 low, f64 high, u64 count
-    REPORT_DROPPED, // u64: observations that could not be kept
+    REPORT_SPAN,           // u64 start, u64 end: a measured stretch of CLOCK_MONOTONIC
+    REPORT_VALUE,          // str id, str unit, f64 minimum, f64 maximum
+    REPORT_BUCKET,         // of the value before it, ascending: f64 low, f64 high, u64 count
+    REPORT_DROPPED,        // u64: observations that could not be kept
 } ReportTag;
 
 // Times are over all iterations.

@@ -45,8 +45,9 @@ static _Atomic uint64_t dropped;
 
 void tare_values_begin(void)
 {
-    void *memory = mmap(table, sizeof *table, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (table ? MAP_FIXED : 0), -1, 0);
+    void *memory =
+        mmap(table, sizeof *table, PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (table ? MAP_FIXED : 0), -1, 0);
     table = memory == MAP_FAILED ? NULL : memory;
     if (table)
         madvise(table, sizeof *table, MADV_NOHUGEPAGE);
