@@ -11,6 +11,7 @@ static const char *const USUAL_OPTIONS[] = {
     "--tool=callgrind",
     "--command-line-only=yes",
     "--quiet",
+    "--sigill-diagnostics=yes",
     "--vgdb=no",
     "--trace-children=yes",
     "--fair-sched=try",
