@@ -314,7 +314,6 @@ static bool parse_positions(Parser *parser, Span text, GError **error)
         else if (span_equals(word, "instr"))
             parser->address_index = parser->position_count;
     }
-    // With --dump-line=no alone, Callgrind names no position and still writes the line.
     if (!parser->position_count)
         parser->line_index = parser->position_count++;
     return true;

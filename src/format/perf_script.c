@@ -18,21 +18,29 @@ static bool is_call_graph_line(Span line, ScriptFrame *frame)
            script_parse_frame(line, frame);
 }
 
+static bool is_evidence(Span line)
+{
+    // Without a heading or a call graph, an address is padded to this width.
+    enum { ADDRESS_END = 17 };
+    ScriptHeading heading;
+    ScriptFrame frame;
+    if (script_parse_heading(line, &heading))
+        return span_has_prefix(heading.event, "PERF_RECORD_") ||
+               (script_parse_frame(heading.rest, &frame) && !span_is_empty(frame.module));
+    return is_call_graph_line(line, &frame) && !span_is_empty(frame.symbol) &&
+           (*line.at == '\t' || frame.symbol.at > line.at + ADDRESS_END);
+}
+
 bool perf_script_recognise(const void *data, size_t size)
 {
     Lines lines = lines_over(data, size);
     size_t examined = 0;
     for (Span line; examined < LINES_EXAMINED && lines_next(&lines, &line);) {
-        ScriptHeading heading;
-        ScriptFrame frame;
         if (span_is_empty(line) || is_comment(line))
             continue;
-        if (span_contains(line, "PERF_RECORD_") ||
-            (examined++ && span_has_prefix(line, "\t") && script_parse_frame(line, &frame)))
+        if (is_evidence(line))
             return true;
-        if (script_parse_heading(line, &heading) && script_parse_frame(heading.rest, &frame) &&
-            !span_is_empty(frame.module))
-            return true;
+        examined++;
     }
     return false;
 }
@@ -52,6 +60,7 @@ typedef struct {
     GHashTable *roots; // the outermost frames of the samples so far
 
     bool in_sample, has_call_graph;
+    bool has_headings; // -F can leave out all of their fields
     ScriptHeading heading;
     GArray *frames; // of PendingFrame, innermost first
 } Reader;
@@ -173,20 +182,27 @@ static bool read_source(Reader *reader, Span line)
 // Returns false if the line is of no known kind.
 static bool read_line(Reader *reader, Span line)
 {
-    ScriptHeading heading;
+    ScriptHeading heading, blank = {.period = 1, .rest = {line.end, line.end}};
     ScriptFrame frame;
     bool has_tab = span_has_prefix(line, "\t");
     if (span_is_empty(line)) {
         end_sample(reader);
     } else if (!has_tab && script_parse_heading(line, &heading)) {
+        reader->has_headings = true;
         start_sample(reader, &heading);
     } else if (is_call_graph_line(line, &frame)) {
+        if (!reader->has_headings && !has_tab) {
+            start_sample(reader, &(ScriptHeading){.period = 1, .rest = line});
+            return true;
+        }
+        if (!reader->has_headings && !reader->in_sample)
+            start_sample(reader, &blank);
         add_frame(reader, &frame);
     } else if (!read_source(reader, line)) {
         // With -F comm,tid,ip,sym a heading has neither time nor event.
         if (has_tab || is_blank(*line.at) || reader->in_sample)
             return false;
-        start_sample(reader, &(ScriptHeading){.period = 1, .rest = {line.end, line.end}});
+        start_sample(reader, &blank);
     }
     return true;
 }
@@ -205,7 +221,8 @@ static void read_lines(Reader *reader, Lines lines)
     for (Span line; lines_next(&lines, &line); previous = line) {
         if (is_comment(line))
             continue;
-        if (lines.unterminated && !span_is_empty(line) && !looks_whole(line, previous)) {
+        if (lines.unterminated &&
+            (span_is_empty(line) ? reader->in_sample : !looks_whole(line, previous))) {
             reader->in_sample &= !reader->has_call_graph && reader->frames->len;
             whole = false;
         } else if (!read_line(reader, line)) {

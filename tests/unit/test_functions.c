@@ -1,0 +1,170 @@
+#include "base/error.h"
+#include "compare/functions.h"
+#include "compare/functions_matching.h"
+#include "profile_fixtures.h"
+
+static const FunctionChange *change_at(const GPtrArray *changes, size_t index)
+{
+    g_assert_cmpuint(index, <, changes->len);
+    return changes->pdata[index];
+}
+
+static void assert_path(const FunctionChange *change, const char *expected)
+{
+    g_autofree char *path = g_strjoinv(";", change->path);
+    g_assert_cmpstr(path, ==, expected);
+}
+
+static Profile *counted_map(int64_t hashing)
+{
+    Profile *profile = profile_new();
+    fixture_add(profile, "insert@map.c:20", 5000);
+    fixture_add(profile, "insert@map.c:21;+hash@hash.h:3", 900);
+    fixture_add(profile, "insert@map.c:21;+hash@hash.h:4", hashing);
+    fixture_add_edge(profile, "main@main.c:5", "insert@map.c", 5900 + hashing);
+    return profile;
+}
+
+static void test_an_inlined_culprit_is_first(void)
+{
+    g_autoptr(Profile) base = counted_map(100), head = counted_map(130);
+    g_autoptr(GPtrArray) changes = functions_compare(base, head, NULL, 0, NULL);
+    g_assert_cmpuint(changes->len, ==, 1);
+    const FunctionChange *change = change_at(changes, 0);
+    g_assert_cmpstr(change->name, ==, "hash");
+    g_assert_cmpstr(change->file, ==, "hash.h");
+    g_assert_cmpuint(change->line, ==, 4);
+    g_assert_cmpint(change->base, ==, 1000);
+    g_assert_cmpint(change->delta, ==, 30);
+    assert_path(change, "main;insert");
+}
+
+static void test_shifted_lines_are_not_blamed(void)
+{
+    g_autoptr(Profile) base = profile_new(), head = profile_new();
+    fixture_add(base, "f@a.c:10", 50);
+    fixture_add(base, "f@a.c:11", 9000);
+    fixture_add(base, "f@a.c:12", 70);
+    fixture_add(head, "f@a.c:10", 50);
+    fixture_add(head, "f@a.c:11", 300);
+    fixture_add(head, "f@a.c:12", 9000);
+    fixture_add(head, "f@a.c:13", 70);
+    g_autoptr(GPtrArray) changes = functions_compare(base, head, NULL, 0, NULL);
+    g_assert_cmpuint(change_at(changes, 0)->line, ==, 11);
+}
+
+static void test_the_path_is_the_one_that_changed(void)
+{
+    g_autoptr(Profile) base = profile_new(), head = profile_new();
+    fixture_add(base, "main;load;copy", 900);
+    fixture_add(base, "main;walk;walk;copy", 10);
+    fixture_add(head, "main;load;copy", 900);
+    fixture_add(head, "main;walk;walk;walk;copy", 50);
+    g_autoptr(GPtrArray) changes = functions_compare(base, head, NULL, 0, NULL);
+    assert_path(change_at(changes, 0), "main;walk");
+}
+
+static void test_statics_are_told_apart_across_trees(void)
+{
+    g_autoptr(Profile) base = profile_new(), head = profile_new();
+    fixture_add(base, "step#old@/old/x/util.c:1", 100);
+    fixture_add(base, "step#old@/old/y/util.c:1", 100);
+    fixture_add(base, "moved#old@/old/here.c:1", 100);
+    fixture_add(head, "step#new@/new/x/util.c:1", 90);
+    fixture_add(head, "step#new@/new/y/util.c:1", 120);
+    fixture_add(head, "moved#new@/new/there.c:1", 100);
+    g_autoptr(GPtrArray) changes = functions_compare(base, head, NULL, 0, NULL);
+    g_assert_cmpuint(changes->len, ==, 2);
+    g_assert_cmpstr(change_at(changes, 0)->file, ==, "/new/y/util.c");
+    g_assert_cmpint(change_at(changes, 0)->delta, ==, 20);
+    g_assert_cmpint(change_at(changes, 1)->delta, ==, -10);
+}
+
+static void test_stable_names(void)
+{
+    static const char *const cases[][2] = {
+        {"a::parse::h0123456789abcdef", "a::parse"},
+        {"core[a1b2c3d4e5f60718]::ptr::drop", "core::ptr::drop"},
+        {"parse.constprop.0.isra.0", "parse"},
+        {"parse.cold", "parse"},
+        {"parse.llvm.1234", "parse"},
+        {"parse(int) [clone .part.0]", "parse(int)"},
+        {"memcpy@@GLIBC_2.14", "memcpy"},
+        {"memcpy@plt", "memcpy@plt"},
+        {"JS:*fib /srv/a.js:3:14", "fib /srv/a.js"},
+        {"bytes.partition", "bytes.partition"},
+        {"0x00000000000010c0", "[libm.so]"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *name = function_stable_name(&(Function){cases[i][0], "/lib/libm.so"});
+        g_assert_cmpstr(name, ==, cases[i][1]);
+    }
+    g_autofree char *in_go = function_stable_name(&(Function){"main.cold", .file = "main.go"});
+    g_assert_cmpstr(in_go, ==, "main.cold");
+}
+
+enum { SAMPLED_FUNCTIONS = 40, CULPRIT = 5 };
+
+// Function i takes a time of 1 / (i + 1), and the culprit `slowdown` times that.
+static Profile *sampled(GRand *random, double slowdown)
+{
+    enum { TICKS = 2000, PERIOD_NS = 1000000 };
+    Profile *profile = profile_new();
+    profile_add_column(profile, "cpu", "ns");
+    for (int function = 0; function < SAMPLED_FUNCTIONS; function++) {
+        double chance = (function == CULPRIT ? slowdown : 1) / (function + 1) / 4;
+        int64_t samples = 0;
+        for (int tick = 0; tick < TICKS; tick++)
+            samples += g_rand_double(random) < chance;
+        g_autofree char *stack = g_strdup_printf("main;f%d", function);
+        fixture_add(profile, stack, samples * PERIOD_NS);
+        profile_count_samples(profile, 0, samples);
+    }
+    return profile;
+}
+
+static void test_sampling_noise_blames_nothing(void)
+{
+    enum { TRIALS = 40 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int trial = 0; trial < TRIALS; trial++) {
+        g_autoptr(Profile) base = sampled(random, 1), same = sampled(random, 1);
+        g_autoptr(Profile) slower = sampled(random, 2.5);
+        g_autoptr(GPtrArray) none = functions_compare(base, same, NULL, 0, NULL);
+        g_autoptr(GPtrArray) noise = functions_compare_all(base, same, NULL, 0, NULL);
+        g_autoptr(GPtrArray) one = functions_compare(base, slower, NULL, 0, NULL);
+        g_assert_cmpuint(none->len, ==, 0);
+        g_assert_true(change_at(noise, 0)->within_noise);
+        g_assert_cmpuint(one->len, ==, 1);
+        g_assert_cmpstr(change_at(one, 0)->name, ==, "f5");
+    }
+}
+
+static void test_units_are_converted_or_refused(void)
+{
+    g_autoptr(Profile) base = profile_new(), head = profile_new(), heap = profile_new();
+    profile_add_column(base, "time", "milliseconds");
+    profile_add_column(head, "cpu", "ns");
+    profile_add_column(heap, "space", "bytes");
+    fixture_add(base, "f", 2);
+    fixture_add(head, "f", 3000000);
+    g_autoptr(GPtrArray) changes = functions_compare(base, head, NULL, 0, NULL);
+    g_assert_cmpint(change_at(changes, 0)->delta, ==, 1000000);
+
+    g_autoptr(GError) error = NULL;
+    g_assert_null(functions_compare(base, heap, NULL, 0, &error));
+    g_assert_error(error, TARE_ERROR, TARE_ERROR_BAD_DATA);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/functions/inlined", test_an_inlined_culprit_is_first);
+    g_test_add_func("/functions/shifted-lines", test_shifted_lines_are_not_blamed);
+    g_test_add_func("/functions/path", test_the_path_is_the_one_that_changed);
+    g_test_add_func("/functions/statics", test_statics_are_told_apart_across_trees);
+    g_test_add_func("/functions/stable-names", test_stable_names);
+    g_test_add_func("/functions/noise", test_sampling_noise_blames_nothing);
+    g_test_add_func("/functions/units", test_units_are_converted_or_refused);
+    return g_test_run();
+}
