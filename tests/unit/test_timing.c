@@ -1,0 +1,300 @@
+// The sampling loop on a simulated machine, whose clock and noise come from a seed.
+#include "base/error.h"
+#include "compare/judge.h"
+#include "measure/time/sampling.h"
+
+#include <math.h>
+
+static const double WORK_NS = 40e6;
+
+typedef struct {
+    double ratio;        // of head's work to base's
+    double noise;        // of one run in turn; a duet's runs have a seventh of it
+    double first_bias;   // by which the side that starts is slower
+    double sleep_ns[2];  // by side
+    double threads[2];   // over which the work is spread; 0 for 1
+    double extra_rss[2]; // in bytes
+    bool writes, collides;
+    int failing_turn; // of the head, from 1
+    double threshold;
+    int64_t budget_ms;
+    size_t family_size;
+    Pairing pairing;
+    bool is_single;
+} Scenario;
+
+typedef struct {
+    Scenario scenario;
+    GRand *random;
+    int64_t clock_us, spent_ms;
+    int turn_count, duet_count;
+    Run *runs[MAX_SIDES];
+} Trial;
+
+static void trial_clear(Trial *trial)
+{
+    g_clear_pointer(&trial->random, g_rand_free);
+    for (size_t side = 0; side < MAX_SIDES; side++)
+        g_clear_pointer(&trial->runs[side], run_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trial, trial_clear)
+
+// Log-normal, with one run in twenty disturbed much more.
+static double jitter(GRand *random, double noise)
+{
+    double normal =
+        sqrt(-2 * log(1 - g_rand_double(random))) * cos(2 * G_PI * g_rand_double(random));
+    double burst = g_rand_double(random) < 0.05 ? 4 * g_rand_double(random) : 0;
+    return exp(noise * (normal + burst));
+}
+
+static Timing simulate_run(Trial *trial, const Turn *turn, size_t side, double machine_speed)
+{
+    const Scenario *scenario = &trial->scenario;
+    double noise = scenario->noise / (turn->sampling == SAMPLING_DUET ? 7 : 1);
+    double cpu_ns = WORK_NS * (side ? scenario->ratio : 1) * machine_speed *
+                    jitter(trial->random, noise) *
+                    (side == turn->order[0] ? 1 + scenario->first_bias : 1);
+    double threads = fmax(1, scenario->threads[side]);
+    double queued_ns = WORK_NS * scenario->noise * g_rand_double(trial->random);
+    return (Timing){
+        .wall_ns = cpu_ns / threads + queued_ns + scenario->sleep_ns[side],
+        .cpu_ns = cpu_ns,
+        .peak_rss_bytes = (1e6 + scenario->extra_rss[side]) * jitter(trial->random, 0.02),
+        .queued_ns = queued_ns,
+        .thread_cpu_ns = cpu_ns - cpu_ns / threads,
+        .wrote_files = scenario->writes,
+    };
+}
+
+static bool take_turn(void *data, const Turn *turn, Timing *timings, GError **failures,
+                      GError **error G_GNUC_UNUSED)
+{
+    Trial *trial = data;
+    bool is_duet = turn->sampling == SAMPLING_DUET;
+    trial->turn_count++;
+    trial->duet_count += is_duet;
+    double machine_speed = jitter(trial->random, trial->scenario.noise);
+    for (size_t i = 0; i < turn->side_count; i++) {
+        size_t side = turn->order[i];
+        timings[side] = simulate_run(trial, turn, side, machine_speed);
+        trial->clock_us += (int64_t)(timings[side].wall_ns / 1000);
+    }
+    if ((is_duet && trial->scenario.collides) || trial->turn_count == trial->scenario.failing_turn)
+        fail(&failures[1], TARE_ERROR_FAILED, "exited with status 1\nits output");
+    return true;
+}
+
+static Trial run_trial(Scenario scenario, uint32_t seed)
+{
+    scenario.ratio = scenario.ratio ?: 1;
+    scenario.noise = scenario.noise ?: 0.033;
+    Trial trial = {scenario, g_rand_new_with_seed(seed), .clock_us = seed,
+                   .runs = {run_new("tare"), run_new("tare")}};
+    g_autoptr(Spec) spec = spec_new();
+    g_free(spec->name);
+    spec->name = g_strdup("work");
+    spec->budget_ms = scenario.budget_ms ?: 2500;
+    spec->pairing = scenario.pairing;
+    spec_set_threshold(spec, "time", scenario.threshold ?: 0.01);
+    g_autoptr(Command) command = command_new((const char *[]){"work", NULL});
+    Job job = {.spec = spec,
+               .sides = {{command, .run = trial.runs[0]}, {command, .run = trial.runs[1]}},
+               .side_count = scenario.is_single ? 1 : 2,
+               .family_size = scenario.family_size};
+    TimingSource source = {take_turn, &trial, .clock_us = &trial.clock_us};
+    g_assert_true(sample_timings(&job, &(SeriesOptions){0}, &source, NULL));
+    trial.spent_ms = (trial.clock_us - seed) / 1000;
+    return trial;
+}
+
+static const Benchmark *result_of(const Trial *trial, size_t side)
+{
+    return run_find(trial->runs[side], "work");
+}
+
+static Judgement judge(const Trial *trial, const char *metric)
+{
+    return judge_metric(benchmark_metric(result_of(trial, 0), metric),
+                        benchmark_metric(result_of(trial, 1), metric), true);
+}
+
+static Verdict overall(const Trial *trial)
+{
+    static const Verdict precedence[] = {VERDICT_REGRESSED, VERDICT_IMPROVED, VERDICT_INCONCLUSIVE};
+    const GPtrArray *metrics = result_of(trial, 1)->metrics;
+    unsigned verdicts = 0;
+    for (size_t i = 0; i < metrics->len; i++) {
+        const Metric *metric = metrics->pdata[i];
+        if (!metric->informative)
+            verdicts |= 1U << judge(trial, metric->name).verdict;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(precedence); i++) {
+        if (verdicts & 1U << precedence[i])
+            return precedence[i];
+    }
+    return VERDICT_UNCHANGED;
+}
+
+#define assert_noted(trial, words)                                                                 \
+    g_assert_nonnull(strstr(result_of(trial, 1)->notes->pdata[0], words))
+
+typedef struct {
+    int verdicts[VERDICT_FAILED];
+    int covered, stopped_early;
+} Tally;
+
+static Tally tally_trials(Scenario scenario, uint32_t first_seed, uint32_t count)
+{
+    Tally tally = {0};
+    for (uint32_t seed = first_seed; seed < first_seed + count; seed++) {
+        g_auto(Trial) trial = run_trial(scenario, seed);
+        Judgement cpu = judge(&trial, "cpu_time");
+        tally.verdicts[overall(&trial)]++;
+        tally.covered += cpu.low <= trial.scenario.ratio && trial.scenario.ratio <= cpu.high;
+        tally.stopped_early += trial.spent_ms < 2000;
+    }
+    return tally;
+}
+
+static void test_equal_sides_raise_no_alarm_despite_early_stops(void)
+{
+    Tally tally = tally_trials((Scenario){0}, 1, 400);
+    g_assert_cmpint(tally.verdicts[VERDICT_REGRESSED] + tally.verdicts[VERDICT_IMPROVED], <=, 2);
+    g_assert_cmpint(tally.verdicts[VERDICT_UNCHANGED], >=, 380);
+    g_assert_cmpint(tally.stopped_early, >=, 100);
+    g_assert_cmpint(tally.covered, >=, 380);
+}
+
+static void test_small_change_is_found_and_covered(void)
+{
+    Tally tally = tally_trials((Scenario){.ratio = 1.02}, 1, 400);
+    g_assert_cmpint(tally.verdicts[VERDICT_REGRESSED], >=, 396);
+    g_assert_cmpint(tally.stopped_early, >=, 200);
+    g_assert_cmpint(tally.covered, >=, 380);
+}
+
+// With a threshold far below the noise, only the intervals hold false alarms back.
+static const Scenario UNGUARDED = {.threshold = 1e-6, .noise = 0.1, .pairing = PAIRING_IN_TURN};
+
+static void test_false_regressions_stay_within_the_error_rate(void)
+{
+    Tally tally = tally_trials(UNGUARDED, 1, 1000);
+    g_assert_cmpint(tally.verdicts[VERDICT_REGRESSED], <=, 1000 * USUAL_ERROR_RATE);
+    g_assert_cmpint(tally.covered, >=, 970);
+}
+
+static void test_a_hundred_benchmarks_share_the_error_rate(void)
+{
+    Scenario scenario = UNGUARDED;
+    scenario.family_size = 100;
+    int alarmed_runs = 0;
+    for (uint32_t run = 0; run < 20; run++)
+        alarmed_runs += tally_trials(scenario, 100 * run, 100).verdicts[VERDICT_REGRESSED] > 0;
+    g_assert_cmpint(alarmed_runs, <=, 1);
+
+    Tally slower = tally_trials((Scenario){.ratio = 1.02, .family_size = 100}, 1, 100);
+    g_assert_cmpint(slower.verdicts[VERDICT_REGRESSED], >=, 95);
+}
+
+static void test_going_first_is_not_a_change(void)
+{
+    for (int64_t budget_ms = 200; budget_ms <= 1000; budget_ms += 100) {
+        Scenario scenario = {.noise = 0.001, .first_bias = 0.1, .budget_ms = budget_ms};
+        Tally tally = tally_trials(scenario, 1, 20);
+        g_assert_cmpint(tally.verdicts[VERDICT_REGRESSED] + tally.verdicts[VERDICT_IMPROVED], ==,
+                        0);
+    }
+}
+
+static void test_the_suggested_budget_settles_it(void)
+{
+    int doubts = 0;
+    int settled = 0;
+    for (uint32_t seed = 1; seed <= 30; seed++) {
+        Scenario scenario = {.threshold = 0.03, .noise = 0.05, .pairing = PAIRING_IN_TURN};
+        g_auto(Trial) first = run_trial(scenario, seed);
+        g_assert_cmpint(first.spent_ms, <=, 2500 + 40);
+        if (overall(&first) != VERDICT_INCONCLUSIVE)
+            continue;
+        doubts++;
+        scenario.budget_ms = judge(&first, "cpu_time").settling_budget_ms;
+        g_assert_cmpint(scenario.budget_ms, >, 2500);
+        g_auto(Trial) second = run_trial(scenario, seed + 1000);
+        settled += overall(&second) == VERDICT_UNCHANGED;
+    }
+    g_assert_cmpint(doubts, >=, 20);
+    g_assert_cmpint(settled, >=, doubts * 0.9);
+}
+
+static void test_the_method_suits_the_benchmark(void)
+{
+    static const struct {
+        Scenario scenario;
+        Verdict verdict;
+        const char *note;
+    } cases[] = {
+        {{.ratio = 1.05}, VERDICT_REGRESSED, "duets"},
+        {{.ratio = 0.95}, VERDICT_IMPROVED, "duets"},
+        {{.ratio = 1.35}, VERDICT_REGRESSED, "very large"},
+        {{.ratio = 9}, VERDICT_REGRESSED, "very large"},
+        {{.sleep_ns = {0, 5e6}}, VERDICT_REGRESSED, "it waits"},
+        {{.sleep_ns = {0, 1e6}, .noise = 0.005}, VERDICT_REGRESSED, "it waits"},
+        {{.threads = {2, 1}}, VERDICT_REGRESSED, "in parallel"},
+        {{.threads = {1, 2}, .ratio = 1.2}, VERDICT_IMPROVED, "in parallel"},
+        {{.ratio = 1.2, .writes = true}, VERDICT_REGRESSED, "write files"},
+        {{.ratio = 1.2, .collides = true}, VERDICT_REGRESSED, "at the same time"},
+        {{.ratio = 1.2, .pairing = PAIRING_IN_TURN}, VERDICT_REGRESSED, "asked for"},
+        {{.ratio = 9, .writes = true, .pairing = PAIRING_DUET}, VERDICT_REGRESSED, "duets"},
+        {{.extra_rss = {0, 50e6}}, VERDICT_REGRESSED, "duets"},
+        {{.extra_rss = {0, 1e6}}, VERDICT_UNCHANGED, "duets"},
+        {{.ratio = 3, .noise = 0.01, .budget_ms = 550}, VERDICT_REGRESSED, "3 pairs"},
+        {{.ratio = 3, .budget_ms = 1}, VERDICT_INCONCLUSIVE, "1 pair "},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_test_message("case %zu", i);
+        g_auto(Trial) trial = run_trial(cases[i].scenario, 1);
+        g_assert_cmpstr(verdict_name(overall(&trial)), ==, verdict_name(cases[i].verdict));
+        assert_noted(&trial, cases[i].note);
+    }
+}
+
+static void test_a_rare_failure_is_reported_and_the_other_side_goes_on(void)
+{
+    for (int turn = 1; turn <= 4; turn++) {
+        g_auto(Trial) trial = run_trial((Scenario){.failing_turn = turn}, 1);
+        g_assert_cmpint(result_of(&trial, 1)->status, ==, STATUS_FAILED);
+        g_assert_true(g_str_has_suffix(result_of(&trial, 1)->failure, "\nits output"));
+        const Metric *wall = benchmark_metric(result_of(&trial, 0), "wall_time");
+        g_assert_cmpint(wall->sampling, ==, SAMPLING_ALONE);
+        g_assert_cmpuint(wall->rounds->len, >=, 10);
+    }
+}
+
+static void test_one_side_stops_when_precise(void)
+{
+    g_auto(Trial) calm = run_trial((Scenario){.is_single = true, .noise = 0.001}, 1);
+    g_assert_cmpint(calm.turn_count, ==, 11);
+    const Metric *wall = benchmark_metric(result_of(&calm, 0), "wall_time");
+    g_assert_cmpfloat_with_epsilon(metric_value(wall), WORK_NS, WORK_NS / 100);
+
+    g_auto(Trial) noisy = run_trial((Scenario){.is_single = true, .noise = 0.1}, 1);
+    g_assert_cmpint(noisy.spent_ms, >, 2400);
+    g_assert_cmpint(noisy.spent_ms, <, 2520);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/timing/equal-sides", test_equal_sides_raise_no_alarm_despite_early_stops);
+    g_test_add_func("/timing/small-change", test_small_change_is_found_and_covered);
+    g_test_add_func("/timing/error-rate", test_false_regressions_stay_within_the_error_rate);
+    g_test_add_func("/timing/many-benchmarks", test_a_hundred_benchmarks_share_the_error_rate);
+    g_test_add_func("/timing/going-first", test_going_first_is_not_a_change);
+    g_test_add_func("/timing/suggested-budget", test_the_suggested_budget_settles_it);
+    g_test_add_func("/timing/method", test_the_method_suits_the_benchmark);
+    g_test_add_func("/timing/rare-failure",
+                    test_a_rare_failure_is_reported_and_the_other_side_goes_on);
+    g_test_add_func("/timing/one-side", test_one_side_stops_when_precise);
+    return g_test_run();
+}
