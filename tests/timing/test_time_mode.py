@@ -1,0 +1,124 @@
+"""The time mode on real processes. Changes are made far larger than any machine's noise."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+QUICK = ("--mode", "time", "--budget", "300ms")
+# Sampling stops as soon as it is sure, which on a calm machine takes a fraction of this.
+PATIENT = ("--mode", "time", "--budget", "60s")
+
+
+@pytest.fixture(scope="module")
+def subject(compiled):
+    return compiled(Path(__file__).parent / "programs/subject.c", "-O1", "-pthread")
+
+
+def compare(tare, base, head, *flags, status=(0, 1)):
+    return tare.json("compare", *flags, "--commands", base, head, status=status)["benchmarks"][0]
+
+
+def script(directory, body):
+    path = directory / "script"
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return path
+
+
+def notes(benchmark):
+    return " ".join(benchmark["notes"])
+
+
+def test_an_added_sleep_is_a_regression(tare, subject):
+    result = compare(tare, f"{subject} spin 10", f"{subject} spin 10 sleep 40", *PATIENT, status=1)
+    assert result["metrics"]["wall_time"]["verdict"] == "regressed"
+    assert "because it waits" in notes(result)
+
+
+def test_ruined_locality_is_a_regression(tare, subject):
+    base, head = f"{subject} chase 0000001", f"{subject} chase 1664525"
+    result = compare(tare, base, head, *PATIENT, "--mode", "instructions,time", status=1)
+    assert result["metrics"]["instructions"]["verdict"] == "unchanged"
+    assert result["verdict"] == "regressed"
+
+
+def test_more_memory_is_a_regression(tare, subject):
+    result = compare(tare, f"{subject} touch 1", f"{subject} touch 30", *PATIENT, status=1)
+    assert result["metrics"]["peak_rss"]["verdict"] == "regressed"
+
+
+def test_threads_are_timed_in_turn(tare, subject):
+    result = compare(tare, f"{subject} threads 10", f"{subject} threads 10", *QUICK)
+    assert "because it works in parallel" in notes(result)
+
+
+def test_a_duet_has_one_of_the_allowed_cores(tare, tmp_path):
+    allowed = os.sched_getaffinity(0)
+    command = script(tmp_path, "grep Cpus_allowed_list /proc/self/status >> cores")
+    flags = ("--mode", "time", "--budget", "60s", "--threshold", "500%", "--pairing", "duet")
+    result = compare(tare, command, command, *flags)
+    assert result["metrics"]["cpu_time"]["method"] == "duet"
+    masks = [line.split()[1] for line in (tmp_path / "cores").read_text().splitlines()]
+    assert masks[0] == masks[1] == masks[2] == masks[3]
+    assert masks[4] == masks[5]
+    assert int(masks[4]) in allowed
+
+
+def test_sides_that_collide_are_timed_in_turn(tare, tmp_path):
+    # The second to arrive in a duet fails, however long the first is kept from the core.
+    command = script(tmp_path, "mkdir lock && sleep 0.3 && rmdir lock")
+    flags = ("--mode", "time", "--budget", "60s", "--threshold", "900%", "--pairing", "duet")
+    result = compare(tare, command, command, *flags)
+    assert "fail when they run at the same time" in notes(result)
+
+
+def test_peak_rss_does_not_carry_over(tare, tmp_path, subject):
+    (tmp_path / "tare.yml").write_text(
+        f"benchmarks:\n- {{name: large, run: {subject} touch 100}}\n- {{name: small, run: 'true'}}\n"
+    )
+    large, small = tare.json("run", *QUICK)["benchmarks"]
+    assert large["metrics"]["peak_rss"]["value"] > 100e6
+    assert small["metrics"]["peak_rss"]["value"] < 2.5e6
+
+
+def test_each_run_reads_all_of_its_input(tare, tmp_path):
+    (tmp_path / "input").write_text("word\n")
+    command = script(tmp_path, 'read -r line && [ "$line" = word ]')
+    (tmp_path / "tare.yml").write_text(f"benchmarks:\n- {{run: {command}, stdin: input}}\n")
+    assert tare.json("run", *QUICK)["benchmarks"][0]["status"] == "ok"
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "words"),
+    [
+        ("echo last words >&2; exit 7", "failed", "exited with status 7\nlast words"),
+        ("kill -SEGV $$", "failed", "SIGSEGV"),
+        ("sleep 100 & echo $! > pid", "failed", "left child processes running"),
+        ("setsid sleep 100 & echo $! > pid", "failed", "left child processes running"),
+        ("exec cat /dev/zero", "failed", "flooded"),
+        ("echo $$ > pid; exec sleep 100", "timeout", "within its timeout of 1s"),
+    ],
+)
+def test_failures_are_named_and_leave_nothing(tare, tmp_path, body, status, words):
+    timeout = "1s" if status == "timeout" else "200s"
+    document = tare.json(
+        "run", *QUICK, "--timeout", timeout, "--", script(tmp_path, body), status=3
+    )
+    assert document["benchmarks"][0]["status"] == status
+    assert words in document["benchmarks"][0]["failure"]
+    for file in tmp_path.glob("pid"):
+        assert not Path("/proc", file.read_text().strip()).exists()
+
+
+def test_a_late_failure_shows_only_its_own_output(tare, tmp_path):
+    command = script(tmp_path, "echo x >> runs; n=$(wc -l < runs); echo run $n; [ $n -lt 3 ]")
+    failure = tare.json("run", *PATIENT, "--", command, status=3)["benchmarks"][0]["failure"]
+    assert failure == "exited with status 1\nrun 3"
+
+
+def test_a_script_that_cannot_start_says_why(tare, tmp_path):
+    command = script(tmp_path, "")
+    command.write_bytes(b"#!/bin/sh\r\n")
+    failure = tare.json("run", *QUICK, "--", command, status=3)["benchmarks"][0]["failure"]
+    assert "interpreter is missing" in failure
