@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 enum {
-    BISECTIONS = 60,
+    BISECTIONS = 48,
     MOST_DEGREES_OF_FREEDOM = 1000,
     MOST_EXACT_PAIRS = 60,
     MOST_EXACT_DIFFERENCES = 2500,

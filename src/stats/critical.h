@@ -4,6 +4,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The half-width of a 95% interval, in standard errors.
+static const double NORMAL_95_PERCENT = 1.96;
+
 // The value that is exceeded with probability `tail`.
 double normal_critical(double tail);
 double student_critical(double tail, size_t degrees_of_freedom);

@@ -2,6 +2,7 @@
 
 #include "compare/judge.h"
 #include "measure/time/habits.h"
+#include "stats/critical.h"
 #include "stats/summary.h"
 
 #include <math.h>
@@ -18,7 +19,6 @@ static const double LEADING_SHARE = 0.8;
 static const double LARGEST_DUET_RATIO = 1.25;
 // More than one huge page, which the layout of memory alone can add.
 static const double LEAST_RSS_CHANGE_BYTES = 2.5e6;
-static const double NORMAL_95_PERCENT = 1.96;
 
 // One quantity on every side.
 typedef struct {

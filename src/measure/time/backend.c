@@ -1,0 +1,52 @@
+// The time mode for whole commands.
+#include "compare/judge.h"
+#include "measure/job.h"
+#include "measure/sample/sample_commands.h"
+#include "measure/time/launcher.h"
+#include "measure/time/sampling.h"
+
+#include <math.h>
+
+enum { PROFILE_BUDGET_MS = 3000 };
+
+static bool measure(Job *job, Mode mode G_GNUC_UNUSED, GError **error)
+{
+    g_autoptr(Launchers) launchers = launchers_new(job, error);
+    TimingSource source = {.take_turn = launchers_take_turn, .data = launchers};
+    return launchers && sample_timings(job, &(SeriesOptions){0}, &source, error);
+}
+
+// The head's time is the base's times the paired ratio, which is surer than its own median.
+static void tell_cpu_times(Job *job, SampledCommand *commands)
+{
+    const Metric *base = benchmark_metric(job_benchmark(job, 0, NULL), "cpu_time");
+    const Metric *head = benchmark_metric(job_benchmark(job, 1, NULL), "cpu_time");
+    double ratio = base && head ? judge_metric(base, head, true).ratio : NAN;
+    if (isfinite(ratio)) {
+        commands[0].cpu_ns = metric_value(base);
+        commands[1].cpu_ns = commands[0].cpu_ns * ratio;
+    }
+}
+
+static bool explain(Job *job, Mode mode, const char *const *names G_GNUC_UNUSED, GError **error)
+{
+    SampledCommand commands[MAX_SIDES] = {0};
+    size_t count = job->side_count;
+    for (size_t side = 0; side < count; side++)
+        commands[side] = (SampledCommand){job->sides[side].command, job->sides[side].root};
+    if (count == 2)
+        tell_cpu_times(job, commands);
+
+    bool going = sample_commands(commands, count, MIN(job->spec->budget_ms, PROFILE_BUDGET_MS),
+                                 job->diagnostics, error);
+    for (size_t side = 0; side < count; side++) {
+        if (commands[side].profile)
+            benchmark_take_profile(job_benchmark(job, side, NULL), mode, commands[side].profile);
+        if (going && commands[side].failure)
+            going = job_fail(job, side, NULL, &commands[side].failure, error);
+        g_clear_error(&commands[side].failure);
+    }
+    return going;
+}
+
+const Backend BACKEND_TIME = {.measure = measure, .explain = explain};

@@ -1,0 +1,199 @@
+#include "measure/time/launcher.h"
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/process.h"
+#include "launch/protocol.h"
+
+#include <errno.h>
+#include <math.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// Waking an idle core, at a run's start and at its end, takes up to this long. It is not the
+// command's own waiting.
+static const double WAKING_NS = 300e3;
+
+typedef struct {
+    const Command *command;
+    Process *process; // NULL before the first run and after a failure
+    int socket;
+    int64_t deadline_us;
+} Launcher;
+
+struct Launchers {
+    char *program;
+    Launcher sides[MAX_SIDES];
+};
+
+Launchers *launchers_new(const Job *job, GError **error)
+{
+    char *program = companion_path("runtime/launch/tare-launch", error);
+    if (!program)
+        return NULL;
+    Launchers *launchers = g_new0(Launchers, 1);
+    launchers->program = program;
+    for (size_t side = 0; side < job->side_count; side++)
+        launchers->sides[side].command = job->sides[side].command;
+    return launchers;
+}
+
+// Also ends the command, and whatever that started.
+static void launcher_stop(Launcher *launcher)
+{
+    if (!launcher->process)
+        return;
+    process_free(g_steal_pointer(&launcher->process));
+    close(launcher->socket);
+}
+
+void launchers_free(Launchers *launchers)
+{
+    if (!launchers)
+        return;
+    for (size_t side = 0; side < MAX_SIDES; side++)
+        launcher_stop(&launchers->sides[side]);
+    g_free(launchers->program);
+    g_free(launchers);
+}
+
+static bool launcher_start(Launcher *launcher, const char *launcher_program, GError **error)
+{
+    g_autofree char *program = command_find_program(launcher->command, error);
+    if (!program)
+        return false;
+    g_autoptr(Command) wrapped = command_copy(launcher->command);
+    command_insert(wrapped, 0, (const char *[]){launcher_program, program, NULL});
+    wrapped->timeout_ms = 0;
+
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return fail_errno(error, "cannot make a socket");
+    ProcessOptions options = {.passed_fds = &ends[1], .passed_count = 1};
+    launcher->process = process_start(wrapped, &options, error);
+    launcher->socket = ends[0];
+    close(ends[1]);
+    if (!launcher->process)
+        close(ends[0]);
+    return launcher->process != NULL;
+}
+
+// A launcher that has died is noticed when its report is awaited.
+static void launcher_request(Launcher *launcher, const Turn *turn)
+{
+    // A duet's runs have half a core each.
+    int64_t timeout_us = launcher->command->timeout_ms * (turn->core >= 0 ? 2000 : 1000);
+    launcher->deadline_us = timeout_us ? g_get_monotonic_time() + timeout_us : INT64_MAX;
+    LaunchRequest request = {.core = turn->core};
+    send(launcher->socket, &request, sizeof request, MSG_NOSIGNAL);
+}
+
+static Outcome outcome_of(const LaunchReport *report)
+{
+    int status = report->wait_status;
+    return (Outcome){
+        .ending = WIFEXITED(status) ? ENDING_EXITED : ENDING_SIGNALLED,
+        .code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status),
+        .left_children = report->left_children,
+    };
+}
+
+// Drains the output of every side meanwhile, as the other may be running too.
+static bool await_report(Launchers *launchers, Launcher *launcher, LaunchReport *report,
+                         Outcome *outcome, GError **error)
+{
+    Process *processes[MAX_SIDES];
+    size_t count = 0;
+    for (size_t side = 0; side < MAX_SIDES; side++) {
+        if (launchers->sides[side].process)
+            processes[count++] = launchers->sides[side].process;
+    }
+    for (;;) {
+        int64_t left_ms = (launcher->deadline_us - g_get_monotonic_time()) / 1000 + 1;
+        if (!process_poll(processes, count, launcher->socket, (int)CLAMP(left_ms, 0, G_MAXINT),
+                          error))
+            return false;
+        if (recv(launcher->socket, report, sizeof *report, MSG_DONTWAIT) == sizeof *report)
+            *outcome = outcome_of(report);
+        else if (left_ms <= 0)
+            *outcome = (Outcome){.ending = ENDING_TIMED_OUT};
+        else
+            *outcome = *process_outcome(launcher->process);
+        if (outcome->ending != ENDING_RUNNING)
+            return true;
+    }
+}
+
+static bool check_run(Launcher *launcher, const LaunchReport *report, const Outcome *outcome,
+                      GError **failure)
+{
+    const Command *command = launcher->command;
+    // Starting it directly fails in the same way, and explains why.
+    if (report->exec_errno)
+        return command_run(command, NULL, failure) &&
+               fail(failure, TARE_ERROR_FAILED, "cannot run %s: %s", command->argv[0],
+                    g_strerror(report->exec_errno));
+    if (outcome->ending == ENDING_EXITED && outcome->code == 0 && !outcome->left_children)
+        return report->wall_ns > 0 ||
+               fail(failure, TARE_ERROR_FAILED, "ended the process that was timing it");
+    process_poll(&launcher->process, 1, -1, 0, NULL);
+    g_autofree char *last_output = process_last_output(launcher->process);
+    return outcome_check(outcome, command->timeout_ms, last_output, failure);
+}
+
+static Timing timing_of(const LaunchReport *report)
+{
+    double unexplained_ns = (double)(report->wall_ns - report->cpu_ns - report->queued_ns);
+    return (Timing){
+        .wall_ns = (double)report->wall_ns,
+        .cpu_ns = (double)report->cpu_ns,
+        .peak_rss_bytes = (double)report->peak_rss_bytes,
+        .queued_ns = (double)report->queued_ns + CLAMP(unexplained_ns, 0, WAKING_NS),
+        .thread_cpu_ns = (double)MAX(report->thread_cpu_ns, 0),
+        .wrote_files = report->written_blocks > 0,
+    };
+}
+
+static bool collect(Launchers *launchers, size_t side, Timing *timing, GError **failure,
+                    GError **error)
+{
+    Launcher *launcher = &launchers->sides[side];
+    LaunchReport report = {0};
+    Outcome outcome = {0};
+    if (!await_report(launchers, launcher, &report, &outcome, error))
+        return false;
+    if (check_run(launcher, &report, &outcome, failure)) {
+        *timing = timing_of(&report);
+        process_forget_output(launcher->process);
+    } else {
+        launcher_stop(launcher);
+    }
+    return true;
+}
+
+bool launchers_take_turn(void *data, const Turn *turn, Timing *timings, GError **failures,
+                         GError **error)
+{
+    Launchers *launchers = data;
+    size_t ready[MAX_SIDES];
+    size_t count = 0;
+    for (size_t i = 0; i < turn->side_count; i++) {
+        size_t side = turn->order[i];
+        Launcher *launcher = &launchers->sides[side];
+        if (launcher->process || launcher_start(launcher, launchers->program, &failures[side]))
+            ready[count++] = side;
+    }
+
+    bool at_once = turn->sampling == SAMPLING_DUET;
+    for (size_t i = 0; at_once && i < count; i++)
+        launcher_request(&launchers->sides[ready[i]], turn);
+    for (size_t i = 0; i < count; i++) {
+        size_t side = ready[i];
+        if (!at_once)
+            launcher_request(&launchers->sides[side], turn);
+        if (!collect(launchers, side, &timings[side], &failures[side], error))
+            return false;
+    }
+    return true;
+}
