@@ -74,7 +74,7 @@ def ask_tare(base: str, head: str, directory: Path) -> Finding:
     )
     benchmark = json.loads(result.stdout)["benchmarks"][0]
     metrics = benchmark["metrics"]
-    deciding = metrics["wall_time" if metrics["cpu_time"].get("informative") else "cpu_time"]
+    deciding = metrics["cpu_time" if metrics["cpu_time"]["decides"] else "wall_time"]
     return Finding(benchmark["verdict"], deciding["low"] or math.nan, deciding["high"] or math.nan)
 
 

@@ -20,7 +20,7 @@ def time_tare(output: Path) -> tuple[int, tuple[float, float, float]]:
     options = "--mode time --threshold 0% --format json -o"
     cost = measure([TARE, "run", *options.split(), output, "--", COMMAND], 1, cwd=output.parent)
     wall = json.loads(output.read_text())["benchmarks"][0]["metrics"]["wall_time"]
-    runs = wall["rounds"] + 1
+    runs = wall["distribution"]["count"] + 1
     return runs, per_run(cost, runs, wall["value"] / 1e9)
 
 

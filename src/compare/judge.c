@@ -14,7 +14,6 @@ static const double EARLY_SHARE = 0.25;
 static const double LEAST_NOISE = 0.005;
 // So that 103 against 100 reaches a threshold of 3% whichever way the division rounds.
 static const double ROUNDING = 1e-12;
-static const double MISS_RATE = 0.05;
 enum { FEWEST_USEFUL_PAIRS = 8, OPENING_PAIRS = 2 };
 
 // The ratios at which a change begins to count.
@@ -30,6 +29,12 @@ static const double *rounds_of(const Metric *metric)
 static bool is_sampled(const Metric *metric)
 {
     return metric->sampling != SAMPLING_EXACT && metric->sampling != SAMPLING_COUNTED;
+}
+
+static bool are_paired(const Metric *base, const Metric *head)
+{
+    return (head->sampling == SAMPLING_DUET || head->sampling == SAMPLING_IN_TURN) &&
+           base->sampling == head->sampling && base->rounds->len == head->rounds->len;
 }
 
 static double error_rate(const Metric *metric)
@@ -173,26 +178,31 @@ double judge_noise(const Metric *base, const Metric *head)
     return sample_spread(ratios, head->rounds->len);
 }
 
-// How far `pairs` pairs must be from a limit, in log ratio, to be likely to clear it. Outliers cost
-// a rank interval more than the noise suggests, so the interval that there is has a say too.
-static double needed_distance(const Metric *base, const Metric *head, size_t pairs)
+// Outliers cost a rank interval more than the noise suggests, so the interval has a say too.
+static double effective_noise(const Judgement *judgement, const Metric *base, const Metric *head)
 {
     size_t count = head->rounds->len;
-    double tail = final_tail(head);
-    double noise = judge_noise(base, head);
-    if (count >= 2) {
-        Judgement now = {0};
-        judge_pairs(&now, base, head, tail);
-        noise = fmax(noise, log(now.high / now.low) / 2 * sqrt((double)count) /
-                                student_critical(tail, count - 1));
-    }
-    return (student_critical(tail, pairs - 1) + normal_critical(MISS_RATE / 2)) * noise /
+    if (count < 2)
+        return NAN;
+    double half_width = log(judgement->high / judgement->low) / 2;
+    return fmax(judge_noise(base, head),
+                half_width * sqrt((double)count) / student_critical(final_tail(head), count - 1));
+}
+
+// How far the truth must be from a limit, in log ratio, for `pairs` pairs to be likely to clear it.
+static double needed_distance(const Metric *head, double noise, size_t pairs)
+{
+    return (student_critical(final_tail(head), pairs - 1) + NORMAL_95_PERCENT) * noise /
            sqrt((double)pairs);
 }
 
-double judge_detectable(const Metric *base, const Metric *head, size_t pairs)
+double judge_detectable(const Metric *base, const Metric *head)
 {
-    return pairs < 2 || find_obstacle(base, head) ? NAN : expm1(needed_distance(base, head, pairs));
+    Judgement judgement = judge_metric(base, head, true);
+    if (!are_paired(base, head) || isnan(judgement.low))
+        return NAN;
+    double noise = effective_noise(&judgement, base, head);
+    return expm1(needed_distance(head, noise, head->rounds->len));
 }
 
 // Up to 1, 2 or 5 times a power of ten seconds.
@@ -214,29 +224,25 @@ static int64_t settling_budget_ms(const Judgement *judgement, const Metric *base
     double distance = change >= limit ? change : fmax(limit - change, limit / 2);
 
     size_t count = head->rounds->len;
+    double noise = effective_noise(judgement, base, head);
     size_t pairs = MAX(2 * count, FEWEST_USEFUL_PAIRS);
-    while (pairs <= JUDGE_MOST_PAIRS && needed_distance(base, head, pairs) > distance)
+    while (pairs <= JUDGE_MOST_PAIRS && needed_distance(head, noise, pairs) > distance)
         pairs += pairs / 2;
-    if (pairs > JUDGE_MOST_PAIRS || head->spent_ms <= 0)
+    if (pairs > JUDGE_MOST_PAIRS)
         return 0;
     return round_budget((double)head->spent_ms * (double)(pairs + OPENING_PAIRS) / (double)count);
 }
 
 static void explain_doubt(Judgement *judgement, const Metric *base, const Metric *head)
 {
-    judgement->settling_budget_ms = settling_budget_ms(judgement, base, head);
+    if (head->spent_ms > 0)
+        judgement->settling_budget_ms = settling_budget_ms(judgement, base, head);
     if (head->rounds->len < FEWEST_USEFUL_PAIRS)
         judgement->reason = "there were too few pairs of runs";
     else if (judgement->settling_budget_ms || head->spent_ms <= 0)
         judgement->reason = "the noise is too large for the threshold";
     else
         judgement->reason = "the noise is too large for the threshold at any budget; raise it";
-}
-
-static bool are_paired(const Metric *base, const Metric *head)
-{
-    return (head->sampling == SAMPLING_DUET || head->sampling == SAMPLING_IN_TURN) &&
-           base->sampling == head->sampling && base->rounds->len == head->rounds->len;
 }
 
 Judgement judge_metric(const Metric *base, const Metric *head, bool side_by_side)

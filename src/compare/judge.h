@@ -40,9 +40,9 @@ enum { JUDGE_MOST_PAIRS = 4096 };
 
 // The standard deviation of one pair's ratio, as a fraction; NaN with fewer than two pairs.
 double judge_noise(const Metric *base, const Metric *head);
-// The smallest threshold at which `pairs` pairs as noisy as these would, 19 times in 20, call equal
-// code unchanged. A change of that size is told from none as often.
-double judge_detectable(const Metric *base, const Metric *head, size_t pairs);
+// The smallest threshold at which as many pairs, as noisy as these, would call equal code unchanged
+// 19 times in 20. A change of that size is told from none as often. NaN where there is no interval.
+double judge_detectable(const Metric *base, const Metric *head);
 
 // As in the JSON output.
 const char *verdict_name(Verdict verdict);

@@ -106,19 +106,19 @@ def test_failures_are_named_and_leave_nothing(tare, tmp_path, body, status, word
         "run", *QUICK, "--timeout", timeout, "--", script(tmp_path, body), status=3
     )
     assert document["benchmarks"][0]["status"] == status
-    assert words in document["benchmarks"][0]["failure"]
+    assert words in document["benchmarks"][0]["error"]
     for file in tmp_path.glob("pid"):
         assert not Path("/proc", file.read_text().strip()).exists()
 
 
 def test_a_late_failure_shows_only_its_own_output(tare, tmp_path):
     command = script(tmp_path, "echo x >> runs; n=$(wc -l < runs); echo run $n; [ $n -lt 3 ]")
-    failure = tare.json("run", *PATIENT, "--", command, status=3)["benchmarks"][0]["failure"]
+    failure = tare.json("run", *PATIENT, "--", command, status=3)["benchmarks"][0]["error"]
     assert failure == "exited with status 1\nrun 3"
 
 
 def test_a_script_that_cannot_start_says_why(tare, tmp_path):
     command = script(tmp_path, "")
     command.write_bytes(b"#!/bin/sh\r\n")
-    failure = tare.json("run", *QUICK, "--", command, status=3)["benchmarks"][0]["failure"]
+    failure = tare.json("run", *QUICK, "--", command, status=3)["benchmarks"][0]["error"]
     assert "interpreter is missing" in failure

@@ -20,7 +20,8 @@ static GString *saved_as(const char *text, const char *line_end, const char *enc
     g_string_append(page, text);
     g_string_replace(page, "\n", line_end, 0);
     size_t size = 0;
-    g_autofree char *data = g_convert(page->str, -1, encoding ?: "UTF-8", "UTF-8", NULL, &size, NULL);
+    g_autofree char *data =
+        g_convert(page->str, -1, encoding ?: "UTF-8", "UTF-8", NULL, &size, NULL);
     return g_string_new_len(data, (gssize)size);
 }
 
