@@ -17,6 +17,7 @@ static inline __attribute__((always_inline)) unsigned mix(unsigned hash, unsigne
 
 __attribute__((noinline)) static unsigned checksum(unsigned hash, unsigned round)
 {
+#pragma GCC unroll 1
     for (unsigned i = 0; i < 32; i++)
         sink += i;
     return mix(hash, round);
