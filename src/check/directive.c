@@ -160,8 +160,7 @@ static bool take_directive(Span *rest, Directive *directive)
     if (span_take(rest, "-"))
         return take_suffix(rest, directive);
     if (span_take(rest, "_"))
-        return take_suffix(rest, directive) &&
-               mark_malformed(directive, "a suffix is joined by '-', not '_'");
+        return take_suffix(rest, directive) && mark_malformed(directive, NULL);
     return take_modifiers_and_colon(rest, directive);
 }
 
@@ -191,4 +190,14 @@ bool directive_scan(DirectiveScanner *scanner, Directive *directive)
         }
     }
     return false;
+}
+
+char *directive_describe_fault(const Directive *directive)
+{
+    if (directive->fault)
+        return g_strdup(directive->fault);
+    Span name = directive->name;
+    Span suffix = {name.start + strlen(directive->prefix->text) + 1, name.end};
+    return g_strdup_printf("'%.*s:' is not a directive; did you mean '%s-%.*s:'?",
+                           SPAN_ARGUMENTS(name), directive->prefix->text, SPAN_ARGUMENTS(suffix));
 }

@@ -48,7 +48,7 @@ typedef struct {
     size_t line;
     unsigned count;    // how often it must match
     bool is_literal;   // has the LITERAL modifier
-    const char *fault; // what is wrong with a malformed one
+    const char *fault; // what is wrong with a malformed one; NULL for a '_' before the suffix
 } Directive;
 
 typedef struct {
@@ -61,3 +61,6 @@ typedef struct {
 DirectiveScanner directive_scanner(const GArray *prefixes, Span text);
 // Only the first directive on a line counts. False after the last one.
 bool directive_scan(DirectiveScanner *scanner, Directive *directive);
+
+// Says what is wrong with a malformed directive.
+char *directive_describe_fault(const Directive *directive);

@@ -169,7 +169,7 @@ static bool parse_definition(const Parser *parser, Span text, NumericBlock *bloc
     const Origin *origin = parser->origin;
     Span name = variable_take_name(&text);
     if (span_is_empty(name) || *name.start == '@' || !span_is_empty(text))
-        return reject_at(origin, name.start, "expected a variable's name before the ':'");
+        return reject_at(origin, name.start, "expected the name of a variable to define");
     if (variables_declare_string(parser->variables, name))
         return reject_at(origin, name.start, "'%.*s' is already a string variable",
                          SPAN_ARGUMENTS(name));
@@ -200,7 +200,7 @@ static bool parse_constraint(Parser *parser)
 }
 
 bool numeric_block_parse(NumericBlock *block, const Origin *origin, Variables *variables, Span text,
-                         size_t line)
+                         size_t line, const char *after_name)
 {
     *block = (NumericBlock){.terms = g_array_new(false, false, sizeof(Term))};
     const char *comma = span_find(text, ",");
@@ -210,13 +210,13 @@ bool numeric_block_parse(NumericBlock *block, const Origin *origin, Variables *v
         text.start = comma + 1;
     }
 
-    const char *colon = span_find(text, ":");
-    bool defines = colon < text.end;
-    Span expression = {defines ? colon + 1 : text.start, text.end};
+    const char *name_end = span_find(text, after_name);
+    bool defines = name_end < text.end;
+    Span expression = {defines ? name_end + 1 : text.start, text.end};
     Parser parser = {origin, variables, line, expression, .terms = block->terms};
     return parse_constraint(&parser) &&
            (block->format.conversion || infer_format(&parser, expression.start, &block->format)) &&
-           (!defines || parse_definition(&parser, span_trim((Span){text.start, colon}), block));
+           (!defines || parse_definition(&parser, span_trim((Span){text.start, name_end}), block));
 }
 
 bool numeric_block_parse_line(NumericBlock *block, const Origin *origin, Variables *variables,

@@ -13,9 +13,10 @@ typedef struct {
 void numeric_block_clear(NumericBlock *block);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NumericBlock, numeric_block_clear)
 
-// `text` is what follows the "#". `line` is 0 on the command line. Both report their own errors.
+// `text` is what follows the "#". `line` is 0 on the command line. `after_name` is ":", or "=" in a
+// -D flag. Both functions report their own errors.
 bool numeric_block_parse(NumericBlock *block, const Origin *origin, Variables *variables, Span text,
-                         size_t line);
+                         size_t line, const char *after_name);
 // The older form: [[@LINE]], [[@LINE+1]] or [[@LINE-1]].
 bool numeric_block_parse_line(NumericBlock *block, const Origin *origin, Variables *variables,
                               Span text);

@@ -152,7 +152,7 @@ static bool parse_variable_block(Parser *parser, Span text)
     g_auto(NumericBlock) block = {0};
     if (span_take(&text, "#"))
         return numeric_block_parse(&block, parser->origin, pattern->variables, text,
-                                   pattern->directive.line) &&
+                                   pattern->directive.line, ":") &&
                add_number(parser, text, &block);
 
     Span rest = text;

@@ -35,16 +35,10 @@ static Origin add_argument(CheckPlan *plan, const Messages *messages, const char
 }
 
 // -D#%x,NAME=EXPRESSION means what [[#%x,NAME:EXPRESSION]] does.
-static bool define_number(CheckPlan *plan, const Messages *messages, const char *definition)
+static bool define_number(CheckPlan *plan, Origin origin, Span text)
 {
-    g_autofree char *as_block = g_strdup(definition);
-    as_block[strcspn(as_block, "=")] = ':';
-    Origin origin = add_argument(plan, messages, "-D", as_block);
-    Span text = document_text(origin.document);
-    text.start++;
-
     g_auto(NumericBlock) block = {0};
-    if (!numeric_block_parse(&block, &origin, plan->variables, text, 0))
+    if (!numeric_block_parse(&block, &origin, plan->variables, text, 0, "="))
         return false;
     if (block.terms->len == 0)
         return reject_at(&origin, text.end, "expected a value");
@@ -58,10 +52,10 @@ static bool define_number(CheckPlan *plan, const Messages *messages, const char 
 
 static bool define_variable(CheckPlan *plan, const Messages *messages, const char *definition)
 {
-    if (definition[0] == '#' && strchr(definition, '='))
-        return define_number(plan, messages, definition);
     Origin origin = add_argument(plan, messages, "-D", definition);
     Span rest = document_text(origin.document);
+    if (span_contains(rest, "=") && span_take(&rest, "#"))
+        return define_number(plan, origin, rest);
     Span name = variable_take_name(&rest);
     if (span_is_empty(name) || *name.start == '@' || !span_take(&rest, "="))
         return reject_at(&origin, name.start, "expected -DNAME=VALUE or -D#NAME=NUMBER");
@@ -112,7 +106,8 @@ static bool check_placement(const CheckPlan *plan, const Pattern *pattern)
 static CheckOutcome add_directive(CheckPlan *plan, Origin origin, const Directive *directive)
 {
     if (directive->kind == DIRECTIVE_MALFORMED) {
-        message_at(&origin, directive->name, SEVERITY_ERROR, "%s", directive->fault);
+        g_autofree char *fault = directive_describe_fault(directive);
+        message_at(&origin, directive->name, SEVERITY_ERROR, "%s", fault);
         return CHECK_INVALID;
     }
     Pattern *pattern = pattern_new(origin, directive, plan->variables);

@@ -3,8 +3,15 @@
 #include "check/lint/escapes.h"
 #include "check/lint/spelling.h"
 
-// What opens a comment after code. On a line of its own, any run of LEAD_BYTES does.
-static const char *const COMMENT_MARKS[] = {"//", "/*", " ;", " #", " @", " !", " --", "<!--"};
+// How much of the rest of its line a word is judged by; this keeps a huge line's cost linear.
+enum { MAX_CONTEXT_BYTES = 500 };
+
+static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+
+// What opens a comment: anywhere, or only at the start of a line or after a blank.
+static const char *const COMMENT_MARKS[] = {"//", "/*", ";", "<!--", NULL};
+static const char *const SPACED_COMMENT_MARKS[] = {"#", "##", "@", "!", "--", NULL};
+// What else may precede the first word of a line, such as the stars down the side of a C comment.
 static const char LEAD_BYTES[] = ";/#*!@%-<'\"(";
 
 typedef struct {
@@ -31,56 +38,60 @@ static bool is_lead_byte(char byte)
 
 static bool ends_in_comment_mark(Span lead)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(COMMENT_MARKS); i++) {
-        if (span_ends_with(lead, COMMENT_MARKS[i]))
+    for (const char *const *mark = COMMENT_MARKS; *mark; mark++) {
+        if (span_ends_with(lead, *mark))
+            return true;
+    }
+    for (const char *const *mark = SPACED_COMMENT_MARKS; *mark; mark++) {
+        if (span_is(lead, *mark) ||
+            (span_ends_with(lead, *mark) && is_blank(*(lead.end - strlen(*mark) - 1))))
             return true;
     }
     return false;
 }
 
-// Whether a word opens its line or a comment, given the text before it on the line.
-static bool opens_line_or_comment(const Linter *linter, Span before, bool is_first_word,
-                                  bool *in_comment)
+typedef enum { PLACE_ELSEWHERE, PLACE_OPENS_LINE, PLACE_OPENS_COMMENT } Place;
+
+// Where a word stands, given the text before it on its line.
+static Place find_place(const Linter *linter, Span before, bool is_first_word)
 {
-    span_take(&before, "\xef\xbb\xbf");
-    Span lead = span_trim_end(before);
-    // %name is a value and @name a symbol more often than either is a comment.
-    bool has_sigil = span_ends_with(before, "%") || (span_ends_with(before, "@") && !is_first_word);
-    Span own_lead = is_first_word ? span_trim(before) : lead;
-    *in_comment = linter->usual_lead.start && span_same(own_lead, linter->usual_lead);
-    if (*in_comment || has_sigil)
-        return *in_comment;
-    *in_comment = ends_in_comment_mark(lead) || span_is(own_lead, ";") || span_is(own_lead, "#");
-    if (*in_comment || !is_first_word)
-        return *in_comment;
+    span_take(&before, BYTE_ORDER_MARK);
+    Span lead = is_first_word ? span_trim(before) : span_trim_end(before);
+    if (linter->usual_lead.start && span_same(lead, linter->usual_lead))
+        return PLACE_OPENS_COMMENT;
+    // %name is a value, and @name a symbol, more often than either is a comment.
+    if (span_ends_with(before, "%") || (span_ends_with(before, "@") && !is_first_word))
+        return PLACE_ELSEWHERE;
+    if (ends_in_comment_mark(lead))
+        return PLACE_OPENS_COMMENT;
+    if (!is_first_word)
+        return PLACE_ELSEWHERE;
     span_take_while(&lead, is_lead_byte);
-    return span_is_empty(lead);
+    return span_is_empty(lead) ? PLACE_OPENS_LINE : PLACE_ELSEWHERE;
 }
 
 // `text` is a line, or the part of one that precedes a directive.
 static void lint_line(Linter *linter, Span text, const char *line_end)
 {
-    bool is_first_word = true;
+    size_t words = 0;
     for (Span rest = text; !span_is_empty(rest);) {
         if (!is_identifier_byte(*rest.start)) {
             rest.start++;
             continue;
         }
         Span word = span_take_while(&rest, is_prefix_byte);
-        Suspect suspect = {word, {word.end, line_end}};
-        if (opens_line_or_comment(linter, (Span){text.start, word.start}, is_first_word,
-                                  &suspect.in_comment)) {
-            Slip slip = find_slip(suspect, linter->prefixes, &linter->run_lines);
-            g_autofree char *message = slip.message;
-            if (message) {
-                report(linter, slip.where, slip.is_certain, message);
-                return;
-            }
-            // What follows a name and a colon is most likely another run's pattern.
-            if (span_peek(rest) == ':' && suspect.in_comment)
-                return;
-        }
-        is_first_word = false;
+        Place place = find_place(linter, (Span){text.start, word.start}, words++ == 0);
+        if (place == PLACE_ELSEWHERE)
+            continue;
+        Span after = {word.end, word.end + MIN(line_end - word.end, MAX_CONTEXT_BYTES)};
+        Suspect suspect = {word, after, place == PLACE_OPENS_COMMENT};
+        Slip slip = find_slip(suspect, linter->prefixes, &linter->run_lines);
+        g_autofree char *message = slip.message;
+        if (message)
+            report(linter, slip.where, slip.is_certain, message);
+        // What follows a name and a colon is most likely another run's pattern.
+        if (message || (span_peek(rest) == ':' && suspect.in_comment))
+            return;
     }
 }
 
@@ -97,8 +108,10 @@ static void lint_directive(Linter *linter, const Directive *directive)
 {
     if (directive->kind == DIRECTIVE_COMMENT || !directive->prefix->is_active)
         return;
-    if (directive->kind == DIRECTIVE_MALFORMED && linter->alone)
-        report(linter, directive->name, true, directive->fault);
+    if (directive->kind == DIRECTIVE_MALFORMED && linter->alone) {
+        g_autofree char *fault = directive_describe_fault(directive);
+        report(linter, directive->name, true, fault);
+    }
     if (directive->kind != DIRECTIVE_MALFORMED && !directive->is_literal)
         linter->counts.warnings += warn_of_escapes(&linter->origin, directive->pattern);
 }
@@ -111,7 +124,7 @@ static Span find_usual_lead(const Linter *linter, Span text)
             continue;
         const char *newline = memrchr(text.start, '\n', directive.name.start - text.start);
         Span lead = {newline ? newline + 1 : text.start, directive.name.start};
-        span_take(&lead, "\xef\xbb\xbf");
+        span_take(&lead, BYTE_ORDER_MARK);
         return span_trim(lead);
     }
     return (Span){0};

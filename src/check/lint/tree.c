@@ -24,7 +24,7 @@ static bool lint_file(Walk *walk, const char *path, GError **error)
     size_t probed = MIN(g_bytes_get_size(bytes), BINARY_PROBE_BYTES);
     if (probed > 0 && memchr(g_bytes_get_data(bytes, NULL), '\0', probed))
         return true;
-    g_autoptr(Document) document = document_new(path, bytes, true);
+    g_autoptr(Document) document = document_new(path, bytes, false);
     LintCounts counts = lint_file_alone((Origin){walk->messages, document}, walk->options);
     walk->files++;
     walk->counts.errors += counts.errors;
