@@ -118,7 +118,8 @@ static bool read_records(const Dump *dump, size_t offset, bool has_clock, Jitdum
         if (is_whole && (record.kind == CODE_LOAD || record.kind == CODE_MOVE))
             visit(&record.code, context);
     }
-    return is_sound;
+    // The kind of a load is zero, so this little is a cut record rather than padding.
+    return is_sound && (offset == dump->size || dump->size - offset > sizeof(uint32_t));
 }
 
 bool jitdump_read(const void *data, size_t size, JitdumpVisitor *visit, void *context,
