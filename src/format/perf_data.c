@@ -30,6 +30,8 @@ enum {
 enum { FEATURE_BUILD_IDS = 2, FEATURE_EVENT_NAMES = 12, EVENT_UPDATE_NAME = 2 };
 enum { MISC_BUILD_ID_HAS_SIZE = 1 << 15 };
 
+static const char CUT_SHORT[] = "is cut short";
+
 typedef struct {
     Cursor file;
     PerfEvents *events;
@@ -61,7 +63,7 @@ static bool note_damage(Reader *reader, const char *damage)
 
 static bool note_cut(Reader *reader)
 {
-    return note_damage(reader, "is cut short");
+    return note_damage(reader, CUT_SHORT);
 }
 
 // As much of the section that `header` points to as the file holds.
@@ -353,7 +355,8 @@ static bool finish(Reader *reader, Profile *profile, Diagnostics *diagnostics, G
     if (tally.malformed)
         note_damage(reader, "holds records that do not fit their event");
     if (reader->damage)
-        diagnostics_warn(diagnostics, "damaged-profile", NULL, "record it again for a full profile",
+        diagnostics_warn(diagnostics, reader->damage == CUT_SHORT ? "cut-short" : "damaged-profile",
+                         NULL, "record it again for a full profile",
                          "the recording %s; its %" PRIu64 " whole samples were kept",
                          reader->damage, tally.samples);
     if (tally.lost)

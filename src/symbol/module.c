@@ -1,5 +1,6 @@
 #include "symbol/module.h"
 
+#include "base/files.h"
 #include "symbol/demangle.h"
 #include "symbol/dwarf_index.h"
 #include "symbol/kernel_symbols.h"
@@ -35,8 +36,9 @@ struct Module {
 // Binaries in these places were installed, and rebuilding them is not the user's business.
 static const char *const SYSTEM_PREFIXES[] = {"/usr/", "/lib",  "/bin/",  "/sbin/",
                                               "/opt/", "/nix/", "/snap/", "["};
-static const char *const PACKAGE_DIRECTORIES[] = {"/.", "/node_modules/", "-packages/", "conda",
-                                                  "/lib/python"};
+static const char *const PACKAGE_DIRECTORIES[] = {
+    "/node_modules/", "-packages/", "/lib/python", "/.pyenv/", "/.nvm/",
+    "/.rustup/",      "/.cargo/",   "/.sdkman/",   "/.local/", "conda"};
 
 static void module_free(void *data)
 {
@@ -54,7 +56,7 @@ ModuleSet *module_set_new(const char *root, Diagnostics *diagnostics)
 {
     ModuleSet *set = g_new(ModuleSet, 1);
     *set = (ModuleSet){
-        .root = root ? g_build_filename(root, "/", NULL) : NULL,
+        .root = g_strdup(root),
         .diagnostics = diagnostics,
         .modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, module_free),
         .strings = g_string_chunk_new(1 << 16),
@@ -109,27 +111,27 @@ const char *module_path(const Module *module)
     return module->path;
 }
 
-static bool is_under_root(const Module *module)
+// NULL if it is elsewhere.
+static const char *path_under_root(const Module *module)
 {
-    return module->set->root && g_str_has_prefix(module->path, module->set->root);
+    return module->set->root ? path_below(module->set->root, module->path) : NULL;
 }
 
 // The same on both sides of a comparison, so that they share a diagnostic.
 static const char *shown_path(const Module *module)
 {
-    return module->path + (is_under_root(module) ? strlen(module->set->root) : 0);
+    return path_under_root(module) ?: module->path;
 }
 
 static bool is_users_own(const Module *module)
 {
-    const char *path = module->path;
-    for (size_t i = 0; !is_under_root(module) && i < G_N_ELEMENTS(SYSTEM_PREFIXES); i++) {
-        if (g_str_has_prefix(path, SYSTEM_PREFIXES[i]))
+    for (size_t i = 0; !path_under_root(module) && i < G_N_ELEMENTS(SYSTEM_PREFIXES); i++) {
+        if (g_str_has_prefix(module->path, SYSTEM_PREFIXES[i]))
             return false;
     }
-    path = shown_path(module) - is_under_root(module);
+    g_autofree char *path = g_strconcat("/", shown_path(module), NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(PACKAGE_DIRECTORIES); i++) {
-        if (strstr(path, PACKAGE_DIRECTORIES[i]) && !strstr(path, "/.libs/"))
+        if (strstr(path, PACKAGE_DIRECTORIES[i]))
             return false;
     }
     return true;

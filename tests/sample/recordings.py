@@ -75,3 +75,15 @@ def every_instruction(program, offsets=None, **identity):
     offsets = offsets or [offset for _, offset, _ in instructions_of(program)]
     samples = [sample(LOAD_ADDRESS + offset) for offset in offsets]
     return pipe(mapping(program, **identity), *samples)
+
+
+def may_sample():
+    probe = subprocess.run(["perf", "stat", "-e", "cpu-clock:u", "true"], capture_output=True)
+    return probe.returncode == 0
+
+
+def perf_self_cost(directory, field, name):
+    """What `perf report` gives a function, in a field such as "sample" or "period"."""
+    words = ["perf", "report", "--stdio", "--no-children", "--no-group", "--no-inline"]
+    report = output_of(*words, "-g", "none", "-F", f"{field},sym", cwd=directory)
+    return int(re.search(rf"(\d+) +\[\.\] {name}\b", report)[1])

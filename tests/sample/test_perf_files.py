@@ -1,13 +1,12 @@
 """perf.data files and jitdumps that other programs wrote."""
 
 import csv
-import re
 import subprocess
 from collections import Counter
 from pathlib import Path
 
 import pytest
-from recordings import output_of
+from recordings import may_sample, perf_self_cost
 
 PROGRAMS = Path(__file__).parent / "programs"
 
@@ -58,6 +57,7 @@ def test_an_empty_jitdump_is_no_alarm(tare, tmp_path):
     assert (result.stdout, result.stderr) == ("", "")
 
 
+@pytest.mark.skipif(not may_sample(), reason="this machine does not allow sampling")
 @pytest.mark.parametrize(
     "options",
     [
@@ -67,18 +67,14 @@ def test_an_empty_jitdump_is_no_alarm(tare, tmp_path):
         "-e '{cpu-clock,task-clock}:S' --buildid-mmap -o perf.data",
     ],
 )
-def test_fresh_recordings_agree_with_perf_report(tare, compiled, tmp_path, may_sample, options):
+def test_fresh_recordings_agree_with_perf_report(tare, compiled, tmp_path, options):
     program = compiled(PROGRAMS / "shares.c", "-O2")
     subprocess.run(
         f"perf record -q -N {options} {program} 60", shell=True, cwd=tmp_path, check=True
     )
-    report = output_of(
-        *["perf", "report", "--stdio", "--no-children", "--no-group", "--no-inline", "-g", "none", "-F", "period,sym"],
-        cwd=tmp_path,
-    )
     functions = {entry["name"]: entry for entry in tare.json("show", "perf.data")["functions"]}
     for name in ("heavy", "light"):
-        assert functions[name]["self"] == int(re.search(rf"(\d+) +\[\.\] {name}\b", report)[1])
+        assert functions[name]["self"] == perf_self_cost(tmp_path, "period", name)
     if "dwarf" in options:
         assert functions["main"]["total"] >= sum(
             functions[name]["self"] for name in ("heavy", "medium", "light")

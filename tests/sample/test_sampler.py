@@ -2,20 +2,19 @@
 
 import math
 import os
-import re
 import shutil
 import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
-from recordings import output_of
+from recordings import may_sample, perf_self_cost
 
 PROGRAMS = Path(__file__).parent / "programs"
 SHARES = PROGRAMS / "shares.c"
 RUN = ["run", "--mode", "time", "--budget", "100ms", "--profile", "out.pprof"]
 
-pytestmark = pytest.mark.usefixtures("may_sample")
+pytestmark = pytest.mark.skipif(not may_sample(), reason="this machine does not allow sampling")
 
 
 @pytest.fixture
@@ -37,15 +36,13 @@ def left_behind(directory):
 def test_shares_agree_with_perf(compiled, profile, tmp_path):
     program = compiled(SHARES, "-O2", "-fomit-frame-pointer")
     functions, _ = profile(program, 200)
-    output_of(*["perf", "record", "-q", "-N", "-F", "997", "--call-graph", "dwarf"], program, 400, cwd=tmp_path)
-    report = output_of(
-        *["perf", "report", "--stdio", "--no-children", "--no-inline", "-g", "none", "-F", "sample,sym"], cwd=tmp_path
-    )
+    words = ["perf", "record", "-q", "-N", "-F", "997", "--call-graph", "dwarf", program, "400"]
+    subprocess.run(words, cwd=tmp_path, check=True)
 
     # perf charges an inlined function to the one that holds it.
     ours = {name: functions[name]["self"] for name in ("heavy", "light")}
     ours["work"] = functions["medium"]["self"]
-    theirs = {name: int(re.search(rf"(\d+) +\[\.\] {name}\b", report)[1]) for name in ours}
+    theirs = {name: perf_self_cost(tmp_path, "sample", name) for name in ours}
     counts = sum(ours.values()), sum(theirs.values())
     deviation = math.sqrt(sum(0.25 / count for count in counts))
     for name in ours:

@@ -15,12 +15,6 @@ typedef struct {
     size_t runs;
 } Progress;
 
-static bool is_users_fault(const GError *cause)
-{
-    return g_error_matches(cause, TARE_ERROR, TARE_ERROR_FAILED) ||
-           g_error_matches(cause, TARE_ERROR, TARE_ERROR_TIMEOUT);
-}
-
 static bool run_once(Progress *progress, GError **error)
 {
     g_autoptr(Command) command = command_copy(progress->subject->command);
@@ -32,7 +26,7 @@ static bool run_once(Progress *progress, GError **error)
     progress->runs++;
     if (succeeded)
         return true;
-    bool goes_on = is_users_fault(cause);
+    bool goes_on = error_is_users(cause);
     g_propagate_error(goes_on ? &progress->subject->failure : error, cause);
     return goes_on;
 }
