@@ -62,7 +62,8 @@ static void *look_up_as_linked(void *handle, const char *symbol, const char *ver
 {
     void *newest = look_up(handle, symbol, NULL);
     Object library;
-    if (!version || (object_find((uintptr_t)newest, &library) && !object_defines_versions(&library)))
+    if (!version ||
+        (object_find((uintptr_t)newest, &library) && !object_defines_versions(&library)))
         return newest;
     return look_up(handle, symbol, version) ?: newest;
 }
@@ -202,8 +203,8 @@ static void *substitute(const TareFunction *function, void *found, bool sees_own
                         const void *caller)
 {
     Object object = {0}, program;
-    void *local = object_find((uintptr_t)caller, &object) ? look_up_locally(&object, function, NULL)
-                                                          : NULL;
+    void *local =
+        object_find((uintptr_t)caller, &object) ? look_up_locally(&object, function, NULL) : NULL;
     void *global = look_up(RTLD_NEXT, function->tare_symbol, NULL);
     Targets *known = &targets[function - tare_functions];
 

@@ -17,8 +17,8 @@ static int examine(struct dl_phdr_info *info, size_t size, void *data)
 {
     (void)size;
     Search *search = data;
-    Object object = {info->dlpi_name, info->dlpi_addr, UINTPTR_MAX, 0, info->dlpi_phdr,
-                     info->dlpi_phnum};
+    Object object = {info->dlpi_name, info->dlpi_addr, UINTPTR_MAX, 0,
+                     info->dlpi_phdr, info->dlpi_phnum};
     for (unsigned i = 0; i < object.segment_count; i++) {
         const Elf64_Phdr *segment = &object.segments[i];
         if (segment->p_type != PT_LOAD)

@@ -53,8 +53,8 @@ static inline __attribute__((always_inline)) bool record(const TareCall *call, b
     uint64_t ticks = is_exit ? calls_ticks(control) : 0;
     const FunctionPlan *plan = &control->plans[call->tare_function];
     size_t count = is_exit ? plan->result_count : plan->argument_count;
-    size_t capture_size =
-        sizeof(CaptureHeader) + control->capture_limit + (CALLS_MAX_ELEMENTS + 2) * sizeof(TareValue);
+    size_t capture_size = sizeof(CaptureHeader) + control->capture_limit +
+                          (CALLS_MAX_ELEMENTS + 2) * sizeof(TareValue);
     uint8_t *first = buffer_reserve(&buffer, sizeof(RecordHeader) + count * sizeof(TareValue) +
                                                  plan->capture_count * capture_size);
     if (!first)

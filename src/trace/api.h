@@ -1,0 +1,92 @@
+// A library's functions, and how to show each of their arguments.
+#pragma once
+
+#include "calls/recording.h"
+#include "trace/constants.h"
+#include "trace/declarations.h"
+
+typedef enum {
+    SHAPE_VOID,
+    SHAPE_INTEGER,
+    SHAPE_HEX,
+    SHAPE_BOOLEAN,
+    SHAPE_CHARACTER,
+    SHAPE_REAL,
+    // The rest, up to SHAPE_STRUCT, are addresses.
+    SHAPE_HANDLE, // shown as a kind and a number
+    SHAPE_BUFFER, // shown only as being there
+    SHAPE_STRING,
+    SHAPE_BYTES,
+    SHAPE_STRUCT,
+} ShapeKind;
+
+typedef enum { LIFE_CONTINUES, LIFE_BEGINS, LIFE_MAY_END } Life;
+
+typedef struct {
+    ShapeKind kind;
+    unsigned size; // in bytes
+    bool is_signed;
+    const Constant *enum_size;    // replaces `size` once it is known
+    const ConstantSet *constants; // or NULL
+    const char *handle;           // its kind; equal kinds are the same pointer
+    Life life;
+} Shape;
+
+// A number or a pointer inside a struct that is passed by value.
+typedef struct {
+    const char *path; // "origin.x"
+    const Type *type;
+    Shape shape;
+} Member;
+
+// An argument or the result.
+typedef struct {
+    const char *name;
+    const Type *type;
+    Shape shape;      // of the value or, if it is indirect, of what that points to
+    bool is_indirect; // it points to one such value, or with a length to several
+    bool is_output;   // what it points to is read when the call returns
+    LengthKind length_kind;
+    unsigned length; // a number of elements, or the position of the parameter that has it
+
+    GArray *members;       // of Member, for SHAPE_STRUCT; they are its values
+    bool has_more_members; // than are shown
+    unsigned first_value;  // among the call's
+    int capture;           // among the plan's, or -1; an indirect string has the next one too
+} Parameter;
+
+typedef struct {
+    const char *name, *symbol;
+    Parameter *parameters; // followed by the result
+    unsigned parameter_count;
+    bool is_variadic;
+    const char *refusal; // why it cannot be wrapped, or NULL
+    FunctionPlan plan;
+} Function;
+
+typedef struct {
+    Tokens *tokens;
+    Declarations *declarations;
+    GPtrArray *functions;    // of Function, sorted by symbol; the index is its number in records
+    GPtrArray *constants;    // of Constant: all that are needed
+    GPtrArray *sets;         // of ConstantSet
+    GHashTable *type_shapes; // a type's name to the Shape that it is shown as
+    GHashTable *constants_by_expression, *sets_by_enum;
+} Api;
+
+// The functions of the library that `headers` belong to, not yet described.
+Api *api_new_take(Tokens *tokens, const char *const *headers);
+void api_free(Api *api);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Api, api_free)
+
+static inline Parameter *function_result(const Function *function)
+{
+    return &function->parameters[function->parameter_count];
+}
+
+const char *api_intern(Api *api, const char *text);
+Constant *api_constant(Api *api, const char *expression);
+ConstantSet *api_add_set(Api *api, SetStyle style);
+
+// Once the constants are known: decides what to copy from memory in each call.
+void api_plan(Api *api);

@@ -1,0 +1,105 @@
+#include "trace/constants.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+ConstantSet *constant_set_new(SetStyle style)
+{
+    ConstantSet *set = g_new(ConstantSet, 1);
+    *set = (ConstantSet){style, g_ptr_array_new()};
+    return set;
+}
+
+void constant_set_free(ConstantSet *set)
+{
+    if (!set)
+        return;
+    g_ptr_array_unref(set->members);
+    g_free(set);
+}
+
+static bool is_one_bit(uint64_t value)
+{
+    return value && !(value & (value - 1));
+}
+
+// 1, 2, 4 and 8 are flags, even with a few masks among them; 1, 2, 3 and 4 are not.
+static bool looks_like_flags(const ConstantSet *set)
+{
+    uint64_t bits = 0, highest = 0;
+    unsigned others = 0;
+    for (guint i = 0; i < set->members->len; i++) {
+        uint64_t value = lowest_bytes(((Constant *)set->members->pdata[i])->value, sizeof(int));
+        highest = MAX(highest, value);
+        if (is_one_bit(value))
+            bits |= value;
+        else
+            others += value != 0;
+    }
+    unsigned count = __builtin_popcountll(bits);
+    return count >= 2 && others < count && highest > count + others;
+}
+
+static bool means_success(const char *name)
+{
+    g_autofree char *upper = g_ascii_strup(name, -1);
+    return g_str_has_suffix(upper, "OK") || g_str_has_suffix(upper, "SUCCESS") ||
+           g_str_has_suffix(upper, "NO_ERROR");
+}
+
+void constant_set_settle(ConstantSet *set)
+{
+    guint kept = 0;
+    for (guint i = 0; i < set->members->len; i++)
+        if (((Constant *)set->members->pdata[i])->is_known)
+            set->members->pdata[kept++] = set->members->pdata[i];
+    g_ptr_array_set_size(set->members, kept);
+
+    const char *zero = constant_set_find(set, 0, sizeof(uint64_t));
+    set->is_status = zero && means_success(zero);
+    if (set->style == SET_EITHER)
+        set->style = !set->is_status && looks_like_flags(set) ? SET_FLAGS : SET_ENUM;
+}
+
+const char *constant_set_find(const ConstantSet *set, uint64_t value, unsigned size)
+{
+    for (guint i = 0; i < set->members->len; i++) {
+        const Constant *member = set->members->pdata[i];
+        if (!lowest_bytes(member->value ^ value, size))
+            return member->expression;
+    }
+    return NULL;
+}
+
+// Appends the members that lie within `left`, and returns the bits that they do not cover.
+static uint64_t append_flags(const ConstantSet *set, uint64_t left, unsigned size, bool single_bits,
+                             GString *out)
+{
+    for (guint i = 0; left && i < set->members->len; i++) {
+        const Constant *member = set->members->pdata[i];
+        uint64_t bits = lowest_bytes(member->value, size);
+        if (bits && !(bits & ~left) && is_one_bit(bits) == single_bits) {
+            g_string_append_c(g_string_append(out, member->expression), '|');
+            left &= ~bits;
+        }
+    }
+    return left;
+}
+
+bool constant_set_append(const ConstantSet *set, uint64_t value, unsigned size, GString *out)
+{
+    const char *name = constant_set_find(set, value, size);
+    if (name) {
+        g_string_append(out, name);
+        return true;
+    }
+    uint64_t left = lowest_bytes(value, size);
+    if (set->style != SET_FLAGS || !left)
+        return false;
+    left = append_flags(set, append_flags(set, left, size, true, out), size, false, out);
+    if (left)
+        g_string_append_printf(out, "0x%" PRIx64, left);
+    else
+        g_string_truncate(out, out->len - 1);
+    return true;
+}

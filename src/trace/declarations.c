@@ -1,0 +1,100 @@
+#include "trace/declarations.h"
+
+#include "trace/parser.h"
+
+static void type_free(void *data)
+{
+    Type *type = data;
+    g_clear_pointer(&type->enumerators, g_ptr_array_unref);
+    g_clear_pointer(&type->fields, g_array_unref);
+    g_free(type);
+}
+
+static void add_typedef(Parser *parser, Field field)
+{
+    Type *alias = parser_new_type(parser, TYPE_ALIAS, field.type);
+    alias->name = field.name;
+    alias->is_own = parser->at->file->is_own;
+    g_hash_table_insert(parser->result->typedefs, (char *)field.name, alias);
+
+    const Type *real = field.type->real;
+    Type *labelled = (Type *)(real->kind == TYPE_POINTER ? real->target->real : real);
+    if (!labelled->label)
+        labelled->label = field.name;
+}
+
+static bool names_parameters(const Type *function)
+{
+    return function->fields->len && g_array_index(function->fields, Field, 0).name;
+}
+
+static void add_prototype(Parser *parser, Field field, const Traits *traits)
+{
+    Prototype *prototype = g_hash_table_lookup(parser->prototypes, field.name);
+    if (!prototype) {
+        prototype = g_new(Prototype, 1);
+        *prototype = (Prototype){field.name, field.name, field.type->real, parser->at->file};
+        g_ptr_array_add(parser->result->prototypes, prototype);
+        g_hash_table_insert(parser->prototypes, (char *)field.name, prototype);
+    }
+    if (!names_parameters(prototype->type) && field.type->real->fields->len)
+        prototype->type = field.type->real;
+    if (parser->at->file->is_own)
+        prototype->file = parser->at->file;
+    prototype->symbol = traits->label ?: prototype->symbol;
+    prototype->is_unusual |= traits->is_unusual;
+    // An inline function that is not static also has a definition in the library.
+    prototype->is_local |= traits->is_static || (token_is(parser->at, '{') && !traits->is_inline);
+}
+
+// Ends at the `;`, or at a function's body.
+static void read_declaration(Parser *parser)
+{
+    Traits shared = {0};
+    const Type *base = parser_read_specifiers(parser, &shared);
+    for (bool has_initializer = false; parser->at->kind != TOKEN_END; parser_skip(parser)) {
+        Traits traits = shared;
+        Field field = base ? parser_read_declarator(parser, base, &traits) : (Field){0};
+        if (field.name && traits.is_typedef)
+            add_typedef(parser, field);
+        else if (field.name && field.type->real->kind == TYPE_FUNCTION)
+            add_prototype(parser, field, &traits);
+
+        for (; !token_is(parser->at, ','); parser_skip(parser)) {
+            has_initializer |= token_is(parser->at, '=');
+            if (parser->at->kind == TOKEN_END || token_is(parser->at, ';') ||
+                (token_is(parser->at, '{') && !has_initializer))
+                return;
+        }
+    }
+}
+
+Declarations *declarations_read(Tokens *tokens)
+{
+    Declarations *declarations = g_new(Declarations, 1);
+    *declarations = (Declarations){
+        .prototypes = g_ptr_array_new_with_free_func(g_free),
+        .typedefs = g_hash_table_new(g_str_hash, g_str_equal),
+        .enumerators = g_ptr_array_new(),
+        .types = g_ptr_array_new_with_free_func(type_free),
+    };
+    g_autoptr(GHashTable) keywords = keywords_new(tokens->strings);
+    g_autoptr(GHashTable) tags = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) prototypes = g_hash_table_new(NULL, NULL);
+    const Token *first = &g_array_index(tokens->tokens, Token, 0);
+    Parser parser = {declarations, first, first, tokens->strings, keywords, tags, prototypes};
+    for (; parser.at->kind != TOKEN_END; parser_skip(&parser))
+        read_declaration(&parser);
+    return declarations;
+}
+
+void declarations_free(Declarations *declarations)
+{
+    if (!declarations)
+        return;
+    g_ptr_array_unref(declarations->prototypes);
+    g_hash_table_unref(declarations->typedefs);
+    g_ptr_array_unref(declarations->enumerators);
+    g_ptr_array_unref(declarations->types);
+    g_free(declarations);
+}

@@ -1,0 +1,301 @@
+#include "trace/infer.h"
+
+#include <string.h>
+
+enum { MAX_MEMBERS = 16, MAX_LISTED_ELEMENTS = 4, DEEPEST_MEMBER = 4 };
+
+// Whether `name` has one of `words` in any case, with no small letter after it: gzclose and
+// XML_ParserFree end in a word, but freeze and closest do not.
+static bool has_word(const char *name, const char *const *words)
+{
+    for (; *words; words++)
+        for (const char *at = name; (at = strcasestr(at, *words)); at++)
+            if (!g_ascii_islower(at[strlen(*words)]))
+                return true;
+    return false;
+}
+
+static SetStyle style_by_name(const char *name)
+{
+    const char *const words[] = {"flag", "flags", "mask", "bits", "bitfield", "bitmask", NULL};
+    return name && has_word(name, words) ? SET_FLAGS : SET_EITHER;
+}
+
+static Shape number_shape(const Type *real)
+{
+    ShapeKind kind = real->kind == TYPE_REAL ? SHAPE_REAL
+                     : real->is_boolean      ? SHAPE_BOOLEAN
+                     : real->is_character    ? SHAPE_CHARACTER
+                                             : SHAPE_INTEGER;
+    return (Shape){kind, real->size, real->is_signed};
+}
+
+// The integer typedefs that a comment mentions, leaving out common ones such as size_t.
+static GPtrArray *mentioned_types(const Api *api, const char *comment)
+{
+    GPtrArray *types = g_ptr_array_new();
+    g_auto(GStrv) words = g_strsplit_set(comment ?: "", " \t\r\n*/,.:;()-`'", -1);
+    for (char **word = words; *word; word++) {
+        const Type *type = g_hash_table_lookup(api->declarations->typedefs, *word);
+        if (type && type->real->kind == TYPE_INTEGER && !type->real->enumerators && type->is_own &&
+            !g_ptr_array_find(types, type, NULL))
+            g_ptr_array_add(types, (void *)type);
+    }
+    return types;
+}
+
+static bool share_two_words(const char *name, const char *other)
+{
+    const char *first = strchr(name, '_'), *second = first ? strchr(first + 1, '_') : NULL;
+    return second && strncmp(name, other, second + 1 - name) == 0;
+}
+
+// A comment inside a group, such as "reserved", does not end it if the names go on alike.
+static guint group_end(const Api *api, guint start)
+{
+    const GPtrArray *macros = api->tokens->macros;
+    const Macro *first = macros->pdata[start];
+    guint end = start + 1;
+    for (; end < macros->len; end++) {
+        const Macro *macro = macros->pdata[end];
+        g_autoptr(GPtrArray) types = mentioned_types(api, macro->comment);
+        if (macro->file != first->file || macro->position != first->position || types->len ||
+            (macro->comment && !share_two_words(first->name, macro->name)))
+            break;
+    }
+    return end;
+}
+
+static void link_group(Api *api, const GPtrArray *types, guint start, guint end)
+{
+    Macro **macros = (Macro **)api->tokens->macros->pdata;
+    bool is_flags = style_by_name(macros[start]->comment) == SET_FLAGS;
+    ConstantSet *set = api_add_set(api, is_flags ? SET_FLAGS : SET_EITHER);
+    for (guint i = start; i < end; i++)
+        if (macros[i]->may_be_number)
+            g_ptr_array_add(set->members, api_constant(api, macros[i]->name));
+    for (guint i = 0; i < types->len; i++) {
+        const Type *type = types->pdata[i];
+        Shape shape = number_shape(type->real);
+        shape.constants = set;
+        if (!g_hash_table_contains(api->type_shapes, type->name))
+            g_hash_table_insert(api->type_shapes, (char *)type->name,
+                                g_memdup2(&shape, sizeof shape));
+    }
+}
+
+void infer_commented_constants(Api *api)
+{
+    for (guint i = 0; i < api->tokens->macros->len; i++) {
+        const Macro *macro = api->tokens->macros->pdata[i];
+        if (!macro->comment || !macro->file->is_own)
+            continue;
+        g_autoptr(GPtrArray) types = mentioned_types(api, macro->comment);
+        guint end = types->len ? group_end(api, i) : i;
+        if (end > i + 1)
+            link_group(api, types, i, end);
+    }
+}
+
+static Shape enum_shape(Api *api, const Type *type)
+{
+    const Type *real = type->real;
+    ConstantSet *set = g_hash_table_lookup(api->sets_by_enum, real);
+    if (!set) {
+        set = api_add_set(api,
+                          real->has_shifts ? SET_FLAGS : style_by_name(real->label ?: real->name));
+        for (guint i = 0; i < real->enumerators->len; i++)
+            g_ptr_array_add(set->members, api_constant(api, real->enumerators->pdata[i]));
+        g_hash_table_insert(api->sets_by_enum, (void *)real, set);
+    }
+    Shape shape = number_shape(real);
+    shape.constants = set;
+    if (type_spelling(type)) {
+        g_autofree char *size = g_strdup_printf("sizeof(%s)", type_spelling(type));
+        shape.enum_size = api_constant(api, size);
+    }
+    return shape;
+}
+
+static const char *last_alias(const Type *type)
+{
+    const char *name = NULL;
+    for (; type->kind == TYPE_ALIAS; type = type->target)
+        name = type->name ?: name;
+    return name;
+}
+
+static const char *handle_kind(const Type *type)
+{
+    const Type *pointee = type_pointee(type);
+    if (!pointee)
+        return last_alias(type);
+    const Type *real = pointee->real;
+    if (real->kind == TYPE_FUNCTION)
+        return "function";
+    if (real->kind == TYPE_STRUCT || real->kind == TYPE_OPAQUE) {
+        const char *tag = real->name ? strrchr(real->name, ' ') : NULL;
+        return real->label ?: tag ? tag + 1 : NULL;
+    }
+    return real->kind == TYPE_VOID ? last_alias(type) ?: last_alias(pointee) : NULL;
+}
+
+Shape infer_handle(Api *api, const Type *type)
+{
+    const char *kind = handle_kind(type) ?: "ptr";
+    size_t length = strlen(kind);
+    g_autofree char *name =
+        g_strndup(kind, length > 2 && g_str_has_suffix(kind, "_t") ? length - 2 : length);
+    bool is_integer = type->real->kind == TYPE_INTEGER;
+    return (Shape){SHAPE_HANDLE, is_integer ? type->real->size : sizeof(void *),
+                   .handle = api_intern(api, name)};
+}
+
+// Also libxml2's xmlChar and the like, which are unsigned.
+static bool is_text(const Type *element)
+{
+    const char *alias = last_alias(element);
+    return element->real->is_character ||
+           (element->real->kind == TYPE_INTEGER && element->real->size == 1 && alias &&
+            strstr(alias, "Char"));
+}
+
+Shape infer_shape(Api *api, const Type *type)
+{
+    for (const Type *named = type; named;
+         named = named->kind == TYPE_ALIAS ? named->target : NULL) {
+        const Shape *shape =
+            named->name ? g_hash_table_lookup(api->type_shapes, named->name) : NULL;
+        if (shape)
+            return *shape;
+    }
+    const Type *real = type->real, *pointee = type_pointee(type);
+    if (pointee || type_is_called(type, "uintptr_t")) {
+        Shape shape = infer_handle(api, type);
+        shape.kind = pointee && is_text(pointee) ? SHAPE_STRING : SHAPE_HANDLE;
+        return shape;
+    }
+    if (real->enumerators)
+        return enum_shape(api, type);
+    if (real->kind == TYPE_INTEGER || real->kind == TYPE_REAL)
+        return number_shape(real);
+    return (Shape){real->kind == TYPE_VOID ? SHAPE_VOID : SHAPE_STRUCT};
+}
+
+static void add_members(Api *api, Parameter *parameter, const char *path, const Type *type,
+                        unsigned depth)
+{
+    const Type *real = type->real;
+    if (real->kind == TYPE_INTEGER || real->kind == TYPE_REAL || real->kind == TYPE_POINTER) {
+        Member member = {api_intern(api, path), type, infer_shape(api, type)};
+        if (member.shape.kind == SHAPE_STRING)
+            member.shape.kind = SHAPE_HANDLE;
+        if (*path)
+            g_array_append_val(parameter->members, member);
+        return;
+    }
+    bool is_array = real->kind == TYPE_ARRAY && real->size <= MAX_LISTED_ELEMENTS;
+    unsigned count = depth == DEEPEST_MEMBER                     ? 0
+                     : is_array                                  ? real->size
+                     : real->kind == TYPE_STRUCT && real->fields ? real->fields->len
+                                                                 : 0;
+    unsigned i = 0;
+    for (; i < MIN(count, MAX_MEMBERS) && parameter->members->len < MAX_MEMBERS; i++) {
+        Field field =
+            is_array ? (Field){NULL, real->target} : g_array_index(real->fields, Field, i);
+        g_autofree char *inner = is_array ? g_strdup_printf("%s[%u]", path, i)
+                                 : field.name
+                                     ? g_strconcat(path, *path ? "." : "", field.name, NULL)
+                                     : g_strdup(path);
+        if (is_array || field.name || field.type->real->fields)
+            add_members(api, parameter, inner, field.type, depth + 1);
+    }
+    parameter->has_more_members |= !count || i < count;
+}
+
+// A string that comes with its length need not end in a NUL.
+static bool is_length_of(const Parameter *length, const Parameter *string)
+{
+    const char *const lengths[] = {"len", "length", "nbyte", "nbytes", NULL};
+    const char *const sizes[] = {"size", "count", NULL};
+    const char *const data[] = {"buf", "buffer", "data", "bytes", "src", "input", NULL};
+    return length->type->real->kind == TYPE_INTEGER &&
+           (has_word(length->name, lengths) || g_str_equal(length->name, "n") ||
+            (has_word(length->name, sizes) && has_word(string->name, data)));
+}
+
+static void infer_pointer(Api *api, Function *function, unsigned position)
+{
+    Parameter *parameter = &function->parameters[position];
+    const Type *pointee = type_pointee(parameter->type), *declared = parameter->type->real;
+    if (parameter->shape.kind == SHAPE_STRING) {
+        if (!pointee->is_const) { // it may be a buffer with nothing in it yet
+            parameter->shape.kind = SHAPE_HANDLE;
+        } else if (position + 1 < function->parameter_count &&
+                   is_length_of(parameter + 1, parameter)) {
+            parameter->length_kind = LENGTH_VALUE;
+            parameter->length = position + 1;
+        }
+        return;
+    }
+    const Type *element = pointee->real;
+    bool is_number = (element->kind == TYPE_INTEGER || element->kind == TYPE_REAL) &&
+                     (element->size > 1 || element->is_boolean) &&
+                     element->size <= sizeof(uint64_t);
+    bool is_array = declared->kind == TYPE_ARRAY,
+         is_const = pointee->is_const || (is_array && parameter->type->is_const);
+    if ((!is_number && element->kind != TYPE_POINTER) || (is_array ? !declared->size : is_const))
+        return;
+    parameter->shape = infer_shape(api, pointee);
+    parameter->is_indirect = true;
+    parameter->is_output = !is_const;
+    if (is_array) {
+        parameter->length_kind = LENGTH_FIXED;
+        parameter->length = declared->size;
+    }
+}
+
+static bool is_mapped(const Api *api, const Type *type)
+{
+    for (; type->kind == TYPE_ALIAS; type = type->target)
+        if (type->name && g_hash_table_contains(api->type_shapes, type->name))
+            return true;
+    return false;
+}
+
+static void infer_function(Api *api, Function *function)
+{
+    const char *const endings[] = {"free",     "destroy", "close",   "release", "delete",
+                                   "finalize", "unref",   "dispose", NULL};
+    bool releases = has_word(function->name, endings);
+    unsigned value_count = 0;
+    for (unsigned i = 0; i <= function->parameter_count; i++) {
+        Parameter *parameter = &function->parameters[i];
+        bool is_argument = i < function->parameter_count;
+        parameter->shape = infer_shape(api, parameter->type);
+        if (is_argument && type_pointee(parameter->type) && !is_mapped(api, parameter->type))
+            infer_pointer(api, function, i);
+        if (is_argument && releases && !parameter->is_indirect)
+            parameter->shape.life = LIFE_MAY_END;
+        if (parameter->shape.kind == SHAPE_STRUCT) {
+            parameter->members = g_array_new(false, false, sizeof(Member));
+            add_members(api, parameter, "", parameter->type, 0);
+        }
+        parameter->first_value = value_count;
+        value_count +=
+            parameter->members ? parameter->members->len : parameter->shape.kind != SHAPE_VOID;
+    }
+    if (value_count > CALLS_MAX_VALUES)
+        function->refusal = "too many arguments";
+    function->plan.argument_count = function_result(function)->first_value;
+    function->plan.result_count = value_count - function->plan.argument_count;
+}
+
+void infer_parameters(Api *api)
+{
+    for (guint i = 0; i < api->functions->len; i++) {
+        Function *function = api->functions->pdata[i];
+        if (!function->refusal)
+            infer_function(api, function);
+    }
+}

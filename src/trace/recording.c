@@ -1,0 +1,154 @@
+#include "trace/recording.h"
+
+#include "base/error.h"
+#include "base/files.h"
+#include "symbol/elf_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// The kernel chooses the cycle counter only if it is steady, and the same on every processor.
+static bool cycle_counter_is_reliable(void)
+{
+    g_autofree char *source = NULL;
+    return g_file_get_contents("/sys/devices/system/clocksource/clocksource0/current_clocksource",
+                               &source, NULL, NULL) &&
+           g_str_equal(source, "tsc\n");
+}
+
+static bool map_control(Recording *recording, GError **error)
+{
+    g_autofree char *path = g_build_filename(recording->directory, CALLS_CONTROL, NULL);
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    void *control = MAP_FAILED;
+    if (fd >= 0 && !(errno = posix_fallocate(fd, 0, recording->control_size)))
+        control = mmap(NULL, recording->control_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (control == MAP_FAILED)
+        fail_errno(error, "cannot record in %s (TMPDIR chooses the place)", g_get_tmp_dir());
+    else
+        recording->control = control;
+    if (fd >= 0)
+        close(fd);
+    return recording->control;
+}
+
+Recording *recording_new(const Tracer *tracer, GError **error)
+{
+    const GPtrArray *functions = tracer->api->functions;
+    g_autoptr(Recording) recording = g_new(Recording, 1);
+    *recording = (Recording){
+        .tracer = tracer,
+        .directory = scratch_directory_new(error),
+        .control_size = sizeof(Control) + functions->len * sizeof(FunctionPlan),
+        .shim_fd = open(tracer->shim_path, O_RDONLY | O_CLOEXEC),
+    };
+    if (!recording->directory || !map_control(recording, error))
+        return NULL;
+
+    Control *control = recording->control;
+    control->function_count = functions->len;
+    control->capture_limit = tracer->string_limit;
+    control->uses_cycle_counter = cycle_counter_is_reliable();
+    control->wants_internal_calls = tracer->wants_internal_calls;
+    for (guint i = 0; i < functions->len; i++)
+        control->plans[i] = ((Function *)functions->pdata[i])->plan;
+    recording->start_ns = calls_nanoseconds();
+    recording->start_ticks = calls_ticks(control);
+    return g_steal_pointer(&recording);
+}
+
+void recording_free(Recording *recording)
+{
+    if (!recording)
+        return;
+    if (recording->control)
+        munmap(recording->control, recording->control_size);
+    if (recording->shim_fd >= 0)
+        close(recording->shim_fd);
+    scratch_directory_free(recording->directory);
+    g_free(recording);
+}
+
+void recording_attach(Recording *recording, Command *command)
+{
+    // LD_PRELOAD has no way to quote a space or a colon.
+    const char *path = recording->tracer->shim_path;
+    g_autofree char *alias = g_strdup_printf("/proc/%d/fd/%d", getpid(), recording->shim_fd);
+    command_prepend_env(command, "LD_PRELOAD", strpbrk(path, " :$") ? alias : path, ':');
+    command_setenv(command, CALLS_VARIABLE, recording->directory);
+    // Otherwise a program built with AddressSanitizer refuses to start behind another library.
+    command_prepend_env(command, "ASAN_OPTIONS", "verify_asan_link_order=0", ':');
+}
+
+void recording_stop(Recording *recording)
+{
+    recording->control->is_stopped = true;
+    uint64_t ns = calls_nanoseconds() - recording->start_ns;
+    uint64_t ticks = calls_ticks(recording->control) - recording->start_ticks;
+    recording->ns_per_tick =
+        recording->control->uses_cycle_counter && ticks ? (double)ns / ticks : 1;
+}
+
+static bool is_static(const char *path)
+{
+    g_autoptr(Elf) elf = elf_file_open(path);
+    GElf_Phdr segment;
+    for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++)
+        if (segment.p_type == PT_INTERP)
+            return false;
+    return elf;
+}
+
+static bool explain_unloaded(const Command *command, GError **error)
+{
+    const char *name = command->argv[0];
+    g_autofree char *path = command_find_program(command, NULL);
+    struct stat status;
+    if (path && is_static(path))
+        return fail(error, TARE_ERROR_UNSUPPORTED,
+                    "%s is statically linked, so its calls cannot be traced; link it with the "
+                    "shared library instead",
+                    name);
+    if (path && stat(path, &status) == 0 && status.st_mode & (S_ISUID | S_ISGID))
+        return fail(error, TARE_ERROR_UNSUPPORTED,
+                    "%s is set-user-ID or set-group-ID, so it ignores LD_PRELOAD and cannot be "
+                    "traced; use a plain copy of it",
+                    name);
+    return true;
+}
+
+bool recording_check(const Recording *recording, const Command *command, Diagnostics *diagnostics,
+                     GError **error)
+{
+    const Control *control = recording->control;
+    if (control->failure) {
+        bool is_full = control->failure == ENOSPC || control->failure == EDQUOT;
+        return fail(error, TARE_ERROR_SYSTEM,
+                    "the trace is incomplete, because recording in %s failed: %s; %s",
+                    g_get_tmp_dir(), g_strerror(control->failure),
+                    is_full ? "the disk is full, so free some space or set TMPDIR to another disk"
+                            : "see `ulimit -a`, or record less with --filter");
+    }
+    if (control->saw_second_definition)
+        diagnostics_warn(diagnostics, "second-definition", NULL, NULL,
+                         "dlsym found a function in a second library; only calls to the first "
+                         "library's are traced");
+    if (control->stream_count)
+        return true;
+    if (!control->load_count && !explain_unloaded(command, error))
+        return false;
+
+    const char *cause =
+        control->saw_unwanted_call ? "the filters leave out every function that was called"
+        : control->load_count
+            ? "the program never called the library, has it linked statically, or started a child "
+              "with LD_PRELOAD removed"
+            : "the program did not start, or did not load the tracer (is it built for another "
+              "architecture or C library?)";
+    diagnostics_warn(diagnostics, "no-calls", NULL, NULL, "no call was seen: %s", cause);
+    return true;
+}
