@@ -4,6 +4,7 @@
 #include "buffer.h"
 #include "capture.h"
 #include "shim.h"
+#include "variadic.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -91,7 +92,8 @@ static bool is_wanted(unsigned function)
 void *tare_enter(TareCall *tare_call, unsigned tare_function, TareValue *tare_values,
                  void *tare_caller, void *tare_frame)
 {
-    *tare_call = (TareCall){tare_values, tare_frame, tare_function};
+    *tare_call = (TareCall){tare_values, (void **)tare_frame - is_variadic_tail_call(tare_caller),
+                            tare_function};
     if (busy)
         return binding_for_recorder(tare_function);
     busy = true;

@@ -1,6 +1,8 @@
 // C cannot forward "...", so on x86-64 a variadic function's wrapper is a jump to the code below,
 // with the function's number in r11. It calls the target with the registers and the stack just as
 // the caller left them, which means keeping the return address somewhere else meanwhile.
+#include "variadic.h"
+
 #include "buffer.h"
 #include "recorder.h"
 #include "shim.h"
@@ -28,8 +30,8 @@ void tare_variadic_leave(Pending *pending, TareValue result);
 static Pending *claim(void *stack)
 {
     static THREAD_LOCAL Pending pool[MAX_PENDING];
-    extern const char tare_variadic_return[];
-    bool is_tail_call = *(const char **)stack == tare_variadic_return;
+
+    bool is_tail_call = is_variadic_tail_call(*(void **)stack);
     for (Pending *pending = pool; pending < pool + MAX_PENDING; pending++)
         if (!pending->owner || (pending->owner == stack && !is_tail_call)) {
             pending->owner = stack;
@@ -44,8 +46,7 @@ Forwarding tare_variadic_enter(unsigned function, const TareValue *registers, vo
     Pending *claimed = claim(stack), *pending = claimed ?: &spare;
     for (size_t i = 0; i < ARGUMENT_REGISTERS; i++)
         pending->values[i] = registers[i];
-    // A word above the true frame, so that a tail call from the target counts as inside it.
-    void *target = tare_enter(&pending->call, function, pending->values, *stack, stack + 2);
+    void *target = tare_enter(&pending->call, function, pending->values, *stack, stack + 1);
     return (Forwarding){target, claimed};
 }
 

@@ -111,7 +111,7 @@ static bool write_text(const GString *text, const Destination *destination, GErr
            fail_errno(error, "cannot write to %s", destination->name);
 }
 
-static bool write_summary(const Recording *recording, const Destination *destination,
+static bool write_summary(const CallRecording *recording, const Destination *destination,
                           GError **error)
 {
     g_autoptr(GArray) latencies = g_array_new(false, false, sizeof(Latency));
@@ -123,7 +123,7 @@ static bool write_summary(const Recording *recording, const Destination *destina
 }
 
 // The check reads the plain text, whatever format the trace was asked for in.
-static int check_trace(const Recording *recording, const char *check_path, GError **error)
+static int check_trace(const CallRecording *recording, const char *check_path, GError **error)
 {
     g_autofree char *path = g_build_filename(recording->directory, "trace", NULL);
     g_auto(Destination) plain = {0};
@@ -142,19 +142,19 @@ static int trace(const Arguments *arguments, const Tracer *tracer, const Destina
                  Diagnostics *diagnostics, GError **error)
 {
     g_autoptr(Command) command = command_new(arguments_command(arguments));
-    g_autoptr(Recording) recording = recording_new(tracer, error);
+    g_autoptr(CallRecording) recording = call_recording_new(tracer, error);
     if (!recording)
         return EXIT_UNABLE;
-    recording_attach(recording, command);
+    call_recording_attach(recording, command);
     int status = 0;
     if (!foreground_run(command, &status, diagnostics, error))
         return EXIT_UNABLE;
-    recording_stop(recording);
+    call_recording_stop(recording);
 
     // A closed pipe or a file size limit is an error to report, after cleaning up.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    bool is_whole = recording_check(recording, command, diagnostics, error);
+    bool is_whole = call_recording_check(recording, command, diagnostics, error);
     GError **first_error = is_whole ? error : NULL;
     bool is_written = destination->is_summary
                           ? write_summary(recording, destination, first_error)

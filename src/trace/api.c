@@ -23,7 +23,7 @@ static const char *const UNTOUCHABLE[] = {
 
 static void function_free(void *data)
 {
-    Function *function = data;
+    ApiFunction *function = data;
     for (unsigned i = 0; i <= function->parameter_count; i++)
         g_clear_pointer(&function->parameters[i].members, g_array_unref);
     g_free(function->parameters);
@@ -35,7 +35,7 @@ static bool fits_register(const Type *type)
     return type_pointee(type) || type->real->kind == TYPE_INTEGER || type->real->kind == TYPE_VOID;
 }
 
-static const char *find_refusal(const Prototype *prototype, const Function *function)
+static const char *find_refusal(const Prototype *prototype, const ApiFunction *function)
 {
     if (prototype->is_local)
         return "defined in the header";
@@ -65,12 +65,13 @@ static const char *parameter_name(Api *api, const char *declared, unsigned posit
     return declared ?: api_intern(api, numbered);
 }
 
-static Function *function_new(Api *api, const Prototype *prototype)
+static ApiFunction *function_new(Api *api, const Prototype *prototype)
 {
     const GArray *fields = prototype->type->fields;
-    Function *function = g_new(Function, 1);
-    *function = (Function){prototype->name, prototype->symbol, g_new0(Parameter, fields->len + 1),
-                           fields->len, prototype->type->is_variadic};
+    ApiFunction *function = g_new(ApiFunction, 1);
+    *function =
+        (ApiFunction){prototype->name, prototype->symbol, g_new0(Parameter, fields->len + 1),
+                      fields->len, prototype->type->is_variadic};
     for (guint i = 0; i < fields->len; i++) {
         const Field *field = &g_array_index(fields, Field, i);
         function->parameters[i] = (Parameter){parameter_name(api, field->name, i), field->type};
@@ -82,7 +83,7 @@ static Function *function_new(Api *api, const Prototype *prototype)
 
 static int by_symbol(const void *left, const void *right)
 {
-    return strcmp((*(Function *const *)left)->symbol, (*(Function *const *)right)->symbol);
+    return strcmp((*(ApiFunction *const *)left)->symbol, (*(ApiFunction *const *)right)->symbol);
 }
 
 static void add_own_functions(Api *api)
@@ -164,8 +165,8 @@ static void settle_size(Shape *shape)
         shape->size = CLAMP(shape->enum_size->value, 1, sizeof(uint64_t));
 }
 
-static Capture capture_for(const Function *function, const Parameter *parameter, CaptureKind kind,
-                           unsigned moments)
+static Capture capture_for(const ApiFunction *function, const Parameter *parameter,
+                           CaptureKind kind, unsigned moments)
 {
     Capture capture = {kind, moments, parameter->first_value, 1, parameter->length_kind};
     capture.length = MIN(parameter->length, UINT16_MAX);
@@ -184,7 +185,7 @@ static Capture capture_for(const Function *function, const Parameter *parameter,
     return capture;
 }
 
-static void plan_captures(Function *function, Parameter *parameter)
+static void plan_captures(ApiFunction *function, Parameter *parameter)
 {
     FunctionPlan *plan = &function->plan;
     ShapeKind kind = parameter->shape.kind;
@@ -215,7 +216,7 @@ void api_plan(Api *api)
     for (guint i = 0; i < api->sets->len; i++)
         constant_set_settle(api->sets->pdata[i]);
     for (guint i = 0; i < api->functions->len; i++) {
-        Function *function = api->functions->pdata[i];
+        ApiFunction *function = api->functions->pdata[i];
         for (unsigned j = 0; !function->refusal && j <= function->parameter_count; j++)
             settle_size(&function->parameters[j].shape);
         for (unsigned j = 0; !function->refusal && j <= function->parameter_count; j++)

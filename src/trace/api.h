@@ -62,12 +62,12 @@ typedef struct {
     bool is_variadic;
     const char *refusal; // why it cannot be wrapped, or NULL
     FunctionPlan plan;
-} Function;
+} ApiFunction;
 
 typedef struct {
     Tokens *tokens;
     Declarations *declarations;
-    GPtrArray *functions;    // of Function, sorted by symbol; the index is its number in records
+    GPtrArray *functions;    // of ApiFunction, sorted by symbol; the index is its number in records
     GPtrArray *constants;    // of Constant: all that are needed
     GPtrArray *sets;         // of ConstantSet
     GHashTable *type_shapes; // a type's name to the Shape that it is shown as
@@ -79,7 +79,7 @@ Api *api_new_take(Tokens *tokens, const char *const *headers);
 void api_free(Api *api);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Api, api_free)
 
-static inline Parameter *function_result(const Function *function)
+static inline Parameter *function_result(const ApiFunction *function)
 {
     return &function->parameters[function->parameter_count];
 }

@@ -16,7 +16,7 @@ typedef struct {
 } Captured;
 
 typedef struct {
-    const Function *function;
+    const ApiFunction *function;
     unsigned function_index;
     CallEnding ending;
     unsigned depth;                       // how many of its thread's calls it is inside

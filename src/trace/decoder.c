@@ -36,7 +36,7 @@ typedef struct {
 } OpenCall;
 
 struct Decoder {
-    const Recording *recording;
+    const CallRecording *recording;
     Thread *threads;
     unsigned thread_count;
     Thread **heap; // the earliest next entry first
@@ -101,7 +101,7 @@ static void sift_down(Decoder *decoder, unsigned at)
     }
 }
 
-Decoder *decoder_new(const Recording *recording)
+Decoder *decoder_new(const CallRecording *recording)
 {
     unsigned count = recording->control->stream_count;
     Decoder *decoder = g_new(Decoder, 1);

@@ -7,7 +7,7 @@
 
 typedef struct Decoder Decoder;
 
-Decoder *decoder_new(const Recording *recording);
+Decoder *decoder_new(const CallRecording *recording);
 void decoder_free(Decoder *decoder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Decoder, decoder_free)
 

@@ -114,7 +114,7 @@ bool description_shape(const Description *description, Api *api, const Type *typ
     return true;
 }
 
-Parameter *function_find_parameter(const Function *function, const char *name, GError **error)
+Parameter *function_find_parameter(const ApiFunction *function, const char *name, GError **error)
 {
     guint64 position = 0;
     if (g_ascii_isdigit(*name) && function->parameter_count &&
@@ -134,7 +134,7 @@ Parameter *function_find_parameter(const Function *function, const char *name, G
     return NULL;
 }
 
-static bool set_length(const Function *function, const char *text, Parameter *parameter,
+static bool set_length(const ApiFunction *function, const char *text, Parameter *parameter,
                        GError **error)
 {
     guint64 count = 0;
@@ -178,7 +178,7 @@ static bool can_be_read(const Type *type)
                     (real->kind == TYPE_REAL && real->size <= sizeof(double)));
 }
 
-bool description_apply(const Description *description, Api *api, const Function *function,
+bool description_apply(const Description *description, Api *api, const ApiFunction *function,
                        Parameter *parameter, GError **error)
 {
     const Type *pointee = type_pointee(parameter->type);
@@ -196,7 +196,7 @@ bool description_apply(const Description *description, Api *api, const Function 
                            &changed.shape, error) ||
         (description->length && !set_length(function, description->length, &changed, error)))
         return false;
-    if (!changed.shape.life && !changed.is_indirect)
+    if (!changed.shape.life && changed.is_indirect == parameter->is_indirect)
         changed.shape.life = parameter->shape.life;
     *parameter = changed;
     return true;

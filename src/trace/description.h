@@ -23,8 +23,8 @@ bool description_reserves(const char *word);
 // These fail, changing nothing, if the description does not fit the type.
 bool description_shape(const Description *description, Api *api, const Type *type, Shape *shape,
                        GError **error);
-bool description_apply(const Description *description, Api *api, const Function *function,
+bool description_apply(const Description *description, Api *api, const ApiFunction *function,
                        Parameter *parameter, GError **error);
 
 // By name, by "return" or by position from 1. NULL with a suggestion if there is none.
-Parameter *function_find_parameter(const Function *function, const char *name, GError **error);
+Parameter *function_find_parameter(const ApiFunction *function, const char *name, GError **error);

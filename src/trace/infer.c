@@ -224,7 +224,7 @@ static bool is_length_of(const Parameter *length, const Parameter *string)
             (has_word(length->name, sizes) && has_word(string->name, data)));
 }
 
-static void infer_pointer(Api *api, Function *function, unsigned position)
+static void infer_pointer(Api *api, ApiFunction *function, unsigned position)
 {
     Parameter *parameter = &function->parameters[position];
     const Type *pointee = type_pointee(parameter->type), *declared = parameter->type->real;
@@ -263,11 +263,20 @@ static bool is_mapped(const Api *api, const Type *type)
     return false;
 }
 
-static void infer_function(Api *api, Function *function)
+// This decides only whether an address that is used again keeps its number.
+static Life life_by_name(const char *function, bool is_from_library)
 {
+    const char *const beginnings[] = {"create", "new", "alloc", "open", "dup", "clone", NULL};
     const char *const endings[] = {"free",     "destroy", "close",   "release", "delete",
                                    "finalize", "unref",   "dispose", NULL};
-    bool releases = has_word(function->name, endings);
+    if (!has_word(function, is_from_library ? beginnings : endings) ||
+        has_word(function, (const char *[]){"get", NULL}))
+        return LIFE_CONTINUES;
+    return is_from_library ? LIFE_BEGINS : LIFE_MAY_END;
+}
+
+static void infer_function(Api *api, ApiFunction *function)
+{
     unsigned value_count = 0;
     for (unsigned i = 0; i <= function->parameter_count; i++) {
         Parameter *parameter = &function->parameters[i];
@@ -275,8 +284,9 @@ static void infer_function(Api *api, Function *function)
         parameter->shape = infer_shape(api, parameter->type);
         if (is_argument && type_pointee(parameter->type) && !is_mapped(api, parameter->type))
             infer_pointer(api, function, i);
-        if (is_argument && releases && !parameter->is_indirect)
-            parameter->shape.life = LIFE_MAY_END;
+        if (!parameter->shape.life)
+            parameter->shape.life =
+                life_by_name(function->name, !is_argument || parameter->is_output);
         if (parameter->shape.kind == SHAPE_STRUCT) {
             parameter->members = g_array_new(false, false, sizeof(Member));
             add_members(api, parameter, "", parameter->type, 0);
@@ -294,7 +304,7 @@ static void infer_function(Api *api, Function *function)
 void infer_parameters(Api *api)
 {
     for (guint i = 0; i < api->functions->len; i++) {
-        Function *function = api->functions->pdata[i];
+        ApiFunction *function = api->functions->pdata[i];
         if (!function->refusal)
             infer_function(api, function);
     }

@@ -51,7 +51,7 @@ static int by_total(const void *left, const void *right)
                                       : strcmp(a->name, b->name);
 }
 
-bool latencies_measure(const Recording *recording, GArray *latencies, GError **error)
+bool latencies_measure(const CallRecording *recording, GArray *latencies, GError **error)
 {
     const GPtrArray *functions = recording->tracer->api->functions;
     g_autofree Histogram *histograms = g_new0(Histogram, functions->len);
@@ -63,7 +63,7 @@ bool latencies_measure(const Recording *recording, GArray *latencies, GError **e
         Latency latency = histograms[i].latency;
         if (!latency.count)
             continue;
-        latency.name = ((Function *)functions->pdata[i])->name;
+        latency.name = ((ApiFunction *)functions->pdata[i])->name;
         latency.median_ns = percentile(&histograms[i], 50);
         latency.p90_ns = percentile(&histograms[i], 90);
         latency.p99_ns = percentile(&histograms[i], 99);

@@ -12,4 +12,4 @@ typedef struct {
 
 // Appends to `latencies` one Latency for each function that was called, most total time first. If
 // it fails, they are those of the calls that could be read.
-bool latencies_measure(const Recording *recording, GArray *latencies, GError **error);
+bool latencies_measure(const CallRecording *recording, GArray *latencies, GError **error);

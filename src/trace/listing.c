@@ -7,7 +7,8 @@ static const char *const KINDS[] = {
     [SHAPE_BYTES] = "bytes",     [SHAPE_STRUCT] = "struct",
 };
 
-static void append_description(GString *out, const Function *function, const Parameter *parameter)
+static void append_description(GString *out, const ApiFunction *function,
+                               const Parameter *parameter)
 {
     const Shape *shape = &parameter->shape;
     const ConstantSet *set = shape->constants;
@@ -28,7 +29,7 @@ static void append_description(GString *out, const Function *function, const Par
         g_string_append_printf(out, "(%s)", function->parameters[parameter->length].name);
 }
 
-static void append_function(GString *out, const Function *function)
+static void append_function(GString *out, const ApiFunction *function)
 {
     g_string_append_printf(out, "%s(", function->name);
     for (unsigned i = 0; i < function->parameter_count; i++) {
@@ -44,7 +45,7 @@ static void append_function(GString *out, const Function *function)
 void listing_append(const Api *api, GString *out)
 {
     for (guint i = 0; i < api->functions->len; i++) {
-        const Function *function = api->functions->pdata[i];
+        const ApiFunction *function = api->functions->pdata[i];
         if (function->plan.is_wanted && function->refusal)
             g_string_append_printf(out, "%s: not wrapped (%s)\n", function->name,
                                    function->refusal);

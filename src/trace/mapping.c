@@ -139,7 +139,7 @@ typedef struct {
     const Description *descriptions;
 } Rule;
 
-static bool rename_parameters(Api *api, const Rule *rule, Function *function, GError **error)
+static bool rename_parameters(Api *api, const Rule *rule, ApiFunction *function, GError **error)
 {
     if (g_strv_length(rule->names) > function->parameter_count)
         return node_fail(rule->key, error, "%s has only %u parameters", function->name,
@@ -151,7 +151,7 @@ static bool rename_parameters(Api *api, const Rule *rule, Function *function, GE
 }
 
 // Without `error`, what does not fit this function is passed over.
-static bool apply_rule(Mapper *mapper, const Rule *rule, Function *function, GError **error)
+static bool apply_rule(Mapper *mapper, const Rule *rule, ApiFunction *function, GError **error)
 {
     if (rule->names && !rename_parameters(mapper->api, rule, function, error))
         return !error;
@@ -177,7 +177,7 @@ static bool apply_to_matches(Mapper *mapper, const Rule *rule, const char *patte
     g_autofree const char **names = g_new0(const char *, functions->len + 1);
     bool is_strict = !is_glob(pattern) && !mapper->is_lenient, found = false;
     for (guint i = 0; i < functions->len; i++) {
-        Function *function = functions->pdata[i];
+        ApiFunction *function = functions->pdata[i];
         names[i] = function->name;
         if (!g_pattern_spec_match_string(glob, function->name))
             continue;
@@ -283,7 +283,7 @@ static GPtrArray *constant_names(const Api *api)
 bool mappings_apply(Api *api, const MappingText *mappings, size_t count, Diagnostics *diagnostics,
                     GError **error)
 {
-    g_autoptr(GPtrArray) documents = g_ptr_array_new_with_free_func((GDestroyNotify)yaml_free);
+    g_autoptr(GPtrArray) documents = g_ptr_array_new_with_free_func((GDestroyNotify)yaml_tree_free);
     for (size_t i = 0; i < G_N_ELEMENTS(SHIPPED); i++)
         if (has_function(api, SHIPPED[i].landmark) &&
             !add_document(documents, &SHIPPED[i].mapping, error))

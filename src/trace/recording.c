@@ -20,7 +20,7 @@ static bool cycle_counter_is_reliable(void)
            g_str_equal(source, "tsc\n");
 }
 
-static bool map_control(Recording *recording, GError **error)
+static bool map_control(CallRecording *recording, GError **error)
 {
     g_autofree char *path = g_build_filename(recording->directory, CALLS_CONTROL, NULL);
     int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
@@ -36,11 +36,11 @@ static bool map_control(Recording *recording, GError **error)
     return recording->control;
 }
 
-Recording *recording_new(const Tracer *tracer, GError **error)
+CallRecording *call_recording_new(const Tracer *tracer, GError **error)
 {
     const GPtrArray *functions = tracer->api->functions;
-    g_autoptr(Recording) recording = g_new(Recording, 1);
-    *recording = (Recording){
+    g_autoptr(CallRecording) recording = g_new(CallRecording, 1);
+    *recording = (CallRecording){
         .tracer = tracer,
         .directory = scratch_directory_new(error),
         .control_size = sizeof(Control) + functions->len * sizeof(FunctionPlan),
@@ -55,13 +55,13 @@ Recording *recording_new(const Tracer *tracer, GError **error)
     control->uses_cycle_counter = cycle_counter_is_reliable();
     control->wants_internal_calls = tracer->wants_internal_calls;
     for (guint i = 0; i < functions->len; i++)
-        control->plans[i] = ((Function *)functions->pdata[i])->plan;
+        control->plans[i] = ((ApiFunction *)functions->pdata[i])->plan;
     recording->start_ns = calls_nanoseconds();
     recording->start_ticks = calls_ticks(control);
     return g_steal_pointer(&recording);
 }
 
-void recording_free(Recording *recording)
+void call_recording_free(CallRecording *recording)
 {
     if (!recording)
         return;
@@ -73,7 +73,7 @@ void recording_free(Recording *recording)
     g_free(recording);
 }
 
-void recording_attach(Recording *recording, Command *command)
+void call_recording_attach(CallRecording *recording, Command *command)
 {
     // LD_PRELOAD has no way to quote a space or a colon.
     const char *path = recording->tracer->shim_path;
@@ -84,7 +84,7 @@ void recording_attach(Recording *recording, Command *command)
     command_prepend_env(command, "ASAN_OPTIONS", "verify_asan_link_order=0", ':');
 }
 
-void recording_stop(Recording *recording)
+void call_recording_stop(CallRecording *recording)
 {
     recording->control->is_stopped = true;
     uint64_t ns = calls_nanoseconds() - recording->start_ns;
@@ -121,8 +121,8 @@ static bool explain_unloaded(const Command *command, GError **error)
     return true;
 }
 
-bool recording_check(const Recording *recording, const Command *command, Diagnostics *diagnostics,
-                     GError **error)
+bool call_recording_check(const CallRecording *recording, const Command *command,
+                          Diagnostics *diagnostics, GError **error)
 {
     const Control *control = recording->control;
     if (control->failure) {

@@ -12,18 +12,18 @@ typedef struct {
     int shim_fd;
     uint64_t start_ticks, start_ns;
     double ns_per_tick; // once stopped
-} Recording;
+} CallRecording;
 
-Recording *recording_new(const Tracer *tracer, GError **error);
-void recording_free(Recording *recording);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
+CallRecording *call_recording_new(const Tracer *tracer, GError **error);
+void call_recording_free(CallRecording *recording);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallRecording, call_recording_free)
 
 // Sets up the command's environment so that it and its children record here.
-void recording_attach(Recording *recording, Command *command);
+void call_recording_attach(CallRecording *recording, Command *command);
 // Call once the command has ended. Processes that it left running record no more.
-void recording_stop(Recording *recording);
+void call_recording_stop(CallRecording *recording);
 
 // Fails if calls were lost, as on a full disk, or if `command` cannot be traced at all. Warns if no
 // call was seen for some other reason. What was recorded can be decoded either way.
-bool recording_check(const Recording *recording, const Command *command, Diagnostics *diagnostics,
-                     GError **error);
+bool call_recording_check(const CallRecording *recording, const Command *command,
+                          Diagnostics *diagnostics, GError **error);

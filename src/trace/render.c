@@ -249,7 +249,7 @@ void render_parameter(const Renderer *renderer, const Call *call, const Paramete
 
 void render_arguments(const Renderer *renderer, const Call *call)
 {
-    const Function *function = call->function;
+    const ApiFunction *function = call->function;
     for (unsigned i = 0; i < function->parameter_count; i++) {
         append_name(renderer, function->parameters[i].name, i == 0);
         render_parameter(renderer, call, &function->parameters[i]);

@@ -99,7 +99,7 @@ static bool read_facts(Api *api, GBytes *shim)
         constant->value = cursor_u64(&cursor);
     }
     for (guint i = 0; i < api->functions->len; i++) {
-        Function *function = api->functions->pdata[i];
+        ApiFunction *function = api->functions->pdata[i];
         if (!cursor_u32(&cursor) && !function->refusal)
             function->refusal = "the compiler rejects its wrapper";
         cursor_u64(&cursor);

@@ -4,7 +4,7 @@ extern const char SHIM_PROLOGUE[];
 
 static bool is_wrapped(const Api *api, const bool *dropped, guint index)
 {
-    const Function *function = api->functions->pdata[index];
+    const ApiFunction *function = api->functions->pdata[index];
     return !function->refusal && !dropped[api->constants->len + index];
 }
 
@@ -58,7 +58,7 @@ static const char *spelling(const Type *type)
     return type_pointee(type) ? "void *" : type_spelling(type);
 }
 
-static void append_parameters(GString *out, const Function *function)
+static void append_parameters(GString *out, const ApiFunction *function)
 {
     g_string_append(out, function->parameter_count ? "(" : "(void");
     for (unsigned i = 0; i < function->parameter_count; i++)
@@ -75,7 +75,7 @@ static void append_store(GString *out, unsigned value, const Type *type, unsigne
                            *path ? "." : "", path);
 }
 
-static void append_stores(GString *out, const Function *function, unsigned position)
+static void append_stores(GString *out, const ApiFunction *function, unsigned position)
 {
     const Parameter *parameter = &function->parameters[position];
     if (!parameter->members) {
@@ -89,7 +89,7 @@ static void append_stores(GString *out, const Function *function, unsigned posit
 }
 
 // All on one line, so that any error in it is reported for this item.
-static void append_wrapper(GString *out, const Function *function, guint index)
+static void append_wrapper(GString *out, const ApiFunction *function, guint index)
 {
     const Parameter *result = function_result(function);
     unsigned count = function->parameter_count;
@@ -122,7 +122,7 @@ static void append_wrapper(GString *out, const Function *function, guint index)
     g_string_append(out, " }\n");
 }
 
-static void append_variadic_wrapper(GString *out, const Function *function, guint index)
+static void append_variadic_wrapper(GString *out, const ApiFunction *function, guint index)
 {
     const char *symbol = function->symbol;
     g_string_append_printf(out,
@@ -138,7 +138,8 @@ static void append_table(GString *out, const Api *api, const bool *dropped)
     g_string_append_printf(out, "const unsigned tare_function_count = %u;\n", api->functions->len);
     g_string_append(out, "const TareFunction tare_functions[] = {\n");
     for (guint i = 0; i < api->functions->len; i++) {
-        g_autofree char *symbol = g_strescape(((Function *)api->functions->pdata[i])->symbol, NULL);
+        g_autofree char *symbol =
+            g_strescape(((ApiFunction *)api->functions->pdata[i])->symbol, NULL);
         if (is_wrapped(api, dropped, i))
             g_string_append_printf(out, "{\"%s\", tare_wrapper_%u},\n", symbol, i);
         else
@@ -154,7 +155,7 @@ char *shim_source(const Api *api, const bool *dropped)
     append_facts(out, api, dropped);
     append_undefinitions(out, api->tokens);
     for (guint i = 0; i < api->functions->len; i++) {
-        const Function *function = api->functions->pdata[i];
+        const ApiFunction *function = api->functions->pdata[i];
         if (!is_wrapped(api, dropped, i))
             continue;
         append_item_line(out, api->constants->len + i);
@@ -170,7 +171,7 @@ char *shim_exports(const Api *api, const bool *dropped)
     for (guint i = 0; i < api->functions->len; i++)
         if (is_wrapped(api, dropped, i))
             g_string_append_printf(out, "\"%s\";\n",
-                                   ((Function *)api->functions->pdata[i])->symbol);
+                                   ((ApiFunction *)api->functions->pdata[i])->symbol);
     g_string_append(out, "local: *;\n};\n");
     return g_string_free(out, false);
 }

@@ -30,7 +30,7 @@ static void count_value(GArray *values, uint64_t number)
 
 static void count_call(Tally *tally, const Call *call)
 {
-    const Function *function = call->function;
+    const ApiFunction *function = call->function;
     if (!tally->count++)
         tally->values = g_new0(GArray *, function->parameter_count + 1);
     for (unsigned i = 0; i <= function->parameter_count; i++) {
@@ -45,8 +45,8 @@ static void count_call(Tally *tally, const Call *call)
     }
 }
 
-static void add_values(Benchmark *benchmark, const Function *function, const Parameter *parameter,
-                       const GArray *values)
+static void add_values(Benchmark *benchmark, const ApiFunction *function,
+                       const Parameter *parameter, const GArray *values)
 {
     const Shape *shape = &parameter->shape;
     const char *name = parameter == function_result(function) ? "result" : parameter->name;
@@ -59,7 +59,8 @@ static void add_values(Benchmark *benchmark, const Function *function, const Par
     }
 }
 
-bool calls_tally(const Recording *recording, Benchmark *benchmark, int64_t *total, GError **error)
+bool calls_tally(const CallRecording *recording, Benchmark *benchmark, int64_t *total,
+                 GError **error)
 {
     const GPtrArray *functions = recording->tracer->api->functions;
     g_autofree Tally *tallies = g_new0(Tally, functions->len);
@@ -69,7 +70,7 @@ bool calls_tally(const Recording *recording, Benchmark *benchmark, int64_t *tota
         count_call(&tallies[call->function_index], call);
 
     for (guint i = 0; i < functions->len; i++) {
-        const Function *function = functions->pdata[i];
+        const ApiFunction *function = functions->pdata[i];
         if (!tallies[i].count)
             continue;
         benchmark_add_calls(benchmark, function->name, NULL, NULL, tallies[i].count);

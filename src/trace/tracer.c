@@ -36,7 +36,7 @@ static bool mark_matches(Api *api, const char *glob, bool is_wanted, GError **er
     g_autofree const char **names = g_new0(const char *, api->functions->len + 1);
     bool found = false;
     for (guint i = 0; i < api->functions->len; i++) {
-        Function *function = api->functions->pdata[i];
+        ApiFunction *function = api->functions->pdata[i];
         names[i] = function->name;
         if (g_pattern_match_simple(glob, function->name)) {
             function->plan.is_wanted = is_wanted;
@@ -68,7 +68,7 @@ static void warn_of_refusals(const Api *api, Diagnostics *diagnostics)
     g_autoptr(GString) names = g_string_new("");
     unsigned count = 0;
     for (guint i = 0; i < api->functions->len; i++) {
-        const Function *function = api->functions->pdata[i];
+        const ApiFunction *function = api->functions->pdata[i];
         if (function->refusal && function->plan.is_wanted && count++ < MAX_LISTED)
             g_string_append_printf(names, "%s%s (%s)", names->len ? ", " : "", function->name,
                                    function->refusal);

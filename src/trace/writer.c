@@ -120,7 +120,7 @@ static bool drain(GString *out, FILE *file)
     return is_written;
 }
 
-bool trace_write(const Recording *recording, const TraceStyle *style,
+bool trace_write(const CallRecording *recording, const TraceStyle *style,
                  const Diagnostics *diagnostics, FILE *file, const char *name, GError **error)
 {
     g_autoptr(Decoder) decoder = decoder_new(recording);

@@ -14,5 +14,5 @@ typedef struct {
 
 // `name` stands for the file in messages. A timeline includes `diagnostics`. If the reader of a
 // pipe has gone, it stops without an error.
-bool trace_write(const Recording *recording, const TraceStyle *style,
+bool trace_write(const CallRecording *recording, const TraceStyle *style,
                  const Diagnostics *diagnostics, FILE *file, const char *name, GError **error);

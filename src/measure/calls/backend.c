@@ -40,18 +40,18 @@ static Tracer *prepare(const Job *job, size_t side, GError **error)
 static bool measure_side(Job *job, size_t side, GError **error)
 {
     g_autoptr(Tracer) tracer = prepare(job, side, error);
-    g_autoptr(Recording) recording = tracer ? recording_new(tracer, error) : NULL;
+    g_autoptr(CallRecording) recording = tracer ? call_recording_new(tracer, error) : NULL;
     if (!recording)
         return false;
     g_autoptr(Command) command = command_copy(job->sides[side].command);
-    recording_attach(recording, command);
+    call_recording_attach(recording, command);
     g_autoptr(GError) cause = NULL;
     if (!command_run(command, NULL, &cause))
         return job_fail(job, side, NULL, &cause, error);
-    recording_stop(recording);
+    call_recording_stop(recording);
 
     int64_t total = 0;
-    if (!recording_check(recording, command, job->diagnostics, error) ||
+    if (!call_recording_check(recording, command, job->diagnostics, error) ||
         !calls_tally(recording, job_benchmark(job, side, NULL), &total, error))
         return false;
     metric_add_round(job_add_metric(job, side, NULL, "calls", "count", MODE_CALLS, SAMPLING_EXACT),

@@ -60,6 +60,11 @@ functions:
   sqlite3_strnicmp(left, right, length): {left: string(length), right: string(length)}
   sqlite3_stricmp(left, right):
   sqlite3_sleep(ms):
+  sqlite3_str_*(str):
+  sqlite3_str_new(db):
+  sqlite3_vfs_*register(vfs):
+  sqlite3_mutex_*(mutex):
+  sqlite3_blob_close sqlite3_blob_bytes sqlite3_blob_re* sqlite3_blob_write(blob):
 
   # Result codes
   ? sqlite3_open* sqlite3_close* sqlite3_exec sqlite3_prepare* sqlite3_step sqlite3_reset
