@@ -47,7 +47,7 @@ if is_variable('libtare_static')
 endif
 
 generated_sources = []
-foreach part : ['web', 'src/format', 'src/trace', 'src/symbol', 'src/measure/suite']
+foreach part : ['web', 'src/config', 'src/format', 'src/trace', 'src/symbol', 'src/measure/suite']
   if fs.exists(part / 'meson.build')
     subdir(part)
   endif

@@ -137,3 +137,42 @@ def samples():
 def workloads():
     """Generators of the inputs on which the speed targets are stated."""
     return folder_named_by("TARE_WORKLOADS")
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Lets scripts/test add up its runs."""
+    if os.environ.get("TARE_TALLY") and not hasattr(terminalreporter.config, "workerinput"):
+        count = {kind: len(reports) for kind, reports in terminalreporter.stats.items()}
+        failed = count.get("failed", 0) + count.get("error", 0)
+        with open(os.environ["TARE_TALLY"], "a") as tally:
+            print(count.get("passed", 0), failed, count.get("skipped", 0), file=tally)
+
+
+class Project(Repository):
+    """A repository with one C program, whose cost is set by commits, and a log of its builds."""
+
+    SOURCE = (ROOT / "tests/compare/programs/work.c").read_text()
+
+    def __init__(self, path, log):
+        super().__init__(path)
+        self.log = log
+        log.touch()
+        self.configure("  - {name: work, run: ./work 1000}")
+        self.commit({"work.c": self.SOURCE, ".gitignore": "/work\n"}, "first")
+
+    def configure(self, benchmarks, top=""):
+        build = f"pwd >>{shlex.quote(str(self.log))} && gcc -g -O1 work.c -o work"
+        text = f"build: {build}\nmodes: [instructions]\n{top}\nbenchmarks:\n{benchmarks}\n"
+        self.write({"tare.yml": text})
+
+    def set_steps(self, steps):
+        self.write({"work.c": self.SOURCE.replace("STEPS 1000", f"STEPS {steps}")})
+
+    def builds(self):
+        return self.log.read_text().splitlines()
+
+
+@pytest.fixture
+def project(tmp_path, tmp_path_factory):
+    """In the directory where the `tare` fixture runs."""
+    return Project(tmp_path, tmp_path_factory.mktemp("log") / "builds")

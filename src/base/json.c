@@ -42,6 +42,14 @@ void json_append_exact(GString *out, const json_t *value)
     json_dump_callback(value, append_piece, out, JSON_COMPACT | JSON_ENCODE_ANY);
 }
 
+json_t *json_texts(char *const *texts, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, json_text(texts[i]));
+    return list;
+}
+
 static gboolean add_text(void *key, void *text, void *object)
 {
     g_autofree char *valid = g_utf8_make_valid(key, -1);

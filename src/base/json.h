@@ -5,6 +5,7 @@
 
 #include <glib.h>
 #include <jansson.h>
+#include <stdbool.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
@@ -15,6 +16,7 @@ void json_append(GString *out, const json_t *value);
 // On one line, with every digit that it takes to read the numbers back unchanged.
 void json_append_exact(GString *out, const json_t *value);
 
+json_t *json_texts(char *const *texts, size_t count);
 json_t *json_text_map(GTree *texts); // an object of a tree's keys and values
 json_t *json_text(const char *text); // mends invalid UTF-8; null for NULL
 json_t *json_amount(double value);   // an integer when whole; null when not finite

@@ -162,6 +162,19 @@ Invocation *invocation_new(const Arguments *arguments, const Project *project, C
     return g_steal_pointer(&invocation);
 }
 
+void invocation_narrow(Invocation *invocation, const Benchmark *benchmark, Mode mode)
+{
+    GPtrArray *specs = invocation->config->specs;
+    Spec *spec = g_ptr_array_steal_index(specs, benchmark->position);
+    spec->modes = 1U << mode;
+    g_ptr_array_set_size(specs, 0);
+    g_ptr_array_add(specs, spec);
+    selection_free(invocation->selection);
+    invocation->selection =
+        selection_new(specs, (const char *[]){benchmark->name, NULL}, 1, 1, NULL);
+    invocation->plan.selection = invocation->selection;
+}
+
 void invocation_free(Invocation *invocation)
 {
     if (!invocation)

@@ -23,6 +23,9 @@ Invocation *invocation_new(const Arguments *arguments, const Project *project, C
 void invocation_free(Invocation *invocation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Invocation, invocation_free)
 
+// From here on measures only `benchmark`, a result of this plan, and only in `mode`.
+void invocation_narrow(Invocation *invocation, const Benchmark *benchmark, Mode mode);
+
 // A Config of one benchmark, for a command that comes from the command line.
 Config *config_for_command(const char *name, const char *const *argv, bool is_suite);
 
@@ -39,5 +42,7 @@ Record *invocation_measure_revisions(Invocation *invocation, const Revision *bas
 // the plan's only benchmark; `labels` has one for each side.
 Record *invocation_measure_here(Invocation *invocation, const char *const *base_argv,
                                 const char *const *labels, GError **error);
+// Makes the commit's tree, if there is one, the last to be replaced.
+void invocation_renew_tree(Invocation *invocation, const char *commit);
 // Builds the work tree only if a suite has to be asked.
 GPtrArray *invocation_list(Invocation *invocation, GError **error);

@@ -136,6 +136,13 @@ Record *invocation_measure_here(Invocation *invocation, const char *const *base_
                : NULL;
 }
 
+void invocation_renew_tree(Invocation *invocation, const char *commit)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_take(invocation->project->root, commit, NULL, NULL);
+    if (snapshot)
+        tree_renew(&invocation->workshop, snapshot);
+}
+
 GPtrArray *invocation_list(Invocation *invocation, GError **error)
 {
     bool has_suite = false;

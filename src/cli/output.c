@@ -67,6 +67,26 @@ GString *output_json_take(json_t *document)
     return text;
 }
 
+bool output_plain_style(const Arguments *arguments, Style *style, GError **error)
+{
+    return output_style(arguments, style, error) &&
+           (style->markup == STYLE_TEXT || style->markup == STYLE_JSON ||
+            fail(error, TARE_ERROR_USAGE, "this command's formats are text and json"));
+}
+
+int output_plain(const Arguments *arguments, const Style *style, const GString *text,
+                 const char *key, json_t *value, const Diagnostics *diagnostics, GError **error)
+{
+    g_autoptr(GString) document = NULL;
+    if (style->markup == STYLE_JSON) {
+        json_t *object = json_document(diagnostics);
+        json_object_set(object, key, value);
+        document = output_json_take(object);
+    }
+    return output_write(arguments, style, document ?: text, text, diagnostics, error) ? EXIT_DONE
+                                                                                      : EXIT_UNABLE;
+}
+
 static GString *render_run(const Run *run, const Style *style, bool detailed)
 {
     if (style->markup == STYLE_JSON)

@@ -20,6 +20,12 @@ int output_comparison(const Arguments *arguments, const Comparison *comparison, 
 // Whichever of the two it is.
 int output_record(const Arguments *arguments, const Record *record, GError **error);
 
+// For commands with one small result: a style that is text or JSON, and then `text` or a document
+// with `value` under `key`. The second returns the exit status.
+bool output_plain_style(const Arguments *arguments, Style *style, GError **error);
+int output_plain(const Arguments *arguments, const Style *style, const GString *text,
+                 const char *key, json_t *value, const Diagnostics *diagnostics, GError **error);
+
 GString *output_json_take(json_t *document);
 // Finds a path that cannot be written before the work that would be lost. It may be NULL.
 bool output_check_writable(const char *path, GError **error);

@@ -92,6 +92,3 @@ const Subcommand SUBCOMMAND_RUN = {
     .takes_command = true,
     .run = run,
 };
-#pragma weak format_write
-#pragma weak output_format_named
-#pragma weak output_format_of_path

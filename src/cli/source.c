@@ -134,6 +134,3 @@ int source_show_results(const Arguments *arguments, Source *source, GError **err
                      : output_run(arguments, source->run, true, error);
     return status == EXIT_UNABLE ? status : EXIT_DONE;
 }
-#pragma weak format_load
-#pragma weak format_read
-#pragma weak file_contents_clear

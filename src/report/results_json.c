@@ -16,14 +16,6 @@ static void set_named(json_t *object, const char *name, json_t *value)
     json_object_set_new(object, key, value);
 }
 
-static json_t *texts_json(char *const *texts, size_t count)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(list, json_text(texts[i]));
-    return list;
-}
-
 static json_t *describe_run(const Run *run)
 {
     return json_pack("{s:o, s:o, s:o, s:b, s:I, s:o, s:o}", "run",
@@ -59,7 +51,7 @@ static json_t *benchmark_json(const Benchmark *benchmark)
     }
     json_t *object = json_pack("{s:o, s:s, s:o, s:o}", "name", json_text(benchmark->name), "status",
                                status_name(benchmark->status), "metrics", metrics, "notes",
-                               texts_json((char **)benchmark->notes->pdata, benchmark->notes->len));
+                               json_texts((char **)benchmark->notes->pdata, benchmark->notes->len));
     set_optional(object, "observed", observed);
     set_optional(object, "suite", json_text(benchmark->suite));
     set_optional(object, "error", json_text(benchmark->failure));
@@ -129,14 +121,14 @@ static json_t *functions_json(const GPtrArray *functions)
                             function->line ? json_integer(function->line) : json_null(), "base",
                             (json_int_t)function->base, "head", (json_int_t)function->head, "delta",
                             (json_int_t)function->delta, "module", json_text(function->module),
-                            "path", texts_json(function->path, g_strv_length(function->path))));
+                            "path", json_texts(function->path, g_strv_length(function->path))));
     }
     return list;
 }
 
 static json_t *change_json(const BenchmarkChange *change)
 {
-    json_t *notes = texts_json((char **)change->findings->pdata, change->findings->len);
+    json_t *notes = json_texts((char **)change->findings->pdata, change->findings->len);
     for (size_t i = 0; change->head && i < change->head->notes->len; i++)
         json_array_append_new(notes, json_text(change->head->notes->pdata[i]));
     json_t *object = json_pack("{s:o, s:s, s:b, s:o, s:o, s:o}", "name", json_text(change->name),

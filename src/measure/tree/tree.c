@@ -101,6 +101,15 @@ static bool build(const Workshop *workshop, Tree *tree, const char *label, GErro
     return true;
 }
 
+// The file system's own clock is too coarse to order trees used in quick succession.
+static void mark_used(const char *manifest)
+{
+    struct timespec now[2];
+    clock_gettime(CLOCK_REALTIME, &now[0]);
+    now[1] = now[0];
+    utimensat(AT_FDCWD, manifest, now, 0);
+}
+
 static Tree *tree_new(void)
 {
     Tree *tree = g_new0(Tree, 1);
@@ -135,8 +144,19 @@ Tree *tree_obtain(const Workshop *workshop, const Snapshot *snapshot, const char
             return NULL;
     }
     dependencies_check(workshop, shared, tree->root);
-    utimensat(AT_FDCWD, manifest, NULL, 0);
+    mark_used(manifest);
     return g_steal_pointer(&tree);
+}
+
+void tree_renew(const Workshop *workshop, const Snapshot *snapshot)
+{
+    g_auto(GStrv) shared = dependencies_find(workshop, NULL);
+    g_autofree char *recipe = shared ? recipe_digest(workshop, snapshot, shared, NULL) : NULL;
+    for (int slot = 0; recipe && slot < MOST_SLOTS; slot++) {
+        g_autofree char *manifest = slot_path(workshop->trees_directory, slot, ".built");
+        if (manifest_is_for(manifest, recipe))
+            mark_used(manifest);
+    }
 }
 
 Tree *tree_build_in_place(const Workshop *workshop, GError **error)

@@ -30,6 +30,9 @@ Tree *tree_obtain(const Workshop *workshop, const Snapshot *snapshot, const char
 void tree_free(Tree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
 
+// Marks the snapshot's tree, if there is one, as just used.
+void tree_renew(const Workshop *workshop, const Snapshot *snapshot);
+
 // Runs the build where the files are, for a project outside git.
 Tree *tree_build_in_place(const Workshop *workshop, GError **error);
 
