@@ -52,8 +52,11 @@ extern "C" {
 // Repeats and measures the statement that follows, after running it to warm up. Every iteration
 // should do the same work. Leaving by break or return fails the benchmark.
 #define TARE_LOOP                                                                                  \
-    for (TARE_REGISTER uint64_t tare_left = 0; tare_left || (tare_left = tare_next_batch());       \
-         __extension__({ __asm__ __volatile__(""); }), tare_left--)
+    for (TARE_REGISTER uint64_t tare_left = tare_next_batch(); tare_left; __extension__({          \
+             __asm__ __volatile__("");                                                             \
+             if (--tare_left == 0)                                                                 \
+                 tare_left = tare_next_batch();                                                    \
+         }))
 
 // Makes the compiler compute `value`, and complete every write to memory before it.
 #define TARE_KEEP(...) __asm__ __volatile__("" : : "r,m"(__VA_ARGS__) : "memory")

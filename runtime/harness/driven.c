@@ -1,5 +1,6 @@
 #include "driven.h"
 
+#include "code_pages.h"
 #include "loop.h"
 #include "values.h"
 
@@ -143,6 +144,8 @@ static void run(const Declared *benchmark, const char *directory)
     }
     if (is_action(ACTION_SAMPLE) && (measurement.spans = calloc(MAX_SPANS, sizeof(Span))))
         measurement.span_capacity = MAX_SPANS;
+    if (is_action(ACTION_TIME))
+        tare_code_pages_renew();
     // Programs that the benchmark starts are not to answer in its place.
     unsetenv(VARIABLE_DIRECTORY);
 

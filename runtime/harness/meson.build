@@ -1,7 +1,7 @@
 # Always optimised and never sanitized: its instructions are part of what users measure.
 libtare = both_libraries('tare',
-  'driven.c', 'facts.c', 'frame.c', 'hooks.c', 'loop.c', 'main.c', 'registry.c', 'standalone.c',
-  'start.c', 'values.c',
+  'code_pages.c', 'driven.c', 'facts.c', 'frame.c', 'hooks.c', 'loop.c', 'main.c', 'registry.c',
+  'standalone.c', 'start.c', 'values.c',
   include_directories: [public_includes, runtime_includes],
   # With no lazy binding, the dynamic linker never runs inside a measured region on its account.
   c_args: ['-fno-plt', '-fno-semantic-interposition'],

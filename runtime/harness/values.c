@@ -33,24 +33,21 @@ struct Histogram {
     _Atomic uint64_t counts[BUCKET_COUNT];
 };
 
-// Mapped once and touched only where it is used, so that observing never allocates.
-typedef struct {
-    Slot slots[MAX_IDS];
-    Histogram histograms[MAX_IDS];
-} Table;
-
-static Table *table;
+// Large, but only the pages that hold a count are ever touched.
+static Histogram histograms[MAX_IDS] __attribute__((aligned(4096)));
+static Slot slots[MAX_IDS];
 static atomic_bool accepting;
 static _Atomic uint64_t dropped;
 
 void tare_values_begin(void)
 {
-    void *memory =
-        mmap(table, sizeof *table, PROT_READ | PROT_WRITE,
-             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (table ? MAP_FIXED : 0), -1, 0);
-    table = memory == MAP_FAILED ? NULL : memory;
-    if (table)
-        madvise(table, sizeof *table, MADV_NOHUGEPAGE);
+    madvise(histograms, sizeof histograms, MADV_NOHUGEPAGE);
+    for (size_t i = 0; i < MAX_IDS; i++) {
+        if (slots[i].state != SLOT_FREE) {
+            memset(&slots[i], 0, sizeof slots[i]);
+            memset(&histograms[i], 0, sizeof histograms[i]);
+        }
+    }
     dropped = 0;
     accepting = true;
 }
@@ -108,7 +105,7 @@ static Slot *find_slot(const char *id, const char *unit, double value)
         hash = hash * 31 + (unsigned char)id[i];
     }
     for (size_t probe = 0; probe < MAX_IDS; probe++) {
-        Slot *slot = &table->slots[(hash + probe) % MAX_IDS];
+        Slot *slot = &slots[(hash + probe) % MAX_IDS];
         SlotState state = slot->state;
         if (state == SLOT_FREE &&
             atomic_compare_exchange_strong(&slot->state, &state, SLOT_CLAIMED)) {
@@ -130,7 +127,7 @@ void tare_observe(const char *id, double value, const char *unit)
 {
     if (!accepting)
         return;
-    Slot *slot = table && id && isfinite(value) ? find_slot(id, unit, value) : NULL;
+    Slot *slot = id && isfinite(value) ? find_slot(id, unit, value) : NULL;
     if (!slot) {
         dropped++;
         return;
@@ -141,17 +138,17 @@ void tare_observe(const char *id, double value, const char *unit)
     seen = slot->maximum;
     while (value > seen && !atomic_compare_exchange_weak(&slot->maximum, &seen, value))
         continue;
-    table->histograms[slot - table->slots].counts[bucket_of(value)]++;
+    histograms[slot - slots].counts[bucket_of(value)]++;
 }
 
 bool tare_values_next(size_t *position, Value *value)
 {
-    while (table && *position < MAX_IDS) {
+    while (*position < MAX_IDS) {
         size_t index = (*position)++;
-        Slot *slot = &table->slots[index];
+        Slot *slot = &slots[index];
         if (slot->state == SLOT_READY) {
-            *value = (Value){slot->id, slot->unit, slot->minimum, slot->maximum,
-                             &table->histograms[index]};
+            *value =
+                (Value){slot->id, slot->unit, slot->minimum, slot->maximum, &histograms[index]};
             return true;
         }
     }
