@@ -11,10 +11,12 @@ PYTHON_LOOP = "d = {}\nfor i in range(400000): d[i % 5000] = [str(i), (i, i + 10
 
 def compare(name: str, command: list[str | Path], directory: Path) -> None:
     run: list[str | Path] = [TARE, "run", "--mode", "memory"]
-    plain = measure(command, cwd=directory).cpu_s
-    heaptrack = measure(["heaptrack", "-o", "trace", *command], runs=1, cwd=directory).cpu_s
+    # heaptrack does not follow an exec, so it must start the command itself.
+    env = ["env", "PYTHONMALLOC=malloc"]
+    plain = measure([*env, *command], cwd=directory).cpu_s
+    heaptrack = measure([*env, "heaptrack", "-o", "trace", *command], runs=1, cwd=directory).cpu_s
     for kind, flags in (("totals", []), ("with stacks", ["--profile", "heap.pprof"])):
-        ours = measure([*run, *flags, "--", *command], cwd=directory).cpu_s
+        ours = measure([*run, *flags, "--", *env, *command], cwd=directory).cpu_s
         target(
             f"{name}, {kind}: CPU time over heaptrack's",
             ours / heaptrack,
@@ -29,8 +31,7 @@ def main() -> None:
         source = ROOT / "tests/memory/programs/workers.cpp"
         subprocess.run(["g++", "-O2", "-g", "-pthread", source, "-o", directory / "a"], check=True)
         compare("threaded C++", [directory / "a", "1000"], directory)
-        python: list[str | Path] = ["/usr/bin/python3", "-c", PYTHON_LOOP]
-        compare("Python", ["env", "PYTHONMALLOC=malloc", *python], directory)
+        compare("Python", ["/usr/bin/python3", "-c", PYTHON_LOOP], directory)
         compare("few allocations", ["ls", "/"], directory)
     finish()
 

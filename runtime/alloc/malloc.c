@@ -1,14 +1,10 @@
 // Stands in for the malloc family. Each block is a little longer than asked for, and its last bytes
 // say how it was booked, so that freeing it needs neither a table nor a lock.
-#include "allocate.h"
 #include "recorder.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 typedef struct __attribute__((packed, may_alias)) {
@@ -81,7 +77,8 @@ static void *allocate_unrecorded(size_t size, size_t alignment)
     return block;
 }
 
-void *allocate(size_t size, size_t alignment)
+// An `alignment` of 0 is malloc's own. Sets errno when it fails.
+static void *allocate(size_t size, size_t alignment)
 {
     if (!recorder_enter())
         return allocate_unrecorded(size, alignment);
@@ -160,10 +157,7 @@ EXPORTED void *memalign(size_t alignment, size_t size)
     return allocate(size, power);
 }
 
-EXPORTED void *aligned_alloc(size_t alignment, size_t size)
-{
-    return memalign(alignment, size);
-}
+EXPORTED void *aligned_alloc(size_t alignment, size_t size) __attribute__((alias("memalign")));
 
 EXPORTED void *valloc(size_t size)
 {
@@ -174,36 +168,6 @@ EXPORTED void *pvalloc(size_t size)
 {
     size_t page = getpagesize();
     return allocate(size > SIZE_MAX - page ? SIZE_MAX : (size + page - 1) & -page, page);
-}
-
-// Memory that a program takes straight from the kernel is the sign of an allocator of its own.
-static void note_mapping(size_t size, void *caller)
-{
-    recorder_start();
-    if (recorder.program && !recorder_is_in_allocator(caller))
-        recorder.program->mapped += size;
-}
-
-EXPORTED void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
-{
-    void *mapping =
-        (void *)syscall(SYS_mmap, address, size, (long)protection, (long)flags, (long)fd, offset);
-    int kind = flags & (MAP_ANONYMOUS | MAP_SHARED | MAP_STACK | MAP_GROWSDOWN);
-    if (mapping != MAP_FAILED && kind == MAP_ANONYMOUS && protection & PROT_WRITE)
-        note_mapping(size, __builtin_return_address(0));
-    return mapping;
-}
-
-EXPORTED __typeof__(mmap64) mmap64 __attribute__((alias("mmap")));
-
-EXPORTED void *sbrk(intptr_t increment)
-{
-    static __typeof__(sbrk) *_Atomic next;
-    if (!next)
-        next = dlsym(RTLD_NEXT, "sbrk");
-    if (increment > 0)
-        note_mapping(increment, __builtin_return_address(0));
-    return next(increment);
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

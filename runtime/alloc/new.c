@@ -1,6 +1,5 @@
 // Stands in for C++'s operators new and delete, which an allocator such as jemalloc would serve
 // without malloc. A program may replace just the four basic ones, so the others go through those.
-#include "allocate.h"
 #include "recorder.h"
 
 #include <dlfcn.h>
@@ -9,6 +8,12 @@
 #define OPERATOR(symbol, declaration)                                                              \
     EXPORTED declaration __asm__(symbol);                                                          \
     declaration
+
+// Through the exported functions, as free() is: the program may have its own of all three.
+static void *allocate(size_t size, size_t alignment)
+{
+    return alignment ? aligned_alloc(alignment, size) : malloc(size);
+}
 
 static void *find_in_runtime(const char *symbol)
 {

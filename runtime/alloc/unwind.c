@@ -130,7 +130,7 @@ typedef struct {
 } Registers;
 
 // Unwind information can be wrong or missing, and a bad address must not crash the program.
-static bool read_word(uintptr_t address, uintptr_t *word)
+static inline bool read_word(uintptr_t address, uintptr_t *word)
 {
     static _Atomic uintptr_t readable_pages[PAGE_SLOTS];
     uintptr_t page = address / 4096;

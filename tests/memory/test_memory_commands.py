@@ -95,7 +95,9 @@ def test_compare_names_the_function(tare, compiled, compiler, arguments, metric,
     commands = (f"{program} mixed 100 10 1", f"{program} mixed {arguments}")
     compared = tare.json("compare", "--mode", "memory", "--commands", *commands, status=1)
     benchmark = compared["benchmarks"][0]
-    regressed = [key for key, each in benchmark["metrics"].items() if each["verdict"] == "regressed"]
+    regressed = [
+        key for key, each in benchmark["metrics"].items() if each["verdict"] == "regressed"
+    ]
     assert regressed == [metric]
     assert benchmark["functions"][0]["name"] == culprit
 
@@ -123,7 +125,7 @@ def test_the_peak_is_explained_for_the_largest_process(tare, heap):
     [
         ("heap.c", ["-static"], "allocations-unseen"),
         ("heap.c", ["-O2"], "own-allocator"),
-        ("own_malloc.c", ["-fno-builtin"], "own-allocator"),
+        ("own_malloc.cpp", ["-fno-builtin", "-lstdc++"], "own-allocator"),
     ],
 )
 def test_a_program_that_cannot_be_seen_gets_no_zero(tare, compiled, source, flags, code):

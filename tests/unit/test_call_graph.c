@@ -52,7 +52,8 @@ static void test_random_graphs_keep_their_totals(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/call-graph/shared-callee", test_shared_callee_is_split_by_what_each_call_cost);
+    g_test_add_func("/call-graph/shared-callee",
+                    test_shared_callee_is_split_by_what_each_call_cost);
     g_test_add_func("/call-graph/no-other-caller", test_cost_with_no_other_caller_stays);
     g_test_add_func("/call-graph/random", test_random_graphs_keep_their_totals);
     return g_test_run();

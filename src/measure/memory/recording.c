@@ -25,7 +25,7 @@ struct Recording {
 typedef struct {
     int64_t unattached;
     uint64_t mapped;
-    bool attached, own_malloc, own_new;
+    bool own_malloc, own_new;
 } Sighting;
 
 static AllocTable *create_table(const char *path, GError **error)
@@ -130,7 +130,6 @@ static GHashTable *gather_sightings(const AllocTable *table)
             g_hash_table_insert(sightings, g_strdup(name), sighting = g_new0(Sighting, 1));
         sighting->unattached += (int64_t)program->started - program->attached;
         sighting->mapped += program->mapped;
-        sighting->attached |= program->attached > 0;
         sighting->own_malloc |= program->own_malloc;
         sighting->own_new |= program->own_new;
     }
@@ -138,11 +137,9 @@ static GHashTable *gather_sightings(const AllocTable *table)
 }
 
 // Returns whether some of the program's allocations may have gone unseen.
-static bool warn_of_blindness(const char *name, const Sighting *sighting, HeapTotals seen,
+static bool warn_of_blindness(const char *name, const Sighting *sighting, uint64_t notable_bytes,
                               Diagnostics *diagnostics)
 {
-    bool maps_much = sighting->mapped >= NOTABLE_MAPPED_BYTES &&
-                     sighting->mapped > (uint64_t)seen.allocated_bytes / 8;
     g_autofree char *mapped = format_quantity(sighting->mapped, "bytes");
     if (sighting->unattached > 0)
         diagnostics_warn(diagnostics, "allocations-unseen", name,
@@ -153,9 +150,10 @@ static bool warn_of_blindness(const char *name, const Sighting *sighting, HeapTo
         diagnostics_warn(diagnostics, "own-allocator", name,
                          "build it with the system's malloc, or link the allocator dynamically",
                          "its allocations cannot be seen: it has a malloc of its own");
-    else if (maps_much || (sighting->mapped > 0 && seen.allocations == 0))
+    else if (sighting->mapped >= notable_bytes)
         diagnostics_warn(diagnostics, "own-allocator", name,
-                         "switch its allocator off, as PYTHONMALLOC=malloc does for Python",
+                         g_str_has_prefix(name, "python") ? "set PYTHONMALLOC=malloc under `env`"
+                                                          : NULL,
                          "it took %s straight from the kernel, probably for an allocator of its "
                          "own; only what it got from malloc or new is counted",
                          mapped);
@@ -185,15 +183,17 @@ bool recording_check(const Recording *recording, Diagnostics *diagnostics)
     HeapTotals seen = sum_windows(recording);
     g_autoptr(GHashTable) sightings = gather_sightings(recording->table);
     g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(sightings), (GCompareFunc)strcmp);
+    bool never_called = !recording->windowed && seen.allocations == 0;
+    uint64_t notable_bytes = never_called ? 1 : MAX(NOTABLE_MAPPED_BYTES, seen.allocated_bytes / 8);
     bool blind = false;
     for (const GList *name = names; name; name = name->next)
-        blind |= warn_of_blindness(name->data, g_hash_table_lookup(sightings, name->data), seen,
-                                   diagnostics);
+        blind |= warn_of_blindness(name->data, g_hash_table_lookup(sightings, name->data),
+                                   notable_bytes, diagnostics);
     if (recording->table->shortened_stacks)
         diagnostics_warn(diagnostics, "allocation-stacks-shortened", NULL, NULL,
                          "there were over a million distinct frames, so later stacks hold only "
                          "their innermost ones");
-    if (!blind && !recording->windowed && seen.allocations == 0)
+    if (!blind && never_called)
         diagnostics_warn(diagnostics, "no-allocations", names ? names->data : NULL, NULL,
                          "it never called malloc or new; an allocator of its own is not counted");
     return !blind || seen.allocations > 0;

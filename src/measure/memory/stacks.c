@@ -12,6 +12,12 @@ static const char *const STANDARD_NAMES[] = {
     "std::", "__gnu_cxx::", "operator new", "alloc::", "core::", "hashbrown::", "__rust_", "__rdl_",
 };
 
+// Functions of well-known libraries that only pass a request on.
+static const char *const WRAPPERS[] = {
+    "xmalloc",  "xcalloc",  "xrealloc",  "xstrdup",   "zmalloc",  "zcalloc",
+    "zrealloc", "g_malloc", "g_malloc0", "g_realloc", "g_strdup", NULL,
+};
+
 // Inlined members of standard templates can lack their namespace, but not their file.
 static const char *const STANDARD_DIRECTORIES[] = {"/include/c++/", "/rustc/"};
 
@@ -40,7 +46,8 @@ static bool is_standard(const Function *function)
             return true;
     }
     const char *name = function->name + (*function->name == '<');
-    return starts_with_any(name, STANDARD_NAMES, G_N_ELEMENTS(STANDARD_NAMES)) ||
+    return g_strv_contains(WRAPPERS, name) ||
+           starts_with_any(name, STANDARD_NAMES, G_N_ELEMENTS(STANDARD_NAMES)) ||
            starts_with_any(basename(function->module ?: ""), STANDARD_MODULES,
                            G_N_ELEMENTS(STANDARD_MODULES));
 }

@@ -8,7 +8,8 @@
 #include <thread>
 #include <vector>
 
-namespace {
+namespace
+{
 
 struct alignas(128) Aligned {
     char bytes[128];
