@@ -9,13 +9,14 @@ from peers import ROOT, TARE, finish, measure, target
 PYTHON_LOOP = "d = {}\nfor i in range(400000): d[i % 5000] = [str(i), (i, i + 1000)]"
 
 
-def compare(name: str, command: list[str | Path], directory: Path) -> None:
-    run: list[str | Path] = [TARE, "run", "--mode", "memory"]
+def compare(name: str, command: list[str], directory: Path) -> None:
+    run = [str(TARE), "run", "--mode", "memory"]
     # heaptrack does not follow an exec, so it must start the command itself.
     env = ["env", "PYTHONMALLOC=malloc"]
     plain = measure([*env, *command], cwd=directory).cpu_s
     heaptrack = measure([*env, "heaptrack", "-o", "trace", *command], runs=1, cwd=directory).cpu_s
-    for kind, flags in (("totals", []), ("with stacks", ["--profile", "heap.pprof"])):
+    kinds: dict[str, list[str]] = {"totals": [], "with stacks": ["--profile", "heap.pprof"]}
+    for kind, flags in kinds.items():
         ours = measure([*run, *flags, "--", *env, *command], cwd=directory).cpu_s
         target(
             f"{name}, {kind}: CPU time over heaptrack's",
@@ -30,7 +31,7 @@ def main() -> None:
         directory = Path(name)
         source = ROOT / "tests/memory/programs/workers.cpp"
         subprocess.run(["g++", "-O2", "-g", "-pthread", source, "-o", directory / "a"], check=True)
-        compare("threaded C++", [directory / "a", "1000"], directory)
+        compare("threaded C++", ["./a", "1000"], directory)
         compare("Python", ["/usr/bin/python3", "-c", PYTHON_LOOP], directory)
         compare("few allocations", ["ls", "/"], directory)
     finish()

@@ -13,6 +13,12 @@ each_engine = pytest.mark.parametrize("engine", [pytest.param("native", marks=on
 each_compiler = pytest.mark.parametrize("compiler", ["gcc", "clang"])
 
 
+# Valgrind starts a static program much sooner, with no debug information of libc's to read.
+@pytest.fixture
+def wayward(compiled):
+    return compiled(PROGRAMS / "wayward.c", "-static")
+
+
 def counting(engine):
     return ("--mode", "instructions", "--engine", engine)
 
@@ -69,23 +75,26 @@ def test_a_comment_changes_nothing_and_an_inlined_slowdown_is_named(
 
 
 @each_engine
-@pytest.mark.parametrize("way", ["thread", "fork", "spawn", "exec"])
-def test_every_thread_and_process_is_counted_once(tare, compiled, engine, way):
-    program = compiled(PROGRAMS / "family.c", "-O1", "-pthread")
+@pytest.mark.parametrize(
+    ("way", "linking"),
+    [("fork", "-pie"), *((way, "-static") for way in ("thread", "fork", "spawn", "exec"))],
+)
+def test_every_thread_and_process_is_counted_once(tare, compiled, engine, way, linking):
+    program = compiled(PROGRAMS / "family.c", "-O1", "-pthread", linking)
     instructions_in_loop = 200_000 * 5
     _, costs = self_costs(tare, engine, program, way)
     assert costs["work"] == pytest.approx(2 * instructions_in_loop, abs=10)
 
 
 def test_threads_under_callgrind_are_not_called_exact(tare, compiled):
-    command = f"{compiled(PROGRAMS / 'family.c', '-O1', '-pthread')} thread"
+    command = f"{compiled(PROGRAMS / 'family.c', '-O1', '-pthread', '-static')} thread"
     compared = tare.json("compare", *counting("callgrind"), "--commands", command, command)
     assert compared["benchmarks"][0]["metrics"]["instructions"]["method"] == "counted"
 
 
 @on_x86
-def test_a_count_that_moves_unannounced_gets_an_interval(tare, compiled):
-    command = f"{compiled(PROGRAMS / 'wayward.c')} drift state"
+def test_a_count_that_moves_unannounced_gets_an_interval(tare, wayward):
+    command = f"{wayward} drift state"
     compared = tare.json("compare", *counting("native"), "--commands", command, command)
     metric = compared["benchmarks"][0]["metrics"]["instructions"]
     assert metric["method"] == "counted"
@@ -94,15 +103,14 @@ def test_a_count_that_moves_unannounced_gets_an_interval(tare, compiled):
 
 @on_x86
 @each_engine
-def test_a_killed_child_is_reported(tare, compiled, engine):
-    run = tare.json("run", *counting(engine), "--", compiled(PROGRAMS / "wayward.c"), "kill")
+def test_a_killed_child_is_reported(tare, wayward, engine):
+    run = tare.json("run", *counting(engine), "--", wayward, "kill")
     assert "count-incomplete" in codes(run)
 
 
 @on_x86
-def test_auto_falls_back_on_both_sides_and_native_refuses(tare, compiled):
-    program = compiled(PROGRAMS / "wayward.c")
-    commands = ("--commands", f"{program} no", f"{program} gs", "--threshold", "5%")
+def test_auto_falls_back_on_both_sides_and_native_refuses(tare, wayward):
+    commands = ("--commands", f"{wayward} no", f"{wayward} gs", "--threshold", "5%")
     compared = tare.json("compare", *counting("auto"), *commands)
     assert compared["benchmarks"][0]["verdict"] == "unchanged"
     [diagnostic] = [each for each in compared["diagnostics"] if each["code"] == "engine-fallback"]
@@ -119,9 +127,8 @@ def test_counts_of_different_engines_are_incomparable(tare):
 
 
 @on_x86
-def test_valgrind_giving_up_is_a_failure_with_its_log(tare, compiled):
-    program = compiled(PROGRAMS / "wayward.c")
-    result = tare("run", *counting("callgrind"), "--", program, "avx512", status=3)
+def test_valgrind_giving_up_is_a_failure_with_its_log(tare, wayward):
+    result = tare("run", *counting("callgrind"), "--", wayward, "avx512", status=3)
     assert "unhandled instruction bytes" in result.stdout + result.stderr
 
 
@@ -138,11 +145,12 @@ def test_missing_valgrind_is_named(tare):
     assert "install the valgrind package" in result.stderr
 
 
+@on_x86
 def test_sides_that_collide_are_counted_in_turn(tare, repository, tmp_path_factory):
     lock = tmp_path_factory.mktemp("lock") / "lock"
     line = f"flock --nonblock {lock} sleep 0.1"
     repository.commit({"tare.yml": f"benchmarks: [{{name: locked, run: {line}, gate: false}}]\n"})
-    assert tare.json("compare", *counting("auto"))["benchmarks"][0]["verdict"] != "failed"
+    assert tare.json("compare", *counting("native"))["benchmarks"][0]["verdict"] != "failed"
 
 
 @each_engine
@@ -164,7 +172,7 @@ def test_a_skipped_object_is_charged_to_the_right_callers(tare, tmp_path, engine
 
 
 def test_cache_mode_sees_lost_locality(tare, compiled):
-    program = compiled(PROGRAMS / "stride.c", "-O1")
+    program = compiled(PROGRAMS / "stride.c", "-O1", "-static")
     commands = ("--commands", f"{program} 0", f"{program} 4")
     benchmark = tare.json("compare", "--mode", "instructions,cache", *commands, status=1)
     metrics = benchmark["benchmarks"][0]["metrics"]

@@ -79,11 +79,11 @@ static bool add_dump(GPtrArray *dumps, Counts *counts, const char *path, GError 
 {
     const char *name = strrchr(path, '/') + 1;
     const char *dash = strchr(name, '-');
-    struct stat status;
-    if (!dash || stat(path, &status) != 0)
+    if (!dash)
         return true;
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
-    if (!file)
+    struct stat status = {0};
+    g_autoptr(GMappedFile) file = NULL;
+    if (stat(path, &status) == 0 && !(file = g_mapped_file_new(path, false, error)))
         return false;
     const char *dot = strchrnul(name, '.');
     Dump *dump = g_new0(Dump, 1);
@@ -94,10 +94,19 @@ static bool add_dump(GPtrArray *dumps, Counts *counts, const char *path, GError 
         .time_ns = status.st_mtim.tv_sec * 1000000000LL + status.st_mtim.tv_nsec,
     };
     g_ptr_array_add(dumps, dump);
-    read_contents(dump, counts, g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
+    if (file)
+        read_contents(dump, counts, g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
     if (counts->source->jit_files)
         jit_files_note_process(counts->source->jit_files, dump->part.pid);
     return true;
+}
+
+// Every process has a log, so one without a last dump ended without writing it.
+static bool add_log(GPtrArray *dumps, Counts *counts, const char *path, GError **error)
+{
+    callgrind_log_read(path, counts);
+    g_autofree char *last = g_strndup(path, strrchr(path, '.') - path);
+    return g_file_test(last, G_FILE_TEST_EXISTS) || add_dump(dumps, counts, last, error);
 }
 
 static bool was_triggered_by(const Dump *dump, const char *trigger)
@@ -211,9 +220,8 @@ bool callgrind_collect(const Counter *counter, Counts *counts, GError **error)
         explain_timeout(&counts->failure);
     g_autoptr(GPtrArray) dumps = g_ptr_array_new_with_free_func((GDestroyNotify)dump_free);
     for (size_t i = 0; i < paths->len; i++) {
-        if (g_str_has_suffix(paths->pdata[i], ".log"))
-            callgrind_log_read(paths->pdata[i], counts);
-        else if (!add_dump(dumps, counts, paths->pdata[i], error))
+        const char *path = paths->pdata[i];
+        if (!(g_str_has_suffix(path, ".log") ? add_log : add_dump)(dumps, counts, path, error))
             return false;
     }
     if (counter->by_region)

@@ -23,7 +23,7 @@ static void kill_child(void)
     if (child < 0)
         return;
     if (child == 0)
-        execlp("sh", "sh", "-c", "kill -STOP $$", NULL);
+        _exit(raise(SIGSTOP));
     waitpid(child, NULL, WUNTRACED);
     kill(child, SIGKILL);
     waitpid(child, NULL, 0);
