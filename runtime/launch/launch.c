@@ -73,9 +73,10 @@ static void inspect_threads(pid_t child, LaunchReport *report)
     Schedule first_thread = read_schedule(fd);
     close(fd);
     report->queued_ns += first_thread.queued_ns;
+    report->first_thread_cpu_ns = first_thread.cpu_ns;
     clockid_t all_threads = 0;
     if (first_thread.cpu_ns && clock_getcpuclockid(child, &all_threads) == 0)
-        report->thread_cpu_ns = read_clock_ns(all_threads) - first_thread.cpu_ns;
+        report->all_threads_cpu_ns = read_clock_ns(all_threads);
 }
 
 // The child inherits it.

@@ -15,9 +15,9 @@ typedef struct {
     int wait_status;
     bool left_children;
     int64_t wall_ns;
-    int64_t cpu_ns;        // user and system, with the children that it waited for
-    int64_t queued_ns;     // that its first thread, or the launcher at the end, waited for a core
-    int64_t thread_cpu_ns; // in its other threads
+    int64_t cpu_ns;    // user and system, with the children that it waited for
+    int64_t queued_ns; // that its first thread, or the launcher at the end, waited for a core
+    int64_t first_thread_cpu_ns, all_threads_cpu_ns; // 0 where the kernel does not tell
     int64_t peak_rss_bytes;
     int64_t written_blocks;
 } LaunchReport;

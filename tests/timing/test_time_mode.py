@@ -74,9 +74,7 @@ def test_sides_that_collide_are_timed_in_turn(tare, tmp_path):
 
 
 def test_peak_rss_does_not_carry_over(tare, tmp_path, subject):
-    (tmp_path / "tare.yml").write_text(
-        f"benchmarks:\n- {{name: large, run: {subject} touch 100}}\n- {{name: small, run: 'true'}}\n"
-    )
+    (tmp_path / "tare.yml").write_text(f"benchmarks:\n- run: {subject} touch 100\n- run: 'true'\n")
     large, small = tare.json("run", *QUICK)["benchmarks"]
     assert large["metrics"]["peak_rss"]["value"] > 100e6
     assert small["metrics"]["peak_rss"]["value"] < 2.5e6

@@ -14,6 +14,7 @@ typedef struct {
     double sleep_ns[2];  // by side
     double threads[2];   // over which the work is spread; 0 for 1
     double extra_rss[2]; // in bytes
+    double load;         // the most time that a run queues for a core, as a share of its work
     bool writes, collides;
     int failing_turn; // of the head, from 1
     double threshold;
@@ -56,13 +57,14 @@ static Timing simulate_run(Trial *trial, const Turn *turn, size_t side, double m
                     jitter(trial->random, noise) *
                     (side == turn->order[0] ? 1 + scenario->first_bias : 1);
     double threads = fmax(1, scenario->threads[side]);
-    double queued_ns = WORK_NS * scenario->noise * g_rand_double(trial->random);
+    double queued_ns = WORK_NS * (scenario->load ?: scenario->noise) * g_rand_double(trial->random);
     return (Timing){
         .wall_ns = cpu_ns / threads + queued_ns + scenario->sleep_ns[side],
         .cpu_ns = cpu_ns,
         .peak_rss_bytes = (1e6 + scenario->extra_rss[side]) * jitter(trial->random, 0.02),
         .queued_ns = queued_ns,
         .thread_cpu_ns = cpu_ns - cpu_ns / threads,
+        .is_solitary = threads == 1,
         .wrote_files = scenario->writes,
     };
 }
@@ -240,6 +242,8 @@ static void test_the_method_suits_the_benchmark(void)
         {{.ratio = 9}, VERDICT_REGRESSED, "very large"},
         {{.sleep_ns = {0, 5e6}}, VERDICT_REGRESSED, "it waits"},
         {{.sleep_ns = {0, 1e6}, .noise = 0.005}, VERDICT_REGRESSED, "it waits"},
+        {{.sleep_ns = {0, 2e6}, .noise = 0.005, .load = 2}, VERDICT_REGRESSED, "it waits"},
+        {{.load = 1}, VERDICT_UNCHANGED, "duets"},
         {{.threads = {2, 1}}, VERDICT_REGRESSED, "in parallel"},
         {{.threads = {1, 2}, .ratio = 1.2}, VERDICT_IMPROVED, "in parallel"},
         {{.ratio = 1.2, .writes = true}, VERDICT_REGRESSED, "write files"},

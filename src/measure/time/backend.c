@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { PROFILE_BUDGET_MS = 3000 };
+enum { LONGEST_PROFILE_MS = 3000 };
 
 static bool measure(Job *job, Mode mode G_GNUC_UNUSED, GError **error)
 {
@@ -28,6 +28,16 @@ static void tell_cpu_times(Job *job, SampledCommand *commands)
     }
 }
 
+// A comparison's profiles get what timing left of the budget, but at least a third of it.
+static int64_t profile_budget_ms(Job *job)
+{
+    int64_t budget_ms = job->spec->budget_ms;
+    const Metric *wall = benchmark_metric(job_benchmark(job, 0, NULL), "wall_time");
+    if (wall && job->side_count == 2)
+        budget_ms = MAX(budget_ms - wall->spent_ms, budget_ms / 3);
+    return MIN(budget_ms, LONGEST_PROFILE_MS);
+}
+
 static bool explain(Job *job, Mode mode, const char *const *names G_GNUC_UNUSED, GError **error)
 {
     SampledCommand commands[MAX_SIDES] = {0};
@@ -37,8 +47,7 @@ static bool explain(Job *job, Mode mode, const char *const *names G_GNUC_UNUSED,
     if (count == 2)
         tell_cpu_times(job, commands);
 
-    bool going = sample_commands(commands, count, MIN(job->spec->budget_ms, PROFILE_BUDGET_MS),
-                                 job->diagnostics, error);
+    bool going = sample_commands(commands, count, profile_budget_ms(job), job->diagnostics, error);
     for (size_t side = 0; side < count; side++) {
         if (commands[side].profile)
             benchmark_take_profile(job_benchmark(job, side, NULL), mode, commands[side].profile);

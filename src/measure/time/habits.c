@@ -11,7 +11,7 @@ static const double WIDE_RATIO = 1.5;
 
 static double waiting_share(const Timing *timing)
 {
-    double busy_ns = timing->wall_ns - timing->queued_ns;
+    double busy_ns = timing->wall_ns - timing->queued_ns - timing->latency_ns;
     return busy_ns > 0 ? fmax(0, 1 - timing->cpu_ns / busy_ns) : 0;
 }
 

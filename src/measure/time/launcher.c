@@ -6,7 +6,6 @@
 #include "launch/protocol.h"
 
 #include <errno.h>
-#include <math.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -14,6 +13,8 @@
 // Waking an idle core, at a run's start and at its end, takes up to this long. It is not the
 // command's own waiting.
 static const double WAKING_NS = 300e3;
+// A process that has ended still uses a little CPU time between the two readings.
+static const double SOLITARY_SHARE = 0.95;
 
 typedef struct {
     const Command *command;
@@ -144,13 +145,15 @@ static bool check_run(Launcher *launcher, const LaunchReport *report, const Outc
 
 static Timing timing_of(const LaunchReport *report)
 {
-    double unexplained_ns = (double)(report->wall_ns - report->cpu_ns - report->queued_ns);
     return (Timing){
         .wall_ns = (double)report->wall_ns,
         .cpu_ns = (double)report->cpu_ns,
         .peak_rss_bytes = (double)report->peak_rss_bytes,
-        .queued_ns = (double)report->queued_ns + CLAMP(unexplained_ns, 0, WAKING_NS),
-        .thread_cpu_ns = (double)MAX(report->thread_cpu_ns, 0),
+        .queued_ns = (double)report->queued_ns,
+        .thread_cpu_ns = (double)MAX(report->all_threads_cpu_ns - report->first_thread_cpu_ns, 0),
+        .latency_ns = WAKING_NS,
+        .is_solitary =
+            (double)report->first_thread_cpu_ns >= SOLITARY_SHARE * (double)report->cpu_ns,
         .wrote_files = report->written_blocks > 0,
     };
 }

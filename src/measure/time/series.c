@@ -204,6 +204,23 @@ void series_add_warm_up(Series *series, const Turn *turn, const Timing *timings)
         habits_learn(&series->habits, timings, series->wall.sides[1]->threshold);
 }
 
+// Leaves out of wall time what other processes took, where that is known for every side. A client
+// may queue behind its own service, which is part of its cost.
+static void add_wall_times(Series *series, const Turn *turn, const Timing *timings)
+{
+    bool queueing_is_foreign = !series->job->spec->service_run;
+    for (size_t i = 0; i < turn->side_count; i++)
+        queueing_is_foreign &= timings[turn->order[i]].is_solitary;
+    Timing net[MAX_SIDES] = {0};
+    for (size_t i = 0; i < turn->side_count; i++) {
+        const Timing *gross = &timings[turn->order[i]];
+        double spare_ns = fmax(0, gross->wall_ns - gross->cpu_ns);
+        net[turn->order[i]].wall_ns =
+            gross->wall_ns - (queueing_is_foreign ? fmin(gross->queued_ns, spare_ns) : 0);
+    }
+    track_add(&series->wall, turn, net, offsetof(Timing, wall_ns));
+}
+
 void series_add(Series *series, const Turn *turn, const Timing *timings)
 {
     if (series_is_settled(series))
@@ -213,7 +230,7 @@ void series_add(Series *series, const Turn *turn, const Timing *timings)
     if (turn->sampling == SAMPLING_DUET) {
         track_add(&series->duet_cpu, turn, timings, offsetof(Timing, cpu_ns));
     } else {
-        track_add(&series->wall, turn, timings, offsetof(Timing, wall_ns));
+        add_wall_times(series, turn, timings);
         track_add(&series->cpu, turn, timings, offsetof(Timing, cpu_ns));
     }
     if (series->is_paired)
@@ -252,8 +269,10 @@ Sampling series_next_sampling(const Series *series)
 static bool wall_raises_doubt(const Series *series, const Track *cpu)
 {
     const Track *wall = &series->wall;
-    return track_judge(cpu).verdict != VERDICT_REGRESSED &&
-           track_judge(wall).ratio >= 1 + wall->sides[1]->threshold &&
+    double threshold = wall->sides[1]->threshold;
+    double ratio = track_judge(wall).ratio;
+    return track_judge(cpu).verdict != VERDICT_REGRESSED && ratio >= 1 + threshold &&
+           ratio >= track_judge(&series->cpu).ratio + threshold / 2 &&
            !judge_is_settled(wall->sides[0], wall->sides[1]);
 }
 

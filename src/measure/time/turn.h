@@ -16,5 +16,9 @@ typedef struct {
     double peak_rss_bytes;
     double queued_ns;     // of wall_ns: ready to run, while another process had the core
     double thread_cpu_ns; // of cpu_ns: in threads other than the first
+    double latency_ns;    // of wall_ns: the most that starting and stopping the clock can add
+    // One thread did all the work, so that without queueing the run would have been that much
+    // shorter.
+    bool is_solitary;
     bool wrote_files;
 } Timing;
