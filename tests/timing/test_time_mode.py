@@ -67,7 +67,7 @@ def test_a_duet_has_one_of_the_allowed_cores(tare, tmp_path):
 
 def test_sides_that_collide_are_timed_in_turn(tare, tmp_path):
     # The second to arrive in a duet fails, however long the first is kept from the core.
-    command = script(tmp_path, "mkdir lock && sleep 0.3 && rmdir lock")
+    command = script(tmp_path, "mkdir lock && sleep 0.15 && rmdir lock")
     flags = ("--mode", "time", "--budget", "60s", "--threshold", "900%", "--pairing", "duet")
     result = compare(tare, command, command, *flags)
     assert "fail when they run at the same time" in notes(result)

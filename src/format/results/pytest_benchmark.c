@@ -7,9 +7,12 @@
 static void add_stats(const json_t *stats, const char *name, Run *run)
 {
     const json_t *rounds = json_object_get(stats, "data");
-    results_add_each(run, name, &QUANTITY_WALL_TIME, rounds, 1e9);
-    if (json_array_size(rounds) == 0 &&
-        results_add(run, name, &QUANTITY_WALL_TIME, json_amount_member(stats, "median", NAN) * 1e9))
+    // A list that was shortened, to keep the file small, does not stand for all the rounds.
+    double count = (double)json_array_size(rounds);
+    if (count > 0 && count >= json_amount_member(stats, "rounds", 0))
+        results_add_each(run, name, &QUANTITY_WALL_TIME, rounds, 1e9);
+    else if (results_add(run, name, &QUANTITY_WALL_TIME,
+                         json_amount_member(stats, "median", NAN) * 1e9))
         diagnostics_warn(run->diagnostics, "summary-only", NULL,
                          "to compare them, use --benchmark-json or --benchmark-save-data",
                          "the file has only a summary of the rounds");

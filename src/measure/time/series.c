@@ -148,8 +148,10 @@ static bool share_directory(const Job *job)
 
 static const char *in_turn_because(const Series *series)
 {
+    if (series->job->spec->pairing == PAIRING_DUET)
+        return series->no_duets_because ?: wall_leads_because(series);
     const char *reason = wall_leads_because(series) ?: series->no_duets_because;
-    if (reason || series->job->spec->pairing == PAIRING_DUET)
+    if (reason)
         return reason;
     if (series->job->spec->pairing == PAIRING_IN_TURN)
         return "that was asked for";
