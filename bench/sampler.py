@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from peers import ROOT, TARE, finish, measure, target
 
@@ -34,7 +35,7 @@ def sampling_overhead(directory: Path) -> None:
 
 def jit_names(directory: Path) -> None:
     # perf keeps a copy of every function that it injects under the home directory.
-    options = {"cwd": directory, "env": {**os.environ, "HOME": str(directory)}}
+    options: dict[str, Any] = {"cwd": directory, "env": {**os.environ, "HOME": str(directory)}}
     record = ["perf", "record", "-q", "-k", "mono", "-g", "-F", "997"]
     measure([*record, "node", "--perf-prof", PROGRAMS / "hot.js", "2000"], 1, **options)
     dump = next(directory.glob("jit-*.dump"))

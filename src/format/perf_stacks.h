@@ -21,4 +21,4 @@ SiteId perf_stacks_push(PerfStacks *stacks, SiteId caller, Module *module, uint6
 typedef const SourceFrame *GeneratedCodeFinder(uint64_t runtime_address, void *context);
 
 // `find` is asked about generated code, and may answer differently each time.
-StackId perf_stacks_name(PerfStacks *stacks, SiteId site, GeneratedCodeFinder *find, void *context);
+StackId perf_stacks_name(PerfStacks *stacks, SiteId id, GeneratedCodeFinder *find, void *context);

@@ -51,7 +51,7 @@ __attribute__((noinline)) static void *work(void *result)
 
 static void on_signal(int number)
 {
-    work(&number); // NOLINT(bugprone-signal-handler): it is raised on purpose
+    work(&number);
 }
 
 int main(int argc, char **argv)
@@ -62,7 +62,8 @@ int main(int argc, char **argv)
     if (strcmp(place, "thread") == 0)
         return pthread_create(&thread, NULL, work, NULL) || pthread_join(thread, NULL);
     if (strcmp(place, "signal") == 0)
-        return signal(SIGUSR1, on_signal) == SIG_ERR || raise(SIGUSR1);
+        return sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, NULL) ||
+               raise(SIGUSR1);
     if (strcmp(place, "child") == 0 && fork() > 0)
         return wait(NULL) < 0;
     return work(NULL) != NULL;
