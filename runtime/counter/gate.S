@@ -1,0 +1,169 @@
+// The routines and words that gate.h describes.
+#include <sys/syscall.h>
+
+.macro label name
+    .globl \name
+    .hidden \name
+\name:
+.endm
+
+.macro word name, size=8
+    label \name
+    .zero \size
+.endm
+
+    .bss
+    .balign 64
+    word gate_totals, 32
+    word gate_skipped
+    word gate_spill
+    word gate_target
+    word gate_guest_sp
+    word gate_site, 4
+    word gate_callee, 4
+    word gate_exit
+    word gate_frame
+resume_address:
+    .zero 8
+    .balign 16
+    word gate_helper_stack, 65536
+helper_stack_end:
+
+    .text
+label gate_missed_jump
+    movl $DISPATCH_MISSED_JUMP, gate_exit(%rip)
+    jmp gate_leave
+label gate_missed_call
+    movl $DISPATCH_MISSED_CALL, gate_exit(%rip)
+    jmp gate_leave
+label gate_missed_return
+    movl $DISPATCH_MISSED_RETURN, gate_exit(%rip)
+label gate_leave
+    mov %rsp, gate_guest_sp(%rip)
+    mov gate_frame(%rip), %rsp
+    pushfq
+    .irp name, r15, r14, r13, r12, r11, r10, r9, r8, rdi, rsi, rbp
+    push %\name
+    .endr
+    push gate_guest_sp(%rip)
+    .irp name, rbx, rdx, rcx, rax
+    push %\name
+    .endr
+    cld
+    mov %rsp, %rdi
+    call dispatch_exit
+resume:
+    mov %rax, resume_address(%rip)
+    .irp name, rax, rcx, rdx, rbx
+    pop %\name
+    .endr
+    pop gate_guest_sp(%rip)
+    .irp name, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
+    pop %\name
+    .endr
+    popfq
+    mov gate_guest_sp(%rip), %rsp
+    jmp *resume_address(%rip)
+
+label gate_start
+    mov %rdi, %rsp
+begin:
+    mov %rsp, %rdi
+    call dispatch_begin
+    jmp resume
+
+label gate_clone
+    mov %rcx, %r10
+    mov $SYS_clone, %eax
+    syscall
+    test %rax, %rax
+    jz begin
+    ret
+
+.macro keeping_flags hook
+    push %rax
+    lahf
+    seto %al
+    call \hook
+    add $127, %al
+    sahf
+    pop %rax
+.endm
+
+    .balign 64
+label gate_profiled_return
+    mov %rsp, gate_guest_sp(%rip)
+    mov $helper_stack_end, %esp
+    keeping_flags callstack_on_return
+    mov gate_guest_sp(%rip), %rsp
+    mov %rcx, gate_spill(%rip)
+    mov (%rsp), %ecx
+    movzwl %gs:(%rcx,%rcx), %ecx
+    push cache_return_entries(,%rcx,8)
+    mov gate_spill(%rip), %rcx
+    ret $8
+
+label gate_on_call
+    keeping_flags callstack_on_call
+    ret
+label gate_on_tail_call
+    keeping_flags callstack_on_tail_call
+    ret
+label gate_on_stack_jump
+    keeping_flags callstack_on_stack_jump
+    ret
+
+label gate_preserving
+    pushfq
+    .irp name, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11, rbp
+    push %\name
+    .endr
+    mov %rsp, %rbp
+    and $-16, %rsp
+    cld
+    call *%rax
+    mov %rbp, %rsp
+    .irp name, rbp, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax
+    pop %\name
+    .endr
+    // Only the direction flag matters here, and popf is slow.
+    testb $4, 1(%rsp)
+    jz 1f
+    std
+1:  add $8, %rsp
+    ret
+
+label gate_syscall
+    mov %rdi, %r11
+    mov (%rsi), %rax
+    mov 8(%rsi), %rdi
+    mov 24(%rsi), %rdx
+    mov 32(%rsi), %r10
+    mov 40(%rsi), %r8
+    mov 48(%rsi), %r9
+    mov 16(%rsi), %rsi
+label gate_syscall_check
+    cmpl $0, (%r11)
+    jne gate_syscall_abandon
+label gate_syscall_instruction
+    syscall
+    ret
+label gate_syscall_abandon
+    mov $-512, %rax
+    ret
+
+label gate_copy
+    mov %rdx, %rcx
+label gate_copy_instruction
+    rep movsb
+    mov $1, %eax
+    ret
+label gate_copy_failed
+    xor %eax, %eax
+    ret
+
+label gate_signal_return
+    mov $SYS_rt_sigreturn, %eax
+    syscall
+
+    .section .note.GNU-stack, "", @progbits

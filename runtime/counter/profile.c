@@ -1,0 +1,225 @@
+#include "profile.h"
+
+#include "callstack.h"
+#include "clock.h"
+#include "memory.h"
+#include "modules.h"
+#include "options.h"
+#include "output.h"
+#include "run.h"
+
+enum { MAX_SPOTS = 1 << 21, MAX_EDGES = 1 << 24, SPOT_BUCKETS = 1 << 17, RESOLVER_VERSION = 1 };
+
+// Kept apart from the blocks, which do without when there is no profile.
+typedef struct {
+    uint64_t kept;
+    uint64_t origin; // the module's number; or, for generated code, its time, which is larger
+} BlockCount;
+
+Edge *profile_edge_buckets[PROFILE_EDGE_BUCKETS];
+
+static uint64_t counters[CACHE_MAX_BLOCKS];
+static BlockCount block_counts[CACHE_MAX_BLOCKS];
+static Spot spots[MAX_SPOTS]; // the first is the kernel
+static uint32_t spot_buckets[SPOT_BUCKETS];
+static Edge *edges;
+static size_t spot_count = 1, edge_count;
+static bool keeping;
+
+static uint32_t version_of(uint64_t address)
+{
+    uint64_t code[2] = {0};
+    memory_read(code, address, MINIMUM(sizeof code, page_ceiling(address + 1) - address));
+    return (code[0] * 0x9e3779b97f4a7c15 + code[1]) * 0xbf58476d1ce4e5b9 >> 32;
+}
+
+static Spot *find_spot(uint64_t address, uint32_t module, uint32_t version)
+{
+    uint32_t *bucket =
+        &spot_buckets[((address >> 4) + (address >> 21) * 40503 + version) % SPOT_BUCKETS];
+    for (uint32_t index = *bucket; index; index = spots[index].next_in_bucket) {
+        Spot *spot = &spots[index];
+        if (spot->address == address && spot->module == module && spot->version == version)
+            return spot;
+    }
+    if (spot_count == MAX_SPOTS)
+        refuse("it has too many call sites to profile");
+    spots[spot_count] = (Spot){.latest_edge = callstack_no_edge(),
+                               .address = address,
+                               .time_ns = module ? 0 : clock_now(),
+                               .module = module,
+                               .version = version,
+                               .next_in_bucket = *bucket,
+                               .skipped = modules_is_skipped(module)};
+    *bucket = spot_count;
+    return &spots[spot_count++];
+}
+
+Spot *profile_spot(uint64_t address)
+{
+    uint32_t module = modules_number_at(address);
+    return find_spot(address, module, module ? 0 : version_of(address));
+}
+
+Spot *profile_function(uint64_t address)
+{
+    uint64_t resolver = run_lazy_resolver(address);
+    if (!resolver)
+        return profile_spot(address);
+    Spot *spot = find_spot(resolver, modules_number_at(resolver), RESOLVER_VERSION);
+    spot->resolves = true;
+    return spot;
+}
+
+Spot *profile_kernel(void)
+{
+    spots[0].latest_edge = callstack_no_edge();
+    return &spots[0];
+}
+
+void profile_refresh_skipped(void)
+{
+    for (Spot *spot = spots; spot < spots + spot_count; spot++)
+        spot->skipped = modules_is_skipped(spot->module);
+}
+
+Edge *profile_edge(Spot *site, Spot *callee)
+{
+    Edge *edge = profile_find_edge(site, callee);
+    if (edge)
+        return edge;
+    edges = edges ?: host_reserve(MAX_EDGES * sizeof *edges, PAGE_BYTES);
+    if (edge_count == MAX_EDGES)
+        refuse("it makes too many different calls to profile");
+    Edge **bucket = profile_edge_bucket(site, callee);
+    edges[edge_count] = (Edge){.callee = callee, .site = site, .next_in_bucket = *bucket};
+    return *bucket = &edges[edge_count++];
+}
+
+void profile_adopt_block(Block *block)
+{
+    uint32_t module = modules_number_at(block->address);
+    block->skipped = modules_is_skipped(module);
+    block_counts[cache_block_index(block)] = (BlockCount){.origin = module ?: clock_now()};
+}
+
+uint64_t *profile_counter(const Block *block)
+{
+    return &counters[cache_block_index(block)];
+}
+
+void profile_add_cost(uint64_t address, int64_t instructions)
+{
+    if (modules_is_skipped(modules_number_at(address)))
+        gate_skipped += instructions;
+    else
+        profile_spot(address)->cost += instructions;
+}
+
+void profile_set_keeping(bool keeps)
+{
+    keeping = keeps;
+}
+
+static void settle_number(uint64_t *live, uint64_t *kept)
+{
+    if (*live && keeping)
+        *kept += *live;
+    *live = 0;
+}
+
+void profile_settle(void)
+{
+    callstack_settle();
+    for (size_t i = 1, count = cache_block_count(); i < count; i++)
+        settle_number(&counters[i], &block_counts[i].kept);
+    for (Spot *spot = spots; spot < spots + spot_count; spot++)
+        settle_number((uint64_t *)&spot->cost, (uint64_t *)&spot->kept_cost);
+    for (Edge *edge = edges; edge < edges + edge_count; edge++) {
+        settle_number(&edge->calls, &edge->kept_calls);
+        settle_number(&edge->inclusive, &edge->kept_inclusive);
+    }
+}
+
+static RecordAddress address_of_block(const Block *block)
+{
+    uint64_t origin = block_counts[cache_block_index(block)].origin;
+    return origin <= UINT32_MAX ? (RecordAddress){block->address, .module = origin}
+                                : (RecordAddress){block->address, .time_ns = origin};
+}
+
+static void write_block(const Block *block, uint64_t count)
+{
+    static struct {
+        RecordBlock head;
+        uint8_t lengths[RUN_MAX_INSTRUCTIONS + 2];
+    } record;
+    record.head = (RecordBlock){address_of_block(block), count};
+    RecordCost stub = {record.head.start, count * block->folded};
+    const Step *steps = cache_steps(block);
+    for (const Step *step = steps; step < steps + block->step_count; step++)
+        if (step->guest_length)
+            record.lengths[record.head.instructions++] = step->guest_length;
+    output_write(RECORD_BLOCKS, &record, sizeof record.head + record.head.instructions);
+    if (!block->folded)
+        return;
+    for (size_t i = 0; i + 1 < record.head.instructions; i++)
+        stub.at.address += record.lengths[i];
+    output_write(RECORD_COSTS, &stub, sizeof stub);
+}
+
+static void write_blocks(void)
+{
+    modules_write();
+    for (size_t i = 1; i < cache_block_count(); i++) {
+        if (block_counts[i].kept)
+            write_block(cache_block(i), block_counts[i].kept);
+        block_counts[i].kept = 0;
+    }
+}
+
+static RecordAddress address_of_spot(const Spot *spot)
+{
+    return (RecordAddress){spot->address, spot->time_ns, spot->module};
+}
+
+static void empty_spots_and_edges(void)
+{
+    for (Spot *spot = spots; spot < spots + spot_count; spot++)
+        spot->kept_cost = 0;
+    for (Edge *edge = edges; edge < edges + edge_count; edge++)
+        edge->kept_calls = edge->kept_inclusive = 0;
+}
+
+void profile_write(void)
+{
+    write_blocks();
+    for (const Spot *spot = spots; spot < spots + spot_count; spot++)
+        if (spot->kept_cost)
+            output_write(RECORD_COSTS, &(RecordCost){address_of_spot(spot), spot->kept_cost},
+                         sizeof(RecordCost));
+    for (const Edge *edge = edges; edge < edges + edge_count; edge++)
+        if (edge->kept_calls || edge->kept_inclusive)
+            output_write(RECORD_CALLS,
+                         &(RecordCall){address_of_spot(edge->site), address_of_spot(edge->callee),
+                                       edge->kept_calls, edge->kept_inclusive},
+                         sizeof(RecordCall));
+    empty_spots_and_edges();
+}
+
+void profile_discard(void)
+{
+    for (size_t i = 1; i < cache_block_count(); i++)
+        block_counts[i].kept = 0;
+    empty_spots_and_edges();
+    modules_discard();
+}
+
+void profile_retire_blocks(void)
+{
+    if (!options.profile)
+        return;
+    for (size_t i = 1; i < cache_block_count(); i++)
+        settle_number(&counters[i], &block_counts[i].kept);
+    write_blocks();
+}

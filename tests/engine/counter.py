@@ -1,0 +1,121 @@
+"""Runs tare-counter directly and reads its records, as runtime/counter/record.h describes them."""
+
+import struct
+import subprocess
+import tempfile
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+HEADER = struct.Struct("<8sIIiIQIIiIQ16s256s")
+ADDRESS = "QQII"
+BLOCK = struct.Struct(f"<{ADDRESS}QII")
+COST = struct.Struct(f"<{ADDRESS}q")
+CALL = struct.Struct(f"<{ADDRESS}{ADDRESS}QQ")
+UNFINISHED, FINISHED, REFUSED = range(3)
+PART, MODULE, BLOCKS, COSTS, CALLS, SKIPPED_OBJECT, DESCRIPTION = range(1, 8)
+MOVED_BY_IO, MOVED_BY_SIGNAL, MOVED_BY_PROCESSES, MOVED_BY_BLOCKING = 1, 2, 4, 8
+
+
+def text_of(data):
+    return data.split(b"\0")[0].decode()
+
+
+@dataclass
+class Part:
+    """Places are (path, offset in the file), or (None, address) for generated code."""
+
+    name: str = ""
+    instructions: int = 0
+    epoch: int = 0
+    description: str = ""
+    costs: Counter = field(default_factory=Counter)
+    calls: Counter = field(default_factory=Counter)
+    inclusive: Counter = field(default_factory=Counter)
+
+
+class Record:
+    def __init__(self, path):
+        data = path.read_bytes()
+        fields = HEADER.unpack_from(data)
+        self.state, self.id = fields[2], fields[3:5]
+        self.instructions, self.disturbances, self.threads = fields[5:8]
+        self.region_owner, self.region_epoch = fields[8:10], fields[10]
+        self.cause = text_of(fields[12])
+        self.modules, self.parts, part = {0: (None, 0)}, [], Part()
+        offset = HEADER.size
+        while offset < len(data):
+            kind, size = struct.unpack_from("<II", data, offset)
+            self.read_chunk(part, kind, data[offset + 8 : offset + 8 + size])
+            offset += 8 + size
+            if kind == PART:
+                self.parts.append(part)
+                part = Part()
+
+    def place(self, address, _time, module, _unused):
+        path, bias = self.modules[module]
+        return path, address - bias
+
+    def read_chunk(self, part, kind, data):
+        if kind == PART:
+            part.instructions, part.epoch = struct.unpack_from("<QQ", data)
+            part.name = text_of(data[24:])
+        elif kind == DESCRIPTION:
+            part.description = text_of(data)
+        elif kind == MODULE:
+            start, _, offset, number = struct.unpack_from("<QQQI", data)
+            self.modules[number] = (text_of(data[32:]), start - offset)
+        elif kind == BLOCKS:
+            self.read_blocks(part, data)
+        elif kind == COSTS:
+            for item in COST.iter_unpack(data):
+                part.costs[self.place(*item[:4])] += item[4]
+        elif kind == CALLS:
+            for item in CALL.iter_unpack(data):
+                edge = self.place(*item[:4]), self.place(*item[4:8])
+                part.calls[edge] += item[8]
+                part.inclusive[edge] += item[9]
+
+    def read_blocks(self, part, data):
+        offset = 0
+        while offset < len(data):
+            *start, count, size, _ = BLOCK.unpack_from(data, offset)
+            path, address = self.place(*start)
+            offset += BLOCK.size
+            for length in data[offset : offset + size]:
+                part.costs[path, address] += count
+                address += length
+            offset += -size // 8 * -8
+
+
+@dataclass
+class Counted:
+    process: subprocess.CompletedProcess
+    records: list
+
+    @property
+    def total(self):
+        return sum(record.instructions for record in self.records)
+
+    @property
+    def disturbances(self):
+        return sum({bit for r in self.records for bit in (1, 2, 4, 8) if r.disturbances & bit})
+
+    @property
+    def part(self):
+        """The only part of the only process."""
+        [record] = self.records
+        [part] = record.parts
+        return part
+
+
+def run(command, **options):
+    defaults = {"stdin": subprocess.DEVNULL, "capture_output": True, "timeout": 120}
+    return subprocess.run(list(map(str, command)), **{**defaults, **options})
+
+
+def count(engine, command, *flags, **options):
+    with tempfile.TemporaryDirectory() as directory:
+        words = [engine, "--output", directory, "--date", 4102444800, *flags, "--", *command]
+        process = run(words, **options)
+        return Counted(process, [Record(path) for path in sorted(Path(directory).iterdir())])
