@@ -50,18 +50,6 @@ static bool set_switch(const FlagRule *rule, const char *value, GError **error)
     return true;
 }
 
-// The value's place in `choices` plus one, or 0 after setting the error.
-static unsigned choose(const FlagRule *rule, const char *value, const char *const *choices,
-                       GError **error)
-{
-    for (unsigned i = 0; choices[i]; i++) {
-        if (g_str_equal(value, choices[i]))
-            return i + 1;
-    }
-    g_autofree char *suggestion = text_suggest(value, choices);
-    return fail(error, TARE_ERROR_USAGE, "--%s cannot be '%s'; %s", rule->name, value, suggestion);
-}
-
 static guint64 parse_number(const FlagRule *rule, const char *value, guint64 most, GError **error)
 {
     Span rest = span_of(value);
@@ -84,10 +72,11 @@ static void set_value(CheckFlags *flags, const FlagRule *rule, const char *value
 {
     CheckOptions *options = flags->options;
     if (rule->kind == FLAG_DUMP) {
-        DumpWhen when = choose(rule, value, DUMP_VALUES, error);
+        DumpWhen when = text_choose(value, "--dump-input value", DUMP_VALUES, error) + 1;
         options->dump = MAX(options->dump, when);
     } else if (rule->kind == FLAG_DUMP_FILTER) {
-        DumpFilter filter = choose(rule, value, FILTER_VALUES, error);
+        DumpFilter filter =
+            text_choose(value, "--dump-input-filter value", FILTER_VALUES, error) + 1;
         options->dump_filter = MAX(options->dump_filter, filter);
     } else if (rule->kind == FLAG_DUMP_CONTEXT) {
         gint64 lines = parse_number(rule, value, G_MAXUINT32, error);

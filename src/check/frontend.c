@@ -1,6 +1,7 @@
 #include "check/frontend.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "check/checker.h"
 #include "check/dump.h"
 #include "check/flags.h"
@@ -13,7 +14,7 @@
 enum { EXIT_BAD_FLAGS = 1 };
 
 static const char *const TYPO_POLICIES[] = {
-    [TYPOS_OFF] = "off", [TYPOS_WARN] = "warn", [TYPOS_ERROR] = "error"};
+    [TYPOS_OFF] = "off", [TYPOS_WARN] = "warn", [TYPOS_ERROR] = "error", NULL};
 
 static const char FLAGS_HELP[] =
     "Flags take one dash or two, and are also read from FILECHECK_OPTS and from @FILE:\n"
@@ -58,15 +59,6 @@ static void print_help(const char *program, TypoPolicy default_typos)
         program, program, program, program, program, FLAGS_HELP, TYPO_POLICIES[default_typos]);
 }
 
-static bool choose_typo_policy(const char *name, TypoPolicy *policy, GError **error)
-{
-    for (*policy = TYPOS_OFF; *policy <= TYPOS_ERROR; ++*policy) {
-        if (g_str_equal(name, TYPO_POLICIES[*policy]))
-            return true;
-    }
-    return fail(error, TARE_ERROR_USAGE, "--typos is error, warn or off, not '%s'", name);
-}
-
 static bool get_ready(CheckFlags *flags, const char *program, TypoPolicy default_typos,
                       GError **error)
 {
@@ -75,8 +67,10 @@ static bool get_ready(CheckFlags *flags, const char *program, TypoPolicy default
                     flags->lint ? "the files or directories to lint" : "a check file", program);
     if (flags->directory && chdir(flags->directory) != 0)
         return fail_errno(error, "cannot enter %s", flags->directory);
-    flags->options->typos = default_typos;
-    return !flags->typos || choose_typo_policy(flags->typos, &flags->options->typos, error);
+    const char *typos = flags->typos ? flags->typos : TYPO_POLICIES[default_typos];
+    int policy = text_choose(typos, "--typos value", TYPO_POLICIES, error);
+    flags->options->typos = policy;
+    return policy >= 0;
 }
 
 static int obey(CheckFlags *flags, const char *program, TypoPolicy default_typos)

@@ -198,7 +198,8 @@ def pattern_for(rng, line):
         start = rng.randrange(len(words))
         words = words[start : start + rng.randint(1, 2)]
     pattern = " ".join(map(part, words)).strip() or "{{.}}"
-    return rng.choice([pattern] * 12 + ["{{^}}" + pattern, pattern + "{{$}}", pattern.replace("a", "A")])
+    variants = ["{{^}}" + pattern, pattern + "{{$}}", pattern.replace("a", "A")]
+    return rng.choice([pattern] * 12 + variants)
 
 
 def directives_for(rng, lines):

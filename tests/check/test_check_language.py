@@ -80,12 +80,15 @@ def test_corner(name, oracle):
     assert oracle.agreed_status(Case(checks, text, flags)) == status
 
 
-# FileCheck takes minutes to look for a near miss in such a line, so the failure is not of that kind.
-@pytest.mark.parametrize(("last", "status"), [("SAME: end[[#N+1]]{{$}}", 0), ("NOT: end8", 1)])
-def test_line_of_100_megabytes(last, status, oracle):
-    checks = f"CHECK: start[[#N:]]\nCHECK-NOT: x y\nCHECK-SAME: middle\nCHECK-{last}\n"
+def test_line_of_100_megabytes(oracle, tare, tmp_path):
+    checks = "CHECK: start[[#N:]]\nCHECK-SAME: middle\nCHECK-SAME: end[[#N+1]]{{$}}\n"
     text = "start7\t" + "-" * 100_000_000 + "middle  end8\r\n"
-    assert oracle.agreed_status(Case(checks, text, ["--dump-input=never"])) == status
+    assert oracle.agreed_status(Case(checks, text)) == 0
+
+    # FileCheck takes minutes to quote such a line, so it is not asked about a failure.
+    (tmp_path / "checks").write_text("CHECK: start\nCHECK-NOT: middle end\n")
+    flags = ["--input-file=input", "--dump-input=never"]
+    assert "input:1:100000008: note:" in tare("check", "checks", *flags, status=1).stderr
 
 
 def test_flags_come_from_a_file(oracle, tmp_path):

@@ -120,7 +120,7 @@ def test_a_pattern_past_a_limit_never_passes(pattern, status, message, check):
 
 def test_mistakes_on_the_command_line(tare, check):
     assert "did you mean --ignore-case?" in check("", "", "--ignorecase")
-    assert "error, warn or off" in check("", "", "--typos=no", status=2)
+    assert "did you mean 'warn'?" in check("", "", "--typos=wran", status=2)
     assert "-D:1:6: error: expected a number" in check("", "", "-D#N=1+", status=2)
     assert "name a check file" in tare("check", status=2).stderr
     assert "cannot read nowhere" in tare("check", "nowhere", status=2).stderr

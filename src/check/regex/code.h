@@ -42,7 +42,7 @@ RegexCode *regex_code_new(const RegexTree *tree, RegexCodeKind kind);
 void regex_code_free(RegexCode *code);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RegexCode, regex_code_free)
 
-void regex_code_add_node(RegexCode *code, uint32_t node);
+void regex_code_add_node(RegexCode *code, uint32_t id);
 // Adds an instruction that does nothing, and that nothing added later jumps back to.
 uint32_t regex_code_add_label(RegexCode *code);
 // Adds the STEP_ACCEPT. Fails if the code grew past its limit.
