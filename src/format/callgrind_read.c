@@ -34,6 +34,7 @@ typedef struct {
 
 typedef struct {
     Profile *profile;
+    bool by_cachegrind;
     size_t event_count;
     size_t columns[PROFILE_MOST_COLUMNS]; // by event
     GArray *calls, *call_costs;
@@ -59,9 +60,11 @@ static bool start_part(void *context, const CallgrindPart *part, GError **error)
                 PROFILE_MOST_COLUMNS);
 }
 
-static Function function_of(const CallgrindFunction *function)
+// Cachegrind has no "fi=": it lists a function anew under each file that was inlined into it.
+static Function function_of(const Reader *reader, const CallgrindFunction *function)
 {
-    return (Function){.name = function->name, .module = function->object, .file = function->file};
+    return (Function){function->name, function->object,
+                      reader->by_cachegrind ? NULL : function->file};
 }
 
 static StackId stack_of(Reader *reader, const CallgrindCost *cost)
@@ -76,7 +79,8 @@ static StackId stack_of(Reader *reader, const CallgrindCost *cost)
 
     Profile *profile = reader->profile;
     if (!same_function)
-        reader->frame.function = profile_intern_function(profile, function_of(&cost->function));
+        reader->frame.function =
+            profile_intern_function(profile, function_of(reader, &cost->function));
     if (!same_file)
         reader->frame.file = profile_intern_string(profile, cost->file);
     reader->frame.line = cost->line;
@@ -160,6 +164,9 @@ Profile *callgrind_read(const void *data, size_t size, Diagnostics *diagnostics,
     g_autoptr(GArray) calls = g_array_new(false, false, sizeof(PendingCall));
     g_autoptr(GArray) call_costs = g_array_new(false, false, sizeof(PendingCost));
     Reader reader = {.profile = profile, .calls = calls, .call_costs = call_costs};
+    Span text = lines_over(data, size).rest;
+    reader.by_cachegrind = (span_has_prefix(text, "desc:") || span_has_prefix(text, "cmd:")) &&
+                           !span_contains(text, "\ncalls=");
     if (!callgrind_parse(data, size, &handlers, &reader, diagnostics, error))
         return NULL;
     add_calls(&reader);

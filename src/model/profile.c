@@ -172,8 +172,11 @@ StackId profile_intern_stack(Profile *profile, StackId caller, FrameId frame)
 {
     GArray *stacks = profile->stacks;
     Stack stack = {caller, frame};
-    // The stacks of one path are mostly made in a row, and looking there misses no cache.
-    if (caller + 1 < stacks->len && stack_matches(stacks->data, caller + 1, &stack))
+    // The stacks of a path are mostly made in a row. One that directly follows its caller is found
+    // there, which misses no cache, and so it needs no entry in the index.
+    if (caller + 1 == stacks->len)
+        g_array_append_val(stacks, stack);
+    if (stack_matches(stacks->data, caller + 1, &stack))
         return caller + 1;
     uint64_t hash = hash_combine(0, (uint64_t)caller << 32 | frame);
     StackId id = id_index_intern(&profile->stack_index, hash, stacks->len, stack_matches,

@@ -1,11 +1,11 @@
 #include "model/profile_copier.h"
 
-#include <string.h>
+#include "base/files.h"
 
 struct ProfileCopier {
     Profile *into;
     const Profile *from;
-    char *root; // with a final slash, or NULL
+    char *root; // or NULL
     size_t *columns;
     uint32_t *functions, *frames; // the new id plus one, or 0 until it is copied
     StackId *stacks;              // STACK_EMPTY until it is copied
@@ -41,7 +41,7 @@ ProfileCopier *profile_copier_without_columns(Profile *into, const Profile *from
 ProfileCopier *profile_copier_new(Profile *into, const Profile *from, const char *root)
 {
     ProfileCopier *copier = profile_copier_without_columns(into, from);
-    copier->root = root ? g_build_filename(root, "/", NULL) : NULL;
+    copier->root = root ? g_canonicalize_filename(root, NULL) : NULL;
     copier->columns = g_new(size_t, profile_column_count(from));
     size_t existing = profile_column_count(into);
     for (size_t i = 0; i < profile_column_count(from); i++) {
@@ -73,9 +73,7 @@ static const char *copy_path(const ProfileCopier *copier, const char *path)
         return path;
     // Compilers record paths such as /project/build/../src/a.c.
     g_autofree char *canonical = g_canonicalize_filename(path, "/");
-    if (!g_str_has_prefix(canonical, copier->root))
-        return path;
-    return profile_intern_string(copier->into, canonical + strlen(copier->root));
+    return profile_intern_string(copier->into, path_below(copier->root, canonical)) ?: path;
 }
 
 FunctionId profile_copier_function(ProfileCopier *copier, FunctionId function)

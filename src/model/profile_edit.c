@@ -1,10 +1,9 @@
 #include "model/profile_edit.h"
 
+#include "base/text.h"
 #include "model/id_groups.h"
 #include "model/profile_analysis.h"
 #include "model/profile_copier.h"
-
-#include <fnmatch.h>
 
 static void copy_all(Profile *into, const Profile *from, const char *root)
 {
@@ -108,7 +107,7 @@ Profile *profile_under(const Profile *profile, const char *glob)
     profile = profile_as_stacks(profile, &estimate);
     g_autofree bool *is_root = g_new(bool, profile_function_count(profile));
     for (FunctionId function = 0; function < profile_function_count(profile); function++)
-        is_root[function] = fnmatch(glob, profile_function(profile, function)->name, 0) == 0;
+        is_root[function] = text_matches(glob, profile_function(profile, function)->name);
 
     Profile *result = profile_new();
     g_autoptr(ProfileCopier) copier = profile_copier_new(result, profile, NULL);

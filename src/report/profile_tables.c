@@ -103,10 +103,41 @@ static char *format_place(const Function *function, const char *file, uint32_t l
     return g_strdup(function->module ? path_file_name(function->module) : "");
 }
 
+// Empties the brackets that follow a name: "<>" for template arguments, "()" for parameters.
+static char *elide(const char *name, const char brackets[2])
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    size_t depth = 0;
+    for (const char *at = name; *at; at++) {
+        if (depth)
+            depth += (*at == brackets[0]) - (*at == brackets[1] && at[-1] != '-');
+        if (depth)
+            continue;
+        bool after_name = at > name && (g_ascii_isalnum(at[-1]) || strchr("_>)", at[-1])) &&
+                          !g_str_has_suffix(text->str, "operator");
+        g_string_append_c(text, *at);
+        if (*at == brackets[0] && after_name && at[1] != brackets[1]) {
+            g_string_append(text, "…");
+            depth = 1;
+        }
+    }
+    return g_strdup(depth ? name : text->str);
+}
+
+// On a terminal, long C++ and Rust names are shortened so that a row stays one line.
+static char *format_name(const Page *page, const char *name)
+{
+    enum { LONGEST_WHOLE_NAME = 56 };
+    if (!is_text(page) || !page->style->width || strlen(name) <= LONGEST_WHOLE_NAME)
+        return g_strdup(name);
+    g_autofree char *shorter = elide(name, "<>");
+    return strlen(shorter) <= LONGEST_WHOLE_NAME ? g_steal_pointer(&shorter) : elide(shorter, "()");
+}
+
 static void add_function(const Page *page, Table *table, FunctionId id)
 {
     const Function *function = profile_function(page->view->profile, id);
-    table_add(table, TONE_PLAIN, function->name);
+    table_add_take(table, TONE_PLAIN, format_name(page, function->name));
     table_add_take(table, TONE_FAINT, format_place(function, function->file, function->line));
 }
 
@@ -164,7 +195,7 @@ static void append_lines(const Page *page)
         add_cost(page, table, cost->self, view->total);
         add_cost(page, table, cost->total, view->total);
         table_add_take(table, TONE_PLAIN, format_place(function, cost->file, cost->line));
-        table_add(table, TONE_PLAIN, function->name);
+        table_add_take(table, TONE_PLAIN, format_name(page, function->name));
     }
     finish_table(page, table, view->lines, "lines");
 }
@@ -179,7 +210,7 @@ static void append_calls(const Page *page, const Neighbourhood *entry, bool of_c
         append_paragraph_take(page, TONE_FAINT, g_strdup_printf("It has no %s.", what));
         return;
     }
-    const char *role = of_callers ? "called by" : "calls";
+    const char *role = of_callers ? "caller" : "callee";
     g_autoptr(Table) table =
         start_table(page, (const char *[]){">total", ">%", ">calls", role, "where", NULL});
     for (size_t i = 0; i < profile_view_shown(page->view, calls); i++) {

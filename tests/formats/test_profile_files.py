@@ -3,7 +3,10 @@
 import csv
 import gzip
 import json
+import os
+import pty
 import re
+import termios
 
 import pytest
 
@@ -209,6 +212,15 @@ def test_perf_script_without_call_graphs(show):
     assert costs(show(text)) == {"copy": (2, 2), "clear": (1, 1)}
 
 
+@pytest.mark.parametrize(
+    "sample",
+    ["app 7\n\t 1d17 work\n\t 1200 main\n\n", "\n\t 1d17 work\n\n", "     5624c9de8b6f work\n"],
+    ids=["comm,tid,ip,sym", "ip,sym", "flat"],
+)
+def test_perf_script_with_few_fields(show, sample):
+    assert costs(show(sample * 3))["work"] == (3, 3)
+
+
 def test_perf_script_cut_inside_a_sample(show):
     second = PERF_SCRIPT.rindex("my app 12")
     for size in range(second + 1, len(PERF_SCRIPT) - 2, 3):
@@ -244,6 +256,24 @@ def test_text_and_markdown_keep_names_as_text(tare):
     assert re.search(r"3 +75\.0% +3 +75\.0% +<b>\|x\\x1b\[31m\n", shown)
     assert "1 of 3 functions" in shown
     assert "&lt;b&gt;\\|x" in tare("show", "-", "--format", "markdown", input=text).stdout
+
+
+def test_a_terminal_gets_short_names(tare):
+    name = "std::map<std::pair<int, int>, std::vector<double> >::operator[](std::pair<int, int>&&)"
+    leader, follower = pty.openpty()
+    termios.tcsetwinsize(follower, (24, 100))
+    tare("show", "-", input=f"{name} 1\n", capture_output=False, stdout=follower)
+    shown = os.read(leader, 4096).decode()
+    os.close(leader)
+    os.close(follower)
+    assert "std::map<…>::operator[](std::pair<…>&&)" in shown
+
+
+def test_cachegrind_lists_a_function_under_each_inlined_file(show):
+    text = (
+        "desc: I1 cache:\ncmd: app\nevents: Ir\nfl=a.c\nfn=f\n1 5\nfl=b.h\nfn=f\n2 6\nsummary: 11\n"
+    )
+    assert [(row["name"], row["self"]) for row in show(text)["functions"]] == [("f", 11)]
 
 
 def test_mistyped_names_get_a_suggestion(tare):
