@@ -4,10 +4,11 @@
 #include "base/process.h"
 #include "symbol/stack_builder.h"
 
-// A difference needs many more samples than a profile, and both sides bear their cost alike. The
-// frequencies are prime, so as not to fall in step with a program's own timers.
-enum { PROFILE_SAMPLES = 500, COMPARISON_SAMPLES = 8000 };
-enum { COMPARISON_HZ = 4999, SHORT_COMMAND_HZ = 9973, SHORT_COMMAND_SAMPLES = 10 };
+// A difference needs many more samples than a profile, and both sides bear their cost alike.
+enum { PROFILE_SAMPLES = 500, COMPARISON_SAMPLES = 12000, SHORT_COMMAND_SAMPLES = 10 };
+// Primes, so as not to fall in step with a program's own timers.
+enum { FASTEST_HZ = 9973 };
+static const unsigned SLOWER_HZ[] = {SAMPLER_DEFAULT_HZ, 1999, 4999};
 
 typedef struct {
     SampledCommand *subject;
@@ -57,7 +58,7 @@ static bool run_rounds(Progress *progress, size_t count, int64_t budget_ms, GErr
             (spent_us + spent_us / round / 2) / 1000 >= budget_ms)
             return true;
         for (size_t i = 0; round == 1 && samples < SHORT_COMMAND_SAMPLES && i < count; i++)
-            sampler_set_frequency(progress[i].sampler, SHORT_COMMAND_HZ);
+            sampler_set_frequency(progress[i].sampler, FASTEST_HZ);
     }
 }
 
@@ -88,16 +89,26 @@ static void make_profiles(Progress *progress, size_t count)
     }
 }
 
+// The lowest at which one run gives enough samples.
+static unsigned comparison_frequency(double cpu_ns)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(SLOWER_HZ); i++) {
+        if (SLOWER_HZ[i] * cpu_ns / 1e9 >= COMPARISON_SAMPLES)
+            return SLOWER_HZ[i];
+    }
+    return FASTEST_HZ;
+}
+
 bool sample_commands(SampledCommand *commands, size_t count, int64_t budget_ms,
                      Diagnostics *diagnostics, GError **error)
 {
     if (!sampler_available(diagnostics))
         return true;
+    unsigned frequency_hz = count > 1 ? comparison_frequency(commands[0].cpu_ns) : 0;
     g_autofree Progress *progress = g_new(Progress, count);
     for (size_t i = 0; i < count; i++)
         progress[i] =
-            (Progress){&commands[i],
-                       sampler_new(commands[i].root, count > 1 ? COMPARISON_HZ : 0, diagnostics)};
+            (Progress){&commands[i], sampler_new(commands[i].root, frequency_hz, diagnostics)};
 
     g_autoptr(GError) cause = NULL;
     if (run_rounds(progress, count, budget_ms, &cause))

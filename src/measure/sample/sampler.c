@@ -7,7 +7,7 @@
 
 #include <errno.h>
 
-enum { DEFAULT_FREQUENCY_HZ = 997, NS_PER_SECOND = 1000000000 };
+enum { NS_PER_SECOND = 1000000000 };
 enum { CPU_COLUMN, SAMPLES_COLUMN };
 
 // With more than this share of the samples lost, the profile may have missed whole phases.
@@ -42,13 +42,21 @@ struct Sampler {
     GThread *thread;
 };
 
+static bool read_kernel_setting(const char *name, int64_t *value)
+{
+    g_autofree char *path = g_build_filename("/proc/sys/kernel", name, NULL);
+    g_autofree char *text = NULL;
+    if (g_file_get_contents(path, &text, NULL, NULL))
+        *value = g_ascii_strtoll(text, NULL, 10);
+    return text != NULL;
+}
+
 static const char *cure_for(int cause)
 {
-    g_autofree char *level = NULL;
-    g_file_get_contents("/proc/sys/kernel/perf_event_paranoid", &level, NULL, NULL);
-    if (!level)
+    int64_t level = 0;
+    if (!read_kernel_setting("perf_event_paranoid", &level))
         return "use a kernel that was built with CONFIG_PERF_EVENTS";
-    if ((cause == EACCES || cause == EPERM) && g_ascii_strtoll(level, NULL, 10) > 2)
+    if ((cause == EACCES || cause == EPERM) && level > 2)
         return "run `sudo sysctl kernel.perf_event_paranoid=2`";
     return "allow the perf_event_open system call: in a container, add `--cap-add PERFMON`; on "
            "the host, kernel.perf_event_paranoid must be at most 2";
@@ -68,7 +76,7 @@ Sampler *sampler_new(const char *root, unsigned frequency_hz, Diagnostics *diagn
 {
     Sampler *sampler = g_new0(Sampler, 1);
     sampler->root = g_strdup(root);
-    sampler->frequency_hz = frequency_hz ? frequency_hz : DEFAULT_FREQUENCY_HZ;
+    sampler->frequency_hz = frequency_hz ? frequency_hz : SAMPLER_DEFAULT_HZ;
     sampler->diagnostics = diagnostics;
     sampler->module_diagnostics = diagnostics_new();
     sampler->jit_diagnostics = diagnostics_new();
@@ -110,7 +118,10 @@ static void *keep_up(void *data)
 static uint64_t next_interval_ns(Sampler *sampler)
 {
     double spread = sampler->runs++ ? g_random_double_range(-INTERVAL_SPREAD, INTERVAL_SPREAD) : 0;
-    return (uint64_t)((1 + spread) * NS_PER_SECOND / sampler->frequency_hz);
+    // The kernel lowers its limit on a machine where sampling is slow, and skips samples above it.
+    int64_t limit_hz = INT64_MAX;
+    read_kernel_setting("perf_event_max_sample_rate", &limit_hz);
+    return (uint64_t)((1 + spread) * NS_PER_SECOND / CLAMP(limit_hz / 2, 1, sampler->frequency_hz));
 }
 
 bool sampler_attach(pid_t pid, void *data, GError **error)
@@ -218,7 +229,7 @@ size_t sampler_sample_count(const Sampler *sampler)
 }
 
 typedef struct {
-    double cpu_ns;
+    double cpu_ns, squares;
     int64_t samples;
 } StackCost;
 
@@ -233,10 +244,22 @@ static StackCost *sum_by_stack(const Sampler *sampler, const TimeWindow *windows
         uint32_t window = 0;
         if (!windows || range_map_find(included, sample->time_ns, &window, NULL)) {
             costs[sample->stack].cpu_ns += sample->cpu_ns;
+            costs[sample->stack].squares += (double)sample->cpu_ns * sample->cpu_ns;
             costs[sample->stack].samples++;
         }
     }
     return costs;
+}
+
+// Samples of unequal weight tell as much as this many equal ones: the effective sample size.
+static int64_t effective_samples(const StackCost *costs, size_t count)
+{
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        sum += costs[i].cpu_ns;
+        squares += costs[i].squares;
+    }
+    return cost_round(sum * sum / squares);
 }
 
 Profile *sampler_profile(const Sampler *sampler, const TimeWindow *windows, size_t window_count,
@@ -258,8 +281,9 @@ Profile *sampler_profile(const Sampler *sampler, const TimeWindow *windows, size
         StackId copy = profile_copier_stack(copier, stack);
         profile_add_cost(profile, copy, CPU_COLUMN, cpu_ns);
         profile_add_cost(profile, copy, SAMPLES_COLUMN, costs[stack].samples);
-        profile_count_samples(profile, CPU_COLUMN, costs[stack].samples);
         profile_count_samples(profile, SAMPLES_COLUMN, costs[stack].samples);
     }
+    profile_count_samples(profile, CPU_COLUMN,
+                          effective_samples(costs, profile_stack_count(sampler->stacks)));
     return profile;
 }

@@ -8,6 +8,8 @@
 
 #include <sys/types.h>
 
+enum { SAMPLER_DEFAULT_HZ = 997 };
+
 // Whether this process may sample. If not, adds one diagnostic that gives the fix. Ask first, and
 // go on without a profile.
 bool sampler_available(Diagnostics *diagnostics);
@@ -19,7 +21,8 @@ bool sampler_available(Diagnostics *diagnostics);
 //     sampler_finish(sampler);
 typedef struct Sampler Sampler;
 
-// Files under `root`, which may be NULL, are named relative to it. `frequency_hz` is 0 for 997.
+// Files under `root`, which may be NULL, are named relative to it. `frequency_hz` may be 0, for the
+// default.
 Sampler *sampler_new(const char *root, unsigned frequency_hz, Diagnostics *diagnostics);
 // Only now does it add to the diagnostics.
 void sampler_free(Sampler *sampler);
