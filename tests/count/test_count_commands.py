@@ -190,3 +190,14 @@ def test_cache_mode_sees_lost_locality(tare, compiled):
 def test_the_native_engine_refuses_cache_mode(tare):
     result = tare("run", "--mode", "cache", "--engine", "native", "--", "true", status=2)
     assert "does not simulate caches" in result.stderr
+
+
+@each_engine
+def test_children_count_towards_the_region_that_starts_them(tare, compiled, engine):
+    program = compiled(PROGRAMS / "regions.c", "-O1", "-static")
+    run = tare.json("run", *counting(engine), "--suite", "--", program)
+    loops = {
+        each["name"]: each["metrics"]["instructions"]["value"] / (200_000 * 5)
+        for each in run["benchmarks"]
+    }
+    assert loops == pytest.approx({"forks": 3, "alone": 1, "execs": 2}, abs=0.05)
