@@ -22,7 +22,10 @@ typedef enum {
     FILE_RANDOM,
     FILE_INTERNAL,
     FILE_OUTSIDE,
+    FILE_PIPE, // outside too, and its writer has so far kept up
 } FileKind;
+
+enum { PIPE_PATIENCE_MS = 250 };
 
 // Device numbers: /dev/null, /dev/zero and the like have major 1.
 enum { MEMORY_DEVICES = 1, DEVICE_RANDOM = 0x108, DEVICE_URANDOM = 0x109 };
@@ -42,7 +45,7 @@ static FileKind kind_of(int descriptor)
     struct stat status = {0};
     if (KERNEL(fstat, descriptor, &status) < 0)
         return FILE_STEADY;
-    FileKind kind = FILE_OUTSIDE;
+    FileKind kind = S_ISFIFO(status.st_mode) ? FILE_PIPE : FILE_OUTSIDE;
     if (S_ISCHR(status.st_mode) && status.st_rdev >> 8 == MEMORY_DEVICES)
         kind = status.st_rdev == DEVICE_RANDOM || status.st_rdev == DEVICE_URANDOM ? FILE_RANDOM
                                                                                    : FILE_STEADY;
@@ -64,7 +67,7 @@ void files_note_internal(int descriptor)
 
 void files_note_polled(int descriptor)
 {
-    if (kind_of(descriptor) == FILE_OUTSIDE)
+    if (kind_of(descriptor) >= FILE_OUTSIDE)
         output_disturb(RECORD_MOVED_BY_IO);
 }
 
@@ -136,6 +139,30 @@ static long transfer(Thread *thread, const Syscall *call, short events, bool com
     return syscall_forward(thread, call);
 }
 
+// How much a pipe holds depends on timing, so the reader gets a full buffer unless the writer
+// pauses: then it may be waiting for an answer, and is not waited for again.
+static long read_pipe(Thread *thread, const Syscall *call)
+{
+    int descriptor = call->argument[0];
+    uint64_t buffer = call->argument[1], size = call->argument[2];
+    long done = scheduler_forward_blocking(thread, call);
+    if (done <= 0 || (uint64_t)done == size ||
+        KERNEL(fcntl, descriptor, F_GETFL) & (O_NONBLOCK | O_DIRECT))
+        return done;
+    struct pollfd readable = {descriptor, POLLIN};
+    while ((uint64_t)done < size) {
+        long ready =
+            syscall_forward(thread, &(Syscall){SYS_poll, {(uint64_t)&readable, 1, PIPE_PATIENCE_MS}});
+        if (ready == 0)
+            set_kind(descriptor, FILE_OUTSIDE);
+        long more = ready > 0 ? KERNEL(read, descriptor, buffer + done, size - done) : 0;
+        if (more <= 0)
+            break;
+        done += more;
+    }
+    return done;
+}
+
 long files_read(Thread *thread, const Syscall *call)
 {
     const uint64_t *argument = call->argument;
@@ -150,7 +177,9 @@ long files_read(Thread *thread, const Syscall *call)
     if (kind != FILE_INTERNAL)
         output_disturb(RECORD_MOVED_BY_IO);
     if (!scheduler_has_others(thread))
-        return scheduler_forward_blocking(thread, call);
+        return kind == FILE_PIPE && call->number == SYS_read
+                   ? read_pipe(thread, call)
+                   : scheduler_forward_blocking(thread, call);
     return transfer(thread, call, POLLIN,
                     !(message_flags(call) & MSG_WAITALL) && call->number != SYS_recvmmsg);
 }
@@ -163,13 +192,13 @@ long files_write(Thread *thread, const Syscall *call)
     // Whoever reads the standard streams does not depend on the other threads.
     bool may_stall =
         kind < FILE_INTERNAL || !scheduler_has_others(thread) ||
-        (kind == FILE_OUTSIDE && descriptor <= STDERR_FILENO && !process_has_children());
+        (kind >= FILE_OUTSIDE && descriptor <= STDERR_FILENO && !process_has_children());
     long result = may_stall
                       ? syscall_forward(thread, call)
                       : transfer(thread, call, POLLOUT, sized && call->argument[2] <= PIPE_BUF);
     bool cut_short = result == -EAGAIN || result == -EPIPE ||
                      (sized && result >= 0 && (uint64_t)result < call->argument[2]);
-    if (kind == FILE_OUTSIDE && cut_short)
+    if (kind >= FILE_OUTSIDE && cut_short)
         output_disturb(RECORD_MOVED_BY_IO);
     return result;
 }

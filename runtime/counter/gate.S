@@ -49,8 +49,12 @@ label gate_leave
     .irp name, rbx, rdx, rcx, rax
     push %\name
     .endr
-    cld
-    mov %rsp, %rdi
+    // The guest may have set the direction or the alignment check flag.
+    testl $0x40400, 128(%rsp)
+    jz 1f
+    push $2
+    popfq
+1:  mov %rsp, %rdi
     call dispatch_exit
 resume:
     mov %rax, resume_address(%rip)
