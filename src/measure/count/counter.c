@@ -164,22 +164,21 @@ static bool run_sides(Attempt *attempt, GError **error)
     return true;
 }
 
+// `cause` is a clause about the program or the machine, such as "it traces a process".
 static bool fall_back(Attempt *attempt, const char *cause, GError **error)
 {
     Counter *counter = attempt->counter;
     const char *name = counter->job->spec->name;
-    if (counter->engine == ENGINE_NATIVE)
-        return fail(error, TARE_ERROR_UNSUPPORTED,
-                    "the native engine cannot count %s: %s; use --engine auto or callgrind", name,
-                    cause);
     g_autofree char *valgrind = g_find_program_in_path("valgrind");
-    if (!valgrind)
-        return fail(error, TARE_ERROR_UNSUPPORTED,
-                    "the native engine cannot count %s: %s; install valgrind, which can", name,
-                    cause);
-    diagnostics_warn(counter->job->diagnostics, "engine-fallback", cause,
-                     "--engine callgrind skips the first attempt",
-                     "%s was counted by Callgrind, which is much slower, on every side", name);
+    if (counter->engine == ENGINE_NATIVE || !valgrind)
+        return fail(error, TARE_ERROR_UNSUPPORTED, "the native engine cannot count %s, as %s; %s",
+                    name, cause,
+                    valgrind ? "use --engine auto or callgrind"
+                             : "install valgrind, and use --engine auto or callgrind");
+    g_autofree char *subject = g_strconcat("the native engine cannot count a benchmark, as ", cause, NULL);
+    diagnostics_warn(counter->job->diagnostics, "engine-fallback", subject,
+                     "--engine callgrind saves the first attempt",
+                     "%s was counted by Callgrind on every side, which is much slower", name);
     counter->engine = attempt->engine = ENGINE_CALLGRIND;
     return true;
 }
@@ -240,7 +239,7 @@ static bool choose_engine(Attempt *attempt, GError **error)
     }
     attempt->engine = ENGINE_NATIVE;
     return native_is_installed() ||
-           fall_back(attempt, "this build of tare lacks it, as it needs x86-64 and Zydis", error);
+           fall_back(attempt, "tare was built without Zydis or not for x86-64", error);
 }
 
 bool counter_run(Counter *counter, const Command *const *commands, Counts **results, GError **error)
