@@ -207,6 +207,14 @@ static void continue_sizing(void)
     begin_batch(STAGE_MEASURING, loop.measurement->iterations);
 }
 
+// Reached by a tail call, so that it returns straight to the loop.
+__attribute__((noinline)) static uint64_t start_counting(uint64_t batch_size)
+{
+    TARE_REQUEST(TARE_REQUEST_ZERO_STATS);
+    TARE_REQUEST(TARE_REQUEST_START_INSTRUMENTATION);
+    return batch_size;
+}
+
 __attribute__((noinline)) static uint64_t advance(void)
 {
     const Measurement *measurement = loop.measurement;
@@ -230,12 +238,7 @@ __attribute__((noinline)) static uint64_t advance(void)
         return 0;
     }
 
-    uint64_t size = loop.batch_size;
-    if (loop.is_counting) {
-        TARE_REQUEST(TARE_REQUEST_ZERO_STATS);
-        TARE_REQUEST(TARE_REQUEST_START_INSTRUMENTATION);
-    }
-    return size;
+    return loop.is_counting ? start_counting(loop.batch_size) : loop.batch_size;
 }
 
 uint64_t tare_next_batch(void)

@@ -7,8 +7,6 @@
 #include "measure/suite/suite.h"
 #include "measure/suite/tally.h"
 
-#pragma weak BACKEND_CALLS
-
 // Clients can be heard naming their benchmarks only by running each once, as memory mode does.
 static const Request LISTING = {.mode = MODE_MEMORY, .purpose = PURPOSE_LIST};
 

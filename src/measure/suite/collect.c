@@ -233,15 +233,29 @@ static void account_for_silence(Launch *launch, Job *job, SuiteSide *known)
     }
 }
 
-static void drop_unmeasured(Launch *launch)
+// Returns whether the only reason for having no results is an integration that lacks the mode.
+static bool drop_unmeasured(Launch *launch, Job *job, const SuiteSide *known)
 {
+    g_autofree char *dropped = NULL;
     for (size_t i = launch->results->len; i-- > 0;) {
-        const Result *result = &g_array_index(launch->results, Result, i);
+        Result *result = &g_array_index(launch->results, Result, i);
         if (result->region || result->spans || result->wall_ns > 0)
             continue;
-        refuse(launch, "named the benchmark '%s' without starting it first", result->name);
+        g_free(dropped);
+        dropped = g_steal_pointer(&result->name);
         g_array_remove_index(launch->results, i);
     }
+    if (!dropped)
+        return false;
+    bool lacks_mode = launch->recording && known->integration && launch->results->len == 0;
+    if (!lacks_mode)
+        refuse(launch, "named the benchmark '%s' without starting it first", dropped);
+    else if (job->spec->modes == 1U << MODE_MEMORY)
+        refuse(launch, "has no memory mode in this version of %s; update it", known->integration);
+    else
+        diagnostics_warn(job->diagnostics, "no-memory-mode", known->integration, "update it",
+                         "this version has no memory mode");
+    return lacks_mode;
 }
 
 static void collect_clients(Launch *launch, Job *job, size_t side)
@@ -258,7 +272,8 @@ static void collect_clients(Launch *launch, Job *job, size_t side)
         if (launch->request.mode == MODE_TIME)
             prefer_result_files(launch, job, known);
     }
-    drop_unmeasured(launch);
+    if (launch->request.purpose != PURPOSE_LIST && drop_unmeasured(launch, job, known))
+        return;
 
     for (size_t i = 0; i < launch->results->len; i++)
         g_hash_table_add(suite->client_names,

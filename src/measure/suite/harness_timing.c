@@ -71,7 +71,9 @@ static Timing timing_of(const HarnessReport *report)
     // core, and other threads are taken to have run evenly.
     double off_core_ns = fmax(0, (double)result[RESULT_WALL_NS] - (double)result[RESULT_CPU_NS]);
     double share = (double)result[RESULT_WALL_NS] / fmax(1, (double)result[RESULT_ELAPSED_NS]);
+    bool is_solitary = result[RESULT_OTHER_THREADS_NS] <= result[RESULT_CPU_NS] / 20;
     return (Timing){
+        .is_solitary = is_solitary,
         .wall_ns = (double)result[RESULT_WALL_NS] / iterations,
         .cpu_ns = (double)result[RESULT_CPU_NS] / iterations,
         .peak_rss_bytes = (double)result[RESULT_PEAK_RSS_BYTES],

@@ -72,10 +72,13 @@ static bool address_clients(Launch *launch, SuiteSide *known, GError **error)
     g_autoptr(Command) copy = command_copy(command);
     launch->leftovers = jit_files_request(copy, JIT_MAPS_AND_DUMPS);
 
+    bool is_sampled = request->mode == MODE_TIME && request->purpose == PURPOSE_PROFILE;
+    if (is_sampled && !node_flags_keep_functions_apart(command, launch->directory, error))
+        return false;
     GStrv flags = *node_flags_for(known, request);
     if (flags)
-        return node_flags_apply(command, (const char *const *)flags,
-                                request->purpose == PURPOSE_PROFILE, launch->directory, error);
+        return node_flags_apply(command, (const char *const *)flags, is_sampled, launch->directory,
+                                error);
     node_flags_ask(command, launch->directory);
     return true;
 }

@@ -11,6 +11,10 @@ void node_flags_ask(Command *command, const char *directory);
 // NULL if nothing answered.
 GStrv node_flags_answer(const char *directory);
 
+// Keeps V8 from inlining in any node that the command starts. Nothing tells a sampler of inlined
+// JavaScript, so a function would otherwise vanish into its caller.
+bool node_flags_keep_functions_apart(Command *command, const char *directory, GError **error);
+
 // Gives the flags to the command if it is node, and otherwise to any `node` that it finds in PATH.
 // Those that only feed a profiler, and slow the program, are left out unless it `is_sampled`.
 bool node_flags_apply(Command *command, const char *const *flags, bool is_sampled,

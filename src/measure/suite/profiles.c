@@ -49,13 +49,26 @@ void profile_hide_runtime(Profile **profile, const SuiteSide *side)
         replace(profile, profile_skip_objects(*profile, (const char *const *)globs));
 }
 
-// An optimiser may inline the root frame away, and a callback runs without it; then all is kept.
-static void keep_under_root_frame(Profile **profile)
+// An optimiser may inline the root frame away, and a callback runs without it. Then all is kept,
+// and on both sides, or what one side lost would pass for a change.
+static void keep_under_root_frame(Profile **profiles)
 {
-    g_autoptr(Profile) under = profile_under(*profile, "*" ROOT_FRAME "*");
-    size_t column = profile_default_column(*profile);
-    if (profile_total(under, column) > profile_total(*profile, column) / 4 * 3)
-        replace(profile, g_steal_pointer(&under));
+    Profile *under[MAX_SIDES] = {NULL};
+    bool holds_most = true;
+    for (size_t side = 0; side < MAX_SIDES; side++) {
+        if (!profiles[side])
+            continue;
+        under[side] = profile_under(profiles[side], "*" ROOT_FRAME "*");
+        size_t column = profile_default_column(profiles[side]);
+        holds_most &=
+            profile_total(under[side], column) > profile_total(profiles[side], column) / 2;
+    }
+    for (size_t side = 0; side < MAX_SIDES; side++) {
+        if (holds_most)
+            replace(&profiles[side], under[side]);
+        else
+            profile_free(under[side]);
+    }
 }
 
 bool profile_run_succeeded(const Job *job, const Launch *launch)
@@ -129,23 +142,26 @@ static void cover(Sampled *sampled, const Launch *launch)
     }
 }
 
-static void hand_over(Job *job, size_t side, const Sampled *sampled, const char *const *names)
+static void hand_over(Job *job, const SampledSides *all, const char *name)
 {
-    for (; *names; names++) {
-        const Coverage *coverage = g_hash_table_lookup(sampled->coverage, *names);
-        Benchmark *benchmark = run_find(job->sides[side].run, *names);
-        if (!coverage || !benchmark)
+    Profile *profiles[MAX_SIDES] = {NULL};
+    for (size_t side = 0; side < job->side_count; side++) {
+        const Coverage *coverage = g_hash_table_lookup(all->sides[side].coverage, name);
+        if (!coverage || !run_find(job->sides[side].run, name))
             continue;
-        Profile *profile =
-            sampler_profile(sampled->sampler, (const TimeWindow *)coverage->spans->data,
-                            coverage->spans->len, coverage->iterations);
-        profile_hide_runtime(&profile, &suite_of(job)->sides[side]);
-        keep_under_root_frame(&profile);
-        benchmark_take_profile(benchmark, MODE_TIME, profile);
+        const GArray *spans = coverage->spans;
+        profiles[side] = sampler_profile(all->sides[side].sampler, (const TimeWindow *)spans->data,
+                                         spans->len, coverage->iterations);
+        profile_hide_runtime(&profiles[side], &suite_of(job)->sides[side]);
+    }
+    keep_under_root_frame(profiles);
+    for (size_t side = 0; side < job->side_count; side++) {
+        if (profiles[side])
+            benchmark_take_profile(job_benchmark(job, side, name), MODE_TIME, profiles[side]);
     }
 }
 
-// The sides take turns, in alternating order, for about one budget.
+// The sides take turns, in alternating order, for about half a budget.
 static bool sample_in_turn(Job *job, const Request *request, SampledSides *all, GError **error)
 {
     int64_t end_us = g_get_monotonic_time() + job->spec->budget_ms * 1000 / 2;
@@ -180,7 +196,7 @@ bool profiles_sample(Job *job, const char *name, const char *const *names, GErro
                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, coverage_free)};
     if (!sample_in_turn(job, &request, &all, error))
         return false;
-    for (size_t side = 0; side < job->side_count; side++)
-        hand_over(job, side, &all.sides[side], names);
+    for (; *names; names++)
+        hand_over(job, &all, *names);
     return true;
 }
