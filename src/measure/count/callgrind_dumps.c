@@ -95,7 +95,8 @@ static bool add_dump(GPtrArray *dumps, Counts *counts, const char *path, GError 
     };
     g_ptr_array_add(dumps, dump);
     if (file)
-        read_contents(dump, counts, g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
+        read_contents(dump, counts, g_mapped_file_get_contents(file),
+                      g_mapped_file_get_length(file));
     if (counts->source->jit_files)
         jit_files_note_process(counts->source->jit_files, dump->part.pid);
     return true;

@@ -5,6 +5,7 @@
 #include "measure/count/call_graph.h"
 #include "measure/count/source.h"
 #include "measure/count/stripped_copies.h"
+#include "measure/counted_module.h"
 #include "symbol/stack_builder.h"
 
 #include <fnmatch.h>
@@ -80,7 +81,7 @@ static const Object *object_named(Reader *reader, const char *name)
     g_hash_table_insert(reader->objects, (char *)name, object);
     if (name) {
         const char *path = stripped_copies_original(reader->mirror, name);
-        object->module = module_set_open(reader->counts->source->modules, path, NULL);
+        object->module = counted_module_open(reader->counts->source->modules, path);
         object->skipped = matches_any(reader->counts->source->skip_objects, path);
     }
     return object;

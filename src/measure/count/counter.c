@@ -175,7 +175,8 @@ static bool fall_back(Attempt *attempt, const char *cause, GError **error)
                     name, cause,
                     valgrind ? "use --engine auto or callgrind"
                              : "install valgrind, and use --engine auto or callgrind");
-    g_autofree char *subject = g_strconcat("the native engine cannot count a benchmark, as ", cause, NULL);
+    g_autofree char *subject =
+        g_strconcat("the native engine cannot count a benchmark, as ", cause, NULL);
     diagnostics_warn(counter->job->diagnostics, "engine-fallback", subject,
                      "--engine callgrind saves the first attempt",
                      "%s was counted by Callgrind on every side, which is much slower", name);

@@ -1,11 +1,21 @@
-// Turns the raw addresses in the engine's records into a profile.
+// Turns the raw addresses in the engine's records into a profile. A large program has hundreds of
+// thousands, so each stretch of code with one source line is resolved once, in address order.
 #include "measure/count/record_file.h"
 #include "measure/count/source.h"
+#include "measure/counted_module.h"
 #include "symbol/stack_builder.h"
+
+// Runtime addresses that share a stack.
+typedef struct {
+    uint64_t start, end;
+    StackId stack;
+    bool is_unnamed; // generated code of which nothing is known
+} Stretch;
 
 typedef struct {
     Module *module;
-    uint64_t bias; // a runtime address less this is an ELF address
+    uint64_t bias;     // a runtime address less this is an ELF address
+    GArray *stretches; // of Stretch, ascending
 } Mapping;
 
 typedef struct {
@@ -22,78 +32,101 @@ typedef struct {
     const uint8_t *bytes;
 } BlockPlace;
 
+static void mapping_clear(Mapping *mapping)
+{
+    g_array_unref(mapping->stretches);
+}
+
 static void add_module(Reader *reader, Cursor body)
 {
     RecordModule module;
     const char *path = record_read(&body, &module, sizeof module) ? cursor_string(&body) : NULL;
     if (!path || module.number != reader->mappings->len + 1)
         return;
-    Mapping mapping = {module_set_open(reader->counts->source->modules, path, NULL)};
+    Mapping mapping = {counted_module_open(reader->counts->source->modules, path)};
     mapping.bias = module.start - module_address_of_offset(mapping.module, module.file_offset);
+    mapping.stretches = g_array_new(false, false, sizeof(Stretch));
     g_array_append_val(reader->mappings, mapping);
 }
 
-// NULL for generated code.
-static const Mapping *mapping_of(const Reader *reader, RecordAddress at)
+// The index of the first stretch that ends after `address`.
+static size_t find_stretch(const GArray *stretches, uint64_t address)
 {
-    bool known = at.module > 0 && at.module <= reader->mappings->len;
-    return known ? &g_array_index(reader->mappings, Mapping, at.module - 1) : NULL;
+    size_t high = stretches->len;
+    size_t low =
+        high > 2 && g_array_index(stretches, Stretch, high - 3).end <= address ? high - 2 : 0;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (g_array_index(stretches, Stretch, middle).end <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
-// `cost` is what is about to be charged there.
-static StackId stack_at(Reader *reader, RecordAddress at, int64_t cost)
+static Stretch stretch_in_module(Reader *reader, const Mapping *mapping, uint64_t address)
 {
-    const Mapping *mapping = mapping_of(reader, at);
-    if (mapping)
-        return stack_builder_push_address(reader->builder, STACK_EMPTY, mapping->module,
-                                          at.address - mapping->bias);
+    GArray *known = mapping->stretches;
+    size_t index = find_stretch(known, address);
+    if (index < known->len && g_array_index(known, Stretch, index).start <= address)
+        return g_array_index(known, Stretch, index);
+
+    uint64_t elf_address = address - mapping->bias;
+    uint64_t length = module_resolve(mapping->module, elf_address).end - elf_address;
+    Stretch stretch = {
+        .start = address,
+        .end = address + MIN(length, UINT64_MAX - address),
+        .stack =
+            stack_builder_push_address(reader->builder, STACK_EMPTY, mapping->module, elf_address),
+    };
+    if (index == known->len)
+        g_array_append_val(known, stretch);
+    return stretch;
+}
+
+// From `at` on. A block of generated code lies within one function.
+static Stretch stretch_at(Reader *reader, RecordAddress at)
+{
+    if (at.module > 0 && at.module <= reader->mappings->len)
+        return stretch_in_module(reader, &g_array_index(reader->mappings, Mapping, at.module - 1),
+                                 at.address);
     const CountSource *source = reader->counts->source;
     JitCode *code = jit_files_code(source->jit_files, reader->pid, source->diagnostics);
     const SourceFrame *frame = jit_code_find(code, at.address, at.time_ns ?: JIT_LATEST);
-    if (!frame)
-        reader->counts->unnamed_instructions += cost;
-    return stack_builder_push_generated(reader->builder, STACK_EMPTY, frame);
+    return (Stretch){at.address, UINT64_MAX,
+                     stack_builder_push_generated(reader->builder, STACK_EMPTY, frame), !frame};
 }
 
+static void charge(Reader *reader, Stretch stretch, int64_t cost)
+{
+    profile_add_cost(reader->profile, stretch.stack, 0, cost);
+    reader->counts->unnamed_instructions += stretch.is_unnamed ? cost : 0;
+}
+
+// Whatever was inlined at its entry.
 static FunctionId function_at(Reader *reader, RecordAddress at)
 {
-    const Mapping *mapping = mapping_of(reader, at);
-    if (mapping)
-        return stack_builder_function(reader->builder, mapping->module, at.address - mapping->bias);
-    return profile_stack_function(reader->profile, stack_at(reader, at, 0));
+    StackId stack = stretch_at(reader, at).stack;
+    while (profile_stack_caller(reader->profile, stack) != STACK_EMPTY)
+        stack = profile_stack_caller(reader->profile, stack);
+    return profile_stack_function(reader->profile, stack);
 }
 
-static void charge(Reader *reader, RecordAddress at, int64_t cost)
-{
-    profile_add_cost(reader->profile, stack_at(reader, at, cost), 0, cost);
-}
-
-// Charges each run of instructions that share a source line at once.
 static void add_block(Reader *reader, const uint8_t *bytes)
 {
     RecordBlock block;
     memcpy(&block, bytes, sizeof block);
     const uint8_t *lengths = bytes + sizeof block;
-    const Mapping *mapping = mapping_of(reader, block.start);
     RecordAddress at = block.start;
     for (uint32_t done = 0; done < block.instructions;) {
-        RecordAddress start = at;
-        uint64_t last = UINT64_MAX;
-        if (mapping)
-            last = module_resolve(mapping->module, at.address - mapping->bias).end - 1;
+        Stretch stretch = stretch_at(reader, at);
         uint32_t first = done;
         do
             at.address += lengths[done++];
-        while (done < block.instructions && (!mapping || at.address - mapping->bias <= last));
-        charge(reader, start, block.count * (done - first));
+        while (done < block.instructions && at.address < stretch.end);
+        charge(reader, stretch, block.count * (done - first));
     }
-}
-
-static int compare_places(const void *left, const void *right)
-{
-    uint64_t first = ((const BlockPlace *)left)->address;
-    uint64_t second = ((const BlockPlace *)right)->address;
-    return (first > second) - (first < second);
 }
 
 static void find_blocks(Cursor body, GArray *places)
@@ -110,10 +143,29 @@ static void find_blocks(Cursor body, GArray *places)
     }
 }
 
+// A radix sort, several times faster here than one that compares. Addresses have 48 bits.
+static void sort_places(GArray *array)
+{
+    enum { DIGIT_BITS = 12, DIGITS = 4, BUCKETS = 1 << DIGIT_BITS };
+    g_autofree BlockPlace *spare = g_new(BlockPlace, array->len);
+    BlockPlace *buffers[] = {(BlockPlace *)array->data, spare};
+    for (unsigned digit = 0; digit < DIGITS; digit++) {
+        const BlockPlace *from = buffers[digit % 2];
+        uint32_t starts[BUCKETS + 1] = {0};
+        for (size_t i = 0; i < array->len; i++)
+            starts[(from[i].address >> digit * DIGIT_BITS) % BUCKETS + 1]++;
+        for (size_t bucket = 1; bucket < BUCKETS; bucket++)
+            starts[bucket] += starts[bucket - 1];
+        for (size_t i = 0; i < array->len; i++)
+            buffers[1 - digit % 2][starts[(from[i].address >> digit * DIGIT_BITS) % BUCKETS]++] =
+                from[i];
+    }
+}
+
 static void add_costs(Reader *reader, Cursor body)
 {
     for (RecordCost cost; record_read(&body, &cost, sizeof cost);)
-        charge(reader, cost.at, cost.instructions);
+        charge(reader, stretch_at(reader, cost.at), cost.instructions);
 }
 
 static void add_calls(Reader *reader, Cursor body)
@@ -121,10 +173,31 @@ static void add_calls(Reader *reader, Cursor body)
     for (RecordCall call; record_read(&body, &call, sizeof call);) {
         if (call.site.address == 0)
             continue;
-        EdgeId edge = profile_add_edge(reader->profile, stack_at(reader, call.site, 0),
+        EdgeId edge = profile_add_edge(reader->profile, stretch_at(reader, call.site).stack,
                                        function_at(reader, call.callee), call.calls);
         profile_add_edge_cost(reader->profile, edge, 0, call.inclusive);
     }
+}
+
+// Returns the cursor from which the part's own chunks are read.
+static Cursor add_modules_and_blocks(Reader *reader, RecordFile record, const Part *part)
+{
+    g_autoptr(GArray) places = g_array_new(false, false, sizeof(BlockPlace));
+    Cursor own = record.chunks;
+    RecordChunkType type;
+    Cursor body;
+    while (record_file_offset(&record) < part->end && record_file_next(&record, &type, &body)) {
+        if (type == RECORD_MODULE)
+            add_module(reader, body);
+        if (record_file_offset(&record) <= part->start)
+            own = record.chunks;
+        else if (type == RECORD_BLOCKS)
+            find_blocks(body, places);
+    }
+    sort_places(places);
+    for (size_t i = 0; i < places->len; i++)
+        add_block(reader, g_array_index(places, BlockPlace, i).bytes);
+    return own;
 }
 
 static bool add_part(Reader *reader, const Part *part, GError **error)
@@ -134,25 +207,15 @@ static bool add_part(Reader *reader, const Part *part, GError **error)
         return false;
     g_array_set_size(reader->mappings, 0);
     reader->pid = part->pid;
-    g_autoptr(GArray) places = g_array_new(false, false, sizeof(BlockPlace));
+    record.chunks = add_modules_and_blocks(reader, record, part);
     RecordChunkType type;
     Cursor body;
     while (record_file_offset(&record) < part->end && record_file_next(&record, &type, &body)) {
-        if (type == RECORD_MODULE)
-            add_module(reader, body);
-        else if (record_file_offset(&record) <= part->start)
-            continue;
-        else if (type == RECORD_BLOCKS)
-            find_blocks(body, places);
-        else if (type == RECORD_COSTS)
+        if (type == RECORD_COSTS)
             add_costs(reader, body);
         else if (type == RECORD_CALLS)
             add_calls(reader, body);
     }
-    // Symbols are found fastest in address order.
-    g_array_sort(places, compare_places);
-    for (size_t i = 0; i < places->len; i++)
-        add_block(reader, g_array_index(places, BlockPlace, i).bytes);
     return true;
 }
 
@@ -162,6 +225,7 @@ Profile *native_profile(Counts *counts, const Region *region, GError **error)
     profile_add_column(profile, "instructions", "count");
     g_autoptr(StackBuilder) builder = stack_builder_new(profile);
     g_autoptr(GArray) mappings = g_array_new(false, false, sizeof(Mapping));
+    g_array_set_clear_func(mappings, (GDestroyNotify)mapping_clear);
     Reader reader = {counts, profile, builder, mappings};
     for (size_t i = 0; i < region->parts->len; i++) {
         if (!add_part(&reader, region->parts->pdata[i], error))

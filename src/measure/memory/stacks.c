@@ -1,5 +1,6 @@
 #include "measure/memory/stacks.h"
 
+#include "measure/counted_module.h"
 #include "symbol/stack_builder.h"
 
 enum { COLUMN_ALLOCATIONS, COLUMN_BYTES, COLUMN_PEAK };
@@ -81,7 +82,7 @@ static StackId push_place(Reader *reader, StackId caller, uint64_t place)
     }
     if (!reader->modules[index]) {
         g_autofree char *path = g_strndup(module->path, sizeof module->path);
-        reader->modules[index] = module_set_open(reader->names.modules, path, NULL);
+        reader->modules[index] = counted_module_open(reader->names.modules, path);
     }
     return stack_builder_push_address(reader->builder, caller, reader->modules[index], call);
 }
