@@ -206,6 +206,17 @@ uint64_t module_address_of_offset(Module *module, uint64_t file_offset)
     return file_offset - segment->p_offset + segment->p_vaddr;
 }
 
+uint64_t module_end_address(Module *module)
+{
+    uint64_t end = 0;
+    GElf_Phdr segment;
+    for (int i = 0; open_files(module) && gelf_getphdr(module->binary, i, &segment); i++) {
+        if (segment.p_type == PT_LOAD)
+            end = MAX(end, segment.p_vaddr + segment.p_memsz);
+    }
+    return end ? end : UINT64_MAX;
+}
+
 static const char *name_in_kernel(Module *module, uint64_t address, AddressRange *same)
 {
     if (module->wants_kernel)

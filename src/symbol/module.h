@@ -52,6 +52,8 @@ void module_skip_details(Module *module);
 const char *module_path(const Module *module);
 // The ELF address at which a byte of the file is loaded; the offset itself if there is none.
 uint64_t module_address_of_offset(Module *module, uint64_t file_offset);
+// The ELF address just past all that it loads; UINT64_MAX if the file cannot be read.
+uint64_t module_end_address(Module *module);
 
 // A PLT stub is "name@plt", and a function without a symbol "libfoo.so+0x1a40", after its first
 // address. For a return address, ask about the byte before it. The frames last until the next

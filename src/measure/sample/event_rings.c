@@ -8,6 +8,7 @@
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -30,6 +31,7 @@ struct EventRings {
     GArray *rings;
     GArray *polled; // of struct pollfd: the rings, then `stop_fd`
     int stop_fd;
+    struct rusage children_before;
     uint8_t wrapped[UINT16_MAX]; // a record that runs past the end of its ring
 };
 
@@ -159,6 +161,7 @@ EventRings *event_rings_open(pid_t pid, uint64_t interval_ns, GError **error)
     rings->rings = g_array_new(false, false, sizeof(Ring));
     rings->polled = g_array_new(false, false, sizeof(struct pollfd));
     rings->stop_fd = eventfd(0, EFD_CLOEXEC);
+    getrusage(RUSAGE_CHILDREN, &rings->children_before);
 
     size_t share = USUAL_RING_SIZE + SHARED_RING_BYTES / sysconf(_SC_NPROCESSORS_CONF);
     size_t smallest = MAX(MIN_RING_SIZE, getpagesize());
@@ -255,13 +258,29 @@ static Reading read_totals(const EventRings *rings)
     return total;
 }
 
+static double seconds_between(struct timeval before, struct timeval after)
+{
+    return (double)(after.tv_sec - before.tv_sec) + (double)(after.tv_usec - before.tv_usec) / 1e6;
+}
+
+// Of the CPU time of the children that were reaped meanwhile, the part whose cycles were counted.
+static double counted_share(const EventRings *rings)
+{
+    struct rusage after;
+    getrusage(RUSAGE_CHILDREN, &after);
+    double user = seconds_between(rings->children_before.ru_utime, after.ru_utime);
+    double system = seconds_between(rings->children_before.ru_stime, after.ru_stime);
+    return rings->attributes.exclude_kernel && user > 0 ? user / (user + system) : 1;
+}
+
 double event_rings_sample_ns(const EventRings *rings)
 {
     double period = (double)rings->attributes.sample_period;
     if (rings->attributes.type == PERF_TYPE_SOFTWARE)
         return period;
     Reading total = read_totals(rings);
-    return total.count ? period * (double)total.running_ns / (double)total.count : 0;
+    double counted_ns = (double)total.running_ns * counted_share(rings);
+    return total.count ? period * counted_ns / (double)total.count : 0;
 }
 
 uint64_t event_rings_cpu_ns(const EventRings *rings)

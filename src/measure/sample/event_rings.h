@@ -25,7 +25,7 @@ void event_rings_stop(EventRings *rings);
 // Empties each ring once.
 void event_rings_drain(EventRings *rings, PerfConsumer *consume, void *context);
 
-// The CPU time that one sample stands for.
+// The CPU time that one sample stands for. Ask once the process has been reaped.
 double event_rings_sample_ns(const EventRings *rings);
 // All the CPU time of the processes, in the kernel too.
 uint64_t event_rings_cpu_ns(const EventRings *rings);
