@@ -201,3 +201,22 @@ def test_children_count_towards_the_region_that_starts_them(tare, compiled, engi
         for each in run["benchmarks"]
     }
     assert loops == pytest.approx({"forks": 3, "alone": 1, "execs": 2}, abs=0.05)
+
+
+@on_x86
+@each_engine
+def test_generated_code_is_named_from_a_perf_map(tare, compiled, engine):
+    _, costs = self_costs(tare, engine, compiled(PROGRAMS / "generator.c"))
+    assert (costs["called"], costs["returned_into"]) == (20_001, 40_001)
+
+
+@on_x86
+@pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
+def test_node_is_asked_to_name_its_functions_and_leaves_nothing_behind(tare, tmp_path):
+    (tmp_path / "hot.js").write_text(
+        "function hotSpot(n) { let h = 0; while (n--) h = (h * 31 + n) | 0; return h; }\n"
+        "for (let i = 0; i < 100; i++) hotSpot(100000);\n"
+    )
+    count(tare, "native", "node", "hot.js", flags=["--profile", "cost.pprof"])
+    assert "hotSpot" in tare.json("show", "cost.pprof")["functions"][0]["name"]
+    assert {path.name for path in tmp_path.iterdir()} == {".tare", "cost.pprof", "hot.js"}

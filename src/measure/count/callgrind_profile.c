@@ -15,6 +15,7 @@ enum { MOST_INSTRUCTIONS_IN_STUB = 8 };
 
 typedef struct {
     Module *module; // NULL for code outside any file
+    uint64_t end_address;
     bool skipped;
 } Object;
 
@@ -56,10 +57,10 @@ static guint hash_context(const void *key)
 
 static gboolean are_same_context(const void *left, const void *right)
 {
-    const CallgrindFunction *first = &((const Context *)left)->function;
-    const CallgrindFunction *second = &((const Context *)right)->function;
-    return first->name == second->name && first->object == second->object &&
-           first->reentrant == second->reentrant;
+    const Context *first = left;
+    const Context *second = right;
+    return first->function.name == second->function.name && first->object == second->object &&
+           first->function.reentrant == second->function.reentrant;
 }
 
 static bool matches_any(const GPtrArray *globs, const char *path)
@@ -82,18 +83,22 @@ static const Object *object_named(Reader *reader, const char *name)
     if (name) {
         const char *path = stripped_copies_original(reader->mirror, name);
         object->module = counted_module_open(reader->counts->source->modules, path);
+        object->end_address = module_end_address(object->module);
         object->skipped = matches_any(reader->counts->source->skip_objects, path);
     }
     return object;
 }
 
-static Context *context_of(Reader *reader, const CallgrindFunction *function)
+// Generated code that was entered by a return, as V8 enters a loop that it has just optimised, is
+// listed under whichever function ran before it.
+static Context *context_of(Reader *reader, const CallgrindFunction *function, uint64_t address)
 {
-    Context key = {*function};
+    Context key = {*function, object_named(reader, function->object)};
+    if (address >= key.object->end_address)
+        key.object = object_named(reader, NULL);
     Context *context = g_hash_table_lookup(reader->contexts, &key);
     if (context)
         return context;
-    key.object = object_named(reader, function->object);
     key.node = reader->nodes->len;
     context = g_memdup2(&key, sizeof key);
     g_hash_table_add(reader->contexts, context);
@@ -148,7 +153,7 @@ static bool start_part(void *data, const CallgrindPart *part, G_GNUC_UNUSED GErr
 static void add_cost(void *data, const CallgrindCost *cost)
 {
     Reader *reader = data;
-    Context *context = context_of(reader, &cost->function);
+    Context *context = context_of(reader, &cost->function, cost->address);
     HeldCost held = {context, cost->address, costs_of(reader, cost->costs)};
     if (context->object->module && !context->object->skipped) {
         charge(reader, stack_at(reader, context, cost->address), &held.costs);
@@ -176,10 +181,10 @@ static bool is_reentrant(const CallgrindFunction *function)
 static void add_call(void *data, const CallgrindCall *call)
 {
     Reader *reader = data;
-    Context *callee = context_of(reader, &call->callee);
+    Context *callee = context_of(reader, &call->callee, call->callee_address);
     callee->calls += call->count;
     GraphCall kept = {
-        .caller = context_of(reader, &call->site.function)->node,
+        .caller = context_of(reader, &call->site.function, call->site.address)->node,
         .callee = callee->node,
         .site = call->site.address,
         .target = call->callee_address,
