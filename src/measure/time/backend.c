@@ -51,8 +51,12 @@ static bool explain(Job *job, Mode mode, const char *const *names G_GNUC_UNUSED,
     for (size_t side = 0; side < count; side++) {
         if (commands[side].profile)
             benchmark_take_profile(job_benchmark(job, side, NULL), mode, commands[side].profile);
-        if (going && commands[side].failure)
-            going = job_fail(job, side, NULL, &commands[side].failure, error);
+        // Sampling itself can make a program fail, and that must not undo its timings.
+        const GError *failure = commands[side].failure;
+        if (failure && job_side_is_sound(job, side))
+            diagnostics_warn(job->diagnostics, "sampling-failed", job->spec->name, NULL,
+                             "its profile may be partial: while being sampled, it %.*s",
+                             (int)strcspn(failure->message, "\n"), failure->message);
         g_clear_error(&commands[side].failure);
     }
     return going;

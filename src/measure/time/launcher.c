@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "launch/protocol.h"
+#include "measure/time/program_pages.h"
 
 #include <errno.h>
 #include <sys/socket.h>
@@ -26,6 +27,7 @@ typedef struct {
 struct Launchers {
     char *program;
     Launcher sides[MAX_SIDES];
+    ProgramPages *pages;
 };
 
 Launchers *launchers_new(const Job *job, GError **error)
@@ -35,6 +37,7 @@ Launchers *launchers_new(const Job *job, GError **error)
         return NULL;
     Launchers *launchers = g_new0(Launchers, 1);
     launchers->program = program;
+    launchers->pages = program_pages_new(job);
     for (size_t side = 0; side < job->side_count; side++)
         launchers->sides[side].command = job->sides[side].command;
     return launchers;
@@ -55,6 +58,7 @@ void launchers_free(Launchers *launchers)
         return;
     for (size_t side = 0; side < MAX_SIDES; side++)
         launcher_stop(&launchers->sides[side]);
+    program_pages_free(launchers->pages);
     g_free(launchers->program);
     g_free(launchers);
 }
@@ -179,6 +183,7 @@ bool launchers_take_turn(void *data, const Turn *turn, Timing *timings, GError *
                          GError **error)
 {
     Launchers *launchers = data;
+    program_pages_renew(launchers->pages, turn);
     size_t ready[MAX_SIDES];
     size_t count = 0;
     for (size_t i = 0; i < turn->side_count; i++) {
