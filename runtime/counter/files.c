@@ -151,8 +151,8 @@ static long read_pipe(Thread *thread, const Syscall *call)
         return done;
     struct pollfd readable = {descriptor, POLLIN};
     while ((uint64_t)done < size) {
-        long ready =
-            syscall_forward(thread, &(Syscall){SYS_poll, {(uint64_t)&readable, 1, PIPE_PATIENCE_MS}});
+        long ready = syscall_forward(
+            thread, &(Syscall){SYS_poll, {(uint64_t)&readable, 1, PIPE_PATIENCE_MS}});
         if (ready == 0)
             set_kind(descriptor, FILE_OUTSIDE);
         long more = ready > 0 ? KERNEL(read, descriptor, buffer + done, size - done) : 0;

@@ -1,5 +1,6 @@
 """Runs tare-counter directly and reads its records, as runtime/counter/record.h describes them."""
 
+import re
 import struct
 import subprocess
 import tempfile
@@ -119,3 +120,43 @@ def count(engine, command, *flags, **options):
         words = [engine, "--output", directory, "--date", 4102444800, *flags, "--", *command]
         process = run(words, **options)
         return Counted(process, [Record(path) for path in sorted(Path(directory).iterdir())])
+
+
+def scenarios_in(name):
+    """The scenarios of programs/NAME.c."""
+    source = Path(__file__).parent / "programs" / f"{name}.c"
+    return re.findall(r"SCENARIO\((\w+)\)", source.read_text())
+
+
+def functions_of(program):
+    """Names to ranges of places, in a position-independent program."""
+    lines = subprocess.check_output(["nm", "-S", program], text=True).splitlines()
+    rows = [words for words in map(str.split, lines) if len(words) == 4]
+    return {name: range(int(at, 16), int(at, 16) + int(size, 16)) for at, size, _, name in rows}
+
+
+def callgrind(command, directory):
+    """A Part with Callgrind's costs and calls, whose places are (path, address in the file)."""
+    output = directory / "callgrind.out"
+    flags = ["--dump-instr=yes", "--dump-line=no", "--compress-pos=no", "--compress-strings=no"]
+    words = ["valgrind", "--tool=callgrind", f"--callgrind-out-file={output}", *flags, *command]
+    run(words, check=True)
+    part, path, callee_path, call = Part(), None, None, None
+    for line in output.read_text().splitlines():
+        key, _, value = line.partition("=")
+        if key == "ob":
+            path = value
+        elif key == "cob":
+            callee_path = value
+        elif key == "calls":
+            calls, target = value.split()
+            call, callee_path = (int(calls), (callee_path or path, int(target, 16))), None
+        elif line.startswith("0x"):
+            place, cost = (path, int(line.split()[0], 16)), int([*line.split(), 0][1])
+            if call:
+                part.calls[place, call[1]] += call[0]
+                part.inclusive[place, call[1]] += cost
+            else:
+                part.costs[place] += cost
+            call = None
+    return part

@@ -1,0 +1,144 @@
+"""Signals, threads, generated code and processes behave as they do natively, and are counted."""
+
+import os
+import signal
+
+import counter
+import pytest
+
+TIMED = ("calls_restart_or_fail", "timer_interrupts_a_loop")
+FATAL = {"dies_of_a_fault": -signal.SIGSEGV, "dies_of_abort": -signal.SIGABRT}
+CHILD_WORK = 2000000
+
+
+@pytest.mark.parametrize("name", counter.scenarios_in("signals"))
+def test_signals(scenarios, as_native, name):
+    flat, profiled = as_native([scenarios("signals"), name])
+    assert flat.process.returncode == FATAL.get(name, 0), flat.process.stdout
+    assert flat.records[0].state == counter.FINISHED
+    if name in TIMED:
+        assert flat.disturbances & counter.MOVED_BY_SIGNAL
+    else:
+        assert (flat.total, flat.disturbances) == (profiled.total, 0)
+
+
+@pytest.mark.parametrize("name", counter.scenarios_in("threads"))
+def test_threads_give_one_count(scenarios, as_native, counted, name):
+    command = [scenarios("threads"), name]
+    results = as_native(command) + [counted(command) for _ in range(3)]
+    assert results[0].process.stdout == b"done\n"
+    assert results[0].records[0].threads > 1
+    assert {(result.total, result.disturbances) for result in results} == {(results[0].total, 0)}
+
+
+@pytest.mark.parametrize("name", counter.scenarios_in("generated"))
+def test_generated_code(scenarios, as_native, name):
+    flat, profiled = as_native([scenarios("generated"), name])
+    assert flat.process.stdout == b"done\n"
+    assert flat.total == profiled.total
+
+
+def test_rewritten_code_is_counted_each_time(scenarios, counted):
+    part = counted([scenarios("generated"), "rewrite_the_next_instruction"], "--profile").part
+    assert [cost for (path, _), cost in part.costs.items() if path is None] == [299] * 3
+
+
+@pytest.mark.parametrize("name", counter.scenarios_in("processes"))
+def test_a_childs_work_is_counted_once(scenarios, as_native, name):
+    for result in as_native([scenarios("processes"), name]):
+        assert result.process.returncode == 0, result.process.stdout
+        assert CHILD_WORK < result.total < CHILD_WORK * 1.4
+        unfinished = [record for record in result.records if record.state != counter.FINISHED]
+        assert len(unfinished) == (name == "killed")
+
+
+def test_scripts_get_their_interpreters_argument(as_native, tmp_path):
+    inner, outer = tmp_path / "inner", tmp_path / "outer script"
+    inner.write_text('#! /bin/sh  -e \necho "$0" "$@"; readlink /proc/$$/cwd; exit 4\n')
+    outer.write_text(f"#!{inner} one word\n")
+    for script in (inner, outer):
+        script.chmod(0o755)
+    assert as_native([outer, "last"])[0].process.returncode == 4
+    assert as_native(["env", outer, "last"])[0].process.returncode == 4
+
+
+def test_the_guest_sees_itself_and_not_the_engine(as_native):
+    script = "readlink /proc/self/exe; cat /proc/self/cmdline /proc/self/comm; ls /proc/self/fd"
+    script += "; LD_BIND_NOW=1 env | grep -c LD_BIND; grep -c tare-counter /proc/self/maps"
+    assert b"/readlink\ncat\0" in as_native(["sh", "-c", script])[0].process.stdout
+
+
+def test_a_missing_program_leaves_no_record(counted):
+    result = counted(["no-such-program"])
+    assert (result.process.returncode, result.records) == (127, [])
+
+
+@pytest.mark.parametrize(("name", "cause"), [("use_gs", "gs"), ("call_as_32_bit", "32-bit")])
+def test_what_cannot_be_counted_is_refused_by_name(scenarios, counted, name, cause):
+    result = counted(["sh", "-c", f"{scenarios('regions')} {name}; true"])
+    [refused] = [record for record in result.records if record.state == counter.REFUSED]
+    assert cause in refused.cause
+
+
+def test_chance_time_and_addresses_are_the_same_in_every_run(scenarios, counted):
+    first, second = (counted([scenarios("regions"), "chance"]) for _ in range(2))
+    assert b" 4102444800." in first.process.stdout
+    assert (first.process.stdout, first.total) == (second.process.stdout, second.total)
+
+
+@pytest.mark.parametrize("profile", ["x86-64-v2", "x86-64-v3"])
+def test_the_cpu_profile_is_what_the_loader_sees(counted, profile):
+    result = counted(["/lib64/ld-linux-x86-64.so.2", "--help"], "--cpu", profile)
+    if result.records[0].state == counter.REFUSED:
+        pytest.skip(result.records[0].cause)
+    supported = [
+        line.split()[0]
+        for line in result.process.stdout.splitlines()
+        if b"-v" in line and b"(supported" in line
+    ]
+    assert supported[0].decode() == profile
+
+
+@pytest.mark.parametrize("flags", [[], ["--profile"]])
+def test_client_requests_divide_the_count(scenarios, counted, flags):
+    [record] = counted([scenarios("regions"), "parts"], "--regions", *flags).records
+    windows, paused, rest = record.parts
+    assert (windows.name, windows.description, paused.name) == (
+        "two windows",
+        "described",
+        "paused",
+    )
+    assert 3000 < windows.instructions < 3060
+    assert 4000 < paused.instructions < 4060
+    assert rest.instructions == 0
+    assert record.instructions == windows.instructions + paused.instructions
+    if flags:
+        assert all(sum(part.costs.values()) == part.instructions for part in record.parts)
+
+
+def test_a_child_belongs_to_the_region_that_started_it(scenarios, counted):
+    records = counted([scenarios("regions"), "children"], "--regions").records
+    [parent] = [record for record in records if record.parts[0].name]
+    outside, inside = sorted(set(records) - {parent}, key=lambda record: record.instructions)
+    assert outside.instructions == 0
+    assert inside.instructions > 100000
+    assert (inside.region_owner, inside.region_epoch) == (parent.id, parent.parts[0].epoch)
+
+
+def test_a_skipped_objects_cost_moves_to_its_callers(scenarios, counted):
+    program, flags = scenarios("regions"), ["--regions", "--profile"]
+    plain = counted([program, "sort_words"], *flags).part
+    [libc] = {path for path, _ in plain.costs if "libc" in path}
+    by_flag = counted([program, "sort_words"], *flags, "--skip-object", "libc.so*").part
+    by_request = counted(
+        [program, "sort_words_skipping"], *flags, env={**os.environ, "SKIPPED": libc}
+    ).part
+    compare = counter.functions_of(program)["compare"]
+    entry = (str(program), compare.start)
+    inclusive = sum(cost for (_, callee), cost in plain.inclusive.items() if callee == entry)
+    assert by_flag.instructions == plain.instructions
+    assert sum(cost for (_, at), cost in by_flag.costs.items() if at in compare) == inclusive
+    for part in (by_flag, by_request):
+        assert sum(part.costs.values()) == part.instructions
+        assert libc not in {path for path, _ in part.costs}
+        assert {site[0] for site, callee in part.calls if callee == entry} == {str(program)}
