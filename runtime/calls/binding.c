@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,11 +37,32 @@ static Lookup *real_dlsym(void)
     return real;
 }
 
-// Leaves no message behind for the program's next dlerror().
+static Object c_library;
+static ptrdiff_t message_offset; // of the thread's dlerror() message from its descriptor, or 0
+
+void bindings_prepare(void)
+{
+    object_find((uintptr_t)real_dlsym(), &c_library);
+    char *message = dlvsym(RTLD_DEFAULT, "__libc_dlerror_result", "GLIBC_PRIVATE");
+    message_offset = message ? message - (char *)pthread_self() : 0;
+}
+
+// Any use of the dynamic linker frees the thread's last dlerror() message, which the program may be
+// passing to the very function that is being bound. libc has no public way to set it aside.
+static void *exchange_message(void *message)
+{
+    if (!message_offset)
+        return NULL;
+    void **place = (void **)((char *)pthread_self() + message_offset), *previous = *place;
+    *place = message;
+    return previous;
+}
+
+// The second call frees the message that the first returns.
 static void *look_up(void *handle, const char *symbol, const char *version)
 {
     void *address = version ? dlvsym(handle, symbol, version) : real_dlsym()(handle, symbol);
-    if (!address)
+    if (!address && dlerror())
         dlerror();
     return address;
 }
@@ -164,6 +186,7 @@ static void keep(unsigned function, Binding binding)
 Binding binding_make(unsigned function, const void *caller, bool wants_internal_calls)
 {
     int saved = errno;
+    void *message = exchange_message(NULL);
     const TareFunction *wrapped = &tare_functions[function];
     Targets *known = &targets[function];
     Binding binding = {(uintptr_t)caller & -(uintptr_t)PAGE, PAGE};
@@ -186,16 +209,21 @@ Binding binding_make(unsigned function, const void *caller, bool wants_internal_
     }
     keep(function, binding);
     binding.is_internal |= came_before_bypass;
+    exchange_message(message);
     errno = saved;
     return binding;
 }
 
-void *binding_for_recorder(unsigned function)
+void *binding_for_recorder(unsigned function, const void *caller)
 {
+    extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+    extern const char __etext[] __attribute__((visibility("hidden")));
     Targets *known = &targets[function];
     if (!known->for_recorder)
-        known->for_recorder = real_dlsym()(RTLD_NEXT, tare_functions[function].tare_symbol);
-    return known->for_recorder ?: known->usual;
+        known->for_recorder = look_up(RTLD_NEXT, tare_functions[function].tare_symbol, NULL);
+    bool is_own = (__ehdr_start <= (const char *)caller && (const char *)caller < __etext) ||
+                  !c_library.end || object_holds(&c_library, known->for_recorder);
+    return is_own ? known->for_recorder : NULL;
 }
 
 // What dlsym() should return for a wrapped function, given what it found.
@@ -236,18 +264,18 @@ static __attribute__((noinline)) void *intercept(void *handle, const char *symbo
     if (!found)
         return NULL;
     int saved = errno;
-    bool was_busy = recorder_set_busy(true);
+    recorder_begin_work();
     found = substitute(find_wrapped(symbol), found, handle == RTLD_DEFAULT, caller);
-    recorder_set_busy(was_busy);
+    recorder_end_work();
     errno = saved;
     return found;
 }
 
 static __attribute__((noinline)) bool is_wrapped(const char *symbol)
 {
-    bool was_busy = recorder_set_busy(true);
+    recorder_begin_work();
     bool found = find_wrapped(symbol);
-    recorder_set_busy(was_busy);
+    recorder_end_work();
     return found;
 }
 

@@ -14,6 +14,8 @@ typedef struct Binding {
 
 extern const Binding *_Atomic bindings[]; // by function
 
+void bindings_prepare(void);
+
 static inline const Binding *binding_find(unsigned function, const void *caller)
 {
     const Binding *binding = bindings[function];
@@ -26,5 +28,6 @@ static inline const Binding *binding_find(unsigned function, const void *caller)
 // process as the dynamic linker would have. Leaves errno alone.
 Binding binding_make(unsigned function, const void *caller, bool wants_internal_calls);
 
-// The target for the recorder's own calls, when libc itself is traced.
-void *binding_for_recorder(unsigned function);
+// For a call that arrives while the recorder is at work. If it is the recorder's own, as when libc
+// is what is traced, returns its target. If it comes from a signal handler, returns NULL.
+void *binding_for_recorder(unsigned function, const void *caller);

@@ -86,6 +86,16 @@ static uint32_t this_process(void)
     return *buffers_process;
 }
 
+static uint32_t this_thread(uint32_t process)
+{
+    static THREAD_LOCAL uint32_t number, numbered_in;
+    if (numbered_in != process) {
+        number = ++buffers_control->thread_count;
+        numbered_in = process;
+    }
+    return number;
+}
+
 // Going past the limit would kill the program with SIGXFSZ.
 static bool may_reach(uint64_t file_size)
 {
@@ -104,11 +114,10 @@ static bool map_window(Buffer *buffer, int fd)
     StreamHeader *header = mmap(NULL, CALLS_WINDOW_END, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (header == MAP_FAILED)
         return false;
-    if (!buffer->thread)
-        buffer->thread = ++buffers_control->thread_count;
+
     *header = (StreamHeader){.process = buffer->process,
                              .parent = parent_process,
-                             .thread = buffer->thread,
+                             .thread = this_thread(buffer->process),
                              .pid = getpid(),
                              .tid = gettid()};
     buffer->header = header;

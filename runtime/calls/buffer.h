@@ -8,7 +8,7 @@
 typedef struct {
     StreamHeader *header; // NULL until the thread's first call
     uint8_t *at, *end;    // the free part of the window
-    uint32_t process, thread, stream;
+    uint32_t process, stream;
     bool has_failed;
 } Buffer;
 

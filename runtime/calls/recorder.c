@@ -10,27 +10,38 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-static THREAD_LOCAL Buffer buffer;
-static THREAD_LOCAL volatile bool busy;
+// A signal handler may make a call while another is being recorded. It gets a buffer of its own.
+enum { MAX_NESTING = 4 };
+
+static THREAD_LOCAL Buffer buffers[MAX_NESTING];
+static THREAD_LOCAL unsigned nesting;
 static pthread_key_t thread_end;
 
-bool recorder_set_busy(bool is_busy)
+void recorder_begin_work(void)
 {
-    bool was_busy = busy;
-    busy = is_busy;
-    return was_busy;
+    nesting++;
+    atomic_signal_fence(memory_order_seq_cst);
 }
 
-static void release(void *own_buffer)
+void recorder_end_work(void)
 {
-    busy = true;
-    buffer_release(own_buffer);
-    busy = false;
+    atomic_signal_fence(memory_order_seq_cst);
+    nesting--;
+}
+
+static void release(void *own_buffers)
+{
+    for (size_t i = 0; i < MAX_NESTING; i++)
+        recorder_begin_work();
+    for (size_t i = MAX_NESTING; i-- > 0;) {
+        buffer_release((Buffer *)own_buffers + i);
+        recorder_end_work();
+    }
 }
 
 void recorder_release_with_thread(void)
 {
-    pthread_setspecific(thread_end, &buffer);
+    pthread_setspecific(thread_end, buffers);
 }
 
 // Other libraries' constructors can make calls before this one has run. The dynamic linker can
@@ -40,15 +51,17 @@ static __attribute__((constructor)) void start(void)
     static atomic_flag has_started = ATOMIC_FLAG_INIT;
     if (!environ || atomic_flag_test_and_set(&has_started))
         return;
-    bool was_busy = recorder_set_busy(true);
+    recorder_begin_work();
+    bindings_prepare();
     pthread_key_create(&thread_end, release);
     capture_prepare();
     buffers_attach();
-    busy = was_busy;
+    recorder_end_work();
 }
 
 // The clock is read next to the call, so that copying is not charged to it.
-static inline __attribute__((always_inline)) bool record(const TareCall *call, bool is_exit)
+static inline __attribute__((always_inline)) bool record(Buffer *buffer, const TareCall *call,
+                                                         bool is_exit)
 {
     const Control *control = buffers_control;
     uint64_t ticks = is_exit ? calls_ticks(control) : 0;
@@ -56,8 +69,8 @@ static inline __attribute__((always_inline)) bool record(const TareCall *call, b
     size_t count = is_exit ? plan->result_count : plan->argument_count;
     size_t capture_size = sizeof(CaptureHeader) + control->capture_limit +
                           (CALLS_MAX_ELEMENTS + 2) * sizeof(TareValue);
-    uint8_t *first = buffer_reserve(&buffer, sizeof(RecordHeader) + count * sizeof(TareValue) +
-                                                 plan->capture_count * capture_size);
+    uint8_t *first = buffer_reserve(buffer, sizeof(RecordHeader) + count * sizeof(TareValue) +
+                                                plan->capture_count * capture_size);
     if (!first)
         return false;
 
@@ -75,30 +88,38 @@ static inline __attribute__((always_inline)) bool record(const TareCall *call, b
                                             .is_exit = is_exit,
                                             .frame = (uintptr_t)call->tare_frame / 8,
                                             .ticks = is_exit ? ticks : calls_ticks(control)};
-    buffer_commit(&buffer, end - first);
+    buffer_commit(buffer, end - first);
     return true;
 }
 
-static bool is_wanted(unsigned function)
+// The thread's buffer for a call that has interrupted the recording of `level` others, or NULL.
+static Buffer *choose_buffer(unsigned function, unsigned level)
 {
     Control *control = buffers_control;
     if (!control || control->is_stopped)
-        return false;
-    if (!control->plans[function].is_wanted && !control->saw_unwanted_call)
-        control->saw_unwanted_call = true;
-    return control->plans[function].is_wanted;
+        return NULL;
+    if (!control->plans[function].is_wanted) {
+        if (!control->saw_unwanted_call)
+            control->saw_unwanted_call = true;
+        return NULL;
+    }
+    if (level < MAX_NESTING)
+        return &buffers[level];
+    control->missed_count++;
+    return NULL;
 }
 
 void *tare_enter(TareCall *tare_call, unsigned tare_function, TareValue *tare_values,
                  void *tare_caller, void *tare_frame)
 {
-    *tare_call = (TareCall){tare_values, (void **)tare_frame - is_variadic_tail_call(tare_caller),
-                            tare_function};
-    if (busy)
-        return binding_for_recorder(tare_function);
-    busy = true;
-    atomic_signal_fence(memory_order_seq_cst);
+    void *frame = (void **)tare_frame - is_variadic_tail_call(tare_caller);
+    *tare_call = (TareCall){tare_values, frame, tare_function};
+    unsigned level = nesting;
+    void *own_target = level ? binding_for_recorder(tare_function, tare_caller) : NULL;
+    if (own_target)
+        return own_target;
 
+    recorder_begin_work();
     Binding made;
     const Binding *binding = binding_find(tare_function, tare_caller);
     if (!binding) {
@@ -107,21 +128,19 @@ void *tare_enter(TareCall *tare_call, unsigned tare_function, TareValue *tare_va
                             !buffers_control || buffers_control->wants_internal_calls);
         binding = &made;
     }
-    if (!binding->is_internal && is_wanted(tare_function))
-        tare_call->tare_recorded = record(tare_call, false);
-
-    atomic_signal_fence(memory_order_seq_cst);
-    busy = false;
+    Buffer *buffer = binding->is_internal ? NULL : choose_buffer(tare_function, level);
+    tare_call->tare_is_recorded = buffer && record(buffer, tare_call, false);
+    recorder_end_work();
     return binding->target;
 }
 
 void tare_leave(TareCall *tare_call)
 {
-    if (!tare_call->tare_recorded || buffers_control->is_stopped)
+    Buffer *buffer =
+        tare_call->tare_is_recorded ? choose_buffer(tare_call->tare_function, nesting) : NULL;
+    if (!buffer)
         return;
-    busy = true;
-    atomic_signal_fence(memory_order_seq_cst);
-    record(tare_call, true);
-    atomic_signal_fence(memory_order_seq_cst);
-    busy = false;
+    recorder_begin_work();
+    record(buffer, tare_call, true);
+    recorder_end_work();
 }

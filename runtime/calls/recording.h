@@ -47,7 +47,7 @@ typedef struct {
 } FunctionPlan;
 
 typedef struct {
-    uint32_t function_count;
+
     uint32_t capture_limit; // in bytes
     bool uses_cycle_counter;
     bool wants_internal_calls;
@@ -55,7 +55,8 @@ typedef struct {
 
     _Atomic uint32_t load_count; // of the shim
     _Atomic uint32_t process_count, thread_count, stream_count;
-    _Atomic int32_t failure; // the errno that stopped a thread's recording
+    _Atomic uint32_t missed_count; // of calls from signal handlers, nested too deeply
+    _Atomic int32_t failure;       // the errno that stopped a thread's recording
     _Atomic bool saw_unwanted_call, saw_second_definition;
 
     FunctionPlan plans[];

@@ -21,7 +21,7 @@ typedef struct {
     TareValue *tare_values; // the arguments, then room for the result
     void *tare_frame;       // the caller's stack pointer
     unsigned tare_function;
-    unsigned tare_recorded;
+    unsigned tare_is_recorded;
 } TareCall;
 
 // Returns the function to forward the call to.

@@ -52,7 +52,7 @@ Forwarding tare_variadic_enter(unsigned function, const TareValue *registers, vo
 
 void tare_variadic_leave(Pending *pending, TareValue result)
 {
-    if (pending->call.tare_recorded) {
+    if (pending->call.tare_is_recorded) {
         const FunctionPlan *plan = &buffers_control->plans[pending->call.tare_function];
         pending->values[plan->argument_count] = result;
         tare_leave(&pending->call);

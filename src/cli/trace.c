@@ -102,7 +102,10 @@ static Tracer *prepare(const Arguments *arguments, Diagnostics *diagnostics, GEr
         .wants_internal_calls = arguments_has(arguments, "internal"),
         .string_limit = limit,
     };
-    return headers ? tracer_new(&options, diagnostics, error) : NULL;
+    terminal_progress("building wrappers for the header");
+    Tracer *tracer = headers ? tracer_new(&options, diagnostics, error) : NULL;
+    terminal_progress(NULL);
+    return tracer;
 }
 
 static bool write_text(const GString *text, const Destination *destination, GError **error)

@@ -178,6 +178,31 @@ bool compiler_run(const Compiler *compiler, const char *const *arguments, GStrin
     return false;
 }
 
+static bool misses_file(const char *messages)
+{
+    return strstr(messages, "No such file") || strstr(messages, "file not found");
+}
+
+static bool explain_rejection(const Compiler *compiler, const char *messages, GError **error)
+{
+    for (char **header = compiler->headers; *header; header++) {
+        g_autofree char *by_gcc = g_strdup_printf("error: %s: No such file", *header);
+        g_autofree char *by_clang = g_strdup_printf("error: '%s' file not found", *header);
+        if (strstr(messages, by_gcc) || strstr(messages, by_clang))
+            return fail(error, TARE_ERROR_USAGE,
+                        "cannot find the header %s, here or on the include path; install the "
+                        "library's development package, or add a directory with -I",
+                        *header);
+    }
+    g_autofree char *headers = g_strjoinv(", ", compiler->headers);
+    return fail(
+        error, TARE_ERROR_BAD_DATA, "%s does not compile as C; %s\n%s", headers,
+        misses_file(messages)
+            ? "add the directory of what it includes with -I, unless that is C++"
+            : "add any macro that it needs with -D, and name first any header that it relies on",
+        messages);
+}
+
 static bool check_syntax(Compiler *compiler, GError **error)
 {
     const char *const arguments[] = {"-fsyntax-only", "-xc", "/dev/null", NULL};
@@ -190,16 +215,9 @@ static bool check_syntax(Compiler *compiler, GError **error)
         g_propagate_error(error, g_steal_pointer(&cause));
         return false;
     }
-    bool is_missing = strstr(messages->str, "No such file") || strstr(messages->str, "not found");
     compiler->head.needs_prelude = true;
-    if (!is_missing && compiler_run(compiler, arguments, messages, NULL))
-        return true;
-    g_autofree char *headers = g_strjoinv(", ", compiler->headers);
-    return fail(error, TARE_ERROR_BAD_DATA, "%s does not compile as C; %s\n%s", headers,
-                is_missing ? "a header is missing, so install it or add its directory with -I"
-                           : "if it needs a macro, add it with -D, and name first any header that "
-                             "it relies on",
-                cause->message);
+    return (!misses_file(cause->message) && compiler_run(compiler, arguments, messages, NULL)) ||
+           explain_rejection(compiler, cause->message, error);
 }
 
 // Keeping comments upsets a few headers, which then do without.

@@ -137,12 +137,16 @@ static const char *handle_kind(const Type *type)
         const char *tag = real->name ? strrchr(real->name, ' ') : NULL;
         return real->label ?: tag ? tag + 1 : NULL;
     }
-    return real->kind == TYPE_VOID ? last_alias(type) ?: last_alias(pointee) : NULL;
+    // `typedef void *session` names a kind of thing, but gpointer and voidp do not.
+    const char *const generic[] = {"void", "voidp", "voidpf", "pointer", NULL};
+    const char *alias = real->kind == TYPE_VOID ? last_alias(type) ?: last_alias(pointee) : NULL;
+    return alias && !has_word(alias, generic) ? alias : NULL;
 }
 
 Shape infer_handle(Api *api, const Type *type)
 {
     const char *kind = handle_kind(type) ?: "ptr";
+    kind += kind[strspn(kind, "_")] ? strspn(kind, "_") : 0;
     size_t length = strlen(kind);
     g_autofree char *name =
         g_strndup(kind, length > 2 && g_str_has_suffix(kind, "_t") ? length - 2 : length);

@@ -50,7 +50,7 @@ CallRecording *call_recording_new(const Tracer *tracer, GError **error)
         return NULL;
 
     Control *control = recording->control;
-    control->function_count = functions->len;
+
     control->capture_limit = tracer->string_limit;
     control->uses_cycle_counter = cycle_counter_is_reliable();
     control->wants_internal_calls = tracer->wants_internal_calls;
@@ -121,18 +121,29 @@ static bool explain_unloaded(const Command *command, GError **error)
     return true;
 }
 
+static const char *cure_for(int failure)
+{
+    if (failure == ENOSPC || failure == EDQUOT)
+        return "the disk is full, so free some space, set TMPDIR to another, or record less with "
+               "--filter";
+    if (failure == EACCES || failure == ENOENT)
+        return "a process cannot be traced once it has changed its user or its root directory";
+    return "raise the limit that `ulimit -a` shows for it, or record less with --filter";
+}
+
 bool call_recording_check(const CallRecording *recording, const Command *command,
                           Diagnostics *diagnostics, GError **error)
 {
     const Control *control = recording->control;
-    if (control->failure) {
-        bool is_full = control->failure == ENOSPC || control->failure == EDQUOT;
+    if (control->failure)
         return fail(error, TARE_ERROR_SYSTEM,
                     "the trace is incomplete, because recording in %s failed: %s; %s",
-                    g_get_tmp_dir(), g_strerror(control->failure),
-                    is_full ? "the disk is full, so free some space or set TMPDIR to another disk"
-                            : "see `ulimit -a`, or record less with --filter");
-    }
+                    g_get_tmp_dir(), g_strerror(control->failure), cure_for(control->failure));
+    if (control->missed_count)
+        diagnostics_warn(diagnostics, "missed-calls", NULL, NULL,
+                         "%u calls or returns were missed, because signal handlers kept "
+                         "interrupting the recorder or jumped out of it",
+                         control->missed_count);
     if (control->saw_second_definition)
         diagnostics_warn(diagnostics, "second-definition", NULL, NULL,
                          "dlsym found a function in a second library; only calls to the first "

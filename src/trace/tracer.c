@@ -63,23 +63,33 @@ static bool select_functions(Api *api, const TraceOptions *options, GError **err
     return true;
 }
 
-static void warn_of_refusals(const Api *api, Diagnostics *diagnostics)
+static void warn_of_refusal(const Api *api, const char *refusal, Diagnostics *diagnostics)
 {
     g_autoptr(GString) names = g_string_new("");
     unsigned count = 0;
     for (guint i = 0; i < api->functions->len; i++) {
         const ApiFunction *function = api->functions->pdata[i];
-        if (function->refusal && function->plan.is_wanted && count++ < MAX_LISTED)
-            g_string_append_printf(names, "%s%s (%s)", names->len ? ", " : "", function->name,
-                                   function->refusal);
+        if (function->plan.is_wanted && g_strcmp0(function->refusal, refusal) == 0 &&
+            count++ < MAX_LISTED)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", function->name);
     }
     if (count > MAX_LISTED)
         g_string_append_printf(names, " and %u more", count - MAX_LISTED);
-    if (count)
-        diagnostics_warn(diagnostics, "not-wrapped", NULL,
-                         count > MAX_LISTED ? "`tare trace --list` shows them all" : NULL,
-                         "cannot wrap %u function%s, so calls to %s are not seen: %s", count,
-                         count == 1 ? "" : "s", count == 1 ? "it" : "them", names->str);
+    g_autofree char *subject = g_strdup_printf("not wrapped, so not traced (%s)", refusal);
+    diagnostics_warn(diagnostics, "not-wrapped", subject,
+                     count > MAX_LISTED ? "`tare trace --list` shows them all" : NULL, "%s",
+                     names->str);
+}
+
+static void warn_of_refusals(const Api *api, Diagnostics *diagnostics)
+{
+    g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < api->functions->len; i++) {
+        const ApiFunction *function = api->functions->pdata[i];
+        if (function->refusal && function->plan.is_wanted &&
+            g_hash_table_add(told, (char *)function->refusal))
+            warn_of_refusal(api, function->refusal, diagnostics);
+    }
 }
 
 static Api *read_api(Compiler *compiler, GError **error)

@@ -169,11 +169,34 @@ static void errors(void)
     printf("%d\n", changed);
 }
 
+static volatile sig_atomic_t alarm_count;
+
+static void on_alarm(int number)
+{
+    shop_write("", number); // NOLINT(bugprone-signal-handler)
+    alarm_count++;
+}
+
+static void alarms(void)
+{
+    shop_write("", 0);
+    signal(SIGALRM, on_alarm);
+    ualarm(200, 200);
+    int count = 0;
+    for (; alarm_count < 100; count++)
+        shop_add(1, 1);
+    ualarm(0, 0);
+    printf("%d %d\n", count, alarm_count + 1);
+}
+
 static void probe(void)
 {
     printf("%d ", dlsym(RTLD_DEFAULT, "shop_absent") != NULL);
     printf("%d ", dlerror() != NULL);
     printf("%d\n", dlsym(RTLD_NEXT, "puts") == dlsym(RTLD_DEFAULT, "puts"));
+    dlopen("/no/such/library", RTLD_NOW);
+    shop_add(1, 1);
+    puts(shop_echo(dlerror()));
 }
 
 static void repeat(void)
@@ -201,7 +224,7 @@ int main(int argc, char **argv)
         {"strings", strings}, {"callbacks", callbacks}, {"threads", threads},
         {"turns", turns},     {"version", version},     {"children", children},
         {"die", die},         {"errors", errors},       {"probe", probe},
-        {"repeat", repeat},   {"addresses", addresses},
+        {"repeat", repeat},   {"addresses", addresses}, {"alarms", alarms},
     };
     program = argv[0];
     for (int i = 2; i < argc && i < 4; i++)
