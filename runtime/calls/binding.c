@@ -219,11 +219,13 @@ void *binding_for_recorder(unsigned function, const void *caller)
     extern const char __ehdr_start[] __attribute__((visibility("hidden")));
     extern const char __etext[] __attribute__((visibility("hidden")));
     Targets *known = &targets[function];
+    bool is_own =
+        (__ehdr_start <= (const char *)caller && (const char *)caller < __etext) || !c_library.end;
+    if (!is_own && known->usual && !object_holds(&c_library, known->usual))
+        return NULL;
     if (!known->for_recorder)
         known->for_recorder = look_up(RTLD_NEXT, tare_functions[function].tare_symbol, NULL);
-    bool is_own = (__ehdr_start <= (const char *)caller && (const char *)caller < __etext) ||
-                  !c_library.end || object_holds(&c_library, known->for_recorder);
-    return is_own ? known->for_recorder : NULL;
+    return is_own || object_holds(&c_library, known->for_recorder) ? known->for_recorder : NULL;
 }
 
 // What dlsym() should return for a wrapped function, given what it found.

@@ -172,6 +172,7 @@ bool compiler_run(const Compiler *compiler, const char *const *arguments, GStrin
     g_autoptr(GError) cause = NULL;
     if (command_run(command, &options, &cause))
         return true;
+    g_string_replace(messages, "/dev/null:1:", "at the end of the header:", 0);
     if (cause->code == TARE_ERROR_FAILED)
         return quote_messages(messages, cause, error);
     g_propagate_error(error, g_steal_pointer(&cause));

@@ -23,21 +23,28 @@ static bool is_one_bit(uint64_t value)
     return value && !(value & (value - 1));
 }
 
-// 1, 2, 4 and 8 are flags, even with a few masks among them; 1, 2, 3 and 4 are not.
+static uint64_t value_at(const ConstantSet *set, guint index)
+{
+    return ((const Constant *)set->members->pdata[index])->value;
+}
+
+// 1, 2, 4 and 8 are flags, even with a few masks among them; 0, 1, 2 and 1, 2, 3, 4 are not.
 static bool looks_like_flags(const ConstantSet *set)
 {
-    uint64_t bits = 0, highest = 0;
-    unsigned others = 0;
-    for (guint i = 0; i < set->members->len; i++) {
-        uint64_t value = lowest_bytes(((Constant *)set->members->pdata[i])->value, sizeof(int));
-        highest = MAX(highest, value);
-        if (is_one_bit(value))
-            bits |= value;
-        else
-            others += value != 0;
-    }
-    unsigned count = __builtin_popcountll(bits);
-    return count >= 2 && others < count && highest > count + others;
+    uint64_t bits = 0, highest_bit = 0;
+    for (guint i = 0; i < set->members->len; i++)
+        if (is_one_bit(value_at(set, i))) {
+            bits |= value_at(set, i);
+            highest_bit = MAX(highest_bit, value_at(set, i));
+        }
+    unsigned count = __builtin_popcountll(bits), others = 0, others_below = 0;
+    for (guint i = 0; i < set->members->len; i++)
+        if (value_at(set, i) && !is_one_bit(value_at(set, i))) {
+            others++;
+            others_below += value_at(set, i) < highest_bit;
+        }
+    bool leaves_gaps = highest_bit > count + others_below;
+    return count >= 2 && others < count && (leaves_gaps || count == set->members->len);
 }
 
 static bool means_success(const char *name)
