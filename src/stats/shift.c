@@ -83,6 +83,12 @@ static Shift with_margin(double estimate, double mean, double margin)
     return (Shift){estimate, fmin(estimate, mean - margin), fmax(estimate, mean + margin)};
 }
 
+static Shift at_least(Shift shift, double margin)
+{
+    return (Shift){shift.estimate, fmin(shift.low, shift.estimate - margin),
+                   fmax(shift.high, shift.estimate + margin)};
+}
+
 Shift shift_paired(const double *differences, size_t count, double tail, double least_deviation)
 {
     if (count == 0)
@@ -91,8 +97,10 @@ Shift shift_paired(const double *differences, size_t count, double tail, double 
     Sums averages = {halves, halves, count, count, .triangular = true};
     uint64_t critical = signed_rank_critical(tail, count);
     Shift shift = sums_shift(&averages, critical);
-    if (critical || count < 2)
+    if (count < 2)
         return shift;
+    if (critical)
+        return at_least(shift, normal_critical(tail) * least_deviation / sqrt((double)count));
 
     double error = sqrt(variance_of_mean(differences, count, least_deviation));
     return with_margin(shift.estimate, sample_mean(differences, count),
@@ -110,8 +118,11 @@ Shift shift_unpaired(const double *before, size_t before_count, const double *af
     bool has_single = before_count < 2 || after_count < 2;
     uint64_t critical = has_single ? 0 : rank_sum_critical(tail, before_count, after_count);
     Shift shift = sums_shift(&differences, critical);
-    if (critical || has_single)
+    if (has_single)
         return shift;
+    if (critical)
+        return at_least(shift, normal_critical(tail) * least_deviation *
+                                   sqrt(1 / (double)before_count + 1 / (double)after_count));
 
     // Welch's degrees of freedom, rounded down.
     double first = variance_of_mean(before, before_count, least_deviation);

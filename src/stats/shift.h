@@ -1,8 +1,8 @@
 // How far values have moved: the Hodges-Lehmann estimate and its interval.
 //
 // Each end of an interval is wrong with probability at most `tail`. The interval comes from ranks.
-// Where there are too few values for ranks to be that sure it is Student's, which then takes the
-// standard deviation to be at least `least_deviation`, since a few values can agree by luck. From a
+// Where there are too few values for ranks to be that sure it is Student's. Either is as wide as a
+// standard deviation of `least_deviation` would make it, since values can agree by luck. From a
 // single value there is none, and its ends are NaN.
 #pragma once
 

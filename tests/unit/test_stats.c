@@ -61,6 +61,8 @@ static void test_few_values_get_students_interval(void)
 
     Shift lucky = shift_paired((double[]){1, 1, 1}, 3, 0.025, 0.5);
     assert_close(lucky.high, 1 + 4.3026527299 * 0.5 / sqrt(3));
+    Shift ranked = shift_paired((double[9]){0}, 9, 0.025, 0.5);
+    assert_close(ranked.high, 1.9599639845 * 0.5 / 3);
 }
 
 static void test_one_value_gives_no_interval(void)
