@@ -1,7 +1,7 @@
 #include "launcher.h"
 
+#include <dirent.h>
 #include <err.h>
-#include <glob.h>
 #include <libgen.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -59,17 +59,17 @@ static bool was_dumped_for_exec(const char *path)
 
 // Callgrind dumps before an exec only while it is counting. `previous` is the pattern for the files
 // of the image that has just called exec.
-static bool was_counting(const char *previous)
+static bool was_counting(const char *directory, const char *previous)
 {
-    char *stem = unescaped(previous);
-    stem[strlen(stem) - strlen("%p")] = '\0';
-    glob_t dumps;
-    if (glob(formatted("%s%d.[0-9]*", stem, getpid()), GLOB_NOSORT, NULL, &dumps) != 0)
-        return false;
-    const char *latest = dumps.gl_pathv[0];
-    for (size_t i = 1; i < dumps.gl_pathc; i++)
-        latest = strverscmp(dumps.gl_pathv[i], latest) > 0 ? dumps.gl_pathv[i] : latest;
-    return was_dumped_for_exec(latest);
+    const char *name = strrchr(previous, '/') + 1;
+    const char *stem = formatted("%.*s%d.", (int)strcspn(name, "%"), name, getpid());
+    struct dirent **entries = NULL;
+    for (int i = scandir(directory, &entries, NULL, versionsort); i-- > 0;) {
+        const char *file = entries[i]->d_name;
+        if (starts_with(file, stem) && strcmp(file + strlen(stem), "log") != 0)
+            return was_dumped_for_exec(formatted("%s/%s", directory, file));
+    }
+    return false;
 }
 
 static char *substitute(const char *directory, char *program)
@@ -101,7 +101,8 @@ int main(int argc, char **argv)
         if (starts_with(*word, LOG_OPTION))
             *word = formatted("%s%s.log", LOG_OPTION, pattern);
         else if (starts_with(*word, START_OPTION))
-            *word = formatted("%s%s", START_OPTION, was_counting(previous) ? "yes" : "no");
+            *word =
+                formatted("%s%s", START_OPTION, was_counting(directory, previous) ? "yes" : "no");
     }
     if (*word)
         *word = substitute(directory, *word);

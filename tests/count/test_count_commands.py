@@ -153,14 +153,27 @@ def test_sides_that_collide_are_counted_in_turn(tare, repository, tmp_path_facto
     assert tare.json("compare", *counting("native"))["benchmarks"][0]["verdict"] != "failed"
 
 
+def build_client(directory, compiler, *flags):
+    for words in (
+        ["-shared", "-fPIC", PROGRAMS / "library.c", PROGRAMS / "seed.c", "-o", "libsteps.so"],
+        [PROGRAMS / "client.c", *flags, "-L.", "-lsteps", "-Wl,-z,now,-rpath,$ORIGIN", "-oclient"],
+    ):
+        subprocess.run([compiler, "-O1", "-g", *words], cwd=directory, check=True)
+
+
+@each_engine
+def test_a_program_can_ask_for_an_object_to_be_skipped(tare, tmp_path, root, build, engine):
+    library = next(build.rglob("libtare.a"))
+    build_client(tmp_path, "gcc", '-DSKIPS="libsteps.so"', f"-I{root}/include", library)
+    _, costs = self_costs(tare, engine, "./client", flags=["--suite"])
+    assert "dispatch" not in costs
+    assert (costs["outer"], costs["inner"]) == pytest.approx((60_000, 600_000), abs=50)
+
+
 @each_engine
 @each_compiler
 def test_a_skipped_object_is_charged_to_the_right_callers(tare, tmp_path, engine, compiler):
-    def build(*words):
-        subprocess.run([compiler, "-O1", "-g", *words], cwd=tmp_path, check=True)
-
-    build("-shared", "-fPIC", PROGRAMS / "library.c", PROGRAMS / "seed.c", "-o", "libsteps.so")
-    build(PROGRAMS / "client.c", "-L.", "-lsteps", "-Wl,-z,now,-rpath,$ORIGIN", "-o", "client")
+    build_client(tmp_path, compiler)
     total, plain = self_costs(tare, engine, "./client")
     skipped_total, skipped = self_costs(
         tare, engine, "./client", flags=["--skip-object", "libst*s.so"]
@@ -220,3 +233,13 @@ def test_node_is_asked_to_name_its_functions_and_leaves_nothing_behind(tare, tmp
     count(tare, "native", "node", "hot.js", flags=["--profile", "cost.pprof"])
     assert "hotSpot" in tare.json("show", "cost.pprof")["functions"][0]["name"]
     assert {path.name for path in tmp_path.iterdir()} == {".tare", "cost.pprof", "hot.js"}
+
+
+@each_engine
+def test_awkward_scratch_paths_change_nothing(tare, tmp_path, compiled, engine):
+    scratch = tmp_path / "100%p [sé]"
+    scratch.mkdir()
+    program = compiled(PROGRAMS / "family.c", "-O1", "-pthread", "-static")
+    run = tare.json("run", *counting(engine), "--", program, "exec", env={"TMPDIR": str(scratch)})
+    assert run["benchmarks"][0]["metrics"]["instructions"]["value"] > 2 * 200_000 * 5
+    assert (run["diagnostics"], list(scratch.iterdir())) == ([], [])

@@ -56,25 +56,42 @@ static bool keep_profiles(const Counter *counter, Round *round, bool *lacks_name
         Profile *profile = counts_profile(counts, whole(counts), error);
         if (!profile)
             return false;
-        benchmark_take_profile(job_benchmark(counter->job, side, NULL), counter->mode, profile);
+        Benchmark *benchmark = job_benchmark(counter->job, side, NULL);
+        benchmark_take_profile(benchmark, counter->mode, profile);
+        if (counter->names_generated_code)
+            benchmark_note(benchmark, "The profile is of a run that also named its generated code, "
+                                      "so its total is not quite the count.");
         int64_t total = whole(counts)->events[EVENT_INSTRUCTIONS];
         *lacks_names |= counts->unnamed_instructions > total / 100 * UNNAMED_PERCENT;
     }
     return true;
 }
 
+// A runtime that fails when asked for names costs only the names.
+static bool name_generated_code(Counter counter, const Round *unnamed, GError **error)
+{
+    Job *job = counter.job;
+    job_progress(job, "naming generated code");
+    counter.names_generated_code = true;
+    const Command *commands[MAX_SIDES] = {0};
+    for (size_t side = 0; side < job->side_count; side++)
+        commands[side] = unnamed->counts[side] ? job->sides[side].command : NULL;
+    g_auto(Round) round = {0};
+    if (!counter_run(&counter, commands, round.counts, error))
+        return false;
+    for (size_t side = 0; side < job->side_count; side++) {
+        if (round.counts[side] && round.counts[side]->failure)
+            return true;
+    }
+    bool lacks_names = false;
+    return keep_profiles(&counter, &round, &lacks_names, error);
+}
+
 static bool add_profiles(const Counter *counter, Round *round, GError **error)
 {
     bool lacks_names = false;
-    if (!keep_profiles(counter, round, &lacks_names, error))
-        return false;
-    if (!lacks_names)
-        return true;
-    job_progress(counter->job, "naming generated code");
-    Counter naming = *counter;
-    naming.names_generated_code = true;
-    g_auto(Round) named = {0};
-    return run_round(&naming, &named, error) && keep_profiles(&naming, &named, &lacks_names, error);
+    return keep_profiles(counter, round, &lacks_names, error) &&
+           (!lacks_names || name_generated_code(*counter, round, error));
 }
 
 static bool count_once(Counter *counter, GError **error)
@@ -109,9 +126,14 @@ static bool measure(Job *job, Mode mode, GError **error)
         job_progress(job, "run %zu%s", round, counter.call_graph ? ", with the call graph" : "");
         if (!count_once(&counter, error))
             return false;
-        if (!rounds_wanted(job, mode, NULL) ||
-            !is_worth_repeating(&counter, g_get_monotonic_time() - started_us))
+        if (!rounds_wanted(job, mode, NULL))
             return true;
+        if (is_worth_repeating(&counter, g_get_monotonic_time() - started_us))
+            continue;
+        if (round == 1)
+            benchmark_note(job_benchmark(job, 0, NULL),
+                           "It was counted once; `tare compare` measures how far the count moves.");
+        return true;
     }
 }
 

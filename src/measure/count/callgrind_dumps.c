@@ -1,5 +1,4 @@
 // Sums the files that Callgrind leaves into regions. Only their heads and totals are read here.
-#include "base/error.h"
 #include "callgrind/launcher.h"
 #include "measure/count/callgrind_log.h"
 #include "measure/count/source.h"
@@ -204,21 +203,11 @@ static void gather_regions(Counts *counts, GPtrArray *dumps)
     }
 }
 
-static void explain_timeout(GError **failure)
-{
-    g_autoptr(GError) plain = g_steal_pointer(failure);
-    int length = strcspn(plain->message, "\n");
-    fail(failure, TARE_ERROR_TIMEOUT, "%.*s under Callgrind, which is about 50 times slower%s",
-         length, plain->message, plain->message + length);
-}
-
 bool callgrind_collect(const Counter *counter, Counts *counts, GError **error)
 {
     g_autoptr(GPtrArray) paths = source_list_files(counts->source, error);
     if (!paths)
         return false;
-    if (g_error_matches(counts->failure, TARE_ERROR, TARE_ERROR_TIMEOUT))
-        explain_timeout(&counts->failure);
     g_autoptr(GPtrArray) dumps = g_ptr_array_new_with_free_func((GDestroyNotify)dump_free);
     for (size_t i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];

@@ -99,10 +99,22 @@ static bool start(Attempt *attempt, size_t side, GError **error)
     return attempt->processes[side] || keep_failure(attempt->counts[side], cause, error);
 }
 
+static void explain_timeout(Engine engine, GError **failure)
+{
+    g_autoptr(GError) plain = g_steal_pointer(failure);
+    int length = strcspn(plain->message, "\n");
+    fail(failure, TARE_ERROR_TIMEOUT, "%.*s %s%s", length, plain->message,
+         engine == ENGINE_NATIVE ? "while being counted, which takes a few times longer"
+                                 : "under Callgrind, which takes about 50 times longer",
+         plain->message + length);
+}
+
 static bool collect(Attempt *attempt, size_t side, GError **error)
 {
     Counts *counts = attempt->counts[side];
     process_check(attempt->processes[side], &counts->failure);
+    if (g_error_matches(counts->failure, TARE_ERROR, TARE_ERROR_TIMEOUT))
+        explain_timeout(attempt->engine, &counts->failure);
     bool collected = attempt->engine == ENGINE_NATIVE
                          ? native_collect(attempt->counter, counts, error)
                          : callgrind_collect(attempt->counter, counts, error);

@@ -1,0 +1,27 @@
+// What the engines leave behind, which a measured program is free to damage.
+#include "measure/count/source.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void exercise(Engine engine, const char *name, const uint8_t *data, size_t size)
+{
+    g_autoptr(Spec) spec = spec_new();
+    Job job = {.spec = spec, .side_count = 1};
+    Counter counter = {.job = &job, .mode = MODE_INSTRUCTIONS, .by_region = size % 2};
+    g_autoptr(Counts) counts = counts_new(&counter, 0, engine, NULL);
+    counts->source->jit_files = jit_files_existing();
+    g_autofree char *path = g_build_filename(counts->source->directory, name, NULL);
+    g_file_set_contents_full(path, (const char *)data, size, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+    if (!(engine == ENGINE_NATIVE ? native_collect : callgrind_collect)(&counter, counts, NULL))
+        return;
+    for (size_t i = 0; i < counts->regions->len; i++)
+        profile_free(counts_profile(counts, counts->regions->pdata[i], NULL));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    exercise(ENGINE_NATIVE, "1-1.record", data, size);
+    exercise(ENGINE_CALLGRIND, "1-1", data, size);
+    exercise(ENGINE_CALLGRIND, "1-1.log", data, size);
+    return 0;
+}
