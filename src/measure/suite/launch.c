@@ -40,7 +40,7 @@ static bool runs_pytest(const Command *command, const SuiteSide *known)
         if (g_str_equal(name, "pytest") || g_str_equal(name, "py.test"))
             return true;
     }
-    return g_strcmp0(known->integration, "pytest-codspeed") == 0;
+    return suite_side_is_pytest(known);
 }
 
 static GStrv *node_flags_for(SuiteSide *known, const Request *request)
@@ -72,12 +72,12 @@ static bool address_clients(Launch *launch, SuiteSide *known, GError **error)
     g_autoptr(Command) copy = command_copy(command);
     launch->leftovers = jit_files_request(copy, JIT_MAPS_AND_DUMPS);
 
-    bool is_sampled = request->mode == MODE_TIME && request->purpose == PURPOSE_PROFILE;
-    if (is_sampled && !node_flags_keep_functions_apart(command, launch->directory, error))
+    bool is_profiled = request->purpose == PURPOSE_PROFILE;
+    if (is_profiled && request->mode == MODE_TIME && !node_flags_keep_functions_apart(command, launch->directory, error))
         return false;
     GStrv flags = *node_flags_for(known, request);
     if (flags)
-        return node_flags_apply(command, (const char *const *)flags, is_sampled, launch->directory,
+        return node_flags_apply(command, (const char *const *)flags, is_profiled, launch->directory,
                                 error);
     node_flags_ask(command, launch->directory);
     return true;

@@ -75,14 +75,17 @@ static bool put_stand_in_on_path(Command *command, const char *const *flags, con
                                     G_FILE_SET_CONTENTS_NONE, 0700, error);
 }
 
-bool node_flags_apply(Command *command, const char *const *flags, bool is_sampled,
+bool node_flags_apply(Command *command, const char *const *flags, bool is_profiled,
                       const char *directory, GError **error)
 {
     g_autoptr(GPtrArray) kept = g_ptr_array_new();
     for (const char *const *flag = flags; *flag; flag++) {
-        if (is_sampled || !g_str_has_prefix(*flag, "--perf-"))
+        if (is_profiled || !g_str_has_prefix(*flag, "--perf-"))
             g_ptr_array_add(kept, (char *)*flag);
     }
+    // V8 otherwise runs its built-in functions from a copy, which no map or symbol table names.
+    if (is_profiled)
+        g_ptr_array_add(kept, "--no-short-builtin-calls");
     g_ptr_array_add(kept, NULL);
 
     g_autofree char *program = g_path_get_basename(command->argv[0]);

@@ -16,6 +16,6 @@ GStrv node_flags_answer(const char *directory);
 bool node_flags_keep_functions_apart(Command *command, const char *directory, GError **error);
 
 // Gives the flags to the command if it is node, and otherwise to any `node` that it finds in PATH.
-// Those that only feed a profiler, and slow the program, are left out unless it `is_sampled`.
-bool node_flags_apply(Command *command, const char *const *flags, bool is_sampled,
+// Those that only feed a profiler, and slow the program, are left out unless it `is_profiled`.
+bool node_flags_apply(Command *command, const char *const *flags, bool is_profiled,
                       const char *directory, GError **error);

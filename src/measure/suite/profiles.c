@@ -13,8 +13,7 @@ static const char *INTERPRETERS[] = {"node",   "nodejs",  "libnode.so*", "libpyt
 
 bool has_interpreter(const SuiteSide *side)
 {
-    return g_strcmp0(side->integration, "codspeed-node") == 0 ||
-           g_strcmp0(side->integration, "pytest-codspeed") == 0;
+    return suite_side_is_node(side) || suite_side_is_pytest(side);
 }
 
 GStrv runtime_objects(const SuiteSide *side)
@@ -100,6 +99,8 @@ typedef struct {
 } Sampled;
 
 typedef struct {
+    Job *job;
+    Diagnostics *diagnostics; // the samplers'
     Sampled sides[MAX_SIDES];
 } SampledSides;
 
@@ -109,6 +110,14 @@ static void sampled_sides_clear(SampledSides *all)
         sampler_free(all->sides[side].sampler);
         g_clear_pointer(&all->sides[side].coverage, g_hash_table_unref);
     }
+    // Vitest always kills its workers, which cuts their dumps short; their maps have every name.
+    bool is_node = suite_side_is_node(&suite_of(all->job)->sides[all->job->side_count - 1]);
+    for (size_t i = 0; i < diagnostics_count(all->diagnostics); i++) {
+        const Diagnostic *diagnostic = diagnostics_get(all->diagnostics, i);
+        if (!is_node || !g_str_equal(diagnostic->code, "damaged-jitdump"))
+            diagnostics_add(all->job->diagnostics, diagnostic);
+    }
+    diagnostics_free(all->diagnostics);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SampledSides, sampled_sides_clear)
 
@@ -189,10 +198,10 @@ bool profiles_sample(Job *job, const char *name, const char *const *names, GErro
     if (name && !harness_choose_iterations(job, name, HARNESS_RUN_NS, &request.iterations, error))
         return false;
 
-    g_auto(SampledSides) all = {0};
+    g_auto(SampledSides) all = {job, diagnostics_new()};
     for (size_t side = 0; side < job->side_count; side++)
         all.sides[side] =
-            (Sampled){sampler_new(job->sides[side].root, SAMPLING_HZ, job->diagnostics),
+            (Sampled){sampler_new(job->sides[side].root, SAMPLING_HZ, all.diagnostics),
                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, coverage_free)};
     if (!sample_in_turn(job, &request, &all, error))
         return false;

@@ -38,10 +38,10 @@ static void server_clear(Server *server)
 {
     for (Guest *guest = server->guests; guest < server->guests + server->count; guest++) {
         process_free(guest->process);
-        fifos_free(guest->fifos);
-        g_byte_array_unref(guest->replies);
         if (guest->serving->sampler)
             sampler_finish(guest->serving->sampler);
+        fifos_free(guest->fifos);
+        g_byte_array_unref(guest->replies);
     }
     if (server->epoll_fd >= 0)
         close(server->epoll_fd);
@@ -203,6 +203,19 @@ static bool serve_until_done(Server *server, GError **error)
     }
 }
 
+// A test runner's spare workers write dumps too, but never say who they are.
+static void note_silent_processes(const Launch *launch)
+{
+    g_autoptr(GDir) directory = g_dir_open(launch->command->directory ?: ".", 0, NULL);
+    for (const char *name; directory && (name = g_dir_read_name(directory));) {
+        if (!g_str_has_prefix(name, "jit-") || !g_str_has_suffix(name, ".dump"))
+            continue;
+        pid_t pid = (pid_t)g_ascii_strtoll(name + strlen("jit-"), NULL, 10);
+        if (pid > 0 && getpgid(pid) < 0)
+            jit_files_note_process(launch->leftovers, pid);
+    }
+}
+
 static void conclude(Guest *guest)
 {
     Launch *launch = guest->launch;
@@ -215,6 +228,8 @@ static void conclude(Guest *guest)
         conversation_finish(conversation, launch->failure ? NULL : &launch->failure);
     if (guest->process)
         launch->last_output = process_last_output(guest->process);
+    if (launch->leftovers)
+        note_silent_processes(launch);
 }
 
 bool launches_serve(const Job *job, Launch *const *launches, size_t count, Serving serving,

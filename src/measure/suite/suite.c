@@ -32,6 +32,16 @@ static void suite_free(void *data)
     g_free(suite);
 }
 
+bool suite_side_is_node(const SuiteSide *side)
+{
+    return g_strcmp0(side->integration, "codspeed-node") == 0;
+}
+
+bool suite_side_is_pytest(const SuiteSide *side)
+{
+    return g_strcmp0(side->integration, "pytest-codspeed") == 0;
+}
+
 void suite_skip_object(SuiteSide *side, const char *glob)
 {
     GPtrArray *globs = side->skipped_objects;

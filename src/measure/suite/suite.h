@@ -43,4 +43,8 @@ Job job_with_only(const Job *job, size_t side);
 // Adds the time since `start_us`, in equal shares, to the durations of those benchmarks.
 void suite_charge_time(Job *job, const char *const *names, size_t count, int64_t start_us);
 
+// By what its integration has called itself so far.
+bool suite_side_is_node(const SuiteSide *side);
+bool suite_side_is_pytest(const SuiteSide *side);
+
 void suite_skip_object(SuiteSide *side, const char *glob);

@@ -15,7 +15,7 @@ static bool has_figures(Job *job, const Launch *launch)
 static void add_rounds(Job *job, size_t side, const Launch *launch, const Counter *counter)
 {
     bool is_visible = has_figures(job, launch);
-    bool is_node = g_strcmp0(suite_of(job)->sides[side].integration, "codspeed-node") == 0;
+    bool is_node = suite_side_is_node(&suite_of(job)->sides[side]);
     for (size_t i = 0; i < launch->results->len; i++) {
         const Result *result = &g_array_index(launch->results, Result, i);
         if (!job_selects(job, result->name))
