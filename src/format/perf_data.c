@@ -11,7 +11,7 @@
 #define FIRST_VERSION_MAGIC "PERFFILE"
 
 enum { MAGIC_SIZE = 8, PIPE_HEADER_SIZE = 16, SECTION_SIZE = 16, FEATURE_WORDS = 4 };
-enum { MAX_EVENTS = 1024, FREE_EXPANSION = 256 << 20, MAX_EXPANSION_RATIO = 1000 };
+enum { MAX_EVENTS = 1024, FREE_EXPANSION = 16 << 20, MAX_EXPANSION_RATIO = 1000 };
 enum { EXPANSION_STEP = 1 << 17 };
 
 // The records that perf adds to the kernel's.
@@ -297,10 +297,10 @@ static bool is_dummy(const PerfEvent *event)
            event->attributes.config == PERF_COUNT_SW_DUMMY;
 }
 
-static size_t add_unique_column(Profile *profile, const char *name, const char *unit)
+static size_t add_unique_column(Profile *profile, GHashTable *taken, const char *name,
+                                const char *unit)
 {
-    size_t taken = 0;
-    if (!profile_find_column(profile, name, &taken, NULL))
+    if (g_hash_table_add(taken, g_strdup(name)))
         return profile_add_column(profile, name, unit);
     g_autofree char *numbered = g_strdup_printf("%s #%zu", name, profile_column_count(profile));
     return profile_add_column(profile, numbered, unit);
@@ -309,6 +309,7 @@ static size_t add_unique_column(Profile *profile, const char *name, const char *
 // The dummy event only carries mappings.
 static EventColumns *add_columns(Profile *profile, const GPtrArray *events)
 {
+    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     EventColumns *columns = g_new0(EventColumns, events->len);
     for (size_t i = 0; i < events->len; i++) {
         const PerfEvent *event = events->pdata[i];
@@ -319,8 +320,8 @@ static EventColumns *add_columns(Profile *profile, const GPtrArray *events)
         g_autofree char *samples =
             is_first ? g_strdup("samples") : g_strconcat(name, " samples", NULL);
         columns[i].period =
-            add_unique_column(profile, name, perf_event_is_clock(event) ? "ns" : "count");
-        columns[i].samples = add_unique_column(profile, samples, "count");
+            add_unique_column(profile, taken, name, perf_event_is_clock(event) ? "ns" : "count");
+        columns[i].samples = add_unique_column(profile, taken, samples, "count");
         columns[i].is_shown = true;
     }
     return columns;
