@@ -9,8 +9,9 @@
 enum { MAX_REFERENCES = 16, MAX_STEPS = 400 };
 
 struct DwarfNames {
-    GHashTable *children; // a DIE's position in memory to a GArray of Child
-    unsigned steps_left;  // for the name being composed
+    GHashTable *children;       // a DIE's position in memory to a GArray of Child
+    GHashTable *unit_has_types; // by its position
+    unsigned steps_left;        // for the name being composed
 };
 
 typedef struct {
@@ -35,6 +36,7 @@ DwarfNames *dwarf_names_new(void)
 {
     DwarfNames *names = g_new0(DwarfNames, 1);
     names->children = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    names->unit_has_types = g_hash_table_new(NULL, NULL);
     return names;
 }
 
@@ -43,6 +45,7 @@ void dwarf_names_free(DwarfNames *names)
     if (!names)
         return;
     g_hash_table_unref(names->children);
+    g_hash_table_unref(names->unit_has_types);
     g_free(names);
 }
 
@@ -282,6 +285,24 @@ static bool is_cplusplus(Dwarf_Die *function, Dwarf_Die *declaration)
            language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
 }
 
+// -g1 and -gline-tables-only leave out scopes and parameters along with types.
+static bool has_types(DwarfNames *names, Dwarf_Die *declaration)
+{
+    Dwarf_Die unit;
+    void *known = NULL;
+    if (!dwarf_diecu(declaration, &unit, NULL, NULL) ||
+        g_hash_table_lookup_extended(names->unit_has_types, unit.addr, NULL, &known))
+        return known != NULL;
+    GArray *children = children_of(names, &unit);
+    bool found = false;
+    for (size_t i = 0; i < children->len && !found; i++) {
+        int tag = dwarf_tag(&g_array_index(children, Child, i).die);
+        found = tag == DW_TAG_base_type || tag == DW_TAG_imported_unit;
+    }
+    g_hash_table_insert(names->unit_has_types, unit.addr, GINT_TO_POINTER(found));
+    return found;
+}
+
 char *dwarf_names_function(DwarfNames *names, Dwarf_Die *function, bool *is_composed)
 {
     *is_composed = false;
@@ -291,7 +312,7 @@ char *dwarf_names_function(DwarfNames *names, Dwarf_Die *function, bool *is_comp
 
     Dwarf_Die declaration = declaration_of(*function);
     const char *name = dwarf_diename(&declaration);
-    if (!name || !is_cplusplus(function, &declaration) ||
+    if (!name || !is_cplusplus(function, &declaration) || !has_types(names, &declaration) ||
         (dwarf_hasattr(&declaration, DW_AT_artificial) && name[0] == '_'))
         return g_strdup(name);
 

@@ -7,6 +7,9 @@
 
 #include <dwarf.h>
 
+// What glibc puts before the aliases by which it calls its own functions.
+#define GLIBC_INTERNAL "__GI_"
+
 typedef struct {
     uint64_t start, end;
     const char *name; // in the file's string table until `is_demangled`
@@ -71,6 +74,8 @@ static bool is_better_alias(const Symbol *left, const Symbol *right)
         right->is_sized - left->is_sized,
         left->is_local - right->is_local,
         is_obsolete(left->name) - is_obsolete(right->name),
+        g_str_has_prefix(left->name, GLIBC_INTERNAL) -
+            g_str_has_prefix(right->name, GLIBC_INTERNAL),
         (long)strspn(left->name, "_") - (long)strspn(right->name, "_"),
         (long)strcspn(left->name, "@") - (long)strcspn(right->name, "@"),
     };

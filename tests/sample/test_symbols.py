@@ -84,6 +84,12 @@ def test_inlined_cplusplus_functions_have_full_names(compiled, shown, build):
     } <= functions.keys()
 
 
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_line_tables_alone_give_no_false_parameters(compiled, shown, compiler):
+    program = compiled(PROGRAMS / "scopes.cc", "-O2", "-g1", compiler=compiler)
+    assert {"main", "visit"} <= shown(every_instruction(program))[0].keys()
+
+
 @pytest.mark.parametrize("flags", [(), ("-Wl,-z,now",), ("-fcf-protection", "-Wl,-z,ibtplt")])
 def test_stubs_are_named_after_what_they_call(compiled, shown, flags):
     functions, _ = shown(every_instruction(compiled(PROGRAMS / "shares.c", "-O2", *flags)))
