@@ -182,6 +182,8 @@ static const char *type_suffix(int tag, bool is_outermost)
         return "&";
     case DW_TAG_rvalue_reference_type:
         return "&&";
+    case DW_TAG_ptr_to_member_type:
+        return " ::*";
     case DW_TAG_array_type:
         return " []";
     case DW_TAG_const_type:
