@@ -86,6 +86,12 @@ def test_every_thread_and_process_is_counted_once(tare, compiled, engine, way, l
     assert costs["work"] == pytest.approx(2 * instructions_in_loop, abs=10)
 
 
+@each_engine
+def test_segments_that_share_a_page_get_the_right_names(tare, compiled, engine):
+    program = compiled(PROGRAMS / "family.c", "-O1", "-pthread", "-fuse-ld=lld")
+    assert self_costs(tare, engine, program)[1]["work"] == pytest.approx(200_000 * 5, abs=10)
+
+
 def test_threads_under_callgrind_are_not_called_exact(tare, compiled):
     command = f"{compiled(PROGRAMS / 'family.c', '-O1', '-pthread', '-static')} thread"
     compared = tare.json("compare", *counting("callgrind"), "--commands", command, command)

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     Module *module;
-    uint64_t bias;     // a runtime address less this is an ELF address
+    uint64_t bias;     // a runtime address less this is an offset in its file
     GArray *stretches; // of Stretch, ascending
 } Mapping;
 
@@ -44,7 +44,7 @@ static void add_module(Reader *reader, Cursor body)
     if (!path || module.number != reader->mappings->len + 1)
         return;
     Mapping mapping = {counted_module_open(reader->counts->source->modules, path)};
-    mapping.bias = module.start - module_address_of_offset(mapping.module, module.file_offset);
+    mapping.bias = module.start - module.file_offset;
     mapping.stretches = g_array_new(false, false, sizeof(Stretch));
     g_array_append_val(reader->mappings, mapping);
 }
@@ -72,7 +72,8 @@ static Stretch stretch_in_module(Reader *reader, const Mapping *mapping, uint64_
     if (index < known->len && g_array_index(known, Stretch, index).start <= address)
         return g_array_index(known, Stretch, index);
 
-    uint64_t elf_address = address - mapping->bias;
+    // By each address, as the first page of a mapping may belong to another segment too.
+    uint64_t elf_address = module_address_of_offset(mapping->module, address - mapping->bias);
     uint64_t length = module_resolve(mapping->module, elf_address).end - elf_address;
     Stretch stretch = {
         .start = address,
