@@ -166,13 +166,13 @@ int tare_driven_main(void)
     if (report_fd < 0)
         tare_fail("cannot write %s: %s", path, strerror(errno));
 
-    const char *wanted = getenv(VARIABLE_BENCHMARK);
+    bool runs = getenv(VARIABLE_BENCHMARK) != NULL;
     for (const Declared *benchmark = tare_registry_first(); benchmark;
          benchmark = benchmark->next) {
-        if (!wanted)
-            report_text(REPORT_DECLARED, benchmark->name);
-        else if (strcmp(benchmark->name, wanted) == 0)
+        if (runs)
             run(benchmark, directory);
+        else
+            report_text(REPORT_DECLARED, benchmark->name);
     }
     close(report_fd);
     return EXIT_SUCCESS;

@@ -1,19 +1,32 @@
 #include "registry.h"
 
 #include "keep_errno.h"
+#include "protocol.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <tare.h>
 
 static Declared *first;
 static Declared **last = &first;
 static bool out_of_memory;
 
+// A process that is to run one benchmark keeps no other, so that adding one to the program does not
+// change the heap that the rest start with.
+static bool is_wanted(const char *name, const char *suffix)
+{
+    const char *wanted = getenv(VARIABLE_DIRECTORY) ? getenv(VARIABLE_BENCHMARK) : NULL;
+    size_t length = strlen(name);
+    return !wanted || (strncmp(wanted, name, length) == 0 && strcmp(wanted + length, suffix) == 0);
+}
+
 static void add(Declared declared, const char *name, const char *suffix)
 {
     KEEP_ERRNO;
+    if (!is_wanted(name, suffix))
+        return;
     Declared *copy = malloc(sizeof *copy);
     if (!copy || asprintf(&declared.name, "%s%s", name, suffix) < 0) {
         free(copy);

@@ -16,7 +16,7 @@ struct Declared {
     void *data;
 };
 
-// In the order of declaration.
+// In the order of declaration. If tare has asked for one by name, only those of that name.
 const Declared *tare_registry_first(void);
 // False if memory ran out for any of them.
 bool tare_registry_is_complete(void);

@@ -10,7 +10,9 @@ int tare_main(int argc, char **argv)
 {
     if (!tare_registry_is_complete())
         tare_fail("memory ran out while benchmarks were declared");
+    if (getenv(VARIABLE_DIRECTORY))
+        return tare_driven_main();
     if (!tare_registry_first())
         tare_fail("this program has no benchmark; define one with TARE_BENCHMARK");
-    return getenv(VARIABLE_DIRECTORY) ? tare_driven_main() : tare_standalone_main(argc, argv);
+    return tare_standalone_main(argc, argv);
 }

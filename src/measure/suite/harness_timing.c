@@ -157,8 +157,9 @@ static bool settle_values(Timer *timer, int64_t budget_ms, GError **error)
     Job *job = &timer->job;
     const char *name = timer->request.benchmark;
     g_autoptr(Pace) pace = pace_new(budget_ms, NULL);
-    while (timer->has_values && !has_failed(timer) && pace_turns_left(pace) > 0 &&
-           (!timer->has_observed_a_round || observed_wants_more(job, name))) {
+    while (timer->has_values && !has_failed(timer) &&
+           !(observed_review(job, name) && timer->has_observed_a_round) &&
+           pace_turns_left(pace) > 0) {
         Turn turn = job->side_count == 2 ? pace_pair(pace, SAMPLING_IN_TURN) : pace_single(0);
         Timing timings[MAX_SIDES];
         GError *failures[MAX_SIDES] = {NULL};

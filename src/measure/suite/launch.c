@@ -73,7 +73,8 @@ static bool address_clients(Launch *launch, SuiteSide *known, GError **error)
     launch->leftovers = jit_files_request(copy, JIT_MAPS_AND_DUMPS);
 
     bool is_profiled = request->purpose == PURPOSE_PROFILE;
-    if (is_profiled && request->mode == MODE_TIME && !node_flags_keep_functions_apart(command, launch->directory, error))
+    if (is_profiled && request->mode == MODE_TIME &&
+        !node_flags_keep_functions_apart(command, launch->directory, error))
         return false;
     GStrv flags = *node_flags_for(known, request);
     if (flags)

@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+// By chance alone, the ranges of so many rounds a side lie apart once in 6,435 times.
+enum { ROUNDS_FOR_A_RANGE = 8 };
+
 typedef struct {
     const char *suffix;
     double fraction;
@@ -149,20 +152,42 @@ void observed_add_round(Job *job, const char *name, const HarnessReport *const *
     }
 }
 
-bool observed_wants_more(Job *job, const char *name)
+static bool reaches_zero(const Metric *metric)
+{
+    for (size_t i = 0; i < metric->rounds->len; i++) {
+        if (g_array_index(metric->rounds, double, i) <= 0)
+            return true;
+    }
+    return false;
+}
+
+// Zero gives no ratio, yet a queue that was always empty and now never is has changed. Such values
+// are judged as counts are: by whether the ranges of their rounds overlap.
+static bool review_limit(Metric *base, Metric *head)
+{
+    size_t rounds = MIN(base->rounds->len, head->rounds->len);
+    if (!reaches_zero(base) && !reaches_zero(head))
+        return head->informative || rounds >= JUDGE_MOST_PAIRS || judge_is_settled(base, head);
+    bool has_range = head->informative || rounds >= ROUNDS_FOR_A_RANGE;
+    if (has_range)
+        base->sampling = head->sampling = SAMPLING_COUNTED;
+    return has_range;
+}
+
+bool observed_review(Job *job, const char *name)
 {
     const Benchmark *base = job_benchmark(job, 0, name);
     const Benchmark *head = job_benchmark(job, job->side_count - 1, name);
+    bool is_settled = true;
     for (size_t i = 0; base != head && i < head->observed->len; i++) {
         const char *id = ((const Observed *)head->observed->pdata[i])->id;
         for (size_t j = 0; j < G_N_ELEMENTS(LIMITS); j++) {
             g_autofree char *label = metric_name(id, &LIMITS[j]);
-            const Metric *before = benchmark_metric(base, label);
-            const Metric *after = benchmark_metric(head, label);
-            if (before && after && !after->informative && after->rounds->len < JUDGE_MOST_PAIRS &&
-                !judge_is_settled(before, after))
-                return true;
+            Metric *before = benchmark_metric(base, label);
+            Metric *after = benchmark_metric(head, label);
+            if (before && after)
+                is_settled &= review_limit(before, after);
         }
     }
-    return false;
+    return is_settled;
 }

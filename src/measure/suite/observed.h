@@ -11,8 +11,9 @@ void observed_add_round(Job *job, const char *name, const HarnessReport *const *
                         size_t family_size);
 
 bool observed_has_gate(const Job *job, const HarnessReport *report);
-// Whether another pair of rounds could change the verdict on a gated value.
-bool observed_wants_more(Job *job, const char *name);
+// Fixes how each percentile is judged, given the rounds so far. Returns whether every gated one has
+// its verdict.
+bool observed_review(Job *job, const char *name);
 
 // The least value that at least `fraction` of the observations do not exceed, rounded to its
 // bucket's edge nearer zero.
