@@ -41,9 +41,8 @@ def measure(
             # A child inherits Python's own peak, so memory is read through a small process.
             prefix = ["/usr/bin/time", "-q", "-f", "%M", "-o", peak.name] if memory else []
             started = time.perf_counter()
-            process = subprocess.Popen(
-                [*prefix, *command], **{"stdout": subprocess.DEVNULL, "stderr": log, **options}
-            )
+            settings: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": log, **options}
+            process = subprocess.Popen([*prefix, *command], **settings)
             _, ending, usage = os.wait4(process.pid, 0)
             wall_s = time.perf_counter() - started
             process.returncode = os.waitstatus_to_exitcode(ending)
@@ -51,8 +50,12 @@ def measure(
                 log.seek(0)
                 sys.exit(f"{command} exited with {process.returncode}: {log.read()[-2000:]!r}")
             peak_mb = int(peak.read() or 0) * 1024 / 1e6
-            costs.append((usage.ru_utime + usage.ru_stime, wall_s, peak_mb))
-    return Cost(*map(min, zip(*costs, strict=True)))
+            costs.append(Cost(usage.ru_utime + usage.ru_stime, wall_s, peak_mb))
+    return Cost(
+        min(cost.cpu_s for cost in costs),
+        min(cost.wall_s for cost in costs),
+        min(cost.peak_mb for cost in costs),
+    )
 
 
 def workloads() -> Path:

@@ -48,8 +48,14 @@ static Record *compare_revisions(const Arguments *arguments, const Project *proj
         config ? invocation_new(arguments, project, config, error) : NULL;
     if (!invocation)
         return NULL;
-    return invocation_measure_revisions(invocation, &(Revision){base, names[0] ?: default_label},
-                                        &(Revision){head, head_name ?: "work tree"}, error);
+    Record *record =
+        invocation_measure_revisions(invocation, &(Revision){base, names[0] ?: default_label},
+                                     &(Revision){head, head_name ?: "work tree"}, error);
+    if (record && !record->head->dirty && g_strcmp0(base, record->head->commit) == 0)
+        diagnostics_warn(record->head->diagnostics, "same-revision", NULL,
+                         "to judge the last commit, run `tare compare HEAD~1`",
+                         "base and head are the same files");
+    return record;
 }
 
 static int compare(const Arguments *arguments, GError **error)

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "cli/project.h"
 #include "cli/terminal.h"
+#include "config/codspeed.h"
 #include "config/starter.h"
 
 #include <string.h>
@@ -22,10 +23,14 @@ static bool write_new(const Arguments *arguments, const char *path, const char *
 
 static bool write_config(const Arguments *arguments, GError **error)
 {
-    g_autofree char *text = starter_config(".");
-    if (!write_new(arguments, "tare.yml", text, error))
+    g_autofree char *original = codspeed_find(".");
+    g_autofree char *text = original ? codspeed_convert_file(original, error) : starter_config(".");
+    if (!text || !write_new(arguments, "tare.yml", text, error))
         return false;
-    terminal_say("wrote tare.yml; put your own commands in it, then try `tare run`");
+    if (original)
+        terminal_say("wrote tare.yml from %s; check its `build`, then try `tare run`", original);
+    else
+        terminal_say("wrote tare.yml; put your own commands in it, then try `tare run`");
     return true;
 }
 

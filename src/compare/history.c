@@ -5,7 +5,7 @@
 
 // A noisy level is the median of up to WINDOW points, and a change must clear this many deviations.
 enum { WINDOW = 5, FEWEST_NOISY_POINTS = 6 };
-static const double DEVIATIONS = 4;
+static const double DEVIATIONS = 5;
 
 const char *history_present_name(GHashTable *renamed, const char *name)
 {

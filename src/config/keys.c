@@ -171,10 +171,14 @@ static bool read_value_thresholds(const Node *values, Spec *spec, GError **error
 
 READER(read_thresholds)
 {
-    static const char *const NAMES[] = {
-        "instructions", "time",     "memory",   "cache",       "calls",
-        "wall_time",    "cpu_time", "peak_rss", "allocations", "allocated_bytes",
-        "peak_heap",    "values",   NULL};
+    static const char *const NAMES[] = {"instructions", "time",
+                                        "memory",       "cache",
+                                        "calls",        "wall_time",
+                                        "cpu_time",     "peak_rss",
+                                        "allocations",  "allocated_bytes",
+                                        "peak_heap",    "estimated_cycles",
+                                        "l1_misses",    "ll_misses",
+                                        "values",       NULL};
     if (!expect_mapping(value, key, "{instructions: 1%, time: 3%}", error))
         return false;
     for (size_t i = 0; i < value->keys->len; i++) {

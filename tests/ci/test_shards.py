@@ -17,7 +17,7 @@ def results(document):
 
 
 def test_four_parallel_shards_merge_to_the_unsharded_result(tare, project, root, build):
-    example = f"make -s -C c TARE_SOURCE={root} TARE_BUILD={build}"
+    example = f"make -s -C c TARE_SOURCE={root} TARE_LIBS={build}/libtare.a"
     subprocess.run(["cp", "-r", root / "examples/c", project.path], check=True)
     project.configure(ENTRIES + "\n  - {suite: ./bench, directory: c}")
     config = (project.path / "tare.yml").read_text().replace("-o work", f"-o work && {example}")

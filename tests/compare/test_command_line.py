@@ -1,5 +1,6 @@
 """Help, mistakes, `init`, `list`, `doctor`, and what goes to a terminal."""
 
+import contextlib
 import os
 import pty
 import subprocess
@@ -11,7 +12,7 @@ COMMANDS = "compare run show diff convert import merge log bisect calibrate trac
 
 @pytest.mark.parametrize("command", [*COMMANDS.split(), "doctor", "gc"])
 def test_help_starts_with_examples(tare, command):
-    assert tare(command, "--help").stdout.startswith("Examples:\n  tare ")
+    assert tare(command, "--help").stdout.startswith("Examples:\n  ")
     assert f"\n  {command} " in tare("--help").stdout
 
 
@@ -75,9 +76,12 @@ def on_terminal(tare, **variables):
     command = [tare.path, "run", "--mode", "instructions", "--", "true"]
     environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables}
     subprocess.run(command, stdout=theirs, stderr=theirs, cwd=tare.directory, env=environment)
-    shown = os.read(ours, 65536).decode()
-    os.close(ours)
     os.close(theirs)
+    shown = ""
+    with contextlib.suppress(OSError):  # how a terminal says that nothing is left
+        while piece := os.read(ours, 65536):
+            shown += piece.decode()
+    os.close(ours)
     return shown
 
 

@@ -121,7 +121,8 @@ def test_a_shallow_clone_is_given_the_fetch_command_that_mends_it(tare, project,
     project.git("checkout", "-qb", "topic")
     project.commit({"README": "words"})
     clone = project.path / "clone"
-    project.git("clone", "-q", "--depth=1", f"file://{project.path}", clone)
+    project.git("checkout", "-q", "main")
+    project.git("clone", "-q", "--depth=1", "--branch=topic", f"file://{project.path}", clone)
 
     fetch = tare("compare", *base, cwd=clone, status=2).stderr.splitlines()[-1].strip()
     assert fetch.startswith("git fetch ")
