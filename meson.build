@@ -62,6 +62,9 @@ core_arguments = [
   '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72',
   '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72',
 ]
+if get_option('fuzzers')
+  core_arguments += '-fsanitize=fuzzer-no-link'
+endif
 core_includes = [include_directories('src'), runtime_includes, public_includes]
 # Hidden, or a function of ours could stand in for a library's own of the same name.
 core_library = static_library('tare-core', core_sources, generated_sources,
