@@ -173,7 +173,7 @@ static Capture capture_for(const ApiFunction *function, const Parameter *paramet
     if (capture.length_kind == LENGTH_VALUE || capture.length_kind == LENGTH_POINTED) {
         const Parameter *length = &function->parameters[parameter->length];
         capture.length = length->first_value;
-        capture.length_size = length->shape.size;
+        capture.length_size = (type_pointee(length->type) ?: length->type)->real->size;
     }
     if (kind == CAPTURE_ELEMENTS) {
         capture.element_size = parameter->shape.size;

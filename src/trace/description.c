@@ -99,7 +99,7 @@ bool description_shape(const Description *description, Api *api, const Type *typ
                     needs_pointer ? "a pointer" : "an integer or a pointer");
 
     *shape = infer_shape(api, type);
-    if ((kind == SHAPE_HANDLE || description->life) && shape->kind != SHAPE_HANDLE)
+    if (kind == SHAPE_HANDLE && shape->kind != SHAPE_HANDLE)
         *shape = infer_handle(api, type);
     if (kind) {
         shape->kind = kind;

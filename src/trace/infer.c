@@ -164,15 +164,19 @@ static bool is_text(const Type *element)
             strstr(alias, "Char"));
 }
 
+static const Shape *find_mapped(const Api *api, const Type *type)
+{
+    const Shape *shape = NULL;
+    for (; !shape && type->kind == TYPE_ALIAS; type = type->target)
+        shape = type->name ? g_hash_table_lookup(api->type_shapes, type->name) : NULL;
+    return shape;
+}
+
 Shape infer_shape(Api *api, const Type *type)
 {
-    for (const Type *named = type; named;
-         named = named->kind == TYPE_ALIAS ? named->target : NULL) {
-        const Shape *shape =
-            named->name ? g_hash_table_lookup(api->type_shapes, named->name) : NULL;
-        if (shape)
-            return *shape;
-    }
+    const Shape *mapped = find_mapped(api, type);
+    if (mapped)
+        return *mapped;
     const Type *real = type->real, *pointee = type_pointee(type);
     if (pointee || type_is_called(type, "uintptr_t")) {
         Shape shape = infer_handle(api, type);
@@ -259,14 +263,6 @@ static void infer_pointer(Api *api, ApiFunction *function, unsigned position)
     }
 }
 
-static bool is_mapped(const Api *api, const Type *type)
-{
-    for (; type->kind == TYPE_ALIAS; type = type->target)
-        if (type->name && g_hash_table_contains(api->type_shapes, type->name))
-            return true;
-    return false;
-}
-
 // This decides only whether an address that is used again keeps its number.
 static Life life_by_name(const char *function, bool is_from_library)
 {
@@ -286,7 +282,7 @@ static void infer_function(Api *api, ApiFunction *function)
         Parameter *parameter = &function->parameters[i];
         bool is_argument = i < function->parameter_count;
         parameter->shape = infer_shape(api, parameter->type);
-        if (is_argument && type_pointee(parameter->type) && !is_mapped(api, parameter->type))
+        if (is_argument && type_pointee(parameter->type) && !find_mapped(api, parameter->type))
             infer_pointer(api, function, i);
         if (!parameter->shape.life)
             parameter->shape.life =

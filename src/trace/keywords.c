@@ -1,9 +1,10 @@
 #include "trace/keywords.h"
 
 static const char *const SPELLINGS[KEYWORD_COUNT] = {
-    [KEYWORD_IGNORED] = "extern auto register volatile __volatile __volatile__ restrict __restrict "
-                        "__restrict__ __extension__ _Noreturn _Thread_local __thread _Nonnull "
-                        "_Nullable _Null_unspecified",
+    [KEYWORD_IGNORED] =
+        ("extern auto register volatile __volatile __volatile__ restrict __restrict "
+         "__restrict__ __extension__ _Noreturn _Thread_local __thread _Nonnull "
+         "_Nullable _Null_unspecified"),
     [KEYWORD_CONST] = "const __const __const__",
     [KEYWORD_TYPEDEF] = "typedef",
     [KEYWORD_STATIC] = "static",
@@ -25,8 +26,8 @@ static const char *const SPELLINGS[KEYWORD_COUNT] = {
     [KEYWORD_UNSIGNED] = "unsigned",
     [KEYWORD_FLOAT] = "float",
     [KEYWORD_DOUBLE] = "double",
-    [KEYWORD_EXOTIC] = "_Complex __complex__ __int128 __int128_t __uint128_t __float128 __float80 "
-                       "__fp16 __bf16 _Decimal32 _Decimal64 _Decimal128 __builtin_va_list",
+    [KEYWORD_EXOTIC] = ("_Complex __complex__ __int128 __int128_t __uint128_t __float128 __float80 "
+                        "__fp16 __bf16 _Decimal32 _Decimal64 _Decimal128 __builtin_va_list"),
     [KEYWORD_EXOTIC_NAME] = "_Float16 _Float32 _Float32x _Float64 _Float64x _Float128",
 };
 

@@ -338,16 +338,16 @@ Field parser_read_declarator(Parser *parser, const Type *base, Traits *traits)
     }
 
     Field field = {0};
-    const Token *nested = opens_declarator(parser) ? parser->at : NULL;
-    if (nested || parser->at->kind == TOKEN_WORD) {
-        field.name = nested ? NULL : parser->at->text;
+    const Token *start = parser->at;
+    bool is_nested = opens_declarator(parser);
+    field.name = start->kind == TOKEN_WORD ? start->text : NULL;
+    if (is_nested || field.name)
         parser_skip(parser);
-    }
     field.type = read_suffixes(parser, base);
     read_qualifiers(parser, traits);
-    if (nested) {
+    if (is_nested) {
         const Token *after = parser->at;
-        parser->at = nested + 1;
+        parser->at = start + 1;
         field = parser_read_declarator(parser, field.type, traits);
         parser->at = after;
     } else if (traits->is_resized && !type_pointee(field.type)) {

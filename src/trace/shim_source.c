@@ -82,6 +82,8 @@ static void append_stores(GString *out, const ApiFunction *function, unsigned po
         append_store(out, parameter->first_value, parameter->type, position, "");
         return;
     }
+    // How a wide vector is passed depends on the flags that the library was compiled with.
+    g_string_append_printf(out, " _Static_assert(__alignof__(tare_%u) <= 16, \"\");", position);
     for (guint i = 0; i < parameter->members->len; i++) {
         const Member *member = &g_array_index(parameter->members, Member, i);
         append_store(out, parameter->first_value + i, member->type, position, member->path);

@@ -68,6 +68,6 @@ functions:
   clCreateCommandQueue clSetCommandQueueProperty: {properties: queue_properties}
   clGetPlatformIDs: {platforms: out(num_entries)}
   clGetDeviceIDs: {devices: out(num_entries)}
-  clCreateSubDevices: {out_devices: out new(num_devices), return: status}
-  clCreateKernelsInProgram: {kernels: out new(num_kernels), return: status}
+  clCreateSubDevices: {out_devices: out new(num_devices)}
+  clCreateKernelsInProgram: {kernels: out new(num_kernels)}
   clCreateProgramWithBinary: {lengths: in(num_devices), binary_status: out(num_devices)}
