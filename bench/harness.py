@@ -50,7 +50,16 @@ def build(directory: Path, name: str, level: str, steps: int = 10000) -> Path:
 
 
 def ask(directory: Path, command: str, benchmark: str, *words: str | Path) -> Any:
-    line = [TARE, command, "--format", "json", "--filter", benchmark, "--suite", *words]
+    line: list[str | Path] = [
+        TARE,
+        command,
+        "--format",
+        "json",
+        "--filter",
+        benchmark,
+        "--suite",
+        *words,
+    ]
     result = subprocess.run(line, cwd=directory, capture_output=True)
     (only,) = json.loads(result.stdout)["benchmarks"]
     return only

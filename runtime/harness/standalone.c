@@ -175,13 +175,14 @@ static const Declared *next_selected(const Declared *benchmark, const Selection 
 static int run_selected(const Declared *first, const Selection *selection)
 {
     size_t width = strlen("benchmark");
-    for (const Declared *at = first; at; at = next_selected(at->next, selection))
+    size_t count = 0;
+    for (const Declared *at = first; at; at = next_selected(at->next, selection), count++)
         width = strlen(at->name) > width ? strlen(at->name) : width;
     printf("%-*s  %9s  %9s  %9s\n", (int)width, "benchmark", "median", "fastest", "slowest");
 
     // A lone benchmark stays in this process, where a debugger is; and fork() would leave a pool of
     // threads behind.
-    bool forks = next_selected(first->next, selection) && !has_other_threads();
+    bool forks = count > 1 && !has_other_threads();
     int status = EXIT_SUCCESS;
     for (const Declared *at = first; at; at = next_selected(at->next, selection)) {
         printf("%-*s  ", (int)width, at->name);

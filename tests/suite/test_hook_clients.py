@@ -130,6 +130,12 @@ def test_an_old_client_s_result_file_is_preferred_to_its_window(measure):
     assert (fib["name"], value(fib, "wall_time")) == ("a.c::fib", 12.5)
 
 
+def test_a_short_window_without_markers_gets_a_warning(measure):
+    document = measure("time", *RAW_CLIENT, START + STOP + NAME_FIB)
+    assert [benchmark["name"] for benchmark in document["benchmarks"]] == ["a.c::fib"]
+    assert [diagnostic["code"] for diagnostic in document["diagnostics"]] == ["short-window"]
+
+
 def test_runs_at_the_same_time_do_not_cross(measure, linked, by_name):
     program = linked("own_harness.c")
 

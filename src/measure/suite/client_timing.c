@@ -136,7 +136,7 @@ static void finish(Tracks *tracks, size_t turns)
 {
     for (size_t i = 0; i < tracks->names->len; i++)
         series_finish(track_at(tracks, i)->series, tracks->spent_ms / tracks->names->len);
-    if (tracks->names->len > 0 && turns <= FEWEST_PAIRS &&
+    if (tracks->names->len > 0 && turns > 1 && turns <= FEWEST_PAIRS &&
         tracks->spent_ms > whole_budget_ms(tracks)) {
         g_autofree char *spent = format_quantity((double)tracks->spent_ms * 1e6, "ns");
         diagnostics_warn(tracks->job->diagnostics, "over-budget", tracks->job->spec->name,

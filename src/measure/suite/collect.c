@@ -8,7 +8,7 @@
 #include <stdarg.h>
 
 static const char METADATA_PREFIX[] = "Metadata: ";
-enum { LARGEST_SKIP_LIST_BYTES = 1 << 20 };
+enum { LARGEST_SKIP_LIST_BYTES = 1 << 20, SHORTEST_UNMARKED_NS = 1000 * 1000 };
 
 // The first failure stands.
 G_GNUC_PRINTF(2, 3) static void refuse(Launch *launch, const char *format, ...)
@@ -161,6 +161,23 @@ static void collect_windows(Launch *launch, const Job *job)
     }
 }
 
+// Two trips through the FIFOs are inside a window that has no markers.
+static void warn_of_short_windows(const Launch *launch, const Job *job)
+{
+    const GPtrArray *windows = conversation_windows(launch->conversation);
+    for (size_t i = 0; i < windows->len; i++) {
+        const NamedWindow *window = windows->pdata[i];
+        if (window->was_measured && !window->has_markers &&
+            window->span.end_ns - window->span.start_ns < SHORTEST_UNMARKED_NS) {
+            diagnostics_warn(job->diagnostics, "short-window", job->spec->name,
+                             "go by instructions, or make each benchmark run for a millisecond",
+                             "its harness leaves the timing to tare, whose own delay is much of so "
+                             "short a time");
+            return;
+        }
+    }
+}
+
 // An integration's window holds many iterations, so only its result file can say what one took.
 static void prefer_result_files(Launch *launch, const Job *job, const SuiteSide *known)
 {
@@ -170,8 +187,10 @@ static void prefer_result_files(Launch *launch, const Job *job, const SuiteSide 
         refuse(launch, "%s", cause->message);
     bool lost_its_file =
         launch->failure && known->integration && strstr(known->integration, "codspeed");
-    if (timings->len == 0 && !lost_its_file && !cause)
+    if (timings->len == 0 && !lost_its_file && !cause) {
+        warn_of_short_windows(launch, job);
         return;
+    }
 
     GArray *results = launch->results;
     g_autoptr(GHashTable) spans = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -210,14 +229,25 @@ static void learn_declared(const Launch *launch, SuiteSide *known)
     }
 }
 
-static void account_for_silence(Launch *launch, Job *job, SuiteSide *known)
+static void warn_of_missing_mode(const Launch *launch, const Job *job, const SuiteSide *known)
 {
-    bool has_spoken = launch->conversation && conversation_has_begun(launch->conversation);
-    if (known->has_counted_regions && !launch->counts && !has_spoken) {
+    g_autofree char *code = g_strdup_printf("no-%s-mode", mode_name(launch->request.mode));
+    if (known->integration)
+        diagnostics_warn(job->diagnostics, code, job->spec->name, "update it",
+                         "this version of %s has no %s mode", known->integration,
+                         mode_name(launch->request.mode));
+    else
         diagnostics_warn(job->diagnostics, "counted-only", job->spec->name,
                          "set `modes: [instructions]`, or use libtare or instrument_hooks_*",
                          "its benchmarks are marked only by Callgrind's requests, which give no "
                          "time or memory figures");
+}
+
+static void account_for_silence(Launch *launch, Job *job, SuiteSide *known)
+{
+    bool has_spoken = launch->conversation && conversation_has_begun(launch->conversation);
+    if (known->has_counted_regions && !launch->counts && !has_spoken) {
+        warn_of_missing_mode(launch, job, known);
     } else if (known->declared->len > 0) {
         known->may_have_clients = false;
     } else if (!launch->addresses_clients) {
@@ -253,8 +283,7 @@ static bool drop_unmeasured(Launch *launch, Job *job, const SuiteSide *known)
     else if (job->spec->modes == 1U << MODE_MEMORY)
         refuse(launch, "has no memory mode in this version of %s; update it", known->integration);
     else
-        diagnostics_warn(job->diagnostics, "no-memory-mode", known->integration, "update it",
-                         "this version has no memory mode");
+        warn_of_missing_mode(launch, job, known);
     return lacks_mode;
 }
 

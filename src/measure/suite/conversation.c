@@ -259,7 +259,8 @@ static void assign_markers(Conversation *conversation)
         pair_markers(inside, next - first, MARKER_TYPE_BENCHMARK_START, window->rounds);
         if (window->rounds->len == 0)
             pair_markers(inside, next - first, MARKER_TYPE_SAMPLE_START, window->rounds);
-        if (window->rounds->len == 0)
+        window->has_markers = window->rounds->len > 0;
+        if (!window->has_markers)
             g_array_append_val(window->rounds, window->span);
     }
 }

@@ -9,9 +9,10 @@
 typedef struct {
     char *name;
     bool was_measured; // false if no window closed before the name came
-    TimeWindow span;   // by the arrival of Start and Stop
-    uint32_t token;    // what `opened` returned for it
-    GArray *rounds;    // of TimeWindow, after conversation_finish(): by markers, or else the span
+    bool has_markers;
+    TimeWindow span; // by the arrival of Start and Stop
+    uint32_t token;  // what `opened` returned for it
+    GArray *rounds;  // of TimeWindow, after conversation_finish(): by markers, or else the span
 } NamedWindow;
 
 // Called before the client is answered. Each may be NULL.
