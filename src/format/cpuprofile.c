@@ -37,19 +37,23 @@ static Node *node_at(const Reader *reader, int position)
     return &g_array_index(reader->nodes, Node, position);
 }
 
+static void *key_of(const json_t *id)
+{
+    return GSIZE_TO_POINTER(cost_round(json_number_value(id)));
+}
+
 static int position_of(const Reader *reader, const json_t *id)
 {
-    if (!json_is_integer(id))
+    if (!json_is_number(id))
         return NO_NODE;
-    void *key = GSIZE_TO_POINTER(json_integer_value(id));
-    return GPOINTER_TO_INT(g_hash_table_lookup(reader->positions, key)) - 1;
+    return GPOINTER_TO_INT(g_hash_table_lookup(reader->positions, key_of(id))) - 1;
 }
 
 static void add_node(Reader *reader, const json_t *json, int parent)
 {
     Node node = {.json = json, .parent = parent};
     g_array_append_val(reader->nodes, node);
-    void *key = GSIZE_TO_POINTER(json_integer_value(json_object_get(json, "id")));
+    void *key = key_of(json_object_get(json, "id"));
     g_hash_table_insert(reader->positions, key, GINT_TO_POINTER(reader->nodes->len));
 }
 

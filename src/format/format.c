@@ -72,6 +72,11 @@ void file_contents_clear(FileContents *contents)
     g_clear_pointer(&contents->run, run_free);
 }
 
+static const char *shown_name(const char *name)
+{
+    return g_str_equal(name, "-") ? "standard input" : name;
+}
+
 static GBytes *expand(GBytes *bytes, const char *name, Diagnostics *diagnostics, GError **error)
 {
     size_t size = 0;
@@ -91,7 +96,7 @@ static GBytes *expand(GBytes *bytes, const char *name, Diagnostics *diagnostics,
 GBytes *format_load(const char *path, Diagnostics *diagnostics, GError **error)
 {
     g_autoptr(GBytes) bytes = file_read(path, FILE_LIMIT, error);
-    return bytes ? expand(bytes, path, diagnostics, error) : NULL;
+    return bytes ? expand(bytes, shown_name(path), diagnostics, error) : NULL;
 }
 
 static const Reader *find_reader(const void *data, size_t size, GError **error)
@@ -112,12 +117,21 @@ static const Reader *find_reader(const void *data, size_t size, GError **error)
     return NULL;
 }
 
+// The readers take UTF-8 with LF or CRLF as it is, without a copy. Windows shells redirect text as
+// UTF-16, and some editors end lines with CR alone.
+static bool needs_decoding(const char *data, size_t size)
+{
+    if (size < 2)
+        return false;
+    return memcmp(data, "\xff\xfe", 2) == 0 || memcmp(data, "\xfe\xff", 2) == 0 ||
+           (!memchr(data, '\n', size) && !memchr(data, '\0', size) && memchr(data, '\r', size));
+}
+
 static bool read_plain(const char *data, size_t size, FileContents *contents,
                        Diagnostics *diagnostics, GError **error)
 {
-    // Windows shells redirect text as UTF-16.
     g_autofree char *decoded = NULL;
-    if (size >= 2 && (memcmp(data, "\xff\xfe", 2) == 0 || memcmp(data, "\xfe\xff", 2) == 0))
+    if (needs_decoding(data, size))
         data = decoded = text_decode(data, size, &size);
 
     const Reader *reader = find_reader(data, size, error);
@@ -136,6 +150,7 @@ static bool read_plain(const char *data, size_t size, FileContents *contents,
 bool format_read(GBytes *bytes, const char *name, FileContents *contents, Diagnostics *diagnostics,
                  GError **error)
 {
+    name = shown_name(name);
     g_autoptr(GBytes) plain = expand(bytes, name, diagnostics, error);
     if (!plain)
         return false;

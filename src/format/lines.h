@@ -39,7 +39,7 @@ static inline bool span_equals(Span span, const char *text)
 
 static inline bool span_contains(Span span, const char *text)
 {
-    return memmem(span.at, span_length(span), text, strlen(text)) != NULL;
+    return span.at && memmem(span.at, span_length(span), text, strlen(text)) != NULL;
 }
 
 // Removes `prefix` if it is there.

@@ -76,10 +76,11 @@ typedef struct {
     Cursor file;
     Profile *profile;
     bool damaged;
-    GArray *strings;                             // of Cursor
+    GPtrArray *strings;
     GArray *sample_types, *mappings, *functions; // of Numbers
     GArray *locations;                           // of FrameRange
     GArray *frames;                              // of FrameId
+    uint32_t *known_functions;                   // by position: its FunctionId plus one, or 0
     IdMap mapping_ids, function_ids, location_ids;
     Numbers period_type;
     uint64_t period, default_sample_type;
@@ -117,11 +118,13 @@ static Numbers read_numbers(Reader *reader, Cursor message)
 static const char *string_at(Reader *reader, uint64_t index)
 {
     reader->damaged |= index > 0 && index >= reader->strings->len;
-    if (index >= reader->strings->len)
-        return NULL;
-    const Cursor *bytes = &g_array_index(reader->strings, Cursor, index);
-    g_autofree char *text = g_strndup((const char *)bytes->at, bytes->left);
-    return profile_intern_string(reader->profile, text);
+    return index < reader->strings->len ? reader->strings->pdata[index] : NULL;
+}
+
+static void add_string(Reader *reader, Cursor bytes)
+{
+    g_autofree char *text = g_strndup((const char *)bytes.at, bytes.left);
+    g_ptr_array_add(reader->strings, (char *)profile_intern_string(reader->profile, text));
 }
 
 static void add_record(Reader *reader, GArray *records, IdMap *ids, Cursor message)
@@ -138,7 +141,7 @@ static bool read_tables(Reader *reader)
     Cursor file = reader->file;
     for (Field field; next_field(&file, &field);) {
         if (field.number == PPROF_STRING)
-            g_array_append_val(reader->strings, field.bytes);
+            add_string(reader, field.bytes);
         else if (field.number == PPROF_SAMPLE_TYPE)
             add_record(reader, reader->sample_types, NULL, field.bytes);
         else if (field.number == PPROF_MAPPING)
@@ -175,34 +178,41 @@ static uint32_t line_number(uint64_t value)
     return value <= UINT32_MAX ? value : 0;
 }
 
-static Function function_with_id(Reader *reader, uint64_t id)
+static FunctionId intern_function(Reader *reader, const Numbers *record, const char *module)
+{
+    const char *system_name = string_at(reader, record->values[FUNCTION_SYSTEM_NAME]);
+    const char *name = string_at(reader, record->values[FUNCTION_NAME]) ?: system_name;
+    g_autofree char *better_name = NULL;
+    if (!name)
+        better_name = unnamed_function_name(module);
+    else if (name == system_name && (g_str_has_prefix(name, "_Z") || g_str_has_prefix(name, "_R")))
+        better_name = demangle(name);
+    Function function = {.name = better_name ?: name,
+                         .module = module,
+                         .file = string_at(reader, record->values[FUNCTION_FILE]),
+                         .line = line_number(record->values[FUNCTION_LINE])};
+    return profile_intern_function(reader->profile, function);
+}
+
+// Many locations share a function, and its name is demangled for the first only.
+static FunctionId function_with_id(Reader *reader, uint64_t id, const char *module)
 {
     size_t position = 0;
     if (!id_map_find(&reader->function_ids, id, &position)) {
         reader->damaged |= id != 0;
-        return (Function){0};
+        return intern_function(reader, &(Numbers){0}, module);
     }
-    const uint64_t *values = g_array_index(reader->functions, Numbers, position).values;
-    const char *system_name = string_at(reader, values[FUNCTION_SYSTEM_NAME]);
-    const char *name = string_at(reader, values[FUNCTION_NAME]) ?: system_name;
-    if (name && name == system_name &&
-        (g_str_has_prefix(name, "_Z") || g_str_has_prefix(name, "_R"))) {
-        g_autofree char *demangled = demangle(name);
-        name = profile_intern_string(reader->profile, demangled);
-    }
-    return (Function){.name = name,
-                      .file = string_at(reader, values[FUNCTION_FILE]),
-                      .line = line_number(values[FUNCTION_LINE])};
+    uint32_t *known = &reader->known_functions[position];
+    if (!*known || profile_function(reader->profile, *known - 1)->module != module)
+        *known = 1 + intern_function(reader, &g_array_index(reader->functions, Numbers, position),
+                                     module);
+    return *known - 1;
 }
 
 static void add_frame(Reader *reader, Cursor line, const char *module, bool inlined)
 {
     Numbers numbers = read_numbers(reader, line);
-    Function function = function_with_id(reader, numbers.values[LINE_FUNCTION]);
-    g_autofree char *stand_in = function.name ? NULL : unnamed_function_name(module);
-    function.name = function.name ?: stand_in;
-    function.module = module;
-    Frame frame = {.function = profile_intern_function(reader->profile, function),
+    Frame frame = {.function = function_with_id(reader, numbers.values[LINE_FUNCTION], module),
                    .line = line_number(numbers.values[LINE_NUMBER]),
                    .inlined = inlined};
     FrameId id = profile_intern_frame(reader->profile, frame);
@@ -317,6 +327,8 @@ static bool read_profile(Reader *reader, Diagnostics *diagnostics, GError **erro
         return fail(error, TARE_ERROR_BAD_DATA, "more than the limit of %d sample types",
                     PROFILE_MOST_COLUMNS);
     reader->damaged |= !reader->sample_types->len || !reader->strings->len;
+    g_autofree uint32_t *known_functions = g_new0(uint32_t, reader->functions->len);
+    reader->known_functions = known_functions;
     if (!reader->damaged) {
         add_columns(reader);
         read_locations_and_comments(reader);
@@ -336,7 +348,7 @@ static bool read_profile(Reader *reader, Diagnostics *diagnostics, GError **erro
 Profile *pprof_read(const void *data, size_t size, Diagnostics *diagnostics, GError **error)
 {
     g_autoptr(Profile) profile = profile_new();
-    g_autoptr(GArray) strings = g_array_new(false, false, sizeof(Cursor));
+    g_autoptr(GPtrArray) strings = g_ptr_array_new();
     g_autoptr(GArray) sample_types = g_array_new(false, false, sizeof(Numbers));
     g_autoptr(GArray) mappings = g_array_new(false, false, sizeof(Numbers));
     g_autoptr(GArray) functions = g_array_new(false, false, sizeof(Numbers));

@@ -153,6 +153,7 @@ def test_the_way_text_was_saved_does_not_matter(show, text):
     assert expected["total"] > 0 and not codes(expected)
     for variant in [
         text.replace("\n", "\r\n"),
+        text.replace("\n", "\r"),
         text.encode("utf-8-sig"),
         text.encode("utf-16"),
         text.rstrip("\n"),
