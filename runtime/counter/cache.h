@@ -34,9 +34,6 @@ typedef enum {
     ENTRY_KINDS,
 } EntryKind;
 
-// A direct call enters this far into ENTRY_CALL, past the reload of rcx.
-enum { DIRECT_CALL_OFFSET = 7 };
-
 // Host addresses fit 32 bits.
 typedef struct {
     uint64_t address;
@@ -47,8 +44,9 @@ typedef struct {
     uint32_t next_in_bucket;
     uint32_t watch; // its WatchedRun, if its code may change
     uint16_t step_count;
-    uint8_t folded; // instructions of a PLT stub that run as part of its last one
-    bool skipped;
+    uint8_t direct_offset; // how far into ENTRY_CALL a direct call enters, with rcx intact
+    uint8_t folded : 2;    // instructions of a PLT stub that run as part of its last one
+    bool skipped : 1;
 } Block;
 
 typedef enum {

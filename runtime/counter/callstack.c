@@ -2,16 +2,22 @@
 
 #include "memory.h"
 #include "modules.h"
-#include "tally.h"
 
 #define INLINE static inline __attribute__((always_inline))
 
-typedef struct {
+struct Frame {
     uint64_t sp; // where its return address is; a tail call shares its caller's
     Edge *edge;
-    uint64_t entered_at; // the running total
-    Spot *owner;         // takes the cost of skipped code run in this frame, and its calls
-} Frame;
+    uint64_t entered_at; // the first total, which is the only one that a profile uses
+    uint32_t opens;      // the callee's Spot, if this is its outermost frame; 0 once it is closed
+    uint32_t owner; // when skipping, the Spot that takes the cost and the calls of skipped code
+};
+
+_Static_assert(sizeof(Frame) == FRAME_BYTES && offsetof(Frame, edge) == FRAME_EDGE &&
+                   offsetof(Frame, entered_at) == FRAME_ENTERED_AT &&
+                   offsetof(Frame, opens) == FRAME_OPENS &&
+                   offsetof(Edge, inclusive) == EDGE_INCLUSIVE,
+               "hooks.h gives these layouts");
 
 struct ParkedStack {
     ParkedStack *next;
@@ -22,15 +28,17 @@ struct ParkedStack {
 enum {
     PARKED_BUCKETS = 1 << 14,
     SIZE_CLASSES = 40,
-    // A stack pointer this little below the top frame is taken to be on the same stack.
+    // A stack pointer this little below the former one is taken to be on the same stack.
     SAME_STACK_BYTES = 4096,
 };
 
-static Spot no_function;
+static Frame no_frame;
+static Spot no_function = {.frame = &no_frame};
 static Edge no_edge = {.callee = &no_function};
 
 // The first frame is a sentinel that no stack pointer reaches.
-static Frame *frames, *top;
+static Frame *frames;
+Frame *callstack_top;
 static bool skipping;
 
 // Coroutines, by the stack pointer from which they will return into their top frame's caller.
@@ -43,61 +51,72 @@ Edge *callstack_no_edge(void)
     return &no_edge;
 }
 
-void callstack_init(void)
+Frame *callstack_no_frame(void)
 {
-    top = frames = host_reserve(8 * GIBIBYTE, PAGE_BYTES);
-    unused_memory = host_reserve(32 * GIBIBYTE, PAGE_BYTES);
-    *top = (Frame){UINT64_MAX, &no_edge, 0, profile_kernel()};
+    return &no_frame;
 }
 
-// A profile uses only the first total.
-INLINE uint64_t now(void)
+void callstack_init(void)
 {
-    return tally_base + gate_totals[0];
+    callstack_top = frames = host_reserve(8 * GIBIBYTE, PAGE_BYTES);
+    unused_memory = host_reserve(32 * GIBIBYTE, PAGE_BYTES);
+    *callstack_top = (Frame){UINT64_MAX, &no_edge, .owner = (uint64_t)profile_kernel()};
+}
+
+INLINE Spot *owner_of(const Frame *frame)
+{
+    return (Spot *)(uint64_t)frame->owner;
 }
 
 INLINE void charge_skipped(void)
 {
-    top->owner->cost += gate_skipped;
+    if (skipping)
+        owner_of(callstack_top)->cost += gate_skipped;
     gate_skipped = 0;
 }
 
-INLINE void push(uint64_t sp, Edge *edge, Spot *owner)
+INLINE bool is_open(const Spot *function)
 {
-    Frame *frame = top + 1;
-    *frame = (Frame){sp, edge, now(), owner};
-    edge->callee->depth++;
-    top = frame;
+    return function->frame->opens == (uint64_t)function;
 }
 
-INLINE void close_frame(const Frame *frame)
+INLINE void push(uint64_t sp, Edge *edge, const Spot *owner)
 {
-    Edge *edge = frame->edge;
-    if (--edge->callee->depth == 0)
-        edge->inclusive += now() - frame->entered_at;
+    Spot *opens = is_open(edge->callee) ? NULL : edge->callee;
+    *++callstack_top = (Frame){sp, edge, gate_totals[0], (uint64_t)opens, (uint64_t)owner};
+    if (opens)
+        opens->frame = callstack_top;
+}
+
+static void pop(void)
+{
+    Frame *frame = callstack_top--;
+    if (frame->opens)
+        frame->edge->inclusive += gate_totals[0] - frame->entered_at;
+    frame->opens = 0;
 }
 
 static void pop_through(uint64_t sp)
 {
     charge_skipped();
-    while (top->sp <= sp)
-        close_frame(top--);
+    while (callstack_top->sp <= sp)
+        pop();
 }
 
-// A skipped function has no edge, unless there is nobody to take its cost.
+// Returns the edge to count the call on. A skipped function has none, unless there is nobody to
+// take its cost.
 static Edge *enter(Spot *site, Spot *callee, uint64_t sp)
 {
     charge_skipped();
-    bool has_owner = top > frames;
-    Spot *caller = site->skipped && has_owner ? top->owner : site;
+    bool has_owner = callstack_top > frames;
+    Spot *caller = site->skipped && has_owner ? owner_of(callstack_top) : site;
     if (callee->skipped && has_owner) {
-        push(sp, &no_edge, caller == profile_kernel() ? top->owner : caller);
-    } else {
-        push(sp, profile_edge(caller, callee), callee);
-        if (caller == site)
-            site->latest_edge = top->edge;
+        push(sp, &no_edge, caller == profile_kernel() ? owner_of(callstack_top) : caller);
+        return &no_edge;
     }
-    return top->edge;
+    Edge *edge = profile_edge(caller, callee);
+    push(sp, is_open(callee) && !skipping ? &no_edge : edge, callee);
+    return edge;
 }
 
 void callstack_enter(uint64_t function, uint64_t sp)
@@ -113,7 +132,7 @@ static size_t size_class(size_t count)
 ParkedStack *callstack_park(void)
 {
     charge_skipped();
-    size_t count = top - frames;
+    size_t count = callstack_top - frames;
     if (count == 0)
         return NULL;
     ParkedStack **free = &free_stacks[size_class(count)], *stack = *free;
@@ -125,8 +144,8 @@ ParkedStack *callstack_park(void)
     }
     stack->count = count;
     memcpy(stack->frames, frames + 1, count * sizeof(Frame));
-    while (top > frames)
-        close_frame(top--);
+    while (callstack_top > frames)
+        pop();
     return stack;
 }
 
@@ -138,16 +157,21 @@ void callstack_free(ParkedStack *stack)
     free_stacks[size_class(stack->count)] = stack;
 }
 
+static bool keeps_owner(const Frame *frame)
+{
+    return !owner_of(frame)->skipped && owner_of(frame) != &no_function;
+}
+
 void callstack_resume(ParkedStack *stack)
 {
     for (size_t i = 0; stack && i < stack->count; i++) {
         const Frame *frame = &stack->frames[i];
         if (!skipping)
-            push(frame->sp, frame->edge, frame->owner);
+            push(frame->sp, frame->edge, frame->edge->callee);
         else if (frame->edge != &no_edge) // more may be skipped than when it was entered
             enter(frame->edge->site, frame->edge->callee, frame->sp);
         else
-            push(frame->sp, &no_edge, frame->owner->skipped ? top->owner : frame->owner);
+            push(frame->sp, &no_edge, owner_of(keeps_owner(frame) ? frame : callstack_top));
     }
     callstack_free(stack);
 }
@@ -163,6 +187,11 @@ void callstack_start_skipping(void)
     skipping = true;
     profile_refresh_skipped();
     callstack_resume(stack);
+}
+
+bool callstack_is_skipping(void)
+{
+    return skipping;
 }
 
 static ParkedStack **bucket_of(uint64_t sp)
@@ -183,7 +212,7 @@ static ParkedStack *take_coroutine(uint64_t sp)
 
 static void park_coroutine(void)
 {
-    uint64_t sp = top->sp;
+    uint64_t sp = callstack_top->sp;
     ParkedStack *stack = callstack_park();
     if (!stack)
         return;
@@ -193,16 +222,21 @@ static void park_coroutine(void)
     *bucket = stack;
 }
 
+static bool is_on_first_stack(uint64_t sp)
+{
+    const Region *region = memory_find(sp);
+    return region && region->traits & REGION_STACK;
+}
+
 // Control goes to `target` as if by a return from `sp`, which is not the top frame's.
 static void return_out_of_turn(uint64_t sp, uint64_t target)
 {
-    bool below = sp < top->sp;
-    if (below ? top->sp - sp < SAME_STACK_BYTES : sp == top->sp) {
-        pop_through(sp);
-        return;
-    }
-    ParkedStack *coroutine = take_coroutine(sp);
-    if (coroutine || below || sp >= frames[1].sp) {
+    uint64_t former = gate_former_sp;
+    gate_former_sp = 0;
+    ParkedStack *coroutine = former ? take_coroutine(sp) : NULL;
+    bool stays = !former || (is_on_first_stack(sp) && is_on_first_stack(former)) ||
+                 (callstack_top > frames && sp + SAME_STACK_BYTES > former && sp < frames[1].sp);
+    if (coroutine || !stays) {
         park_coroutine();
         callstack_resume(coroutine);
         if (!coroutine) {
@@ -213,89 +247,103 @@ static void return_out_of_turn(uint64_t sp, uint64_t target)
     pop_through(sp);
 }
 
+INLINE Spot *site_under_way(void)
+{
+    return (Spot *)(uint64_t)gate_site;
+}
+
+INLINE Spot *callee_under_way(void)
+{
+    return (Spot *)(uint64_t)gate_callee;
+}
+
+static void add_edge(void)
+{
+    site_under_way()->latest_edge = profile_edge(site_under_way(), callee_under_way());
+}
+
+HOOK void callstack_on_wrong_guess(void)
+{
+    Spot *site = site_under_way();
+    // The call under way has been counted already, and may have seen the cache flushed.
+    uint64_t counted = site->counter ? *site->counter : 0;
+    site->latest_edge->calls += counted - 1 - site->attributed;
+    site->attributed = counted;
+    site->latest_edge = profile_find_edge(site, callee_under_way());
+    if (UNLIKELY(!site->latest_edge))
+        hooks_call(add_edge);
+    site->latest_edge->calls++;
+    gate_edge = (uint64_t)site->latest_edge;
+}
+
 static void call_slowly(void)
 {
     // Frames at or below a new one's place were abandoned unseen.
-    if (top->sp <= gate_guest_sp)
-        pop_through(gate_guest_sp);
-    enter((Spot *)(uint64_t)gate_site, (Spot *)(uint64_t)gate_callee, gate_guest_sp)->calls++;
+    pop_through(gate_guest_sp);
+    enter(site_under_way(), callee_under_way(), gate_guest_sp)->calls++;
 }
 
+// A call within skipped code changes nothing, and needs no frame.
 HOOK void callstack_on_call(void)
 {
-    Spot *site = (Spot *)(uint64_t)gate_site, *callee = (Spot *)(uint64_t)gate_callee;
-    Edge *edge = site->latest_edge;
-    if (UNLIKELY(skipping)) {
-        bool inside = site->skipped && callee->skipped && top > frames;
-        edge = inside ? &no_edge : NULL;
-        callee = top->owner;
-    } else if (UNLIKELY(edge->callee != callee)) {
-        edge = profile_find_edge(site, callee);
-        site->latest_edge = edge ?: &no_edge;
-    }
-    if (UNLIKELY(!edge || top->sp <= gate_guest_sp)) {
-        gate_call_preserving(call_slowly);
-        return;
-    }
-    edge->calls++;
-    push(gate_guest_sp, edge, callee);
+    if (!site_under_way()->skipped || !callee_under_way()->skipped || callstack_top == frames)
+        hooks_call(call_slowly);
 }
 
 static void tail_call_slowly(void)
 {
-    Spot *site = (Spot *)(uint64_t)gate_site, *callee = (Spot *)(uint64_t)gate_callee;
+    Spot *site = site_under_way(), *callee = callee_under_way();
     charge_skipped();
-    if (top->edge->callee->resolves) {
-        site = top->edge->site;
-        close_frame(top--);
-    } else if (callee->skipped && (site->skipped || top->edge == &no_edge)) {
-        top->owner = site->skipped ? top->owner : site;
+    if (callstack_top->edge->callee->resolves) {
+        if (callstack_top->sp != gate_guest_sp)
+            return;
+        site = callstack_top->edge->site;
+        pop();
+    } else if (callee->skipped && callstack_top->sp == gate_guest_sp &&
+               callstack_top->edge == &no_edge) {
+        callstack_top->owner = (uint64_t)site;
         return;
     }
+    bool active = is_open(callee);
     enter(site, callee, gate_guest_sp)->calls++;
     // Functions that jump to each other for ever must not grow the stack.
-    if (callee->depth > 1 && top[-1].sp == top->sp)
-        close_frame(top--);
+    if (active && (!skipping || callstack_top[-1].sp == callstack_top->sp))
+        pop();
 }
 
-// A jump with the frame still in place is to another part of the same function.
+// A jump with the frame still in place is to another part of the same function. Where there is no
+// frame to compare with, the stack's alignment tells.
 HOOK void callstack_on_tail_call(void)
 {
-    if (top->sp != gate_guest_sp)
+    Spot *site = site_under_way(), *callee = callee_under_way();
+    if ((callstack_top->sp != gate_guest_sp && gate_guest_sp % 16 != 8) ||
+        (site->skipped && callee->skipped))
         return;
-    Spot *site = (Spot *)(uint64_t)gate_site, *callee = (Spot *)(uint64_t)gate_callee;
     Edge *edge = site->latest_edge;
     if (edge->callee != callee)
         edge = profile_find_edge(site, callee);
-    if (UNLIKELY(!edge || skipping || top->edge->callee->resolves)) {
-        gate_call_preserving(tail_call_slowly);
+    if (UNLIKELY(!edge || skipping || callstack_top->edge->callee->resolves)) {
+        hooks_call(tail_call_slowly);
         return;
     }
+    site->latest_edge = edge;
     edge->calls++;
-    if (callee->depth == 0)
+    if (!is_open(callee))
         push(gate_guest_sp, edge, callee);
 }
 
 static void return_slowly(void)
 {
-    uint64_t target = 0;
-    memory_read(&target, gate_guest_sp, sizeof target);
-    return_out_of_turn(gate_guest_sp, target);
+    if (callstack_top->sp == gate_guest_sp)
+        pop_through(gate_guest_sp);
+    else
+        return_out_of_turn(gate_guest_sp, *(const uint64_t *)gate_guest_sp);
 }
 
 HOOK void callstack_on_return(void)
 {
-    Frame *frame = top;
-    if (UNLIKELY(frame->sp != gate_guest_sp)) {
-        gate_call_preserving(return_slowly);
-        return;
-    }
-    if (UNLIKELY(skipping))
-        charge_skipped();
-    do
-        close_frame(frame--);
-    while (UNLIKELY(frame->sp == gate_guest_sp));
-    top = frame;
+    if (callstack_top->sp <= gate_guest_sp || gate_former_sp)
+        hooks_call(return_slowly);
 }
 
 static void jump_slowly(void)
@@ -305,6 +353,6 @@ static void jump_slowly(void)
 
 HOOK void callstack_on_stack_jump(void)
 {
-    if (gate_guest_sp != top->sp)
-        gate_call_preserving(jump_slowly);
+    if (gate_guest_sp != callstack_top->sp)
+        hooks_call(jump_slowly);
 }

@@ -1,7 +1,9 @@
 // The shadow of the guest's call stack, from which calls get their inclusive cost.
 //
 // Frames are matched by stack pointer, so that longjmp, exceptions and coroutines, which return
-// out of turn, put it right again.
+// out of turn, put it right again. A function that is already on the stack gets no second frame,
+// since only its outermost call has a cost of its own to add; but where objects are skipped, every
+// call needs one.
 #pragma once
 
 #include "profile.h"
@@ -9,9 +11,12 @@
 // The frames of a thread or coroutine that is not running.
 typedef struct ParkedStack ParkedStack;
 
+extern Frame *callstack_top;
+
 // Translated code calls these, with their arguments in gate.h's words.
 #define HOOK __attribute__((no_caller_saved_registers))
-HOOK void callstack_on_call(void);
+HOOK void callstack_on_call(void); // only when skipping
+HOOK void callstack_on_wrong_guess(void);
 HOOK void callstack_on_tail_call(void);
 HOOK void callstack_on_return(void);
 HOOK void callstack_on_stack_jump(void);
@@ -32,6 +37,8 @@ void callstack_settle(void);
 
 // To be called whenever more objects are skipped.
 void callstack_start_skipping(void);
+bool callstack_is_skipping(void);
 
-// An edge that leads to no function and is never written.
+// For a new Spot: an edge that is never written, and a frame that opens nothing.
 Edge *callstack_no_edge(void);
+Frame *callstack_no_frame(void);

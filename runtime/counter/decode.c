@@ -144,8 +144,10 @@ static void describe_operands(const Decoding *decoding, Shape *shape)
             used |= register_bit(operand->reg.value);
             if (written && operand->reg.value == ZYDIS_REGISTER_GS)
                 shape->kind = KIND_USES_GS;
-            shape->loads_sp |= operand->reg.value == ZYDIS_REGISTER_RSP &&
-                               operand->actions == ZYDIS_OPERAND_ACTION_WRITE;
+            shape->loads_sp |= written && operand->reg.value == ZYDIS_REGISTER_RSP &&
+                               operand->visibility == ZYDIS_OPERAND_VISIBILITY_EXPLICIT &&
+                               (operand->actions == ZYDIS_OPERAND_ACTION_WRITE ||
+                                instruction->mnemonic == ZYDIS_MNEMONIC_XCHG);
         } else if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && shape->kind != KIND_NOTHING) {
             used |= register_bit(operand->mem.base) | register_bit(operand->mem.index);
             shape->writes_memory |= written;
@@ -156,6 +158,7 @@ static void describe_operands(const Decoding *decoding, Shape *shape)
                 shape->kind = KIND_USES_GS;
         }
     }
+    shape->loads_sp &= !(used >> RBP & 1); // that only ends a frame
     shape->uses_rcx = used >> RCX & 1;
     shape->borrowable = !(used >> RSI & 1) ? RSI : !(used >> RDI & 1) ? RDI : RBX;
 }

@@ -1,5 +1,7 @@
 #include "emit.h"
 
+#include "callstack.h"
+
 enum { REX_W = 0x48, OPCODE_STORE = 0x89, OPCODE_LOAD = 0x8b, OPCODE_LEA = 0x8d };
 
 #define EMIT(...) put_bytes((const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
@@ -276,6 +278,53 @@ void emit_return(void)
     EMIT(0xc2, 8, 0); // ret $8
 }
 
+static void put_with_memory32(uint8_t opcode, Register name, const void *memory)
+{
+    EMIT(opcode, name << 3 | 5);
+    put_offset(memory, 0);
+}
+
+// Compares ecx without touching the flags.
+static uint8_t *skip_if_equal(const void *value)
+{
+    EMIT(OPCODE_LEA, 0x89); // lea -value(%rcx), %ecx
+    put_int32(-(uint64_t)value);
+    return emit_skip(OPCODE_JRCXZ);
+}
+
+uint8_t *emit_guess_edge(const Spot *callee)
+{
+    put_with_memory32(OPCODE_LOAD, RCX, &gate_site);
+    EMIT(OPCODE_LOAD, 0x49, offsetof(Spot, latest_edge)); // mov latest_edge(%rcx), %ecx
+    put_with_memory32(OPCODE_STORE, RCX, &gate_edge);
+    EMIT(OPCODE_LOAD, 0x49, offsetof(Edge, callee));
+    return skip_if_equal(callee);
+}
+
+// Later loads wait for a store whose address takes a load to find, so there are few of those.
+void emit_open_frame(Spot *callee)
+{
+    emit_spill(RCX);
+    put_with_memory(OPCODE_LOAD, RCX, &callee->frame);
+    EMIT(OPCODE_LOAD, 0x49, FRAME_OPENS);
+    uint8_t *recursive = skip_if_equal(callee);
+    put_with_memory(OPCODE_STORE, RAX, &gate_second_spill);
+    put_with_memory(OPCODE_LOAD, RAX, &callstack_top);
+    EMIT(REX_W, OPCODE_LEA, 0x40, FRAME_BYTES); // lea FRAME_BYTES(%rax), %rax
+    put_with_memory(OPCODE_STORE, RAX, &callstack_top);
+    put_with_memory(OPCODE_STORE, RAX, &callee->frame);
+    EMIT(REX_W, OPCODE_STORE, 0x60, FRAME_SP); // mov %rsp, sp(%rax)
+    EMIT(0xc7, 0x40, FRAME_OPENS);             // movl $callee, opens(%rax)
+    put_int32((uint64_t)callee);
+    put_with_memory(OPCODE_LOAD, RCX, gate_totals);
+    EMIT(REX_W, OPCODE_STORE, 0x48, FRAME_ENTERED_AT); // mov %rcx, entered_at(%rax)
+    put_with_memory32(OPCODE_LOAD, RCX, &gate_edge);
+    EMIT(REX_W, OPCODE_STORE, 0x48, FRAME_EDGE);
+    put_with_memory(OPCODE_LOAD, RAX, &gate_second_spill);
+    emit_land(recursive);
+    emit_unspill(RCX);
+}
+
 void emit_hook(const void *hook)
 {
     emit_store(&gate_guest_sp, RSP);
@@ -305,8 +354,7 @@ void emit_quantum_check(const Exit *exit, Freedom freedom)
         return;
     }
     emit_spill(RCX);
-    EMIT(OPCODE_LOAD, 0x0d); // mov high_half, %ecx
-    put_offset(high_half, 0);
+    put_with_memory32(OPCODE_LOAD, RCX, high_half);
     leave_unless_rcx_is_zero(exit);
     emit_unspill(RCX);
 }

@@ -4,6 +4,7 @@
 
 #include "cache.h"
 #include "decode.h"
+#include "profile.h"
 
 // What an addition may overwrite.
 typedef enum { FREE_FLAGS, FREE_RCX, FREE_NOTHING } Freedom;
@@ -52,6 +53,12 @@ void emit_indirect_jump(void);
 void emit_indirect_call(void);
 // Returns, with rcx spilled.
 void emit_return(void);
+
+// With rcx spilled, sets gate_edge to the edge last taken from gate_site. Returns a skip, which is
+// taken if that leads to `callee`.
+uint8_t *emit_guess_edge(const Spot *callee);
+// For the call along gate_edge, unless `callee` already has a frame.
+void emit_open_frame(Spot *callee);
 
 // Calls one of the hooks on the helper stack.
 void emit_hook(const void *hook);

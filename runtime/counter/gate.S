@@ -1,6 +1,8 @@
 // The routines and words that gate.h describes.
 #include <sys/syscall.h>
 
+#include "hooks.h"
+
 .macro label name
     .globl \name
     .hidden \name
@@ -17,17 +19,19 @@
     word gate_totals, 32
     word gate_skipped
     word gate_spill
+    word gate_second_spill
     word gate_target
+    word gate_former_sp
     word gate_guest_sp
     word gate_site, 4
     word gate_callee, 4
-    word gate_exit
+    word gate_edge, 4
+    word gate_exit, 4
     word gate_frame
 resume_address:
     .zero 8
     .balign 16
-    word gate_helper_stack, 65536
-helper_stack_end:
+    word gate_helper_stack, HELPER_STACK_BYTES
 
     .text
 label gate_missed_jump
@@ -82,59 +86,6 @@ label gate_clone
     syscall
     test %rax, %rax
     jz begin
-    ret
-
-.macro keeping_flags hook
-    push %rax
-    lahf
-    seto %al
-    call \hook
-    add $127, %al
-    sahf
-    pop %rax
-.endm
-
-    .balign 64
-label gate_profiled_return
-    mov %rsp, gate_guest_sp(%rip)
-    mov $helper_stack_end, %esp
-    keeping_flags callstack_on_return
-    mov gate_guest_sp(%rip), %rsp
-    mov %rcx, gate_spill(%rip)
-    mov (%rsp), %ecx
-    movzwl %gs:(%rcx,%rcx), %ecx
-    push cache_return_entries(,%rcx,8)
-    mov gate_spill(%rip), %rcx
-    ret $8
-
-label gate_on_call
-    keeping_flags callstack_on_call
-    ret
-label gate_on_tail_call
-    keeping_flags callstack_on_tail_call
-    ret
-label gate_on_stack_jump
-    keeping_flags callstack_on_stack_jump
-    ret
-
-label gate_preserving
-    pushfq
-    .irp name, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11, rbp
-    push %\name
-    .endr
-    mov %rsp, %rbp
-    and $-16, %rsp
-    cld
-    call *%rax
-    mov %rbp, %rsp
-    .irp name, rbp, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax
-    pop %\name
-    .endr
-    // Only the direction flag matters here, and popf is slow.
-    testb $4, 1(%rsp)
-    jz 1f
-    std
-1:  add $8, %rsp
     ret
 
 label gate_syscall

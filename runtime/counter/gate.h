@@ -3,6 +3,7 @@
 // Only one thread runs at a time, so these words need not be per thread.
 #pragma once
 
+#include "hooks.h"
 #include "host.h"
 
 typedef enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11 } Register;
@@ -34,28 +35,25 @@ typedef struct {
 // In place of a system call's result: it was not made, and is to be made again after a signal.
 enum { SYSCALL_RESTART = -512 };
 
-enum { GATE_TOTALS = 4, GATE_HELPER_STACK_BYTES = 65536 };
+enum { GATE_TOTALS = 4 };
 
 // Translated code adds the instructions it runs to these; several keep the additions independent.
 extern uint64_t gate_totals[GATE_TOTALS];
-extern uint64_t gate_skipped;  // instructions run in skipped objects
-extern uint64_t gate_spill;    // the guest's value of a register that translated code has borrowed
-extern uint64_t gate_target;   // of the indirect jump or call under way
-extern uint64_t gate_guest_sp; // while rsp is on one of the engine's stacks
-extern uint32_t gate_exit;     // the Exit that was taken
-extern uint32_t gate_site;     // the Spot that calls
-extern uint32_t gate_callee;   // the Spot that is called
+extern uint64_t gate_skipped; // instructions run in skipped objects
+extern uint64_t gate_spill;   // the guest's value of a register that translated code has borrowed
+extern uint64_t gate_second_spill;
+extern uint64_t gate_former_sp; // before the guest last loaded rsp; 0 once that is dealt with
+extern uint64_t gate_target;    // of the indirect jump or call under way
+extern uint64_t gate_guest_sp;  // while rsp is on one of the engine's stacks
+extern uint32_t gate_exit;      // the Exit that was taken
+extern uint32_t gate_edge;      // the Edge of the call under way
+extern uint32_t gate_site;      // the Spot that calls
+extern uint32_t gate_callee;    // the Spot that is called
 extern uint64_t *gate_frame; // `rip` in the running thread's Registers, below which they are saved
-extern char gate_helper_stack[GATE_HELPER_STACK_BYTES];
+extern char gate_helper_stack[HELPER_STACK_BYTES];
 
 // Jumped to by translated code. These save the registers and call dispatch_exit().
 extern const char gate_leave[], gate_missed_jump[], gate_missed_call[], gate_missed_return[];
-
-// Jumped to in place of a `ret` when profiling.
-extern const char gate_profiled_return[];
-
-// Called on the helper stack; callstack.h's hooks with the flags preserved.
-extern const char gate_on_call[], gate_on_tail_call[], gate_on_stack_jump[];
 
 // Both continue in dispatch_begin() on the stack below `registers`; gate_clone() does so in the
 // child.
@@ -73,9 +71,3 @@ bool gate_copy(void *to, const void *from, size_t size);
 extern const char gate_copy_instruction[], gate_copy_failed[];
 
 extern const char gate_signal_return[];
-
-// Calls an ordinary function from a hook, which must leave every register as it was.
-static inline __attribute__((always_inline)) void gate_call_preserving(void (*function)(void))
-{
-    __asm__ volatile("call gate_preserving" : : "a"(function) : "memory", "cc");
-}

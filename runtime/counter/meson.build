@@ -8,7 +8,7 @@ endif
 # uses neither. It is linked low so that translated code reaches its data with 32-bit addresses.
 executable('tare-counter',
   'cache.c', 'callstack.c', 'clock.c', 'cpu.c', 'decode.c', 'dispatch.c', 'emit.c', 'entropy.c',
-  'exec.c', 'files.c', 'futex.c', 'gate.S', 'host.c', 'loader.c', 'main.c', 'mapping.c',
+  'entry.c', 'exec.c', 'files.c', 'futex.c', 'gate.S', 'hooks.S', 'host.c', 'loader.c', 'main.c', 'mapping.c',
   'memory.c', 'modules.c', 'output.c', 'process.c', 'procfs.c', 'profile.c', 'recover.c', 'run.c',
   'scheduler.c', 'sigframe.c', 'signals.c', 'string.c', 'syscall.c', 'tally.c', 'thread.c',
   'translate.c', 'waits.c', 'watch.c',

@@ -8,21 +8,22 @@
 #include "output.h"
 #include "run.h"
 
-enum { MAX_SPOTS = 1 << 21, MAX_EDGES = 1 << 24, SPOT_BUCKETS = 1 << 17, RESOLVER_VERSION = 1 };
+enum { MAX_SPOTS = 1 << 20, MAX_EDGES = 1 << 20, SPOT_BUCKETS = 1 << 17, RESOLVER_VERSION = 1 };
 
 // Kept apart from the blocks, which do without when there is no profile.
 typedef struct {
     uint64_t kept;
-    uint64_t origin; // the module's number; or, for generated code, its time, which is larger
+    uint64_t time_ns;
+    uint32_t module;
 } BlockCount;
 
 Edge *profile_edge_buckets[PROFILE_EDGE_BUCKETS];
 
 static uint64_t counters[CACHE_MAX_BLOCKS];
-static BlockCount block_counts[CACHE_MAX_BLOCKS];
+static BlockCount *block_counts;
 static Spot spots[MAX_SPOTS]; // the first is the kernel
 static uint32_t spot_buckets[SPOT_BUCKETS];
-static Edge *edges;
+static Edge edges[MAX_EDGES];
 static size_t spot_count = 1, edge_count;
 static bool keeping;
 
@@ -45,6 +46,7 @@ static Spot *find_spot(uint64_t address, uint32_t module, uint32_t version)
     if (spot_count == MAX_SPOTS)
         refuse("it has too many call sites to profile");
     spots[spot_count] = (Spot){.latest_edge = callstack_no_edge(),
+                               .frame = callstack_no_frame(),
                                .address = address,
                                .time_ns = module ? 0 : clock_now(),
                                .module = module,
@@ -73,7 +75,6 @@ Spot *profile_function(uint64_t address)
 
 Spot *profile_kernel(void)
 {
-    spots[0].latest_edge = callstack_no_edge();
     return &spots[0];
 }
 
@@ -88,7 +89,6 @@ Edge *profile_edge(Spot *site, Spot *callee)
     Edge *edge = profile_find_edge(site, callee);
     if (edge)
         return edge;
-    edges = edges ?: host_reserve(MAX_EDGES * sizeof *edges, PAGE_BYTES);
     if (edge_count == MAX_EDGES)
         refuse("it makes too many different calls to profile");
     Edge **bucket = profile_edge_bucket(site, callee);
@@ -98,9 +98,24 @@ Edge *profile_edge(Spot *site, Spot *callee)
 
 void profile_adopt_block(Block *block)
 {
+    block_counts =
+        block_counts ?: host_reserve(CACHE_MAX_BLOCKS * sizeof *block_counts, PAGE_BYTES);
     uint32_t module = modules_number_at(block->address);
     block->skipped = modules_is_skipped(module);
-    block_counts[cache_block_index(block)] = (BlockCount){.origin = module ?: clock_now()};
+    block_counts[cache_block_index(block)] = (BlockCount){0, module ? 0 : clock_now(), module};
+}
+
+static void attribute_calls(Spot *site)
+{
+    site->latest_edge->calls += *site->counter - site->attributed;
+    site->attributed = 0;
+}
+
+void profile_count_calls_by_block(const Block *block, Spot *site)
+{
+    if (site->counter)
+        attribute_calls(site);
+    site->counter = profile_counter(block);
 }
 
 uint64_t *profile_counter(const Block *block)
@@ -128,11 +143,19 @@ static void settle_number(uint64_t *live, uint64_t *kept)
     *live = 0;
 }
 
+static void settle_blocks(void)
+{
+    for (Spot *spot = spots; spot < spots + spot_count; spot++)
+        if (spot->counter)
+            attribute_calls(spot);
+    for (size_t i = 1, count = cache_block_count(); i < count; i++)
+        settle_number(&counters[i], &block_counts[i].kept);
+}
+
 void profile_settle(void)
 {
     callstack_settle();
-    for (size_t i = 1, count = cache_block_count(); i < count; i++)
-        settle_number(&counters[i], &block_counts[i].kept);
+    settle_blocks();
     for (Spot *spot = spots; spot < spots + spot_count; spot++)
         settle_number((uint64_t *)&spot->cost, (uint64_t *)&spot->kept_cost);
     for (Edge *edge = edges; edge < edges + edge_count; edge++) {
@@ -143,9 +166,8 @@ void profile_settle(void)
 
 static RecordAddress address_of_block(const Block *block)
 {
-    uint64_t origin = block_counts[cache_block_index(block)].origin;
-    return origin <= UINT32_MAX ? (RecordAddress){block->address, .module = origin}
-                                : (RecordAddress){block->address, .time_ns = origin};
+    const BlockCount *count = &block_counts[cache_block_index(block)];
+    return (RecordAddress){block->address, count->time_ns, count->module};
 }
 
 static void write_block(const Block *block, uint64_t count)
@@ -219,7 +241,8 @@ void profile_retire_blocks(void)
 {
     if (!options.profile)
         return;
-    for (size_t i = 1; i < cache_block_count(); i++)
-        settle_number(&counters[i], &block_counts[i].kept);
+    settle_blocks();
     write_blocks();
+    for (Spot *spot = spots; spot < spots + spot_count; spot++)
+        spot->counter = NULL;
 }

@@ -8,26 +8,31 @@
 #include "record.h"
 
 typedef struct Edge Edge;
+typedef struct Frame Frame;
 
-// An instruction that calls, is called, or has a cost beyond its block's. Spots outlive the cache,
-// and have 32-bit addresses.
+// An instruction that calls, is called, or has a cost beyond its block's. Spots and edges
+// outlive the cache, and have 32-bit addresses.
 typedef struct {
     Edge *latest_edge; // from here
-    int64_t cost;      // live
+    Frame *frame; // the last that opened the function which starts here; it may have been reused
+    // The counter of the call's block, and how much of it has been put down to edges. The rest
+    // belongs to the latest.
+    const uint64_t *counter;
+    uint64_t attributed;
+    uint32_t next_in_bucket;
+    int64_t cost; // live
     int64_t kept_cost;
     uint64_t address;
     uint64_t time_ns;
     uint32_t module;
     uint32_t version; // of generated code: a hash of it
-    uint32_t next_in_bucket;
-    uint32_t depth; // how often the function that starts here is on the stack
     bool skipped;
     bool resolves; // stands for the loader's resolver, which ends by jumping to the real callee
 } Spot;
 
 struct Edge {
     Spot *callee;
-    uint64_t calls, inclusive; // live
+    uint64_t inclusive, calls; // live
     Spot *site;
     Edge *next_in_bucket;
     uint64_t kept_calls, kept_inclusive;
@@ -59,6 +64,8 @@ Spot *profile_kernel(void);
 void profile_refresh_skipped(void);
 
 void profile_adopt_block(Block *block);
+// Each time the block runs is a call from `site`.
+void profile_count_calls_by_block(const Block *block, Spot *site);
 uint64_t *profile_counter(const Block *block);
 void profile_add_cost(uint64_t address, int64_t instructions);
 

@@ -70,8 +70,11 @@ bool recover_guest_state(Registers *registers, bool faulted)
     if (!block || !locate(block, registers->rip, &position))
         return false;
     StepKind kind = position.step->kind;
-    bool between = registers->rip == block->entries[ENTRY_BODY] ||
-                   (position.at_start && (kind == STEP_EXACT || kind == STEP_REPEAT));
+    // A call's bookkeeping has counted the call too, so it is carried through.
+    bool begins_call = !position.step->guest_length && position.step[1].kind == STEP_PUSHED;
+    bool between =
+        registers->rip == block->entries[ENTRY_BODY] ||
+        (position.at_start && !begins_call && (kind == STEP_EXACT || kind == STEP_REPEAT));
     if (!between && (!faulted || kind == STEP_OPAQUE || kind == STEP_BOOKKEEPING))
         return false;
     if (!between)

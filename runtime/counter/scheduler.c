@@ -46,14 +46,12 @@ uint64_t scheduler_executed_by(const Thread *running)
 
 static void start_turn(Thread *thread)
 {
-    tally_start_quantum(QUANTUM_INSTRUCTIONS);
-    if (latest == thread)
-        return;
     if (latest) {
         latest->executed = scheduler_executed_by(latest);
         latest->collecting = tally_is_collecting();
         latest->calls = options.profile ? callstack_park() : NULL;
     }
+    tally_start_quantum(QUANTUM_INSTRUCTIONS);
     latest = thread;
     turn_started_at = tally_executed();
     tally_set_collecting(thread->collecting);

@@ -13,7 +13,7 @@ typedef struct {
     mcontext_t machine;
     uint64_t mask;
     siginfo_t info;
-} Frame;
+} SignalFrame;
 
 enum {
     RED_ZONE_BYTES = 128,
@@ -125,9 +125,10 @@ bool sigframe_push(Thread *thread, const Signal *signal, const SignalAction *act
     uint64_t top =
         switches ? (uint64_t)stack.ss_sp + stack.ss_size : registers->rsp - RED_ZONE_BYTES;
     uint64_t vectors = (top - cpu_vector_state_size() - sizeof(uint32_t)) & -64;
-    uint64_t sp = ((vectors - sizeof(Frame)) & -16) - 8;
+    uint64_t sp = ((vectors - sizeof(SignalFrame)) & -16) - 8;
 
-    Frame frame = {action->restorer, CONTEXT_FLAGS, 0, stack, .mask = mask, .info = signal->info};
+    SignalFrame frame = {action->restorer, CONTEXT_FLAGS,       0, stack,
+                         .mask = mask,     .info = signal->info};
     sigframe_write_registers(&frame.machine, registers);
     greg_t *saved = frame.machine.gregs;
     saved[REG_CSGSFS] = USER_SEGMENTS;
@@ -143,8 +144,8 @@ bool sigframe_push(Thread *thread, const Signal *signal, const SignalAction *act
         thread->alternate_stack = (stack_t){.ss_flags = SS_DISABLE};
     cpu_reset_vectors();
     registers->rdi = signal->info.si_signo;
-    registers->rsi = sp + offsetof(Frame, info);
-    registers->rdx = sp + offsetof(Frame, context_flags);
+    registers->rsi = sp + offsetof(SignalFrame, info);
+    registers->rdx = sp + offsetof(SignalFrame, context_flags);
     registers->rax = 0;
     registers->rsp = sp;
     registers->rip = action->handler;
@@ -156,9 +157,9 @@ bool sigframe_push(Thread *thread, const Signal *signal, const SignalAction *act
 
 bool sigframe_pop(Thread *thread, uint64_t *mask)
 {
-    Frame frame;
+    SignalFrame frame;
     Registers *registers = &thread->registers;
-    if (!memory_read(&frame, registers->rsp - 8, offsetof(Frame, info)) ||
+    if (!memory_read(&frame, registers->rsp - 8, offsetof(SignalFrame, info)) ||
         !read_vectors((uint64_t)frame.machine.fpregs))
         return false;
     sigframe_read_registers(&frame.machine, registers);

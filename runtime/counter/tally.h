@@ -27,7 +27,8 @@ void tally_publish(void);
 void tally_finish(void);
 void tally_reopen(void);
 
-// Makes the first total outgrow 32 bits after this many more instructions.
+// Makes the first total outgrow 32 bits after this many more instructions. The call stack
+// must be parked, since its frames go by that total.
 void tally_start_quantum(uint32_t instructions);
 
 // Each thread has its own state of TOGGLE_COLLECT; these are the running thread's.

@@ -2,6 +2,7 @@
 
 #include "callstack.h"
 #include "emit.h"
+#include "entry.h"
 #include "modules.h"
 #include "options.h"
 #include "profile.h"
@@ -82,18 +83,20 @@ static void jump_to(Translation *translation, int condition, uint64_t address, B
     }
 }
 
+static const void *profiled_return(void)
+{
+    return callstack_is_skipping() ? hooks_return_slowly : hooks_return;
+}
+
+static const void *direct_entry_of(const Block *block)
+{
+    return (const uint8_t *)(uint64_t)block->entries[ENTRY_CALL] + block->direct_offset;
+}
+
 static void note_site(const Instruction *instruction)
 {
     if (options.profile)
         emit_store_constant(&gate_site, profile_spot(instruction->address));
-}
-
-// The function that starts at `address`, if one does and the call graph is wanted.
-static Spot *function_at(uint64_t address)
-{
-    if (!options.profile || !(modules_starts_function(address) || run_lazy_resolver(address)))
-        return NULL;
-    return profile_function(address);
 }
 
 static void emit_tail_call(Translation *translation, const Instruction *jump, const Spot *callee)
@@ -102,7 +105,7 @@ static void emit_tail_call(Translation *translation, const Instruction *jump, co
     note_site(jump);
     emit_store_constant(&gate_callee, callee);
     emit_add(gate_totals, translation->pending, freedom);
-    emit_hook(gate_on_tail_call);
+    emit_hook(hooks_on_tail_call);
     emit_add(gate_totals, -translation->pending, freedom);
 }
 
@@ -112,7 +115,7 @@ static void emit_direct_jump(Translation *translation, const Instruction *jump, 
     int condition =
         jump->shape.kind == KIND_JUMP ? ALWAYS : end[jump->shape.short_offset ? -2 : -5] & 0xf;
     bool leaves = options.profile && !modules_same_function(jump->address, jump->target);
-    const Spot *callee = leaves ? function_at(jump->target) : NULL;
+    const Spot *callee = leaves ? entry_function_at(jump->target) : NULL;
     if (!callee && jump->shape.kind != KIND_LOOP) {
         jump_to(translation, condition, jump->target, target);
         cache_end_step(translation->block, STEP_OPAQUE, jump->shape.length);
@@ -135,6 +138,16 @@ static void emit_direct_jump(Translation *translation, const Instruction *jump, 
     cache_end_step(translation->block, STEP_OPAQUE, jump->shape.length);
 }
 
+// Returns the site, unless it is left to a hook to count its calls.
+static Spot *count_calls(const Translation *translation, const Instruction *call)
+{
+    if (!options.profile || callstack_is_skipping())
+        return NULL;
+    Spot *site = profile_spot(call->address);
+    profile_count_calls_by_block(translation->block, site);
+    return site;
+}
+
 // The guest's return address is pushed as data. The real call that follows is for the return
 // predictor: the callee's entry drops what it pushes.
 static void emit_direct_call(Translation *translation, const Instruction *call)
@@ -146,10 +159,16 @@ static void emit_direct_call(Translation *translation, const Instruction *call)
         return;
     }
     cache_end_step(translation->block, STEP_EXACT, 0);
-    note_site(call);
+    Spot *site = count_calls(translation, call);
+    if (site) {
+        site->latest_edge = profile_edge(site, profile_function(call->target));
+        emit_store_constant(&gate_edge, site->latest_edge);
+    } else {
+        note_site(call);
+    }
     const Block *callee = find_fixed(call->target);
     if (callee && callee->entries[ENTRY_CALL]) {
-        emit_call((const void *)(uint64_t)(callee->entries[ENTRY_CALL] + DIRECT_CALL_OFFSET));
+        emit_call(direct_entry_of(callee));
     } else {
         Exit *exit = cache_new_exit(EXIT_CALL, call->target, 0);
         exit->patch = (uint64_t)emit_call(exit);
@@ -200,12 +219,13 @@ static void emit_indirect(Translation *translation, const Instruction *branch, i
     emit_store(&gate_target, RCX);
     note_site(branch);
     if (shape.kind == KIND_JUMP_INDIRECT) {
-        if (switches_stack && options.profile)
-            emit_hook(gate_on_stack_jump);
+        if (switches_stack)
+            emit_hook(hooks_on_stack_jump);
         emit_indirect_jump();
         cache_end_step(block, STEP_SPILLED, shape.length);
         return;
     }
+    count_calls(translation, branch);
     emit_push(branch->address + shape.length);
     cache_end_step(block, STEP_SPILLED, 0);
     emit_indirect_call();
@@ -228,7 +248,7 @@ static void emit_releasing_return(Translation *translation, const Instruction *i
     emit_push_rcx();
     if (options.profile) {
         emit_unspill(RCX);
-        emit_jump(ALWAYS, gate_profiled_return);
+        emit_jump(ALWAYS, profiled_return());
     } else {
         emit_return();
     }
@@ -332,7 +352,7 @@ static void emit_instruction(Translation *translation, const Instruction *instru
             emit_releasing_return(translation, instruction);
             return;
         }
-        emit_jump(ALWAYS, gate_profiled_return);
+        emit_jump(ALWAYS, profiled_return());
         break;
     default:
         emit_emulation(translation, instruction);
@@ -431,7 +451,11 @@ static void emit_block(Translation *translation, const Instruction *first, const
     bool owed = block->addition || options.profile, switches_stack = false;
     const Instruction *dead_flags = owed ? find_dead_flags(translation, first, last) : NULL;
     for (const Instruction *instruction = first; instruction <= last; instruction++) {
-        switches_stack |= instruction->shape.loads_sp;
+        if (instruction->shape.loads_sp && options.profile) {
+            switches_stack = true;
+            emit_store(&gate_former_sp, RSP);
+            cache_end_step(block, STEP_OPAQUE, 0);
+        }
         if (instruction == last && borrows_rcx(last)) {
             emit_indirect(translation, last, owed ? count : 0, switches_stack);
             break;
@@ -501,35 +525,13 @@ static void emit_run(Translation *translation)
                    body_of(translation->forward_jumps[i].target));
 }
 
-static void emit_prologue(const Translation *translation, uint64_t address, EntryKind kind)
-{
-    if (kind != ENTRY_JUMP && kind != ENTRY_CALL)
-        return;
-    emit_unspill(RCX);
-    if (kind == ENTRY_CALL)
-        emit_move_sp(8);
-    if (!options.profile)
-        return;
-    const Spot *function = kind == ENTRY_CALL ? profile_function(address) : function_at(address);
-    if (!function)
-        return;
-    emit_store_constant(&gate_callee, function);
-    if (kind == ENTRY_JUMP)
-        emit_hook(gate_on_tail_call);
-    else if (freedom_at(translation, address) == FREE_FLAGS)
-        emit_hook((const void *)callstack_on_call);
-    else
-        emit_hook(gate_on_call);
-}
-
 // Emits code that goes on at `address`, for arriving in the given way with `pending` instructions.
-static const void *translate(uint64_t address, EntryKind kind, int32_t pending)
+static Entry translate(uint64_t address, EntryKind kind, int32_t pending)
 {
     static Translation translation;
-    const void *start = cache_cursor;
     run_plan(&translation.run, address, threaded);
     translation.pending = pending;
-    emit_prologue(&translation, address, kind);
+    Entry entry = entry_emit(&translation.run, kind);
     Block *block = cache_find(address);
     if (translation.run.count) {
         emit_run(&translation);
@@ -539,7 +541,7 @@ static const void *translate(uint64_t address, EntryKind kind, int32_t pending)
     } else {
         emit_jump(ALWAYS, cache_new_exit(EXIT_RESUME, address, pending));
     }
-    return start;
+    return entry;
 }
 
 void translate_for_threads(void)
@@ -559,22 +561,24 @@ Block *translate_block(uint64_t address)
     return cache_find(address);
 }
 
-static const void *find_entry(uint64_t address, EntryKind kind)
+static Entry find_entry(uint64_t address, EntryKind kind)
 {
     Block *block = cache_find(address);
     if (block && block->entries[kind])
-        return (const void *)(uint64_t)block->entries[kind];
-    const void *entry = translate(address, kind, 0);
+        return (Entry){(const uint8_t *)(uint64_t)block->entries[kind], direct_entry_of(block)};
+    Entry entry = translate(address, kind, 0);
     block = cache_find(address);
     if (block)
-        block->entries[kind] = (uint64_t)entry;
+        block->entries[kind] = (uint64_t)entry.start;
+    if (block && kind == ENTRY_CALL)
+        block->direct_offset = entry.direct - entry.start;
     return entry;
 }
 
 const void *translate_entry(uint64_t address, EntryKind kind)
 {
     cache_make_room();
-    const void *entry = find_entry(address, kind);
+    const void *entry = find_entry(address, kind).start;
     const Block *block = cache_find(address);
     if (block)
         cache_offer_entries(block);
@@ -606,13 +610,13 @@ const void *translate_link(const Exit *taken)
     const Block *block = cache_find(exit.target);
     const void *destination;
     if (exit.kind == EXIT_CALL)
-        destination = (const uint8_t *)find_entry(exit.target, ENTRY_CALL) + DIRECT_CALL_OFFSET;
+        destination = find_entry(exit.target, ENTRY_CALL).direct;
     else if (block && block->pending == exit.pending)
         destination = body_of(block);
     else if (block && link_in_place(&exit, block))
         return (const uint8_t *)(uint64_t)exit.patch - 1;
     else
-        destination = translate(exit.target, ENTRY_BODY, exit.pending);
+        destination = translate(exit.target, ENTRY_BODY, exit.pending).start;
 
     block = cache_find(exit.target);
     if (block && !flushed) {

@@ -1,0 +1,16 @@
+// The code that comes before a block which is reached by a call or an indirect jump.
+#pragma once
+
+#include "profile.h"
+#include "run.h"
+
+typedef struct {
+    const uint8_t *start;
+    const uint8_t *direct; // where a direct call enters
+} Entry;
+
+// For the address at which `run` starts, even if it is empty.
+Entry entry_emit(const Run *run, EntryKind kind);
+
+// The function that starts at `address`, if one does and the call graph is wanted.
+Spot *entry_function_at(uint64_t address);
