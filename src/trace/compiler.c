@@ -145,7 +145,12 @@ static bool quote_messages(const GString *messages, const GError *cause, GError 
     if (strstr(messages->str, "No space left on device") || !*start)
         return fail(error, TARE_ERROR_SYSTEM, "the C compiler failed: %s\n%s", cause->message,
                     start);
-    return fail(error, TARE_ERROR_BAD_DATA, "%s", start);
+    // The headers are included in an empty file, which is blamed for what they leave unfinished.
+    g_autoptr(GRegex) empty_file =
+        g_regex_new("^/dev/null:([0-9]+:)*", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autofree char *quoted =
+        g_regex_replace_literal(empty_file, start, -1, 0, "at its end:", 0, NULL);
+    return fail(error, TARE_ERROR_BAD_DATA, "%s", quoted);
 }
 
 bool compiler_run(const Compiler *compiler, const char *const *arguments, GString *messages,
@@ -172,7 +177,7 @@ bool compiler_run(const Compiler *compiler, const char *const *arguments, GStrin
     g_autoptr(GError) cause = NULL;
     if (command_run(command, &options, &cause))
         return true;
-    g_string_replace(messages, "/dev/null:1:", "at the end of the header:", 0);
+
     if (cause->code == TARE_ERROR_FAILED)
         return quote_messages(messages, cause, error);
     g_propagate_error(error, g_steal_pointer(&cause));

@@ -14,7 +14,7 @@ static void add_typedef(Parser *parser, Field field)
 {
     Type *alias = parser_new_type(parser, TYPE_ALIAS, field.type);
     alias->name = field.name;
-    alias->is_own = parser->at->file->is_own;
+    alias->file = parser->at->file;
     g_hash_table_insert(parser->result->typedefs, (char *)field.name, alias);
 
     const Type *real = field.type->real;

@@ -37,8 +37,8 @@ static GPtrArray *mentioned_types(const Api *api, const char *comment)
     g_auto(GStrv) words = g_strsplit_set(comment ?: "", " \t\r\n*/,.:;()-`'", -1);
     for (char **word = words; *word; word++) {
         const Type *type = g_hash_table_lookup(api->declarations->typedefs, *word);
-        if (type && type->real->kind == TYPE_INTEGER && !type->real->enumerators && type->is_own &&
-            !g_ptr_array_find(types, type, NULL))
+        if (type && type->real->kind == TYPE_INTEGER && !type->real->enumerators &&
+            type->file->is_own && !g_ptr_array_find(types, type, NULL))
             g_ptr_array_add(types, (void *)type);
     }
     return types;

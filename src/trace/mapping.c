@@ -261,8 +261,8 @@ static bool add_document(GPtrArray *documents, const MappingText *mapping, GErro
 
 static bool has_function(const Api *api, const char *name)
 {
-    for (guint i = 0; i < api->declarations->prototypes->len; i++)
-        if (g_str_equal(((Prototype *)api->declarations->prototypes->pdata[i])->name, name))
+    for (guint i = 0; i < api->functions->len; i++)
+        if (g_str_equal(((ApiFunction *)api->functions->pdata[i])->name, name))
             return true;
     return false;
 }

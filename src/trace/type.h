@@ -1,6 +1,8 @@
 // C types, as far as tracing needs them. Sizes are this machine's.
 #pragma once
 
+#include "trace/tokens.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -26,11 +28,11 @@ typedef struct {
 
 struct Type {
     TypeKind kind;
-    const char *name;   // as C spells it, or NULL
-    const Type *target; // what it stands for, points to, holds or returns
-    const Type *real;   // with aliases looked through
-    bool is_const;      // by itself or through an alias
-    bool is_own;        // a typedef of the traced library
+    const char *name;       // as C spells it, or NULL
+    const Type *target;     // what it stands for, points to, holds or returns
+    const Type *real;       // with aliases looked through
+    bool is_const;          // by itself or through an alias
+    const SourceFile *file; // of a typedef
 
     unsigned size; // of a number in bytes; of an array in elements, or 0 if not a plain number
     bool is_signed, is_boolean, is_character;

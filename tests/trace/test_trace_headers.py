@@ -72,6 +72,12 @@ def test_an_umbrella_header_brings_its_siblings_only(tare, tmp_path):
     assert listed(tare, "--header", "kit/all.h") == ["a", "c"]
 
 
+def test_a_header_that_only_includes_the_librarys(tare, tmp_path):
+    (tmp_path / "device.h").write_text("#include <CL/cl.h>\n")
+    listing = tare("trace", "--header", "device.h", "--filter", "clCreateBuffer", "--list").stdout
+    assert "flags: flags like CL_MEM_READ_WRITE" in listing
+
+
 def test_flags_for_the_compiler(tare, tmp_path):
     (tmp_path / "far").mkdir()
     (tmp_path / "far/width.h").write_text("#if WIDTH != 8\n#error set WIDTH\n#endif\n")
@@ -84,7 +90,7 @@ def test_flags_for_the_compiler(tare, tmp_path):
 
 
 def test_headers_that_cannot_be_used(tare, tmp_path):
-    (tmp_path / "broken.h").write_text("int fine(void);\nint broken(int) int;\n")
+    (tmp_path / "broken.h").write_text("int fine(void);\nint broken(nothing x);\n")
     (tmp_path / "empty.h").write_text("#include <stdio.h>\ntypedef int only;\n")
     message = listed(tare, "--header", "broken.h", status=2)
     assert "does not compile as C" in message and "broken.h:2:" in message
