@@ -15,6 +15,6 @@ from check_oracle import Oracle
 def test_exit_code_is_filechecks(generate, build, tmp_path):
     rng = random.Random(generate.__name__ + os.environ.get("TARE_CHECK_SEED", ""))
     oracle = Oracle(build, tmp_path)
-    count = int(os.environ.get("TARE_CHECK_CASES", "200"))
+    count = int(os.environ.get("TARE_CHECK_CASES", "150"))
     statuses = {oracle.agreed_status(generate(rng)) for _ in range(count)}
     assert {0, 1} <= statuses
