@@ -11,20 +11,12 @@
 static const char *const SEARCH_PATHS[] = {
     "PATH",      "LD_LIBRARY_PATH", "PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX", "NODE_PATH",
     "CLASSPATH", "PERL5LIB",        "RUBYLIB",    "GEM_HOME",    "GEM_PATH",     NULL};
-static const char *const LOCATIONS[] = {"HOME",
-                                        "TMPDIR",
-                                        "JAVA_HOME",
-                                        "GOROOT",
-                                        "GOPATH",
-                                        "GOCACHE",
-                                        "CARGO_HOME",
-                                        "RUSTUP_HOME",
-                                        "RUSTUP_TOOLCHAIN",
-                                        "PYENV_ROOT",
-                                        "PYENV_VERSION",
-                                        "PYTHONHOME",
-                                        "OCL_ICD_VENDORS",
-                                        NULL};
+static const char *const LOCATIONS[] = {
+    "HOME",
+
+    "JAVA_HOME",     "GOROOT",      "GOPATH",           "GOCACHE",
+    "CARGO_HOME",    "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "PYENV_ROOT",
+    "PYENV_VERSION", "PYTHONHOME",  "OCL_ICD_VENDORS",  NULL};
 
 static GStrv pass_on(GStrv environment, const char *const *names)
 {
@@ -40,6 +32,7 @@ GStrv environment_fixed(void)
     // Whichever side ran first would otherwise compile Python's bytecode for the other.
     GStrv environment = g_strdupv((char *[]){"LANG=C.UTF-8", "PYTHONHASHSEED=0", "PERL_HASH_SEED=0",
                                              "PYTHONDONTWRITEBYTECODE=1", NULL});
+    environment = g_environ_setenv(environment, "TMPDIR", g_get_tmp_dir(), true);
     return pass_on(pass_on(environment, SEARCH_PATHS), LOCATIONS);
 }
 
