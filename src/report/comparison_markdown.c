@@ -43,9 +43,9 @@ static void append_rows(const GPtrArray *changes, size_t first, size_t shown, si
 static void append_explanation(const Comparison *comparison, const BenchmarkChange *change,
                                GString *out)
 {
-    g_autoptr(Table) functions = functions_table(comparison, change, true);
-    if (!functions && change->findings->len == 0)
+    if (!change_needs_explaining(change))
         return;
+    g_autoptr(Table) functions = functions_table(comparison, change, true);
     g_string_append(out, "\n#### ");
     style_append(&MARKDOWN, TONE_PLAIN, change->name, out);
     g_string_append_printf(out, " %s\n", verdict_name(change->verdict));
@@ -72,7 +72,7 @@ static GString *render(const Comparison *comparison, const GPtrArray *changes, E
             change->verdict == VERDICT_FAILED ? phrase_failure(change) : NULL;
         if (failure)
             notes_add(failures, change->name, failure);
-        else if (i < changed || change->functions->len || benchmark_metric(change->head, "calls"))
+        else
             append_explanation(comparison, change, explanations);
     }
     notes_append_failures(failures, &MARKDOWN, out);
@@ -84,6 +84,9 @@ static GString *render(const Comparison *comparison, const GPtrArray *changes, E
     if (unchanged) {
         g_string_append_printf(out, "\n<details><summary>%zu unchanged</summary>\n", unchanged);
         append_rows(changes, changed, extent.unchanged, unchanged, out);
+        g_autofree char *doubts = phrase_time_doubts(comparison);
+        if (doubts)
+            notes_append_line(&MARKDOWN, TONE_PLAIN, "", doubts, g_string_append_c(out, '\n'));
         g_string_append(out, "\n</details>\n");
     }
     if (extent.diagnostics)

@@ -24,9 +24,9 @@ static void append_heading(const Style *style, const BenchmarkChange *change, GS
 static void append_explanation(const Comparison *comparison, const Style *style,
                                const BenchmarkChange *change, GString *out)
 {
-    g_autoptr(Table) functions = functions_table(comparison, change, false);
-    if (!functions && change->findings->len == 0)
+    if (!change_needs_explaining(change))
         return;
+    g_autoptr(Table) functions = functions_table(comparison, change, false);
     append_heading(style, change, out);
     if (functions)
         table_append(functions, style, "  ", out);
@@ -70,6 +70,9 @@ GString *comparison_text(const Comparison *comparison, const Style *style)
     }
     notes_append_failures(failures, style, out);
     notes_append(notes, style, out);
+    g_autofree char *doubts = phrase_time_doubts(comparison);
+    if (doubts)
+        notes_append_line(style, TONE_PLAIN, "", doubts, g_string_append_c(out, '\n'));
 
     g_autofree char *tally = phrase_tally(comparison);
     g_string_append_c(out, '\n');

@@ -80,8 +80,10 @@ char *phrase_path(const FunctionChange *function)
     enum { OUTER = 2, INNER = 4, LONGEST_NAME = 60 };
     char **path = function->path;
     for (char **name = path; name && *name; name++) {
-        if (g_str_equal(*name, "main") || strstr(*name, "__codspeed_root_frame__"))
-            path = g_str_equal(*name, "main") ? name : name + 1;
+        if (g_str_equal(*name, "main") || g_str_has_prefix(*name, "tare_benchmark_"))
+            path = name;
+        else if (strstr(*name, "__codspeed_root_frame__") || g_str_equal(*name, "tare_loop_run"))
+            path = name + 1;
     }
     size_t length = path ? g_strv_length(path) : 0;
     GString *text = g_string_new(NULL);
@@ -114,6 +116,46 @@ char *phrase_failure(const BenchmarkChange *change)
     if (strncmp(base, head, strcspn(head, "\n") + 1) == 0)
         return g_strdup_printf("On both sides: %s", head);
     return g_strdup_printf("On the head side: %s\nOn the base side: %s", head, base);
+}
+
+static bool is_only_time_in_doubt(const BenchmarkChange *change, const MetricChange *metric)
+{
+    return change->verdict == VERDICT_UNCHANGED && !metric->head->informative &&
+           metric->judgement.verdict == VERDICT_INCONCLUSIVE && metric->judgement.reason;
+}
+
+char *phrase_time_doubts(const Comparison *comparison)
+{
+    size_t count = 0;
+    int64_t budget_ms = 0;
+    const char *reason = NULL;
+    for (size_t i = 0; i < comparison->benchmarks->len; i++) {
+        const BenchmarkChange *change = comparison->benchmarks->pdata[i];
+        bool in_doubt = false;
+        for (size_t j = 0; j < change->metrics->len; j++) {
+            const MetricChange *metric = &g_array_index(change->metrics, MetricChange, j);
+            if (!is_only_time_in_doubt(change, metric))
+                continue;
+            in_doubt = true;
+            budget_ms = MAX(budget_ms, metric->judgement.settling_budget_ms);
+            reason = metric->judgement.reason;
+        }
+        count += in_doubt;
+    }
+    if (count == 0)
+        return NULL;
+    g_autofree char *budget = format_duration(budget_ms);
+    g_autofree char *advice = g_strdup_printf("--budget %s should settle that", budget);
+    return g_strdup_printf("Time is inconclusive for %zu with unchanged instructions; %s.", count,
+                           budget_ms ? advice : reason);
+}
+
+bool change_needs_explaining(const BenchmarkChange *change)
+{
+    size_t doubts = 0;
+    for (size_t i = 0; i < change->metrics->len; i++)
+        doubts += is_only_time_in_doubt(change, &g_array_index(change->metrics, MetricChange, i));
+    return change->functions->len > 0 || change->findings->len > doubts;
 }
 
 size_t phrase_function_count(const Comparison *comparison, const BenchmarkChange *change)

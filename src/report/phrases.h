@@ -23,5 +23,10 @@ char *phrase_metric_change(const MetricChange *metric);
 // Which side failed and how: one line, then the last output.
 char *phrase_failure(const BenchmarkChange *change);
 
+// One sentence on the benchmarks whose count is unchanged but whose time is in doubt, or NULL.
+char *phrase_time_doubts(const Comparison *comparison);
+// Whether it has more to say than its rows and that sentence do.
+bool change_needs_explaining(const BenchmarkChange *change);
+
 // The first of the functions that are worth a reader's time: this many.
 size_t phrase_function_count(const Comparison *comparison, const BenchmarkChange *change);

@@ -1,5 +1,5 @@
 // Runs as JSON with nothing lost: the form in which the store and saved files hold them.
-// docs/store.md describes it. Whatever one version writes, all later ones must read.
+// docs/history.md describes it. Whatever one version writes, all later ones must read.
 #pragma once
 
 #include "base/json.h"
