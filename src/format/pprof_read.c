@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "format/pprof.h"
 #include "format/pprof_fields.h"
+#include "format/pprof_pruning.h"
 #include "model/profile_analysis.h"
 #include "symbol/demangle.h"
 
@@ -83,7 +84,7 @@ typedef struct {
     uint32_t *known_functions;                   // by position: its FunctionId plus one, or 0
     IdMap mapping_ids, function_ids, location_ids;
     Numbers period_type;
-    uint64_t period, default_sample_type;
+    uint64_t period, default_sample_type, drop_frames, keep_frames;
 } Reader;
 
 static void id_map_add(IdMap *map, uint64_t id)
@@ -150,6 +151,10 @@ static bool read_tables(Reader *reader)
             add_record(reader, reader->functions, &reader->function_ids, field.bytes);
         else if (field.number == PPROF_PERIOD_TYPE)
             reader->period_type = read_numbers(reader, field.bytes);
+        else if (field.number == PPROF_DROP_FRAMES)
+            reader->drop_frames = field.value;
+        else if (field.number == PPROF_KEEP_FRAMES)
+            reader->keep_frames = field.value;
         else if (field.number == PPROF_PERIOD)
             reader->period = field.value;
         else if (field.number == PPROF_DEFAULT_SAMPLE_TYPE)
@@ -270,20 +275,34 @@ static size_t read_repeated(Reader *reader, Cursor message, unsigned number, uin
     return count;
 }
 
-static void add_sample(Reader *reader, Cursor message, uint64_t *numbers)
+// As in pprof, a stack ends before the first dropped frame that has a kept one outside it.
+static StackId intern_stack(Reader *reader, const uint64_t *locations, size_t count,
+                            const bool *dropped)
 {
     StackId stack = STACK_EMPTY;
-    size_t count = read_repeated(reader, message, SAMPLE_LOCATIONS, numbers);
+    bool any_kept = false;
     for (size_t position = 0; count > 0; count--) {
-        if (!id_map_find(&reader->location_ids, numbers[count - 1], &position)) {
+        if (!id_map_find(&reader->location_ids, locations[count - 1], &position)) {
             reader->damaged = true;
-            return;
+            break;
         }
         FrameRange range = g_array_index(reader->locations, FrameRange, position);
-        for (size_t i = range.first + range.count; i-- > range.first;)
-            stack = profile_intern_stack(reader->profile, stack,
-                                         g_array_index(reader->frames, FrameId, i));
+        for (size_t i = range.first + range.count; i-- > range.first;) {
+            FrameId frame = g_array_index(reader->frames, FrameId, i);
+            bool kept = !dropped || !dropped[profile_frame(reader->profile, frame)->function];
+            if (!kept && any_kept)
+                return stack;
+            any_kept |= kept;
+            stack = profile_intern_stack(reader->profile, stack, frame);
+        }
     }
+    return stack;
+}
+
+static void add_sample(Reader *reader, Cursor message, uint64_t *numbers, const bool *dropped)
+{
+    size_t count = read_repeated(reader, message, SAMPLE_LOCATIONS, numbers);
+    StackId stack = intern_stack(reader, numbers, count, dropped);
     count = read_repeated(reader, message, SAMPLE_VALUES, numbers);
     reader->damaged |= count != reader->sample_types->len;
     for (size_t column = 0; column < count && !reader->damaged; column++)
@@ -292,6 +311,9 @@ static void add_sample(Reader *reader, Cursor message, uint64_t *numbers)
 
 static void read_samples(Reader *reader)
 {
+    g_autofree bool *dropped =
+        pprof_find_dropped(reader->profile, string_at(reader, reader->drop_frames),
+                           string_at(reader, reader->keep_frames));
     g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(uint64_t));
     Cursor file = reader->file;
     for (Field field; !reader->damaged && next_field(&file, &field);) {
@@ -299,7 +321,7 @@ static void read_samples(Reader *reader)
             continue;
         if (field.bytes.left > numbers->len)
             g_array_set_size(numbers, field.bytes.left);
-        add_sample(reader, field.bytes, (void *)numbers->data);
+        add_sample(reader, field.bytes, (void *)numbers->data, dropped);
     }
 }
 

@@ -1,5 +1,6 @@
 """What other tools write, and whether they can read what tare does."""
 
+import gzip
 import re
 import subprocess
 from pathlib import Path
@@ -111,6 +112,16 @@ def test_peers_read_a_converted_node_profile(tare, tmp_path):
     assert pprof_top(tmp_path / "out.pprof") == (document["total"], by_name(document))
     assert annotate(tmp_path / "out")[0] == document["total"]
     assert tare.json("show", "out")["unit"] == "ns"
+
+
+def test_frames_are_dropped_as_pprof_drops_them(tare, tmp_path):
+    stacks = "main;grow;alloc(int);page 5\nalloc(int);main 3\nmain;alloc_kept;page 2\n"
+    tare("convert", "-", "-o", "plain.pb.gz", input=stacks)
+    plain = gzip.decompress((tmp_path / "plain.pb.gz").read_bytes())
+    # Two more strings (field 6) after the 8 there are, as drop_frames (7) and keep_frames (8).
+    (tmp_path / "pruned").write_bytes(plain + b"\x32\x07alloc.*\x32\x06.*kept\x38\x08\x40\x09")
+    expected = {"grow": 5, "main": 3, "page": 2}
+    assert by_name(tare.json("show", "pruned")) == pprof_top(tmp_path / "pruned")[1] == expected
 
 
 def test_a_semicolon_does_not_split_a_frame(tare):
