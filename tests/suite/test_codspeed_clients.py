@@ -82,7 +82,7 @@ def slowed(tare, repository):
 def assert_sampler_names_checksum(result, codes):
     if "sampling-forbidden" in codes:
         pytest.skip("the gate failed as it should, but this machine forbids sampling")
-    assert result["functions"][0]["name"] == "checksum"
+    assert [function["name"] for function in result["functions"][:1]] == ["checksum"], codes
 
 
 def test_tinybench_by_instructions(slowed):

@@ -178,6 +178,26 @@ static void warn_of_short_windows(const Launch *launch, const Job *job)
     }
 }
 
+static const char *last_part(const char *uri)
+{
+    return g_strrstr(uri, "::") ?: uri;
+}
+
+// Vitest learns late which group is running, so it may name a window with the group before. The
+// last part of a name therefore finds the window too, where no other has that part.
+static GHashTable *spans_by_name(const GArray *results)
+{
+    GHashTable *spans = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < results->len; i++) {
+        const Result *window = &g_array_index(results, Result, i);
+        const char *part = last_part(window->name);
+        bool is_ambiguous = g_hash_table_contains(spans, part);
+        g_hash_table_insert(spans, g_strdup(part), is_ambiguous ? NULL : (void *)window->spans);
+        g_hash_table_insert(spans, g_strdup(window->name), (void *)window->spans);
+    }
+    return spans;
+}
+
 // An integration's window holds many iterations, so only its result file can say what one took.
 static void prefer_result_files(Launch *launch, const Job *job, const SuiteSide *known)
 {
@@ -193,18 +213,15 @@ static void prefer_result_files(Launch *launch, const Job *job, const SuiteSide 
     }
 
     GArray *results = launch->results;
-    g_autoptr(GHashTable) spans = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t i = 0; i < results->len; i++) {
-        const Result *window = &g_array_index(results, Result, i);
-        g_hash_table_insert(spans, g_strdup(window->name), (void *)window->spans);
-    }
+    g_autoptr(GHashTable) spans = spans_by_name(results);
     g_array_set_size(results, 0);
     g_auto(Namer) namer = namer_new(job);
     for (size_t i = 0; i < timings->len; i++) {
         const ClientTiming *timing = &g_array_index(timings, ClientTiming, i);
         Result result = {namer_next(&namer, timing->name), timing->iterations,
                          .wall_ns = timing->wall_ns};
-        result.spans = g_hash_table_lookup(spans, result.name);
+        result.spans = g_hash_table_lookup(spans, result.name)
+                           ?: g_hash_table_lookup(spans, last_part(result.name));
         g_array_append_val(results, result);
     }
 }

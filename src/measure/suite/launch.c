@@ -65,7 +65,7 @@ static bool address_clients(Launch *launch, SuiteSide *known, GError **error)
     // Python's own allocator does its work in bursts, and hides it from the recorder.
     if (request->mode != MODE_TIME)
         set_default(command, "PYTHONMALLOC", "malloc");
-    else if (request->purpose == PURPOSE_MEASURE && runs_pytest(command, known))
+    else if (runs_pytest(command, known))
         command_prepend_env(command, "PYTEST_ADDOPTS", PYTEST_BRIEF_TIMING, ' ');
 
     // Clients write these files unasked, so the request goes to a copy.

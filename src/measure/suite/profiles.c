@@ -156,8 +156,13 @@ static void hand_over(Job *job, const SampledSides *all, const char *name)
     Profile *profiles[MAX_SIDES] = {NULL};
     for (size_t side = 0; side < job->side_count; side++) {
         const Coverage *coverage = g_hash_table_lookup(all->sides[side].coverage, name);
-        if (!coverage || !run_find(job->sides[side].run, name))
+        if (!run_find(job->sides[side].run, name))
             continue;
+        if (!coverage) {
+            diagnostics_warn(job->diagnostics, "no-profile", name, NULL,
+                             "its harness did not say when it ran, so it has no profile");
+            continue;
+        }
         const GArray *spans = coverage->spans;
         profiles[side] = sampler_profile(all->sides[side].sampler, (const TimeWindow *)spans->data,
                                          spans->len, coverage->iterations);
@@ -205,7 +210,10 @@ bool profiles_sample(Job *job, const char *name, const char *const *names, GErro
                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, coverage_free)};
     if (!sample_in_turn(job, &request, &all, error))
         return false;
-    for (; *names; names++)
-        hand_over(job, &all, *names);
+    for (; *names; names++) {
+        if (name ? g_str_equal(name, *names)
+                 : g_hash_table_contains(suite_of(job)->client_names, *names))
+            hand_over(job, &all, *names);
+    }
     return true;
 }
