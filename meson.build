@@ -74,11 +74,14 @@ core_library = static_library('tare-core', core_sources, generated_sources,
 core = declare_dependency(link_with: core_library, compile_args: core_arguments,
   include_directories: core_includes, dependencies: libraries)
 
-executable('tare', cli_sources, dependencies: core, link_whole: core_library, install: true)
+tare = executable('tare', cli_sources, dependencies: core, link_whole: core_library, install: true)
 if fs.exists('src/check/program/meson.build')
   subdir('src/check/program')
 elif fs.exists('src/check/program/main.c')
   executable('tare-filecheck', 'src/check/program/main.c', dependencies: core, install: true)
 endif
 
+if fs.exists('packaging/meson.build')
+  subdir('packaging')
+endif
 subdir('tests')

@@ -89,7 +89,7 @@ static bool try_commit(Bisection *bisection, const char *commit, GError **error)
     const Metric *after = target_in(bisection, step->head);
     Judgement judgement =
         before && after ? judge_metric(before, after, true) : (Judgement){.ratio = NAN};
-    if (isnan(judgement.ratio)) {
+    if (!after || isnan(judgement.ratio)) {
         search_skip(bisection->search, commit);
         terminal_say("skipped, as it does not build or run: %s", title);
         return true;

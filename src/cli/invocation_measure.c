@@ -82,11 +82,10 @@ static void apply_trailers(const Invocation *invocation, Record *record)
     if (!record->base || !record->base->commit || !record->head->commit)
         return;
     g_autofree char *range = g_strconcat(record->base->commit, "..", record->head->commit, NULL);
-    g_auto(GStrv) commits = git_list(
-        invocation->project->root,
-        GIT_WORDS("log", "-z", "--no-show-signature",
-                  "--format=%h%n%(trailers:key=" ACCEPTANCE_TRAILER ",valueonly,unfold)", range),
-        NULL);
+    const char *format = "--format=%h%n%(trailers:key=" ACCEPTANCE_TRAILER ",valueonly,unfold)";
+    g_auto(GStrv) commits =
+        git_list(invocation->project->root,
+                 GIT_WORDS("log", "-z", "--no-show-signature", format, range), NULL);
     for (char **commit = commits; commit && *commit; commit++) {
         g_auto(GStrv) lines = g_strsplit(*commit, "\n", -1);
         for (size_t i = 1; lines[0] && lines[i] && *lines[i]; i++)

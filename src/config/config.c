@@ -182,7 +182,7 @@ static bool check_placeholders(const Node *command, const Node *matrix, GError *
     const char *variables[MOST_VARIABLES + 1] = {NULL};
     for (size_t i = 0; i < matrix->keys->len; i++)
         variables[i] = ((const Node *)matrix->keys->pdata[i])->text;
-    for (const char *at = command ? command->text : ""; (at = strchr(at, '{')); at++) {
+    for (const char *at = command->text; (at = strchr(at, '{')); at++) {
         size_t length = strspn(at + 1, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-");
         if (length < 3 || length > 64 || at[length + 1] != '}' ||
             (at > command->text && at[-1] == '$'))
@@ -205,7 +205,8 @@ static bool check_matrix(const Node *entry, const Node *matrix, size_t *combinat
                          "'matrix' takes up to %d variables, like "
                          "{size: [10, 1000]}",
                          MOST_VARIABLES);
-    if (!check_placeholders(node_get(entry, "run") ?: node_get(entry, "suite"), matrix, error))
+    const Node *command = node_get(entry, "run") ?: node_get(entry, "suite");
+    if (command && !check_placeholders(command, matrix, error))
         return false;
     for (size_t i = 0; i < matrix->keys->len; i++) {
         if (!check_variable(entry, matrix->keys->pdata[i], matrix->items->pdata[i], combinations,
