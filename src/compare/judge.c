@@ -12,6 +12,9 @@ static const size_t LOOKS[] = {5, 8, 12, 16, 22, 32, 48, 72, 128, 256, 512, 1024
 static const double EARLY_SHARE = 0.25;
 // However well a few timings agree, they are taken to vary by this fraction.
 static const double LEAST_NOISE = 0.005;
+// A duet understates a change by up to this share of it: the slower side ends alone, with the
+// caches to itself and the kernel's exit path already warm.
+static const double DUET_UNDERSTATEMENT = 0.15;
 // So that 103 against 100 reaches a threshold of 3% whichever way the division rounds.
 static const double ROUNDING = 1e-12;
 enum { FEWEST_USEFUL_PAIRS = 8, OPENING_PAIRS = 2 };
@@ -156,7 +159,10 @@ static void adopt_shift(Judgement *judgement, const Metric *head, Shift shift)
 static void judge_pairs(Judgement *judgement, const Metric *base, const Metric *head, double tail)
 {
     g_autofree double *ratios = log_ratios(base, head);
-    adopt_shift(judgement, head, shift_paired(ratios, head->rounds->len, tail, LEAST_NOISE));
+    Shift shift = shift_paired(ratios, head->rounds->len, tail, LEAST_NOISE);
+    if (head->sampling == SAMPLING_DUET)
+        *(shift.estimate > 0 ? &shift.high : &shift.low) += shift.estimate * DUET_UNDERSTATEMENT;
+    adopt_shift(judgement, head, shift);
 }
 
 static void judge_unpaired(Judgement *judgement, const Metric *base, const Metric *head)

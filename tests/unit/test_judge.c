@@ -100,6 +100,7 @@ static void test_pairing_cancels_drift(void)
     g_assert_cmpint(paired.verdict, ==, VERDICT_REGRESSED);
     g_assert_cmpfloat_with_epsilon(paired.ratio, 1.1, 1e-9);
     g_assert_cmpstr(paired.method, ==, "duet");
+    g_assert_cmpfloat_with_epsilon(paired.high * paired.low, pow(1.1, 2.15), 1e-9);
 
     Judgement apart = judge_metric(base, head, false);
     g_assert_cmpint(apart.verdict, ==, VERDICT_INCONCLUSIVE);
