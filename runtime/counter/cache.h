@@ -42,7 +42,8 @@ typedef struct {
     int32_t addition; // what its bookkeeping adds to the total
     uint32_t first_step;
     uint32_t next_in_bucket;
-    uint32_t watch; // its WatchedRun, if its code may change
+    uint32_t watch : 24;      // its WatchedRun, if its code may change
+    uint32_t call_length : 8; // of the host call that ends at ENTRY_RETURN, if others may use it
     uint16_t step_count;
     uint8_t direct_offset; // how far into ENTRY_CALL a direct call enters, with rcx intact
     uint8_t folded : 2;    // instructions of a PLT stub that run as part of its last one

@@ -313,7 +313,8 @@ void emit_open_frame(Spot *callee)
     EMIT(REX_W, OPCODE_LEA, 0x40, FRAME_BYTES); // lea FRAME_BYTES(%rax), %rax
     put_with_memory(OPCODE_STORE, RAX, &callstack_top);
     put_with_memory(OPCODE_STORE, RAX, &callee->frame);
-    EMIT(REX_W, OPCODE_STORE, 0x60, FRAME_SP); // mov %rsp, sp(%rax)
+    EMIT(REX_W, OPCODE_LEA, 0x4c, 0x24, 8);    // lea 8(%rsp), %rcx
+    EMIT(REX_W, OPCODE_STORE, 0x48, FRAME_SP); // mov %rcx, sp(%rax)
     EMIT(0xc7, 0x40, FRAME_OPENS);             // movl $callee, opens(%rax)
     put_int32((uint64_t)callee);
     put_with_memory(OPCODE_LOAD, RCX, gate_totals);

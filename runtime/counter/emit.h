@@ -57,7 +57,8 @@ void emit_return(void);
 // With rcx spilled, sets gate_edge to the edge last taken from gate_site. Returns a skip, which is
 // taken if that leads to `callee`.
 uint8_t *emit_guess_edge(const Spot *callee);
-// For the call along gate_edge, unless `callee` already has a frame.
+// For the call along gate_edge, unless `callee` already has a frame. The host's return address is
+// still on the stack.
 void emit_open_frame(Spot *callee);
 
 // Calls one of the hooks on the helper stack.

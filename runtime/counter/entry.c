@@ -5,6 +5,13 @@
 #include "modules.h"
 #include "options.h"
 
+static size_t frame_length;
+
+size_t entry_frame_length(void)
+{
+    return frame_length;
+}
+
 Spot *entry_function_at(uint64_t address)
 {
     if (!options.profile || !(modules_starts_function(address) || run_lazy_resolver(address)))
@@ -37,12 +44,14 @@ static const uint8_t *emit_call_entry(const Run *run, uint64_t address)
     emit_unspill(RCX);
 
     const uint8_t *direct = cache_cursor;
+    if (function && !by_hook) {
+        emit_open_frame(function);
+        frame_length = cache_cursor - direct;
+    }
     emit_move_sp(8);
     if (function && by_hook) {
         emit_store_constant(&gate_callee, function);
         emit_hook(flags_are_dead ? (const void *)callstack_on_call : hooks_on_call);
-    } else if (function) {
-        emit_open_frame(function);
     }
     return direct;
 }

@@ -12,5 +12,8 @@ typedef struct {
 // For the address at which `run` starts, even if it is empty.
 Entry entry_emit(const Run *run, EntryKind kind);
 
+// How far past a direct entry its frame has been opened, when profiling without skipping.
+size_t entry_frame_length(void);
+
 // The function that starts at `address`, if one does and the call graph is wanted.
 Spot *entry_function_at(uint64_t address);

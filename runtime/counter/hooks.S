@@ -32,21 +32,23 @@ label hooks_return
     cmp FRAME_SP(%rcx), %rsp
     jne no_frame
     mov %rdx, gate_target
-    mov %rsi, gate_guest_sp
 close_frame:
     movl $0, FRAME_OPENS(%rcx)
     mov gate_totals, %rdx
     sub FRAME_ENTERED_AT(%rcx), %rdx
-    mov FRAME_EDGE(%rcx), %rsi
-    add %rdx, EDGE_INCLUSIVE(%rsi)
-    sub $FRAME_BYTES, %rcx
-    cmp FRAME_SP(%rcx), %rsp
-    je close_frame
-    mov %rcx, callstack_top
+    subq $FRAME_BYTES, callstack_top
+    cmp FRAME_SP - FRAME_BYTES(%rcx), %rsp
+    mov FRAME_EDGE(%rcx), %rcx
+    je close_tail_call
+    add %rdx, EDGE_INCLUSIVE(%rcx)
     mov gate_target, %rdx
-    mov gate_guest_sp, %rsi
     restore_flags
     leave_function
+
+close_tail_call:
+    add %rdx, EDGE_INCLUSIVE(%rcx)
+    mov callstack_top, %rcx
+    jmp close_frame
 
     .balign 32
 no_frame:

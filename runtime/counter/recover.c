@@ -46,8 +46,13 @@ static void correct_profile(const Block *block, const Position *position)
         last = address;
         address += step->guest_length;
     }
-    if (position->booked && block->folded)
+    if (!position->booked)
+        return;
+    if (block->folded)
         profile_add_cost(last, -block->folded);
+    Kind kind = decode(last, address).kind;
+    if (kind == KIND_CALL || kind == KIND_CALL_INDIRECT)
+        profile_spot(last)->attributed++;
 }
 
 static void undo_step(Registers *registers, const Position *position)
@@ -70,11 +75,8 @@ bool recover_guest_state(Registers *registers, bool faulted)
     if (!block || !locate(block, registers->rip, &position))
         return false;
     StepKind kind = position.step->kind;
-    // A call's bookkeeping has counted the call too, so it is carried through.
-    bool begins_call = !position.step->guest_length && position.step[1].kind == STEP_PUSHED;
-    bool between =
-        registers->rip == block->entries[ENTRY_BODY] ||
-        (position.at_start && !begins_call && (kind == STEP_EXACT || kind == STEP_REPEAT));
+    bool between = registers->rip == block->entries[ENTRY_BODY] ||
+                   (position.at_start && (kind == STEP_EXACT || kind == STEP_REPEAT));
     if (!between && (!faulted || kind == STEP_OPAQUE || kind == STEP_BOOKKEEPING))
         return false;
     if (!between)

@@ -40,27 +40,33 @@ static uint64_t read_jump_through_slot(const uint8_t **code)
     return (uint64_t)*code + load_int32(jump + 2);
 }
 
-// A call or jump to a PLT stub becomes an indirect one of its own, which the processor predicts
-// better and which gives the call graph its real callee.
-static void fold_plt_stub(const Run *run, Instruction *instruction)
+// The slot that a PLT stub at `stub` jumps through, or 0.
+static uint64_t plt_slot(const Run *run, uint64_t stub)
 {
-    uint64_t stub = instruction->target;
     if (run->span.stability != CODE_FIXED || stub % 8 || stub < run->span.start ||
         stub + PLT_STUB_BYTES > run->span.end)
-        return;
+        return 0;
     const uint8_t *jump = skip_endbr((const uint8_t *)stub), *next = jump;
     uint64_t slot = read_jump_through_slot(&next);
-    if (!slot)
-        return;
     // What follows tells a stub from a function that is a single jump.
     bool marked = jump != (const uint8_t *)stub;
-    if (!marked && next[0] != OPCODE_PUSH && !(next[0] == 0x66 && next[1] == 0x90))
+    return marked || next[0] == OPCODE_PUSH || (next[0] == 0x66 && next[1] == 0x90) ? slot : 0;
+}
+
+// A call or jump to a PLT stub becomes an indirect one of its own, which the processor predicts
+// better and which gives the call graph its real callee. The loader's resolver may come between,
+// so no flags are passed that way.
+static void fold_plt_stub(const Run *run, Instruction *instruction)
+{
+    const uint8_t *stub = (const uint8_t *)instruction->target;
+    uint64_t slot = plt_slot(run, instruction->target);
+    if (!slot)
         return;
     instruction->target = slot;
-    instruction->folded = 1 + marked;
+    instruction->folded = skip_endbr(stub) == stub ? 1 : 2;
     instruction->shape.kind =
         instruction->shape.kind == KIND_CALL ? KIND_CALL_INDIRECT : KIND_JUMP_INDIRECT;
-    instruction->shape.status_read = STATUS_ALL;
+    instruction->shape.status_written = STATUS_ALL;
 }
 
 uint64_t run_lazy_resolver(uint64_t address)
@@ -103,8 +109,14 @@ static void read_instruction(const Run *run, Instruction *instruction, uint64_t 
     }
 }
 
-// A call is a block of its own and is never copied, so that each return address has one
-// translation, which is the one that the processor predicts.
+static bool is_translated_call(const Instruction *call)
+{
+    const Block *continuation = cache_find(call->address + call->shape.length);
+    return continuation && continuation->call_length;
+}
+
+// Each call has one translation, so that its return goes where the processor predicts. Blocks that
+// overlap share it; in code that may change, it is a block of its own.
 static void read_instructions(Run *run, uint64_t address, bool threaded)
 {
     bool fixed = run->span.stability == CODE_FIXED, boundary = true, after_call = false;
@@ -116,7 +128,7 @@ static void read_instructions(Run *run, uint64_t address, bool threaded)
         Kind kind = instruction->shape.kind;
         if (kind >= KIND_USES_GS || run->count > RUN_MAX_INSTRUCTIONS)
             break;
-        instruction->starts_block = boundary || is_call(kind);
+        instruction->starts_block = boundary || (is_call(kind) && !fixed);
         if (joined < 0 && instruction->starts_block && cache_find(address))
             joined = run->count;
         if (joined >= 0 &&
@@ -125,7 +137,8 @@ static void read_instructions(Run *run, uint64_t address, bool threaded)
         run->count++;
         address += instruction->shape.length;
         bool loops = kind == KIND_BRANCH && instruction->target - start < address - start;
-        if (kind >= KIND_JUMP || (joined >= 0 && loops)) {
+        instruction->shares_call = is_call(kind) && fixed && is_translated_call(instruction);
+        if (kind >= KIND_JUMP || instruction->shares_call || (joined >= 0 && loops)) {
             joined = -1;
             break;
         }
@@ -191,6 +204,8 @@ static bool are_dead(const Run *run, uint64_t address, uint8_t flags, int budget
             return true;
         if (shape.kind == KIND_JUMP || shape.kind == KIND_CALL) {
             address = decode_branch_target(address, shape);
+            if (plt_slot(run, address))
+                return true;
             continue;
         }
         if (is_direct_jump(shape.kind) &&

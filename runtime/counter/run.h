@@ -15,6 +15,7 @@ typedef struct {
     int16_t target_index; // in the run, or RUN_OUTSIDE
     uint8_t folded;
     bool starts_block;
+    bool shares_call; // with an earlier translation, and so ends the run
 } Instruction;
 
 typedef struct {

@@ -21,8 +21,10 @@ typedef struct {
     Block *blocks[RUN_MAX_INSTRUCTIONS + 2]; // by the index of their first instruction
     ForwardJump forward_jumps[RUN_MAX_INSTRUCTIONS + 2];
     size_t forward_jump_count;
-    Block *block;    // the one being emitted
-    int32_t pending; // at the cursor or, within a block, at its end
+    Block *block;              // the one being emitted
+    const Instruction *last;   // of that block
+    const uint8_t *call_start; // of the latest call, after its bookkeeping
+    int32_t pending;           // at the cursor or, within a block, at its end
 } Translation;
 
 static bool threaded;
@@ -88,7 +90,7 @@ static const void *profiled_return(void)
     return callstack_is_skipping() ? hooks_return_slowly : hooks_return;
 }
 
-static const void *direct_entry_of(const Block *block)
+static const uint8_t *direct_entry_of(const Block *block)
 {
     return (const uint8_t *)(uint64_t)block->entries[ENTRY_CALL] + block->direct_offset;
 }
@@ -148,27 +150,45 @@ static Spot *count_calls(const Translation *translation, const Instruction *call
     return site;
 }
 
+// Says whether the rest is left to the call's earlier translation.
+static bool begin_call(Translation *translation, const Instruction *call)
+{
+    translation->call_start = cache_cursor;
+    if (!call->shares_call)
+        return false;
+    const Block *continuation = cache_find(call[1].address);
+    emit_final_jump(ALWAYS, (const uint8_t *)(uint64_t)continuation->entries[ENTRY_RETURN] -
+                                continuation->call_length);
+    cache_end_step(translation->block, STEP_OPAQUE, call->shape.length);
+    return true;
+}
+
 // The guest's return address is pushed as data. The real call that follows is for the return
 // predictor: the callee's entry drops what it pushes.
 static void emit_direct_call(Translation *translation, const Instruction *call)
 {
-    uint64_t next = call->address + call->shape.length;
+    if (begin_call(translation, call))
+        return;
+    uint64_t next = call[1].address;
     emit_push(next);
     if (call->target == next) { // only asks where it is
         cache_end_step(translation->block, STEP_EXACT, call->shape.length);
         return;
     }
     cache_end_step(translation->block, STEP_EXACT, 0);
-    Spot *site = count_calls(translation, call);
-    if (site) {
-        site->latest_edge = profile_edge(site, profile_function(call->target));
-        emit_store_constant(&gate_edge, site->latest_edge);
-    } else {
-        note_site(call);
-    }
     const Block *callee = find_fixed(call->target);
-    if (callee && callee->entries[ENTRY_CALL]) {
-        emit_call(direct_entry_of(callee));
+    bool linked = callee && callee->entries[ENTRY_CALL];
+    Spot *site = count_calls(translation, call);
+    // A function that calls itself has a frame already.
+    bool recursive = site && linked && modules_function_around(call->address) == call->target;
+    if (site)
+        site->latest_edge = profile_edge(site, profile_function(call->target));
+    else
+        note_site(call);
+    if (site && !recursive)
+        emit_store_constant(&gate_edge, site->latest_edge);
+    if (linked) {
+        emit_call(direct_entry_of(callee) + (recursive ? entry_frame_length() : 0));
     } else {
         Exit *exit = cache_new_exit(EXIT_CALL, call->target, 0);
         exit->patch = (uint64_t)emit_call(exit);
@@ -189,6 +209,9 @@ static void emit_bookkeeping(Translation *translation, int count, Freedom freedo
         emit_add(&gate_skipped, count + block->folded, freedom);
     else if (options.profile)
         emit_add(profile_counter(block), 1, freedom);
+    // The site of a shared call goes by the other block's counter.
+    if (translation->last->shares_call && options.profile && !callstack_is_skipping())
+        emit_add(&profile_spot(translation->last->address)->attributed, -1, freedom);
     if (spills)
         emit_unspill(RCX);
     cache_end_step(block, STEP_BOOKKEEPING, 0);
@@ -212,6 +235,8 @@ static void emit_indirect(Translation *translation, const Instruction *branch, i
         cache_end_step(block, STEP_SPILLED, shape.length);
         return;
     }
+    if (shape.kind == KIND_CALL_INDIRECT && begin_call(translation, branch))
+        return;
     if (branch->folded)
         emit_load_word(branch->target);
     else
@@ -226,7 +251,7 @@ static void emit_indirect(Translation *translation, const Instruction *branch, i
         return;
     }
     count_calls(translation, branch);
-    emit_push(branch->address + shape.length);
+    emit_push(branch[1].address);
     cache_end_step(block, STEP_SPILLED, 0);
     emit_indirect_call();
     cache_end_step(block, STEP_PUSHED_SPILLED, shape.length);
@@ -438,6 +463,7 @@ static void emit_block(Translation *translation, const Instruction *first, const
 {
     Block *block = translation->block, *successor = successor_of(translation, last);
     int count = last + 1 - first;
+    translation->last = last;
     cache_begin_block(block);
     decide_addition(translation, last, count, successor);
     if (translation->run.span.stability == CODE_CHECKED)
@@ -456,15 +482,15 @@ static void emit_block(Translation *translation, const Instruction *first, const
             emit_store(&gate_former_sp, RSP);
             cache_end_step(block, STEP_OPAQUE, 0);
         }
-        if (instruction == last && borrows_rcx(last)) {
-            emit_indirect(translation, last, owed ? count : 0, switches_stack);
-            break;
-        }
-        if (owed && (instruction == dead_flags || instruction == last)) {
+        bool indirect = instruction == last && borrows_rcx(last);
+        if (owed && (instruction == dead_flags || (instruction == last && !indirect))) {
             emit_bookkeeping(translation, count, dead_flags ? FREE_FLAGS : FREE_NOTHING);
             owed = false;
         }
-        emit_instruction(translation, instruction, successor);
+        if (indirect)
+            emit_indirect(translation, last, owed ? count : 0, switches_stack);
+        else
+            emit_instruction(translation, instruction, successor);
     }
 }
 
@@ -488,21 +514,22 @@ static void create_blocks(Translation *translation)
         watch_run(first, end, run->span.stability);
 }
 
-static void offer_return_entry(const Instruction *call)
+static void offer_return_entry(const Translation *translation, const Instruction *call)
 {
     Block *continuation = cache_find(call[1].address);
-    if (continuation && call->target != call[1].address) {
-        continuation->entries[ENTRY_RETURN] = (uint64_t)cache_cursor;
-        cache_offer_entries(continuation);
-    }
+    if (!continuation || call->shares_call || call->target == call[1].address)
+        return;
+    continuation->entries[ENTRY_RETURN] = (uint64_t)cache_cursor;
+    if (translation->run.span.stability == CODE_FIXED)
+        continuation->call_length = cache_cursor - translation->call_start;
+    cache_offer_entries(continuation);
 }
 
 static void emit_run(Translation *translation)
 {
     const Run *run = &translation->run;
     const Instruction *end = &run->instructions[run->count];
-    bool falls_off = end[-1].shape.kind < KIND_JUMP;
-    create_blocks(translation);
+    bool falls_off = end[-1].shape.kind < KIND_JUMP && !end[-1].shares_call;
     Block *after = translation->blocks[run->count] = falls_off ? find_fixed(end->address) : NULL;
     translation->forward_jump_count = 0;
     for (const Instruction *first = run->instructions, *last; first < end; first = last + 1) {
@@ -514,7 +541,7 @@ static void emit_run(Translation *translation)
         settle_for(translation, translation->block);
         emit_block(translation, first, last);
         if (last->shape.kind == KIND_CALL || last->shape.kind == KIND_CALL_INDIRECT)
-            offer_return_entry(last);
+            offer_return_entry(translation, last);
     }
     if (after)
         settle_for(translation, after);
@@ -532,7 +559,13 @@ static Entry translate(uint64_t address, EntryKind kind, int32_t pending)
     run_plan(&translation.run, address, threaded);
     translation.pending = pending;
     Entry entry = entry_emit(&translation.run, kind);
+    if (translation.run.count)
+        create_blocks(&translation);
     Block *block = cache_find(address);
+    if (block && kind != ENTRY_BODY)
+        block->entries[kind] = (uint64_t)entry.start;
+    if (block && kind == ENTRY_CALL)
+        block->direct_offset = entry.direct - entry.start;
     if (translation.run.count) {
         emit_run(&translation);
     } else if (block) {
@@ -566,13 +599,7 @@ static Entry find_entry(uint64_t address, EntryKind kind)
     Block *block = cache_find(address);
     if (block && block->entries[kind])
         return (Entry){(const uint8_t *)(uint64_t)block->entries[kind], direct_entry_of(block)};
-    Entry entry = translate(address, kind, 0);
-    block = cache_find(address);
-    if (block)
-        block->entries[kind] = (uint64_t)entry.start;
-    if (block && kind == ENTRY_CALL)
-        block->direct_offset = entry.direct - entry.start;
-    return entry;
+    return translate(address, kind, 0);
 }
 
 const void *translate_entry(uint64_t address, EntryKind kind)
@@ -589,9 +616,9 @@ const void *translate_entry(uint64_t address, EntryKind kind)
 static bool link_in_place(const Exit *exit, const Block *target)
 {
     static Run surroundings;
-    CodeSpan span = memory_code_span(target->address);
-    surroundings.trusted_start = span.start;
-    surroundings.trusted_end = span.end;
+    surroundings.span = memory_code_span(target->address);
+    surroundings.trusted_start = surroundings.span.start;
+    surroundings.trusted_end = surroundings.span.end;
     if (exit->kind != EXIT_JUMP || target->watch ||
         !run_flags_are_dead(&surroundings, target->address))
         return false;

@@ -32,12 +32,13 @@ def test_signals_change_no_cost_elsewhere(program, counted):
             int(symbols[symbols.index(name) - 2], 16) - 0x400000
             for name in ("sequence_code", "sequence_code_end")
         )
-        return {
+        calls = {key: n for key, n in part.calls.items() if start <= key[0][1] < end and n}
+        return calls, {
             at: cost
             for (path, at), cost in part.costs.items()
             if path == str(program) and start <= at < end and cost
         }
 
     undisturbed = costs("with_threads")
-    assert len(undisturbed) > 10000
+    assert len(undisturbed[1]) > 10000
     assert costs("interrupted") == undisturbed
