@@ -33,8 +33,11 @@ static bool is_watched_by(const InstrumentHooks *hooks, Watcher watcher)
     return hooks && hooks->watcher == watcher;
 }
 
+// Succeeds at once if there is no runner.
 static uint8_t ask(InstrumentHooks *hooks, Frame *request, int timeout_ms)
 {
+    if (!is_watched_by(hooks, WATCHED_BY_RUNNER))
+        return 0;
     KEEP_ERRNO;
     pthread_mutex_lock(&lock);
     bool acknowledged = tare_channel_ask(&hooks->channel, request, timeout_ms);
@@ -49,18 +52,19 @@ static uint8_t tell(InstrumentHooks *hooks, Tag tag)
     return ask(hooks, &request, -1);
 }
 
-static bool connect_to_runner(InstrumentHooks *hooks)
+static void connect_to_runner(InstrumentHooks *hooks)
 {
     // Without the variable, any runner on this machine is measuring something else.
     if (!getenv(VARIABLE_RUNNER) || !tare_channel_open(&hooks->channel, PROTOCOL_SHARED_DIRECTORY))
-        return false;
+        return;
+    hooks->watcher = WATCHED_BY_RUNNER;
     Frame request;
     tare_frame_begin(&request, TAG_VERSION);
     tare_frame_add_u64(&request, PROTOCOL_VERSION);
     if (ask(hooks, &request, HANDSHAKE_TIMEOUT_MS) == 0 && tell(hooks, TAG_ASK_MODE) == 0)
-        return true;
+        return;
     tare_channel_close(&hooks->channel);
-    return false;
+    hooks->watcher = WATCHED_BY_NOBODY;
 }
 
 InstrumentHooks *instrument_hooks_init(void)
@@ -71,8 +75,8 @@ InstrumentHooks *instrument_hooks_init(void)
         return NULL;
     if (TARE_REQUEST(TARE_REQUEST_RUNNING_ON_VALGRIND))
         hooks->watcher = WATCHED_BY_COUNTER;
-    else if (connect_to_runner(hooks))
-        hooks->watcher = WATCHED_BY_RUNNER;
+    else
+        connect_to_runner(hooks);
     hooks->serves_tare = getenv(VARIABLE_DIRECTORY) != NULL;
     // So that tare knows to expect a name after every window, even of a harness that has none.
     if (hooks->watcher == WATCHED_BY_COUNTER && hooks->serves_tare)
@@ -99,15 +103,12 @@ bool instrument_hooks_is_instrumented(InstrumentHooks *hooks)
 uint8_t instrument_hooks_set_integration(InstrumentHooks *hooks, const char *name,
                                          const char *version)
 {
-    if (!instrument_hooks_is_instrumented(hooks))
-        return 0;
     if (!name || !version)
-        return 1;
-    if (hooks->watcher == WATCHED_BY_COUNTER) {
+        return hooks != NULL;
+    if (is_watched_by(hooks, WATCHED_BY_COUNTER)) {
         char label[512];
         snprintf(label, sizeof label, "Metadata: %s %s", name, version);
         tare_request_with_text(TARE_REQUEST_DUMP_STATS_AT, label);
-        return 0;
     }
     Frame request;
     tare_frame_begin(&request, TAG_INTEGRATION);
@@ -157,14 +158,10 @@ uint8_t instrument_hooks_stop_benchmark(InstrumentHooks *hooks)
 uint8_t instrument_hooks_set_executed_benchmark(InstrumentHooks *hooks, int32_t pid,
                                                 const char *uri)
 {
-    if (!instrument_hooks_is_instrumented(hooks))
-        return 0;
     if (!uri)
-        return 1;
-    if (hooks->watcher == WATCHED_BY_COUNTER) {
+        return hooks != NULL;
+    if (is_watched_by(hooks, WATCHED_BY_COUNTER))
         tare_request_with_text(TARE_REQUEST_DUMP_STATS_AT, uri);
-        return 0;
-    }
     Frame request;
     tare_frame_begin(&request, TAG_BENCHMARK_NAME);
     tare_frame_add_u32(&request, pid);
@@ -182,8 +179,6 @@ uint8_t instrument_hooks_add_marker(InstrumentHooks *hooks, int32_t pid, uint8_t
 {
     if (hooks && marker_type > MARKER_TYPE_BENCHMARK_END)
         return UNKNOWN_MARKER;
-    if (!is_watched_by(hooks, WATCHED_BY_RUNNER))
-        return 0;
     Frame request;
     tare_frame_begin(&request, TAG_MARKER);
     tare_frame_add_u32(&request, pid);

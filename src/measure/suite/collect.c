@@ -185,12 +185,12 @@ static const char *last_part(const char *uri)
 
 // Vitest learns late which group is running, so it may name a window with the group before. The
 // last part of a name therefore finds the window too, where no other has that part.
-static GHashTable *spans_by_name(const GArray *results)
+static GHashTable *spans_by_name(const GArray *results, const GPtrArray *windows)
 {
     GHashTable *spans = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < results->len; i++) {
         const Result *window = &g_array_index(results, Result, i);
-        const char *part = last_part(window->name);
+        const char *part = last_part(((const NamedWindow *)windows->pdata[i])->name);
         bool is_ambiguous = g_hash_table_contains(spans, part);
         g_hash_table_insert(spans, g_strdup(part), is_ambiguous ? NULL : (void *)window->spans);
         g_hash_table_insert(spans, g_strdup(window->name), (void *)window->spans);
@@ -213,7 +213,8 @@ static void prefer_result_files(Launch *launch, const Job *job, const SuiteSide 
     }
 
     GArray *results = launch->results;
-    g_autoptr(GHashTable) spans = spans_by_name(results);
+    g_autoptr(GHashTable) spans =
+        spans_by_name(results, conversation_windows(launch->conversation));
     g_array_set_size(results, 0);
     g_auto(Namer) namer = namer_new(job);
     for (size_t i = 0; i < timings->len; i++) {
