@@ -69,9 +69,8 @@ def test_only_the_loop_s_allocations_are_recorded(measure, linked):
 def test_time_is_per_iteration_with_throughput(measure, linked):
     result = measure("time", "sized/1000", linked("shapes.c"))["sized/1000"]
     assert result["metrics"]["bytes_per_second"]["unit"] == "bytes/s"
-    assert value(result, "bytes_per_second") * value(result, "wall_time") == pytest.approx(
-        1000e9, rel=0.5
-    )
+    # The two medians multiply to the size exactly if there is one middle round, and else to more.
+    assert 999 < value(result, "bytes_per_second") * value(result, "wall_time") / 1e9 < 100000
     assert value(result, "cpu_time") > 0
 
 
