@@ -10,6 +10,9 @@ add_project_arguments('-D_GNU_SOURCE', '-Wshadow', '-Wformat=2', '-Wvla', '-Wmis
 
 # Programs and libraries that tare starts or preloads; it finds them relative to itself.
 companion_dir = get_option('libdir') / 'tare'
+companions_from_programs = run_command('realpath', '--canonicalize-missing', '--no-symlinks',
+  '--relative-to', get_option('prefix') / get_option('bindir'),
+  get_option('prefix') / companion_dir, check: true).stdout().strip()
 public_includes = include_directories('include')
 runtime_includes = include_directories('runtime')
 python = find_program('python3')
@@ -35,16 +38,14 @@ libraries = [
   cc.find_library('iberty'),
 ]
 
-foreach part : ['counter', 'harness', 'alloc', 'calls', 'launch', 'callgrind']
-  if fs.exists('runtime' / part / 'meson.build')
-    subdir('runtime' / part)
-  endif
-endforeach
-
-if is_variable('libtare_static')
-  custom_target('libtare-copy', input: libtare_static, output: 'libtare.a',
-    command: ['cp', '@INPUT@', '@OUTPUT@'], build_by_default: true)
+if get_option('engine')
+  subdir('runtime/counter')
 endif
+foreach part : ['harness', 'alloc', 'calls', 'launch', 'callgrind']
+  subdir('runtime' / part)
+endforeach
+custom_target('libtare-copy', input: libtare_static, output: 'libtare.a',
+  command: ['cp', '@INPUT@', '@OUTPUT@'], build_by_default: true)
 
 generated_sources = []
 foreach part : ['web', 'src/config', 'src/format', 'src/trace', 'src/symbol', 'src/measure/suite']
@@ -69,7 +70,7 @@ core_includes = [include_directories('src'), runtime_includes, public_includes]
 # Hidden, or a function of ours could stand in for a library's own of the same name.
 core_library = static_library('tare-core', core_sources, generated_sources,
   gnu_symbol_visibility: 'hidden',
-  c_args: core_arguments + ['-DTARE_COMPANION_DIR="@0@"'.format(companion_dir)],
+  c_args: core_arguments + ['-DTARE_COMPANION_DIR="@0@"'.format(companions_from_programs)],
   include_directories: core_includes, dependencies: libraries)
 core = declare_dependency(link_with: core_library, compile_args: core_arguments,
   include_directories: core_includes, dependencies: libraries)

@@ -167,7 +167,7 @@ char *companion_path(const char *build_path, GError **error)
         return NULL;
     g_autofree char *home = g_path_get_dirname(program);
     g_autofree char *name = g_path_get_basename(build_path);
-    g_autofree char *installed = g_build_filename("..", TARE_COMPANION_DIR, name, NULL);
+    g_autofree char *installed = g_build_filename(TARE_COMPANION_DIR, name, NULL);
     g_autofree char *beside_unit_test = g_build_filename("../..", build_path, NULL);
 
     const char *places[] = {build_path, installed, beside_unit_test};

@@ -78,7 +78,8 @@ Table *functions_table(const Comparison *comparison, const BenchmarkChange *chan
                        !function->base   ? g_strdup("new")
                        : !function->head ? g_strdup("gone")
                                          : format_change((double)function->head / function->base));
-        table_add(table, i == 0 ? TONE_STRONG : TONE_PLAIN, function->name);
+        table_add_take(table, i == 0 ? TONE_STRONG : TONE_PLAIN,
+                       phrase_function_name(function->name));
         table_add_take(table, TONE_PLAIN, phrase_place(function));
         if (with_paths)
             table_add_take(table, TONE_FAINT, phrase_path(function));

@@ -33,7 +33,8 @@ static void append_explanation(const Comparison *comparison, const Style *style,
     const FunctionChange *culprit = change_culprit(change);
     g_autofree char *path = culprit ? phrase_path(culprit) : NULL;
     if (path && *path) {
-        g_autofree char *line = g_strdup_printf("Call path: %s > %s", path, culprit->name);
+        g_autofree char *name = phrase_function_name(culprit->name);
+        g_autofree char *line = g_strdup_printf("Call path: %s > %s", path, name);
         notes_append_line(style, TONE_PLAIN, "  ", line, out);
     }
     for (size_t i = 0; i < change->findings->len; i++)

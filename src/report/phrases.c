@@ -60,6 +60,36 @@ char *phrase_interval(const Judgement *judgement)
     return g_strdup_printf("%s to %s, %s", low, high, judgement->method);
 }
 
+// Empties the brackets that follow a name: "<>" for template arguments, "()" for parameters.
+static char *elide(const char *name, const char brackets[2])
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    size_t depth = 0;
+    for (const char *at = name; *at; at++) {
+        if (depth)
+            depth += (*at == brackets[0]) - (*at == brackets[1] && at[-1] != '-');
+        if (depth)
+            continue;
+        bool after_name = at > name && (g_ascii_isalnum(at[-1]) || strchr("_>)", at[-1])) &&
+                          !g_str_has_suffix(text->str, "operator");
+        g_string_append_c(text, *at);
+        if (*at == brackets[0] && after_name && at[1] != brackets[1]) {
+            g_string_append(text, "…");
+            depth = 1;
+        }
+    }
+    return g_strdup(depth ? name : text->str);
+}
+
+char *phrase_function_name(const char *name)
+{
+    enum { LONGEST_WHOLE_NAME = 56 };
+    if (strlen(name) <= LONGEST_WHOLE_NAME)
+        return g_strdup(name);
+    g_autofree char *shorter = elide(name, "<>");
+    return strlen(shorter) <= LONGEST_WHOLE_NAME ? g_steal_pointer(&shorter) : elide(shorter, "()");
+}
+
 char *phrase_place(const FunctionChange *function)
 {
     if (function->file && function->line)
@@ -92,7 +122,8 @@ char *phrase_path(const FunctionChange *function)
             g_string_append(text, " > ...");
             i = length - INNER;
         }
-        g_autofree char *name = text_shorten(path[i], LONGEST_NAME);
+        g_autofree char *elided = phrase_function_name(path[i]);
+        g_autofree char *name = text_shorten(elided, LONGEST_NAME);
         g_string_append_printf(text, "%s%s", i ? " > " : "", name);
     }
     return g_string_free(text, false);

@@ -12,6 +12,8 @@ char *phrase_run(const Run *run);
 char *phrase_tally(const Comparison *comparison);
 // "exact", or "+1.2% to +3.0%, duet".
 char *phrase_interval(const Judgement *judgement);
+// A long C++ or Rust name without its template arguments, or even its parameters.
+char *phrase_function_name(const char *name);
 // "src/map.c:41", or the binary's name, or "".
 char *phrase_place(const FunctionChange *function);
 // "+37,037".

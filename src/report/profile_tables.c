@@ -1,6 +1,6 @@
 #include "base/units.h"
+#include "report/phrases.h"
 #include "report/profile_view.h"
-#include "report/table.h"
 
 #include <string.h>
 
@@ -103,35 +103,10 @@ static char *format_place(const Function *function, const char *file, uint32_t l
     return g_strdup(function->module ? path_file_name(function->module) : "");
 }
 
-// Empties the brackets that follow a name: "<>" for template arguments, "()" for parameters.
-static char *elide(const char *name, const char brackets[2])
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    size_t depth = 0;
-    for (const char *at = name; *at; at++) {
-        if (depth)
-            depth += (*at == brackets[0]) - (*at == brackets[1] && at[-1] != '-');
-        if (depth)
-            continue;
-        bool after_name = at > name && (g_ascii_isalnum(at[-1]) || strchr("_>)", at[-1])) &&
-                          !g_str_has_suffix(text->str, "operator");
-        g_string_append_c(text, *at);
-        if (*at == brackets[0] && after_name && at[1] != brackets[1]) {
-            g_string_append(text, "…");
-            depth = 1;
-        }
-    }
-    return g_strdup(depth ? name : text->str);
-}
-
-// On a terminal, long C++ and Rust names are shortened so that a row stays one line.
+// On a terminal, long names are shortened so that a row stays one line.
 static char *format_name(const Page *page, const char *name)
 {
-    enum { LONGEST_WHOLE_NAME = 56 };
-    if (!is_text(page) || !page->style->width || strlen(name) <= LONGEST_WHOLE_NAME)
-        return g_strdup(name);
-    g_autofree char *shorter = elide(name, "<>");
-    return strlen(shorter) <= LONGEST_WHOLE_NAME ? g_steal_pointer(&shorter) : elide(shorter, "()");
+    return is_text(page) && page->style->width ? phrase_function_name(name) : g_strdup(name);
 }
 
 static void add_function(const Page *page, Table *table, FunctionId id)
