@@ -2,7 +2,9 @@
 //
 // A process's peak RSS starts at that of the process that spawned it, so a command must come from
 // one smaller than itself. Being small also makes this the cheapest place to spawn from.
+#include "clock.h"
 #include "protocol.h"
+#include "watch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +16,6 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -38,16 +39,9 @@ typedef struct {
     int64_t cpu_ns, queued_ns;
 } Schedule;
 
-static int64_t read_clock_ns(clockid_t clock)
-{
-    struct timespec time = {0};
-    clock_gettime(clock, &time);
-    return time.tv_sec * 1000000000LL + time.tv_nsec;
-}
-
 static int64_t timeval_ns(struct timeval time)
 {
-    return time.tv_sec * 1000000000LL + time.tv_usec * 1000LL;
+    return (int64_t)time.tv_sec * NS_PER_SECOND + time.tv_usec * 1000LL;
 }
 
 static Schedule read_schedule(int fd)
@@ -126,7 +120,7 @@ static void reap(pid_t child, LaunchReport *report)
     report->left_children = has_children_after(report->wait_status == 0 ? GRACE_STEPS : 0);
 }
 
-static LaunchReport run_once(Launcher *launcher)
+static LaunchReport run_once(Launcher *launcher, bool watches)
 {
     _Alignas(16) static char stack[CHILD_STACK_BYTES];
     lseek(STDIN_FILENO, 0, SEEK_SET);
@@ -140,14 +134,16 @@ static LaunchReport run_once(Launcher *launcher)
     // Pinned runs share their core on purpose, so how long they queue tells nothing.
     bool inspects = launcher->core < 0;
     Schedule before = inspects ? read_schedule(launcher->own_schedule_fd) : (Schedule){0};
+    LaunchReport report = {.exec_errno = launcher->exec_errno};
+    if (watches)
+        watch_until_end(child, &report);
     siginfo_t ending;
     waitid(P_PID, child, &ending, WEXITED | WNOWAIT);
-    LaunchReport report = {.wall_ns = read_clock_ns(CLOCK_MONOTONIC) - start_ns,
-                           .exec_errno = launcher->exec_errno};
-    if (inspects) {
+    report.wall_ns = read_clock_ns(CLOCK_MONOTONIC) - start_ns;
+    if (inspects && !watches)
         report.queued_ns = read_schedule(launcher->own_schedule_fd).queued_ns - before.queued_ns;
+    if (inspects)
         inspect_threads(child, &report);
-    }
     reap(child, &report);
     return report;
 }
@@ -170,7 +166,7 @@ int main(int argc, char **argv)
     LaunchRequest request;
     while (recv(LAUNCH_SOCKET_FD, &request, sizeof request, 0) == sizeof request) {
         pin(&launcher, request.core);
-        LaunchReport report = run_once(&launcher);
+        LaunchReport report = run_once(&launcher, request.watches);
         send(LAUNCH_SOCKET_FD, &report, sizeof report, MSG_NOSIGNAL);
     }
     return 0;

@@ -7,7 +7,8 @@
 enum { LAUNCH_SOCKET_FD = 3 };
 
 typedef struct {
-    int core; // to pin the run to, or -1
+    int core;    // to pin the run to, or -1
+    int watches; // whether to look at the command's processes as they run
 } LaunchRequest;
 
 typedef struct {
@@ -20,4 +21,9 @@ typedef struct {
     int64_t first_thread_cpu_ns, all_threads_cpu_ns; // 0 where the kernel does not tell
     int64_t peak_rss_bytes;
     int64_t written_blocks;
+    struct {
+        int64_t watched_ns; // 0 unless it was watched
+        int64_t idle_ns;    // of that, with no thread that ran or wanted to
+        int64_t overlap_ns; // with several
+    } watch;
 } LaunchReport;

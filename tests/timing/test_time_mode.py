@@ -53,6 +53,19 @@ def test_threads_are_timed_in_turn(tare, subject):
     assert "because it works in parallel" in notes(result)
 
 
+@pytest.mark.parametrize(
+    ("body", "method"),
+    [
+        ("{0} spin 60; {0} spin 60", "duets"),
+        ("{0} spin 60; sleep 0.1", "because it waits"),
+        ("{0} spin 80 & {0} spin 80 & {0} spin 80; wait", "because it works in parallel"),
+    ],
+)
+def test_a_script_is_timed_by_what_its_programs_do(tare, tmp_path, subject, body, method):
+    command = script(tmp_path, body.format(subject))
+    assert method in notes(compare(tare, command, command, *PATIENT, "--threshold", "900%"))
+
+
 def test_a_duet_has_one_of_the_allowed_cores(tare, tmp_path):
     allowed = os.sched_getaffinity(0)
     command = script(tmp_path, "grep Cpus_allowed_list /proc/self/status >> cores")

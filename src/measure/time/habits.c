@@ -30,7 +30,7 @@ static double wrote_files(const Timing *timing)
     return timing->wrote_files;
 }
 
-// One of the values, rounding the rank down.
+// One of the values, that of the nearest rank.
 static double quantile(const Habits *habits, size_t side, double (*property)(const Timing *),
                        double fraction)
 {
@@ -38,7 +38,7 @@ static double quantile(const Habits *habits, size_t side, double (*property)(con
     for (size_t i = 0; i < habits->turn_count; i++)
         values[i] = property(&habits->timings[i][side]);
     g_autofree double *sorted = sorted_copy(values, habits->turn_count);
-    return sorted[(size_t)(fraction * (double)(habits->turn_count - 1))];
+    return sorted[lround(fraction * (double)(habits->turn_count - 1))];
 }
 
 static bool differs_widely(const Habits *habits)
@@ -63,10 +63,10 @@ void habits_learn(Habits *habits, const Timing *timings, double threshold)
     double waiting[MAX_SIDES];
     habits->is_parallel = habits->writes_files = false;
     for (size_t side = 0; side < MAX_SIDES; side++) {
-        waiting[side] = quantile(habits, side, waiting_share, 0.25);
+        waiting[side] = quantile(habits, side, waiting_share, 0.15);
         habits->is_parallel |= quantile(habits, side, thread_share, 0.5) > PARALLEL_SHARE ||
                                quantile(habits, side, overlap_share, 1) > PARALLEL_SHARE;
-        habits->writes_files |= quantile(habits, side, wrote_files, 0.5) > 0;
+        habits->writes_files |= quantile(habits, side, wrote_files, 0.45) > 0;
     }
     habits->waits = fmax(waiting[0], waiting[1]) > WAITING_SHARE ||
                     fabs(waiting[1] - waiting[0]) > fmax(threshold / 2, LEAST_WAITING_DIFFERENCE);

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "launch/protocol.h"
+#include "measure/time/habits.h"
 #include "measure/time/program_pages.h"
 
 #include <errno.h>
@@ -16,6 +17,8 @@
 static const double WAKING_NS = 300e3;
 // A process that has ended still uses a little CPU time between the two readings.
 static const double SOLITARY_SHARE = 0.95;
+// On a busy machine a parent and its new child both queue for a while, without working in parallel.
+static const double LEAST_OVERLAP = 0.4;
 
 typedef struct {
     const Command *command;
@@ -28,6 +31,8 @@ struct Launchers {
     char *program;
     Launcher sides[MAX_SIDES];
     ProgramPages *pages;
+    bool starts_programs; // a side was seen to
+    size_t pairs_in_turn;
 };
 
 Launchers *launchers_new(const Job *job, GError **error)
@@ -85,12 +90,12 @@ static bool launcher_start(Launcher *launcher, const char *launcher_program, GEr
 }
 
 // A launcher that has died is noticed when its report is awaited.
-static void launcher_request(Launcher *launcher, const Turn *turn)
+static void launcher_request(Launcher *launcher, const Turn *turn, bool watches)
 {
     // A duet's runs have half a core each.
     int64_t timeout_us = launcher->command->timeout_ms * (turn->core >= 0 ? 2000 : 1000);
     launcher->deadline_us = timeout_us ? g_get_monotonic_time() + timeout_us : INT64_MAX;
-    LaunchRequest request = {.core = turn->core};
+    LaunchRequest request = {.core = turn->core, .watches = watches};
     send(launcher->socket, &request, sizeof request, MSG_NOSIGNAL);
 }
 
@@ -147,9 +152,15 @@ static bool check_run(Launcher *launcher, const LaunchReport *report, const Outc
     return outcome_check(outcome, command->timeout_ms, last_output, failure);
 }
 
+static bool has_working_children(const LaunchReport *report)
+{
+    return report->all_threads_cpu_ns > 0 &&
+           (double)report->all_threads_cpu_ns < SOLITARY_SHARE * (double)report->cpu_ns;
+}
+
 static Timing timing_of(const LaunchReport *report)
 {
-    return (Timing){
+    Timing timing = {
         .wall_ns = (double)report->wall_ns,
         .cpu_ns = (double)report->cpu_ns,
         .peak_rss_bytes = (double)report->peak_rss_bytes,
@@ -160,6 +171,12 @@ static Timing timing_of(const LaunchReport *report)
             (double)report->first_thread_cpu_ns >= SOLITARY_SHARE * (double)report->cpu_ns,
         .wrote_files = report->written_blocks > 0,
     };
+    if (report->watch.watched_ns > 0 && has_working_children(report)) {
+        double overlap = (double)report->watch.overlap_ns / (double)report->watch.watched_ns;
+        timing.queued_ns = (double)MAX(report->wall_ns - report->cpu_ns - report->watch.idle_ns, 0);
+        timing.thread_cpu_ns += overlap > LEAST_OVERLAP ? timing.cpu_ns * overlap / 2 : 0;
+    }
+    return timing;
 }
 
 static bool collect(Launchers *launchers, size_t side, Timing *timing, GError **failure,
@@ -172,6 +189,7 @@ static bool collect(Launchers *launchers, size_t side, Timing *timing, GError **
         return false;
     if (check_run(launcher, &report, &outcome, failure)) {
         *timing = timing_of(&report);
+        launchers->starts_programs |= has_working_children(&report);
         process_forget_output(launcher->process);
     } else {
         launcher_stop(launcher);
@@ -193,13 +211,16 @@ bool launchers_take_turn(void *data, const Turn *turn, Timing *timings, GError *
             ready[count++] = side;
     }
 
+    // Watching disturbs a run a little, so both sides get it, and only while it can teach anything.
+    bool watches = turn->sampling == SAMPLING_IN_TURN &&
+                   launchers->pairs_in_turn++ < HABITS_MOST_TURNS && launchers->starts_programs;
     bool at_once = turn->sampling == SAMPLING_DUET;
     for (size_t i = 0; at_once && i < count; i++)
-        launcher_request(&launchers->sides[ready[i]], turn);
+        launcher_request(&launchers->sides[ready[i]], turn, false);
     for (size_t i = 0; i < count; i++) {
         size_t side = ready[i];
         if (!at_once)
-            launcher_request(&launchers->sides[side], turn);
+            launcher_request(&launchers->sides[side], turn, watches);
         if (!collect(launchers, side, &timings[side], &failures[side], error))
             return false;
     }

@@ -15,7 +15,7 @@ typedef struct {
     double wall_ns, cpu_ns;
     double peak_rss_bytes;
     double queued_ns;     // of wall_ns: ready to run, while another process had the core
-    double thread_cpu_ns; // of cpu_ns: in threads other than the first
+    double thread_cpu_ns; // of cpu_ns: in threads or processes that worked beside the first
     double latency_ns;    // of wall_ns: the most that starting and stopping the clock can add
     // One thread did all the work, so that without queueing the run would have been that much
     // shorter.

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <stdint.h>
+#include <time.h>
+
+enum { NS_PER_SECOND = 1000000000 };
+
+static inline int64_t read_clock_ns(clockid_t clock)
+{
+    struct timespec time = {0};
+    clock_gettime(clock, &time);
+    return (int64_t)time.tv_sec * NS_PER_SECOND + time.tv_nsec;
+}
