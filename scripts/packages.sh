@@ -3,15 +3,17 @@
 
 # install_packages FILE...: installs whichever Debian packages in those lists are missing.
 install_packages() {
-    local wanted missing=() package as_root=()
+    local wanted present missing=() package as_root=()
     mapfile -t wanted < <(sed -E 's/#.*//; s/[[:space:]]+//g; /^$/d' "$@" | sort -u)
     if ! command -v dpkg-query >/dev/null; then
         echo "This is not Debian or Ubuntu, so nothing is installed. Needed: ${wanted[*]}" >&2
         return
     fi
+    # What a package provides counts too: NodeSource's nodejs holds npm, and conflicts with Debian's.
+    present=$(dpkg-query -W -f '${db:Status-Status} ${Package} ${Provides}\n' |
+        sed -n 's/^installed //p' | tr ' ,' '\n')
     for package in "${wanted[@]}"; do
-        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
-            missing+=("$package")
+        grep -qxF "$package" <<<"$present" || missing+=("$package")
     done
     [ ${#missing[@]} -gt 0 ] || return 0
 

@@ -1,0 +1,1 @@
+filecheck = executable('tare-filecheck', 'main.c', dependencies: core, install: true)
