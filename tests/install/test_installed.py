@@ -21,7 +21,7 @@ def formatted(page):
     result = subprocess.run(
         ["mandoc", "-Tascii", "-Wwarning"], input=source, capture_output=True, text=True
     )
-    assert [line for line in result.stderr.splitlines() if "missing date" not in line] == []
+    assert re.findall(r"(?:WARNING|ERROR|UNSUPP): (?!missing date).*", result.stderr) == []
     return re.sub(".\b", "", result.stdout)
 
 
