@@ -49,13 +49,14 @@ void metrics_table_add(Table *table, const BenchmarkChange *change)
         return;
     }
     // Beside other modes, the clocks that decide nothing would only be clutter.
+    static const char *const USUAL[] = {"wall_time", "cpu_time", "peak_rss", NULL};
     bool only_timed = true;
     for (size_t i = 0; i < change->metrics->len; i++)
         only_timed &= g_array_index(change->metrics, MetricChange, i).head->mode == MODE_TIME;
     const char *name = change->name;
     for (size_t i = 0; i < change->metrics->len; i++) {
         const MetricChange *metric = &g_array_index(change->metrics, MetricChange, i);
-        if (!metric->head->informative || metric->head->mode != MODE_TIME || only_timed)
+        if (!metric->head->informative || !g_strv_contains(USUAL, metric->head->name) || only_timed)
             add_judged(table, g_steal_pointer(&name), metric);
     }
 }
