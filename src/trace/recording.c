@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "symbol/elf_file.h"
+#include "symbol/linkage.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -93,22 +93,12 @@ void call_recording_stop(CallRecording *recording)
         recording->control->uses_cycle_counter && ticks ? (double)ns / ticks : 1;
 }
 
-static bool is_static(const char *path)
-{
-    g_autoptr(Elf) elf = elf_file_open(path);
-    GElf_Phdr segment;
-    for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++)
-        if (segment.p_type == PT_INTERP)
-            return false;
-    return elf;
-}
-
 static bool explain_unloaded(const Command *command, GError **error)
 {
     const char *name = command->argv[0];
     g_autofree char *path = command_find_program(command, NULL);
     struct stat status;
-    if (path && is_static(path))
+    if (path && program_is_static(path))
         return fail(error, TARE_ERROR_UNSUPPORTED,
                     "%s is statically linked, so its calls cannot be traced; link it with the "
                     "shared library instead",
