@@ -5,6 +5,7 @@
 #include "cli/project.h"
 #include "git/git.h"
 #include "report/history_report.h"
+#include "report/html.h"
 
 #include <string.h>
 
@@ -77,8 +78,10 @@ static int show_history(const Arguments *arguments, const Project *project, Stor
         g_ptr_array_unref(history);
         history = history_new(runs, NULL, wanted.renamed);
     }
-    g_autoptr(GString) text = history_text(history, subjects, style,
-                                           arguments_has(arguments, "all") ? SIZE_MAX : USUAL_ROWS);
+    size_t rows = arguments_has(arguments, "all") ? SIZE_MAX : USUAL_ROWS;
+    g_autoptr(GString) text = style->markup == STYLE_HTML
+                                  ? html_history(history, subjects, diagnostics)
+                                  : history_text(history, subjects, style, rows);
     g_autoptr(json_t) series = history_json(history, subjects);
     return output_plain(arguments, style, text, "history", series, diagnostics, error);
 }

@@ -6,6 +6,7 @@
 #include "cli/terminal.h"
 #include "report/comparison_text.h"
 #include "report/github.h"
+#include "report/html.h"
 #include "report/results_json.h"
 #include "report/run_text.h"
 
@@ -91,6 +92,8 @@ static GString *render_run(const Run *run, const Style *style, bool detailed)
 {
     if (style->markup == STYLE_JSON)
         return output_json_take(run_json(run));
+    if (style->markup == STYLE_HTML)
+        return html_run(run);
     if (style->markup != STYLE_GITHUB)
         return run_text(run, style, detailed);
     GString *log = run_text(run, &(Style){STYLE_TEXT}, detailed);
@@ -118,6 +121,8 @@ static GString *render_comparison(const Comparison *comparison, const Style *sty
 {
     if (style->markup == STYLE_JSON)
         return output_json_take(comparison_json(comparison));
+    if (style->markup == STYLE_HTML)
+        return html_comparison(comparison);
     if (style->markup == STYLE_MARKDOWN)
         return comparison_markdown(comparison, MARKDOWN_COMMENT_BYTES);
     if (style->markup == STYLE_TEXT)

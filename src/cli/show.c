@@ -2,6 +2,7 @@
 #include "cli/output.h"
 #include "cli/profile_choice.h"
 #include "model/profile_edit.h"
+#include "report/html.h"
 #include "report/profile_view.h"
 
 enum { DEFAULT_TABLE_ROWS = 30 };
@@ -33,20 +34,16 @@ static bool read_query(const Arguments *arguments, const Style *style, ProfileQu
     return true;
 }
 
-static bool append_page(const Profile *profile G_GNUC_UNUSED, GError **error)
-{
-    return fail(error, TARE_ERROR_USAGE, "a profile is shown as text, json or markdown");
-}
-
 static bool report_profile(const Arguments *arguments, const Style *style, const Profile *profile,
-                           const ProfileQuery *query, const Diagnostics *diagnostics,
-                           GError **error)
+                           const ProfileQuery *query, const Source *source, GError **error)
 {
-    g_autoptr(GString) report = g_string_new(NULL);
-    if (style->markup == STYLE_HTML)
-        return append_page(profile, error) &&
-               output_write(arguments, style, report, NULL, diagnostics, error);
+    const Diagnostics *diagnostics = source->diagnostics;
+    if (style->markup == STYLE_HTML) {
+        g_autoptr(GString) page = html_profile(profile, query->title, source->run, diagnostics);
+        return output_write(arguments, style, page, NULL, diagnostics, error);
+    }
 
+    g_autoptr(GString) report = g_string_new(NULL);
     g_autoptr(ProfileView) view = profile_view_new(profile, query, error);
     if (!view)
         return false;
@@ -77,7 +74,7 @@ static int show(const Arguments *arguments, GError **error)
     query.title = benchmark ?: g_str_equal(word, "-") ? "standard input" : word;
     if (profile_is_estimated(profile))
         profile_warn_estimated(source->diagnostics);
-    bool reported = report_profile(arguments, &style, profile, &query, source->diagnostics, error);
+    bool reported = report_profile(arguments, &style, profile, &query, source, error);
     return reported ? EXIT_DONE : EXIT_UNABLE;
 }
 

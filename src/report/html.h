@@ -1,0 +1,14 @@
+// Results as one web page that needs nothing else. Source text is looked up in the repository
+// around the current directory, if there is one. web/types.d.ts describes the data in the page.
+#pragma once
+
+#include "compare/comparison.h"
+
+GString *html_comparison(const Comparison *comparison);
+GString *html_run(const Run *run);
+// Of its default column. `run` is the one that it was taken from, or NULL.
+GString *html_profile(const Profile *profile, const char *title, const Run *run,
+                      const Diagnostics *diagnostics);
+// `history` holds Series, and `subjects` maps commits to their subject lines.
+GString *html_history(const GPtrArray *history, GHashTable *subjects,
+                      const Diagnostics *diagnostics);
