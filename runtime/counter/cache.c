@@ -35,7 +35,6 @@ static size_t block_count = 1, step_count, exit_count;
 static const uint8_t *step_start;
 
 static uint16_t *target_numbers;
-static uint32_t numbered_targets[CACHE_TARGETS];
 static size_t target_count = 1;
 
 void cache_init(void)
@@ -197,7 +196,6 @@ void cache_offer_entries(const Block *block)
     if (!number)
         number = target_count++;
     *slot = number;
-    numbered_targets[number] = block->address;
     const uint32_t *entries = block->entries;
     cache_jump_entries[number] = entries[ENTRY_JUMP] ?: cache_jump_entries[0];
     cache_call_entries[number] = entries[ENTRY_CALL] ?: cache_call_entries[0];
@@ -206,7 +204,6 @@ void cache_offer_entries(const Block *block)
 
 void cache_withdraw_all_entries(void)
 {
-    for (size_t number = 1; number < target_count; number++)
-        target_numbers[numbered_targets[number]] = 0;
+    host_wipe(target_numbers, TARGET_NUMBERS_BYTES);
     target_count = 1;
 }

@@ -10,17 +10,17 @@
 
 enum { MAX_SPOTS = 1 << 20, MAX_EDGES = 1 << 20, SPOT_BUCKETS = 1 << 17, RESOLVER_VERSION = 1 };
 
-// Kept apart from the blocks, which do without when there is no profile.
+// Of a block whose code may change, and so may be gone by the time it is written.
 typedef struct {
-    uint64_t kept;
     uint64_t time_ns;
     uint32_t module;
-} BlockCount;
+} Origin;
 
 Edge *profile_edge_buckets[PROFILE_EDGE_BUCKETS];
 
 static uint64_t counters[CACHE_MAX_BLOCKS];
-static BlockCount *block_counts;
+static uint64_t kept_counts[CACHE_MAX_BLOCKS];
+static Origin *origins;
 static Spot spots[MAX_SPOTS]; // the first is the kernel
 static uint32_t spot_buckets[SPOT_BUCKETS];
 static Edge edges[MAX_EDGES];
@@ -98,11 +98,11 @@ Edge *profile_edge(Spot *site, Spot *callee)
 
 void profile_adopt_block(Block *block)
 {
-    block_counts =
-        block_counts ?: host_reserve(CACHE_MAX_BLOCKS * sizeof *block_counts, PAGE_BYTES);
     uint32_t module = modules_number_at(block->address);
     block->skipped = modules_is_skipped(module);
-    block_counts[cache_block_index(block)] = (BlockCount){0, module ? 0 : clock_now(), module};
+    origins = origins ?: host_reserve(CACHE_MAX_BLOCKS * sizeof *origins, PAGE_BYTES);
+    if (block->watch)
+        origins[cache_block_index(block)] = (Origin){module ? 0 : clock_now(), module};
 }
 
 static void attribute_calls(Spot *site)
@@ -138,24 +138,25 @@ void profile_set_keeping(bool keeps)
 
 static void settle_number(uint64_t *live, uint64_t *kept)
 {
-    if (*live && keeping)
+    if (!*live)
+        return;
+    if (keeping)
         *kept += *live;
     *live = 0;
 }
 
-static void settle_blocks(void)
+static void attribute_all_calls(void)
 {
     for (Spot *spot = spots; spot < spots + spot_count; spot++)
         if (spot->counter)
             attribute_calls(spot);
-    for (size_t i = 1, count = cache_block_count(); i < count; i++)
-        settle_number(&counters[i], &block_counts[i].kept);
 }
 
-void profile_settle(void)
+// Comes before the blocks are settled, since calls are read from their counters.
+static void settle_spots_and_edges(void)
 {
     callstack_settle();
-    settle_blocks();
+    attribute_all_calls();
     for (Spot *spot = spots; spot < spots + spot_count; spot++)
         settle_number((uint64_t *)&spot->cost, (uint64_t *)&spot->kept_cost);
     for (Edge *edge = edges; edge < edges + edge_count; edge++) {
@@ -164,10 +165,19 @@ void profile_settle(void)
     }
 }
 
+void profile_settle(void)
+{
+    settle_spots_and_edges();
+    for (size_t i = 1, count = cache_block_count(); i < count; i++)
+        settle_number(&counters[i], &kept_counts[i]);
+}
+
 static RecordAddress address_of_block(const Block *block)
 {
-    const BlockCount *count = &block_counts[cache_block_index(block)];
-    return (RecordAddress){block->address, count->time_ns, count->module};
+    if (!block->watch)
+        return (RecordAddress){block->address, .module = modules_number_at(block->address)};
+    const Origin *origin = &origins[cache_block_index(block)];
+    return (RecordAddress){block->address, origin->time_ns, origin->module};
 }
 
 static void write_block(const Block *block, uint64_t count)
@@ -190,13 +200,23 @@ static void write_block(const Block *block, uint64_t count)
     output_write(RECORD_COSTS, &stub, sizeof stub);
 }
 
+// Leaves untouched pages so, which is most of them unless regions are in use.
+static uint64_t take(uint64_t *number)
+{
+    uint64_t value = *number;
+    if (value)
+        *number = 0;
+    return value;
+}
+
 static void write_blocks(void)
 {
     modules_write();
     for (size_t i = 1; i < cache_block_count(); i++) {
-        if (block_counts[i].kept)
-            write_block(cache_block(i), block_counts[i].kept);
-        block_counts[i].kept = 0;
+        uint64_t count = take(&kept_counts[i]);
+        settle_number(&counters[i], &count);
+        if (count)
+            write_block(cache_block(i), count);
     }
 }
 
@@ -215,6 +235,7 @@ static void empty_spots_and_edges(void)
 
 void profile_write(void)
 {
+    settle_spots_and_edges();
     write_blocks();
     for (const Spot *spot = spots; spot < spots + spot_count; spot++)
         if (spot->kept_cost)
@@ -231,8 +252,9 @@ void profile_write(void)
 
 void profile_discard(void)
 {
+    profile_settle();
     for (size_t i = 1; i < cache_block_count(); i++)
-        block_counts[i].kept = 0;
+        take(&kept_counts[i]);
     empty_spots_and_edges();
     modules_discard();
 }
@@ -241,7 +263,7 @@ void profile_retire_blocks(void)
 {
     if (!options.profile)
         return;
-    settle_blocks();
+    attribute_all_calls();
     write_blocks();
     for (Spot *spot = spots; spot < spots + spot_count; spot++)
         spot->counter = NULL;

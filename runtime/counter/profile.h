@@ -72,7 +72,7 @@ void profile_add_cost(uint64_t address, int64_t instructions);
 void profile_set_keeping(bool keeping);
 void profile_settle(void);
 
-// These empty the kept numbers.
+// These settle, and then empty the kept numbers.
 void profile_write(void);
 void profile_discard(void);
 

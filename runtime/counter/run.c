@@ -4,7 +4,7 @@
 
 enum {
     // Translated code is copied again if that saves a jump and takes no more than this.
-    MAX_COPIED_INSTRUCTIONS = 24,
+    MAX_COPIED_INSTRUCTIONS = 16,
     FLAG_LOOKAHEAD_INSTRUCTIONS = 24,
     PLT_STUB_BYTES = 16,
 };

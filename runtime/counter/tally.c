@@ -55,14 +55,15 @@ static void settle(void)
     uint32_t disturbances = output_take_disturbances();
     if (counting)
         part_disturbances |= disturbances;
-    if (options.profile)
-        profile_settle();
 }
 
 static void set_state(bool instruments, bool collects)
 {
-    if ((instruments && collects) != (instrumenting && collecting))
+    if ((instruments && collects) != (instrumenting && collecting)) {
         settle();
+        if (options.profile)
+            profile_settle();
+    }
     instrumenting = instruments;
     collecting = collects;
     profile_set_keeping(instruments && collects);

@@ -503,8 +503,6 @@ static void create_blocks(Translation *translation)
             continue;
         Block *block = translation->blocks[i] = cache_new_block(run->instructions[i].address);
         block->pending = UNDECIDED;
-        if (options.profile)
-            profile_adopt_block(block);
         if (!cache_find(block->address))
             cache_publish(block);
     }
@@ -512,6 +510,8 @@ static void create_blocks(Translation *translation)
     memory_note_code(first->address, end);
     if (run->span.stability != CODE_FIXED)
         watch_run(first, end, run->span.stability);
+    for (Block *block = first; options.profile && block < cache_block(cache_block_count()); block++)
+        profile_adopt_block(block);
 }
 
 static void offer_return_entry(const Translation *translation, const Instruction *call)
