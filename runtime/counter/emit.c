@@ -257,10 +257,10 @@ static void put_through_table(uint8_t operation, const uint64_t *entries)
     put_int32((uint64_t)entries);
 }
 
-void emit_indirect_jump(void)
+void emit_indirect_jump(const uint64_t *entries)
 {
     EMIT(OPCODE_STORE, 0xc9); // mov %ecx, %ecx
-    put_through_table(4, cache_jump_entries);
+    put_through_table(4, entries);
 }
 
 void emit_indirect_call(void)
@@ -302,7 +302,7 @@ uint8_t *emit_guess_edge(const Spot *callee)
 }
 
 // Later loads wait for a store whose address takes a load to find, so there are few of those.
-void emit_open_frame(Spot *callee)
+void emit_open_frame(Spot *callee, int8_t sp_offset)
 {
     emit_spill(RCX);
     put_with_memory(OPCODE_LOAD, RCX, &callee->frame);
@@ -313,9 +313,9 @@ void emit_open_frame(Spot *callee)
     EMIT(REX_W, OPCODE_LEA, 0x40, FRAME_BYTES); // lea FRAME_BYTES(%rax), %rax
     put_with_memory(OPCODE_STORE, RAX, &callstack_top);
     put_with_memory(OPCODE_STORE, RAX, &callee->frame);
-    EMIT(REX_W, OPCODE_LEA, 0x4c, 0x24, 8);    // lea 8(%rsp), %rcx
-    EMIT(REX_W, OPCODE_STORE, 0x48, FRAME_SP); // mov %rcx, sp(%rax)
-    EMIT(0xc7, 0x40, FRAME_OPENS);             // movl $callee, opens(%rax)
+    EMIT(REX_W, OPCODE_LEA, 0x4c, 0x24, sp_offset); // lea sp_offset(%rsp), %rcx
+    EMIT(REX_W, OPCODE_STORE, 0x48, FRAME_SP);      // mov %rcx, sp(%rax)
+    EMIT(0xc7, 0x40, FRAME_OPENS);                  // movl $callee, opens(%rax)
     put_int32((uint64_t)callee);
     put_with_memory(OPCODE_LOAD, RCX, gate_totals);
     EMIT(REX_W, OPCODE_STORE, 0x48, FRAME_ENTERED_AT); // mov %rcx, entered_at(%rax)

@@ -49,7 +49,7 @@ void emit_load_word(uint64_t address);
 void emit_load_return_address(void);
 
 // Go to the guest address in rcx.
-void emit_indirect_jump(void);
+void emit_indirect_jump(const uint64_t *entries);
 void emit_indirect_call(void);
 // Returns, with rcx spilled.
 void emit_return(void);
@@ -57,9 +57,9 @@ void emit_return(void);
 // With rcx spilled, sets gate_edge to the edge last taken from gate_site. Returns a skip, which is
 // taken if that leads to `callee`.
 uint8_t *emit_guess_edge(const Spot *callee);
-// For the call along gate_edge, unless `callee` already has a frame. The host's return address is
-// still on the stack.
-void emit_open_frame(Spot *callee);
+// For the call along gate_edge, unless `callee` already has a frame. The guest's return address is
+// at `sp_offset`.
+void emit_open_frame(Spot *callee, int8_t sp_offset);
 
 // Calls one of the hooks on the helper stack.
 void emit_hook(const void *hook);

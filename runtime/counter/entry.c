@@ -45,7 +45,7 @@ static const uint8_t *emit_call_entry(const Run *run, uint64_t address)
 
     const uint8_t *direct = cache_cursor;
     if (function && !by_hook) {
-        emit_open_frame(function);
+        emit_open_frame(function, 8);
         frame_length = cache_cursor - direct;
     }
     emit_move_sp(8);

@@ -7,7 +7,7 @@ endif
 # The guest's vector registers and fs stay in place while the engine runs, so the engine's own code
 # uses neither. It is linked low so that translated code reaches its data with 32-bit addresses.
 executable('tare-counter',
-  'cache.c', 'callstack.c', 'clock.c', 'cpu.c', 'decode.c', 'dispatch.c', 'emit.c', 'entropy.c',
+  'block.c', 'branch.c', 'cache.c', 'callstack.c', 'clock.c', 'cpu.c', 'decode.c', 'dispatch.c', 'emit.c', 'entropy.c',
   'entry.c', 'exec.c', 'files.c', 'futex.c', 'gate.S', 'hooks.S', 'host.c', 'loader.c', 'main.c', 'mapping.c',
   'memory.c', 'modules.c', 'output.c', 'process.c', 'procfs.c', 'profile.c', 'recover.c', 'run.c',
   'scheduler.c', 'sigframe.c', 'signals.c', 'string.c', 'syscall.c', 'tally.c', 'thread.c',
