@@ -167,7 +167,8 @@ static const Instruction *find_dead_flags(const Translation *translation, const 
     }
     // An inc or dec before a conditional jump leaves only the carry in doubt.
     const Instruction *latest = last > first && last->shape.status_read ? last - 1 : last;
-    return !branch_borrows_rcx(last) && run_flags_are_dead(&translation->run, latest->address)
+    return !branch_borrows_rcx(translation, last) &&
+                   run_flags_are_dead(&translation->run, latest->address)
                ? latest
                : NULL;
 }
@@ -223,7 +224,7 @@ void block_emit(Translation *translation, const Instruction *first, const Instru
             emit_store(&gate_former_sp, RSP);
             cache_end_step(block, STEP_OPAQUE, 0);
         }
-        bool indirect = instruction == last && branch_borrows_rcx(last);
+        bool indirect = instruction == last && branch_borrows_rcx(translation, last);
         if (owed && (instruction == dead_flags || (instruction == last && !indirect))) {
             block_emit_bookkeeping(translation, count, dead_flags ? FREE_FLAGS : FREE_NOTHING);
             owed = false;

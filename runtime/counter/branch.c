@@ -125,12 +125,13 @@ void branch_emit_call(Translation *translation, const Instruction *call)
     const Block *callee = find_fixed(call->target);
     bool linked = callee && callee->entries[ENTRY_CALL];
     Spot *site = count_calls(translation, call);
-    // A function that calls itself has a frame already.
-    bool recursive = site && linked && modules_function_around(call->address) == call->target;
     if (site)
         site->latest_edge = profile_edge(site, profile_function(call->target));
     else
         note_site(call);
+    // A function that calls itself has a frame already.
+    bool recursive = site && linked && !site->latest_edge->callee->leaf_cost &&
+                     modules_function_around(call->address) == call->target;
     if (site && !recursive)
         emit_store_constant(&gate_edge, site->latest_edge);
     if (linked) {
@@ -169,11 +170,7 @@ void branch_emit_indirect(Translation *translation, const Instruction *branch, i
     if (shape.kind == KIND_JUMP_INDIRECT) {
         if (switches_stack)
             emit_hook(hooks_on_stack_jump);
-        // A jump through the PLT is always a tail call, so it can enter as calls do.
-        bool as_call = branch->folded && count_calls(translation, branch);
-        if (as_call)
-            emit_move_sp(-8);
-        emit_indirect_jump(as_call ? cache_call_entries : cache_jump_entries);
+        emit_indirect_jump();
         cache_end_step(block, STEP_SPILLED, shape.length);
         return;
     }
@@ -207,11 +204,12 @@ static void emit_releasing_return(Translation *translation, const Instruction *i
     cache_end_step(translation->block, STEP_SPILLED, instruction->shape.length);
 }
 
-bool branch_borrows_rcx(const Instruction *instruction)
+bool branch_borrows_rcx(const Translation *translation, const Instruction *instruction)
 {
     Kind kind = instruction->shape.kind;
     return kind == KIND_JUMP_INDIRECT || kind == KIND_CALL_INDIRECT ||
-           (kind == KIND_RETURN && !options.profile && !released_bytes(instruction));
+           (kind == KIND_RETURN && (!options.profile || translation->frameless) &&
+            !released_bytes(instruction));
 }
 
 void branch_emit_return(Translation *translation, const Instruction *instruction)

@@ -20,7 +20,7 @@ typedef struct {
 } VectorState;
 
 // Refuses a profile that is unknown or that the host lacks. NULL picks the default.
-void cpu_init(const char *profile);
+void cpu_init(const char *name);
 const char *cpu_profile(void);
 
 void cpu_identify(Registers *registers);

@@ -257,10 +257,10 @@ static void put_through_table(uint8_t operation, const uint64_t *entries)
     put_int32((uint64_t)entries);
 }
 
-void emit_indirect_jump(const uint64_t *entries)
+void emit_indirect_jump(void)
 {
     EMIT(OPCODE_STORE, 0xc9); // mov %ecx, %ecx
-    put_through_table(4, entries);
+    put_through_table(4, cache_jump_entries);
 }
 
 void emit_indirect_call(void)

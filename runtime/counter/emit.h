@@ -49,7 +49,7 @@ void emit_load_word(uint64_t address);
 void emit_load_return_address(void);
 
 // Go to the guest address in rcx.
-void emit_indirect_jump(const uint64_t *entries);
+void emit_indirect_jump(void);
 void emit_indirect_call(void);
 // Returns, with rcx spilled.
 void emit_return(void);

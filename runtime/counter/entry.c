@@ -44,7 +44,7 @@ static const uint8_t *emit_call_entry(const Run *run, uint64_t address)
     emit_unspill(RCX);
 
     const uint8_t *direct = cache_cursor;
-    if (function && !by_hook) {
+    if (function && !by_hook && !function->leaf_cost) {
         emit_open_frame(function, 8);
         frame_length = cache_cursor - direct;
     }

@@ -27,7 +27,7 @@ static const char *shield(Words *words, const char *variable)
 {
     if (!text_starts_with(variable, "LD_") && !text_starts_with(variable, RECORD_VARIABLE_PREFIX))
         return variable;
-    size_t prefix_size = strlen(RECORD_VARIABLE_PREFIX), size = strlen(variable) + 1;
+    size_t prefix_size = sizeof RECORD_VARIABLE_PREFIX - 1, size = strlen(variable) + 1;
     if (prefix_size + size > SHIELDED_BYTES - words->shielded_size)
         return NULL;
     char *copy = words->shielded + words->shielded_size;

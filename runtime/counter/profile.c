@@ -80,8 +80,11 @@ Spot *profile_kernel(void)
 
 void profile_refresh_skipped(void)
 {
-    for (Spot *spot = spots; spot < spots + spot_count; spot++)
+    profile_settle();
+    for (Spot *spot = spots; spot < spots + spot_count; spot++) {
         spot->skipped = modules_is_skipped(spot->module);
+        spot->leaf_cost = 0;
+    }
 }
 
 Edge *profile_edge(Spot *site, Spot *callee)
@@ -116,6 +119,7 @@ void profile_count_calls_by_block(const Block *block, Spot *site)
     if (site->counter)
         attribute_calls(site);
     site->counter = profile_counter(block);
+    site->is_counted = true;
 }
 
 uint64_t *profile_counter(const Block *block)
@@ -160,6 +164,8 @@ static void settle_spots_and_edges(void)
     for (Spot *spot = spots; spot < spots + spot_count; spot++)
         settle_number((uint64_t *)&spot->cost, (uint64_t *)&spot->kept_cost);
     for (Edge *edge = edges; edge < edges + edge_count; edge++) {
+        if (edge->site->is_counted)
+            edge->inclusive += edge->calls * edge->callee->leaf_cost;
         settle_number(&edge->calls, &edge->kept_calls);
         settle_number(&edge->inclusive, &edge->kept_inclusive);
     }

@@ -25,7 +25,9 @@ typedef struct {
     uint64_t address;
     uint64_t time_ns;
     uint32_t module;
-    uint32_t version; // of generated code: a hash of it
+    uint32_t version;  // of generated code: a hash of it
+    uint8_t leaf_cost; // of each call, if that is constant; such calls get no frame
+    bool is_counted;   // has had a counter
     bool skipped;
     bool resolves; // stands for the loader's resolver, which ends by jumping to the real callee
 } Spot;

@@ -51,7 +51,7 @@ static void correct_profile(const Block *block, const Position *position)
     if (block->folded)
         profile_add_cost(last, -block->folded);
     Kind kind = decode(last, address).kind;
-    if (kind == KIND_CALL || kind == KIND_CALL_INDIRECT || block->folded)
+    if (kind == KIND_CALL || kind == KIND_CALL_INDIRECT)
         profile_spot(last)->attributed++;
 }
 

@@ -1,5 +1,6 @@
 #include "translate.h"
 
+#include "callstack.h"
 #include "entry.h"
 #include "options.h"
 #include "translation.h"
@@ -78,6 +79,14 @@ static void emit_run(Translation *translation)
 static Entry translate(uint64_t address, EntryKind kind, int32_t pending)
 {
     run_plan(&current.run, address, current.threaded);
+    bool frames = kind == ENTRY_CALL && options.profile && !callstack_is_skipping();
+    int leaf_cost = frames ? run_leaf_length(&current.run) : 0;
+    // Whatever else reaches a leaf may have a frame to close, and so gets a translation of its own.
+    if (leaf_cost && !cache_find(address))
+        translate(address, ENTRY_BODY, 0);
+    if (frames)
+        profile_function(address)->leaf_cost = leaf_cost;
+    current.frameless = leaf_cost;
     current.pending = pending;
     Entry entry = entry_emit(&current.run, kind);
     if (current.run.count)

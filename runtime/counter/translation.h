@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     Run run;
     bool threaded;
+    bool frameless;                          // a copy of a leaf function that only calls reach
     Block *blocks[RUN_MAX_INSTRUCTIONS + 2]; // by the index of their first instruction
     ForwardJump forward_jumps[RUN_MAX_INSTRUCTIONS + 2];
     size_t forward_jump_count;
@@ -60,7 +61,7 @@ void branch_emit_call(Translation *translation, const Instruction *call);
 
 // Indirect jumps and calls, and most returns, borrow rcx. Bookkeeping that is still `owed`, for a
 // block of that many instructions, then comes cheap.
-bool branch_borrows_rcx(const Instruction *instruction);
+bool branch_borrows_rcx(const Translation *translation, const Instruction *instruction);
 void branch_emit_indirect(Translation *translation, const Instruction *branch, int owed,
                           bool switches_stack);
 // For the other returns.

@@ -44,6 +44,8 @@ def test_costs_and_calls_equal_callgrinds(
     ours, theirs = profiled.part, counter.callgrind([program], tmp_path)
     ranges = counter.functions_of(program).values()
     assert flat.total == profiled.total
+    for function in {"choose", "compare", "repeat"} & set(counter.functions_of(program)):
+        assert total_of(ours, program, function) == total_of(theirs, program, function)
     assert len(within(ours.costs, program, ranges)) > 100
     assert within(ours.costs, program, ranges) == within(theirs.costs, program, ranges)
     # Callgrind also takes jumps to and from a function's cold part for calls.
@@ -76,7 +78,8 @@ def test_lazy_binding_loses_no_call(compiled, programs, counted):
 def test_recursion_and_longjmp_are_counted_once(compiled, programs, counted, level):
     program = compiled(programs / "calls.c", level, "-gdwarf-4", "-Wl,-z,now")
     part = counted([program], "--profile").part
-    assert total_of(part, program, "fibonacci") == self_of(part, program, "fibonacci")
+    for function in ("fibonacci", "compare", "repeat"):
+        assert total_of(part, program, function) == self_of(part, program, function)
     assert total_of(part, program, "is_even") <= self_of(part, program, "is_even", "is_odd")
     # What follows the jump belongs to the function that it landed in.
     assert total_of(part, program, "descend") < self_of(part, program, "jump_out") / 10
