@@ -34,7 +34,7 @@ function culpritSentence({ name, place, path, delta, column }) {
         { class: "culprit" },
         "The largest part is in ",
         html("code", {}, name),
-        place && ` at ${place}`,
+        place && ` (${place})`,
         `: ${delta} ${column}.`,
         path && html("span", { class: "faint" }, ` Called from ${path}.`),
     );
@@ -77,6 +77,14 @@ export function benchmarkView({ name, verdict, tolerated, metrics }, detail) {
                 "Distributions",
                 [],
                 html("div", { class: "figures" }, ...decidingFirst(spreads).map(spreadFigure)),
+            ),
+        profiles.length === 0 &&
+            !failure &&
+            html(
+                "p",
+                { class: "faint" },
+                "No profile was recorded, so there is no flame graph. ",
+                !verdict && "`tare run --profile FILE` records one.",
             ),
         notes.length > 0 &&
             html("ul", { class: "faint" }, ...notes.map((text) => html("li", {}, text))),

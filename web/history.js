@@ -7,9 +7,17 @@ import { cell } from "./table.js";
 
 /** @typedef {{name: string, series: Series[]}} Histories */
 
-/** @param {Series} series */
-function overallRatio({ points }) {
-    return points[points.length - 1].value / points[0].value;
+/** What its steps and drift add up to, which leaves noise out. @param {Series} series */
+function netRatio({ points, drift }) {
+    return points.reduce((ratio, { step }) => ratio * (step ?? 1), drift ?? 1);
+}
+
+/** Any change puts it above those with none. @param {Histories} histories */
+function interest({ series: all }) {
+    const moved = all.filter(
+        ({ decides, drift, points }) => decides && (drift || points.some(({ step }) => step)),
+    );
+    return Math.max(-1, ...moved.map((series) => Math.abs(netRatio(series) - 1)));
 }
 
 /** @param {Series} series */
@@ -29,18 +37,14 @@ function historyRows({ series: all }) {
     const deciding = all.filter(({ decides }) => decides);
     return (deciding.length ? deciding : all).map((series) => {
         const steps = series.points.filter(({ step }) => step).length;
-        const moved = steps > 0 || series.drift;
-        const ratio = overallRatio(series);
+        const ratio = Number(netRatio(series).toPrecision(6));
         return [
             html("td", { title: series.environment }, series.metric),
             cell(
                 "number wide",
                 formatQuantity(series.points[series.points.length - 1].value, series.unit),
             ),
-            cell(
-                `number change ${moved ? seriesTone(series, ratio) : "faint"}`,
-                formatChange(ratio),
-            ),
+            cell(`number change ${seriesTone(series, ratio)}`, formatChange(ratio)),
             cell("wide", sparkline(series)),
             cell("verdict", steps > 0 && `${formatCount(steps, "step")} `, driftBadge(series)),
         ];
@@ -78,12 +82,13 @@ export function historyView(history) {
         { title: "Metric" },
         { title: "Latest", style: "number wide" },
         {
-            title: "Since first",
+            title: "Net change",
             style: "number",
-            key: ({ series }) => overallRatio(series[0]) || 1,
+            key: ({ series }) => netRatio(series[0]),
         },
         { title: "Trend", style: "wide" },
         { title: "Changes" },
     ];
-    return chooser([...byName.values()], columns, historyRows, historyDetail);
+    const items = [...byName.values()].sort((a, b) => interest(b) - interest(a));
+    return chooser(items, columns, historyRows, historyDetail);
 }

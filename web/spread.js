@@ -26,7 +26,7 @@ function spreadRange(sides) {
         })
         .flat();
     const [low, high] = [Math.min(...ranges), Math.max(...ranges)];
-    const margin = Math.max((high - low) * 0.12, Math.abs(high) * 1e-9) || 1;
+    const margin = Math.max((high - low) * 0.3, Math.abs(high) * 1e-9) || 1;
     return [low >= 0 ? Math.max(low - margin, 0) : low - margin, high + margin];
 }
 

@@ -1,0 +1,131 @@
+// What a reader does with a report. test_html_report.py makes the page for each.
+import assert from "node:assert/strict";
+import { settle } from "./browser.mjs";
+
+const ROW_HEIGHT = 22;
+
+const texts = (page, selector) => page.locator(selector).allTextContents();
+const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+const functionNames = (page) => texts(page, "[aria-label=Functions] td.name code");
+const benchmarkNames = (page) => texts(page, ".chooser th.name");
+const readout = async (page) => (await texts(page, ".readout > *")).filter(Boolean).join(" | ");
+
+async function clickFrame(page, fraction, row) {
+    const { width } = await page.locator("canvas").boundingBox();
+    const position = { x: width * fraction, y: (row + 0.5) * ROW_HEIGHT };
+    await page.locator("canvas").click({ position });
+}
+
+async function pressKeys(page, selector, ...keys) {
+    for (const key of keys) await page.locator(selector).press(key);
+}
+
+/** Red less blue, at the top of a frame, where there is no text. */
+function warmth(page, fraction, row) {
+    const measure = (canvas, [x, y]) => {
+        const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+        copy.drawImage(canvas, 0, 0);
+        const [red, , blue] = copy.getImageData(canvas.width * x, y, 1, 1).data;
+        return red - blue;
+    };
+    return page.locator("canvas").evaluate(measure, [fraction, row * ROW_HEIGHT + 1]);
+}
+
+export async function zoomsByPointer(page) {
+    assert.ok((await warmth(page, 0.2, 2)) > 50, "what grew is orange");
+    assert.ok((await warmth(page, 0.95, 2)) < -50, "what is gone is blue");
+    await clickFrame(page, 0.2, 2);
+    assert.equal(await readout(page), "parse | 500 → 800 samples | +300 (+60.0%)");
+    await clickFrame(page, 0.95, 3);
+    assert.match(await readout(page), /^alloc \| 100 → 100 /);
+    await press(page, "Reset zoom");
+    await clickFrame(page, 0.95, 2);
+    assert.equal(await readout(page), "legacy | 200 → 0 samples | -200 (gone)");
+}
+
+export async function zoomsAndInvertsByKeyboard(page) {
+    await pressKeys(page, ".flame", "ArrowDown", "ArrowRight", "Enter", "ArrowDown");
+    assert.match(await readout(page), /^alloc \| 300 → 300 /);
+    await pressKeys(page, ".flame", "Backspace");
+    assert.match(await readout(page), /^main /);
+    await page.getByRole("button", { name: "Inverted" }).press("Enter");
+    await pressKeys(page, ".flame", "ArrowDown", "ArrowRight");
+    assert.match(await readout(page), /^alloc \| 400 → 400 /);
+    await pressKeys(page, ".flame", "ArrowDown");
+    assert.match(await readout(page), /^render \| 300 → 300 /);
+    await pressKeys(page, ".flame", "Escape");
+    assert.match(await readout(page), /^all \| 1,000 → 1,100 /);
+}
+
+export async function searchesAndSorts(page) {
+    await page.getByLabel("Search frames").fill("ALLOC");
+    assert.deepEqual(await texts(page, ".found"), ["1 function, 36.4% of head, 0"]);
+    await press(page, "parse");
+    assert.deepEqual(await texts(page, ".found"), ["1 function, 72.7% of head, +300"]);
+
+    assert.deepEqual((await functionNames(page)).slice(0, 2), ["lex", "legacy"]);
+    await press(page, "Function");
+    const sorted = ["alloc", "legacy", "lex", "main", "parse", "render"];
+    assert.deepEqual(await functionNames(page), sorted);
+    await press(page, "Function");
+    assert.deepEqual(await functionNames(page), sorted.reverse());
+    await press(page, "Head total");
+    assert.deepEqual((await functionNames(page)).slice(0, 3), ["main", "parse", "lex"]);
+    await page.getByLabel("Filter functions").fill("le");
+    assert.deepEqual(await functionNames(page), ["lex", "legacy"]);
+}
+
+export async function showsDeepRecursion(page) {
+    await page.getByLabel("Search frames").fill("again");
+    assert.deepEqual(await texts(page, ".found"), ["1 function, 100.0%"]);
+    await press(page, "Inverted");
+    await page.getByText("The stacks go deeper").waitFor();
+}
+
+export async function explainsRegression(page) {
+    assert.deepEqual(await texts(page, "h1"), ["1 regressed"]);
+    assert.match((await texts(page, ".culprit"))[0], /spin \(work\.c:\d+\)/);
+    await page.getByText("The stacks are an estimate").waitFor();
+    assert.match((await texts(page, ".listing .heat-worse .source")).join(), /\+ +sink \^= 3;/);
+}
+
+export async function choosesAmongBenchmarks(page) {
+    assert.equal((await benchmarkNames(page))[0], "case 77");
+    assert.equal(await page.locator(".spread .ridge .area").count(), 2);
+    assert.equal((await benchmarkNames(page)).length, 50);
+    await page.getByRole("button", { name: "Show more" }).click();
+    assert.equal((await benchmarkNames(page)).length, 120);
+    await press(page, "Change");
+    await press(page, "Change");
+    assert.equal((await benchmarkNames(page))[0], "case 5");
+
+    await page.getByLabel("Filter benchmarks").fill("119");
+    await pressKeys(page, ".chooser th.name button", "Enter");
+    await page.reload();
+    assert.deepEqual(await texts(page, "h2 > :first-child"), ["case 119"]);
+}
+
+export async function followsHistory(page) {
+    assert.deepEqual(await texts(page, ".step text"), ["+10.0%"]);
+    await pressKeys(page, ".history", "Home", "ArrowRight", "ArrowRight", "ArrowRight");
+    assert.match(await readout(page), /1,100 \| step of \+10\.0% \| change 3/);
+}
+
+export async function fitsPhoneInTheDark(page) {
+    await page.setViewportSize({ width: 360, height: 700 });
+    await page.emulateMedia({ colorScheme: "dark" });
+    await settle(page);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+    const scheme = () => page.evaluate(() => getComputedStyle(document.body).colorScheme);
+    assert.equal(await scheme(), "dark");
+    await press(page, "Dark");
+    assert.equal(await scheme(), "light");
+}
+
+export async function keepsTextPlain(page, { shown, selectors }) {
+    for (const selector of selectors) {
+        assert.ok((await texts(page, selector)).join().includes(shown), selector);
+    }
+    assert.equal(await page.locator("img, a, script:not([type])").count(), 0);
+    await fitsPhoneInTheDark(page);
+}

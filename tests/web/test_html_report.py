@@ -1,0 +1,186 @@
+"""--format html: the data in the page, and the page in Chromium."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+HOSTILE = "</script><!--<img src=x onerror=alert(1)>[a](b)\x1b[31m\x9b\u202e##[error]" + "w" * 200
+SHOWN = HOSTILE.replace("\x1b", r"\x1b").replace("\x9b", r"\x9b").replace("\u202e", r"\u202e")
+WORK = """static volatile unsigned sink;
+
+__attribute__((noinline)) static void spin(void)
+{
+    for (int i = 0; i < 100000; i++) {
+        sink++;
+    }
+}
+
+int main(void) { spin(); }
+"""
+SLOWER = "// All that follows\n// moves down.\n" + WORK.replace(
+    "++;\n", "++;\n        sink ^= 3;\n"
+)
+
+
+@pytest.fixture(scope="session")
+def browse():
+    """browse(scenario, page, data) runs a function of scenarios.mjs."""
+    command = ["node", Path(__file__).with_name("drive.mjs")]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, text=True, **pipes) as driver:
+
+        def run(scenario, page, data=None):
+            print(json.dumps([scenario, str(page), data]), file=driver.stdin, flush=True)
+            answer = driver.stdout.readline()
+            assert answer, "the browser did not start; has tests/web/prepare been run?"
+            assert not json.loads(answer), "\n".join(json.loads(answer))
+
+        yield run
+
+
+def page_of(tare, command, *words, status=0):
+    page = tare.directory / "réport 1.html"
+    tare(command, "--format", "html", "-o", page, *words, status=status)
+    return page
+
+
+def data_in(page, block):
+    return json.loads(re.search(f'id="{block}">(.*?)</script>', page.read_text())[1])
+
+
+def timed(name, value):
+    rounds = [value * (1 + step / 2000) for step in range(20)]
+    metric = {"name": "wall_time", "unit": "ns", "mode": "time", "sampling": "in-turn"}
+    return {"name": name, "status": "ok", "metrics": [{**metric, "rounds": rounds}]}
+
+
+def save(tare, head, base=None, **facts):
+    sides = {
+        side: {"source": "tare", "session": "one", "benchmarks": benchmarks, **facts}
+        for side, benchmarks in [("head", head), ("base", base)]
+        if benchmarks is not None
+    }
+    path = tare.directory / "saved.tare"
+    path.write_text(json.dumps({"tare_format": 1, "shard": 1, "shard_count": 1, **sides}))
+    return path
+
+
+@pytest.fixture
+def two_profiles(tare, tmp_path):
+    common = "main;parse;alloc 100\nmain;render;alloc 300\n"
+    (tmp_path / "a.folded").write_text(f"{common}main;parse;lex 400\nmain;legacy 200\n")
+    (tmp_path / "b.folded").write_text(f"{common}main;parse;lex 700\n")
+    return page_of(tare, "diff", "a.folded", "b.folded", status=(0, 1))
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    ["zoomsByPointer", "zoomsAndInvertsByKeyboard", "searchesAndSorts", "fitsPhoneInTheDark"],
+)
+def test_differential_flame_graph_and_function_table(browse, two_profiles, scenario):
+    browse(scenario, two_profiles)
+
+
+def test_thirty_thousand_frames_of_recursion_count_once(browse, tare, tmp_path):
+    (tmp_path / "deep.folded").write_text("main" + ";again" * 30000 + " 5\n")
+    browse("showsDeepRecursion", page_of(tare, "show", "deep.folded"))
+
+
+def test_benchmarks_are_sorted_filtered_and_linked_to(browse, tare):
+    values = {77: 1500, 5: 500}
+    base = [timed(f"case {i}", 1000) for i in range(120)]
+    head = [timed(f"case {i}", values.get(i, 1000)) for i in range(120)]
+    browse("choosesAmongBenchmarks", page_of(tare, "merge", save(tare, head, base), status=1))
+
+
+def test_history_chart_marks_the_step(browse, tare, repository):
+    metric = {"name": "instructions", "unit": "count", "mode": "instructions", "sampling": "exact"}
+    for index, value in enumerate([1000, 1000, 1000, 1100, 1100]):
+        benchmark = {"name": HOSTILE, "status": "ok", "metrics": [{**metric, "rounds": [value]}]}
+        commit = repository.commit(message=f"change {index}")
+        tare("import", save(tare, [benchmark], commit=commit))
+    page = page_of(tare, "log")
+    browse("followsHistory", page)
+    browse("keepsTextPlain", page, {"shown": SHOWN, "selectors": ["h2", ".chooser"]})
+
+
+@pytest.mark.parametrize("paired", [True, False])
+def test_hostile_benchmark_names_stay_text(browse, tare, paired):
+    name = f"{HOSTILE}\n::error::"
+    failed = {"name": name, "status": "failed", "failure": name, "metrics": [], "notes": [name]}
+    base = [timed(name, 1000), timed("removed", 0)] if paired else None
+    saved = save(tare, [failed, timed("added", 10)], base, label=name, environment={name: name})
+    page = page_of(tare, "show", saved)
+    assert not re.search(r"##\[|^\s*::|[\x1b\x9b]|<img|<!--", page.read_text(), re.MULTILINE)
+    selectors = ["h2", ".chooser", "pre", ".sides", "footer"]
+    browse("keepsTextPlain", page, {"shown": SHOWN, "selectors": selectors})
+
+
+def test_hostile_function_names_stay_text(browse, tare, tmp_path):
+    (tmp_path / "odd.folded").write_text(f"main;{HOSTILE} 5\n")
+    page = page_of(tare, "show", "odd.folded")
+    browse("keepsTextPlain", page, {"shown": SHOWN, "selectors": [".readout", "td.name"]})
+
+
+def test_stacks_beyond_the_room_are_joined_and_the_total_kept(tare, tmp_path):
+    stacks = (f"top{i};" + ";".join("ab" * 300) + f" {i + 1}\n" for i in range(1000))
+    (tmp_path / "big.folded").write_text("".join(stacks))
+    kept = data_in(page_of(tare, "show", "big.folded"), "report")["profile"]["stacks"]
+    assert 499_000 < len(kept["head"]) < 501_000
+    assert sum(kept["head"]) == 1000 * 1001 // 2
+
+
+@pytest.fixture
+def slowed(repository):
+    """A repository whose work tree has one costly line more than its commit."""
+    config = "build: gcc -g -O1 work.c -o work\nmodes: [instructions]\n"
+    config += "benchmarks: [{name: work, run: ./work}]\n"
+    repository.commit({"tare.yml": config, "work.c": WORK, ".gitignore": "/work\n*.html\n*.tare\n"})
+    repository.write({"work.c": SLOWER})
+    return repository
+
+
+def changed_lines(page):
+    (listing,) = data_in(page, "detail-0")["profiles"][0]["listings"]
+    return [
+        (row["baseLine"], row["headLine"], row["text"] and row["text"].strip())
+        for row in listing["rows"]
+        if row["base"] != row["head"]
+    ]
+
+
+@pytest.mark.parametrize("committed", [True, False])
+def test_only_the_added_line_is_blamed_though_all_lines_moved(browse, tare, slowed, committed):
+    base = slowed.git("rev-parse", "HEAD")
+    if committed:
+        slowed.commit()
+    page = page_of(tare, "compare", base, "--save", "run.tare", status=1)
+    assert changed_lines(page) == [(0, 9, "sink ^= 3;")]
+    browse("explainsRegression", page)
+
+    # A later edit must not be shown as what was measured.
+    slowed.write({"work.c": "later\n" * 20})
+    os.utime(slowed.path / "work.c", (2**32, 2**32))
+    later = changed_lines(page_of(tare, "show", "run.tare"))
+    assert [text for _, line, text in later if line == 9] == ["sink ^= 3;" if committed else None]
+
+
+@pytest.mark.parametrize("name", ["tracked", "untracked", "link", "../outside", "/absolute"])
+def test_only_tracked_files_inside_the_repository_are_quoted(tare, repository, name):
+    outside = repository.path.parent / "outside"
+    outside.write_text("quoted text\n")
+    (repository.path / "link").symlink_to(outside)
+    source = f'#line 1 "{outside if name == "/absolute" else name}"\n'
+    source += "int main(void) { for (volatile int i = 0; i < 1000000; i++); }\n"
+    repository.commit({"tracked": "quoted text\n", "work.c": ""})
+    repository.write({"untracked": "quoted text\n", "work.c": source})
+    subprocess.run(["gcc", "-g", "work.c", "-o", "work"], cwd=repository.path, check=True)
+
+    page = page_of(tare, "run", "--mode", "instructions", "--profile", "p", "--", "./work")
+
+    assert data_in(page, "detail-0")["profiles"][0]["listings"]
+    assert ("quoted text" in page.read_text()) == (name == "tracked")
