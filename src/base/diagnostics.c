@@ -63,6 +63,15 @@ void diagnostics_warn(Diagnostics *diagnostics, const char *code, const char *su
                     &(Diagnostic){(char *)code, (char *)subject, message, (char *)hint, 1});
 }
 
+bool diagnostics_has(const Diagnostics *diagnostics, const char *code)
+{
+    for (size_t i = 0; i < diagnostics_count(diagnostics); i++) {
+        if (g_str_equal(diagnostics_get(diagnostics, i)->code, code))
+            return true;
+    }
+    return false;
+}
+
 void diagnostics_merge(Diagnostics *into, const Diagnostics *from)
 {
     for (size_t i = 0; i < diagnostics_count(from); i++)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -22,6 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diagnostics, diagnostics_free)
 // NULL, and so may `diagnostics`, to discard the warning.
 void diagnostics_warn(Diagnostics *diagnostics, const char *code, const char *subject,
                       const char *hint, const char *format, ...) G_GNUC_PRINTF(5, 6);
+// Whether there is one with that code, whatever its subject.
+bool diagnostics_has(const Diagnostics *diagnostics, const char *code);
 void diagnostics_add(Diagnostics *diagnostics, const Diagnostic *diagnostic);
 void diagnostics_merge(Diagnostics *into, const Diagnostics *from);
 

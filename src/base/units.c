@@ -79,6 +79,9 @@ char *format_quantity(double value, const char *unit)
         return g_strdup_printf("%.0f B", value);
     if (g_str_equal(unit, "bytes"))
         return format_scaled(value, (const char *[]){" B", " kB", " MB", " GB", " TB", NULL});
+    if (g_str_equal(unit, "bytes/s"))
+        return format_scaled(value,
+                             (const char *[]){" B/s", " kB/s", " MB/s", " GB/s", " TB/s", NULL});
     bool bare = !*unit || g_str_equal(unit, "count");
     if (bare && (whole || (fabs(value) >= 1000 && fabs(value) < 9e18)))
         return format_count(llround(value));

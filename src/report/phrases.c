@@ -55,6 +55,9 @@ char *phrase_interval(const Judgement *judgement)
         return g_strdup("");
     if (g_str_equal(judgement->method, "exact") || isnan(judgement->low) || isnan(judgement->high))
         return g_strdup(judgement->method);
+    // Two or three rounds give bounds that say nothing.
+    if (judgement->high / judgement->low > 100)
+        return g_strdup_printf("very wide, %s", judgement->method);
     g_autofree char *low = format_change(judgement->low);
     g_autofree char *high = format_change(judgement->high);
     return g_strdup_printf("%s to %s, %s", low, high, judgement->method);

@@ -56,6 +56,7 @@ static void test_quantities_read_naturally(void)
     ASSERT_GIVES(format_quantity(1234567, "count"), "1,234,567");
     ASSERT_GIVES(format_quantity(999700, "ns"), "1.00 ms");
     ASSERT_GIVES(format_quantity(12, "bytes"), "12 B");
+    ASSERT_GIVES(format_quantity(264e6, "bytes/s"), "264 MB/s");
     ASSERT_GIVES(format_change(1.0203), "+2.03%");
     ASSERT_GIVES(format_change(1), "0%");
 }
