@@ -269,8 +269,10 @@ HOOK void callstack_on_wrong_guess(void)
     uint64_t counted = site->counter ? *site->counter : 0;
     site->latest_edge->calls += counted - 1 - site->attributed;
     site->attributed = counted;
-    site->latest_edge = profile_find_edge(site, callee_under_way());
-    if (UNLIKELY(!site->latest_edge))
+    Edge *edge = profile_find_edge(site, callee_under_way());
+    if (edge)
+        site->latest_edge = edge;
+    else
         hooks_call(add_edge);
     site->latest_edge->calls++;
     gate_edge = (uint64_t)site->latest_edge;

@@ -6,6 +6,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "entropy.h"
 #include "memory.h"
 #include "output.h"
@@ -25,7 +26,7 @@ typedef enum {
     FILE_PIPE, // outside too, and its writer has so far kept up
 } FileKind;
 
-enum { PIPE_PATIENCE_MS = 250 };
+#define PIPE_PATIENCE_NS (SECOND_NS / 2)
 
 // Device numbers: /dev/null, /dev/zero and the like have major 1.
 enum { MEMORY_DEVICES = 1, DEVICE_RANDOM = 0x108, DEVICE_URANDOM = 0x109 };
@@ -78,7 +79,9 @@ void files_forget(int descriptor)
 
 void files_forget_all(void)
 {
-    memset(kinds, 0, sizeof kinds);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (kinds[i] != FILE_OUTSIDE)
+            kinds[i] = FILE_UNKNOWN;
 }
 
 long files_open(Thread *thread, const Syscall *call)
@@ -139,8 +142,8 @@ static long transfer(Thread *thread, const Syscall *call, short events, bool com
     return syscall_forward(thread, call);
 }
 
-// How much a pipe holds depends on timing, so the reader gets a full buffer unless the writer
-// pauses: then it may be waiting for an answer, and is not waited for again.
+// How much a pipe holds depends on timing, so the reader gets a full buffer unless the writer is
+// slow: then it may be waiting for an answer, and is not waited for again.
 static long read_pipe(Thread *thread, const Syscall *call)
 {
     int descriptor = call->argument[0];
@@ -150,9 +153,11 @@ static long read_pipe(Thread *thread, const Syscall *call)
         KERNEL(fcntl, descriptor, F_GETFL) & (O_NONBLOCK | O_DIRECT))
         return done;
     struct pollfd readable = {descriptor, POLLIN};
+    // The kernel counts this down.
+    struct timespec patience = clock_timespec(PIPE_PATIENCE_NS);
+    const Syscall await_more = {SYS_ppoll, {(uint64_t)&readable, 1, (uint64_t)&patience}};
     while ((uint64_t)done < size) {
-        long ready = syscall_forward(
-            thread, &(Syscall){SYS_poll, {(uint64_t)&readable, 1, PIPE_PATIENCE_MS}});
+        long ready = syscall_forward(thread, &await_more);
         if (ready == 0)
             set_kind(descriptor, FILE_OUTSIDE);
         long more = ready > 0 ? KERNEL(read, descriptor, buffer + done, size - done) : 0;

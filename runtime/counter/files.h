@@ -17,4 +17,5 @@ void files_note_internal(int descriptor);
 void files_note_polled(int descriptor);
 
 void files_forget(int descriptor);
+// But for those known to lead outside, which is the safe thing to assume.
 void files_forget_all(void);

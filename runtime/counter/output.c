@@ -99,7 +99,8 @@ void output_write_with_text(RecordChunkType type, const void *item, size_t size,
     size_t length = MINIMUM(strlen(text), sizeof buffer / 2);
     char *payload = extend_chunk(type, size + length + 1);
     memcpy(payload, item, size);
-    memcpy(payload + size, text, length);
+    memcpy(payload + size, text, length + 1);
+    payload[size + length] = '\0';
     open_chunk = NULL;
 }
 

@@ -71,7 +71,7 @@ void profile_count_calls_by_block(const Block *block, Spot *site);
 uint64_t *profile_counter(const Block *block);
 void profile_add_cost(uint64_t address, int64_t instructions);
 
-void profile_set_keeping(bool keeping);
+void profile_set_keeping(bool keeps);
 void profile_settle(void);
 
 // These settle, and then empty the kept numbers.

@@ -9,6 +9,7 @@
 #include "output.h"
 #include "process.h"
 #include "recover.h"
+#include "scheduler.h"
 #include "sigframe.h"
 #include "syscall.h"
 #include "watch.h"
@@ -184,8 +185,10 @@ static void deliver_waiting(Thread *thread)
 {
     const siginfo_t *info = &thread->signal.info;
     int number = info->si_signo;
-    bool sent = info->si_code == SI_USER || info->si_code == SI_TKILL || info->si_code == SI_QUEUE;
-    if (!sent || info->si_pid != thread->pid) {
+    // Which thread takes a signal sent to the process, and when, is up to the kernel.
+    bool to_process = info->si_code == SI_USER || info->si_code == SI_QUEUE;
+    bool orderly = info->si_code == SI_TKILL || (to_process && !scheduler_has_others(thread));
+    if (!orderly || info->si_pid != thread->pid) {
         output_disturb(RECORD_MOVED_BY_SIGNAL);
         clock_catch_up_with_timers();
     }

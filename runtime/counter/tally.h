@@ -33,6 +33,6 @@ void tally_start_quantum(uint32_t instructions);
 
 // Each thread has its own state of TOGGLE_COLLECT; these are the running thread's.
 bool tally_is_collecting(void);
-void tally_set_collecting(bool collecting);
+void tally_set_collecting(bool collects);
 
 void tally_answer_request(Registers *registers);

@@ -10,5 +10,5 @@ void translate_for_threads(void);
 Block *translate_block(uint64_t address);
 
 // These return where to go on, with the registers as they were when the exit was taken.
-const void *translate_link(const Exit *exit);
+const void *translate_link(const Exit *taken);
 const void *translate_entry(uint64_t address, EntryKind kind);

@@ -68,6 +68,13 @@ def test_the_guest_sees_itself_and_not_the_engine(as_native):
     assert b"/readlink\ncat\0" in as_native(["sh", "-c", script])[0].process.stdout
 
 
+def test_a_reader_is_not_kept_waiting_by_a_slow_writer(as_native):
+    script = "while echo y; do sleep 0.1; done 2>/dev/null | head -n 1"
+    flat, _ = as_native(["sh", "-c", script])
+    assert flat.process.stdout == b"y\n"
+    assert flat.disturbances & counter.MOVED_BY_IO
+
+
 def test_a_missing_program_leaves_no_record(counted):
     result = counted(["no-such-program"])
     assert (result.process.returncode, result.records) == (127, [])
