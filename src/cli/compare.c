@@ -4,6 +4,8 @@
 #include "config/words.h"
 #include "git/git.h"
 
+#include <string.h>
+
 static Record *compare_commands(const Arguments *arguments, const Project *project, GError **error)
 {
     const char *const *lines = arguments_operands(arguments);
@@ -26,9 +28,51 @@ static Record *compare_commands(const Arguments *arguments, const Project *proje
                       : NULL;
 }
 
+// What the operands stand for. Each member is owned, and `head` is NULL for the work tree.
+typedef struct {
+    char *base, *base_label;
+    char *head, *head_label;
+} Ends;
+
+static void ends_clear(Ends *ends)
+{
+    g_free(ends->base);
+    g_free(ends->base_label);
+    g_free(ends->head);
+    g_free(ends->head_label);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ends, ends_clear)
+
+// As for `git diff`: A..B is A and B, A...B starts from their merge base, and a gap is HEAD.
+static bool resolve_ends(const char *root, const char *const *names, Ends *ends, GError **error)
+{
+    if (!names[0])
+        return (ends->base = git_default_base(root, &ends->base_label, error)) != NULL;
+    if (strchr("./", *names[0]) && strchr(names[0], '/') &&
+        g_file_test(names[0], G_FILE_TEST_EXISTS))
+        return fail(error, TARE_ERROR_USAGE,
+                    "'%s' is a file, not a revision; to compare two commands, add --commands",
+                    names[0]);
+    const char *dots = names[1] ? NULL : strstr(names[0], "..");
+    const char *after = dots ? dots + (dots[2] == '.' ? 3 : 2) : names[1];
+    ends->base_label = !dots             ? g_strdup(names[0])
+                       : dots > names[0] ? g_strndup(names[0], dots - names[0])
+                                         : g_strdup("HEAD");
+    ends->head_label = g_strdup(dots && !*after ? "HEAD" : after);
+    if (!(ends->base = git_resolve(root, ends->base_label, error)) ||
+        (after && !(ends->head = git_resolve(root, ends->head_label, error))))
+        return false;
+    if (!dots || dots[2] != '.')
+        return true;
+    g_autofree char *tip = ends->base;
+    ends->base = git_ask(root, GIT_WORDS("merge-base", tip, ends->head), NULL);
+    return ends->base ||
+           fail(error, TARE_ERROR_USAGE,
+                "%s has no merge base; in a shallow clone, run `git fetch --unshallow`", names[0]);
+}
+
 static Record *compare_revisions(const Arguments *arguments, const Project *project, GError **error)
 {
-    const char *const *names = arguments_operands(arguments);
     if (!project_expect_repository(project, "to compare two commands, use --commands 'A' 'B'",
                                    error))
         return NULL;
@@ -38,20 +82,18 @@ static Record *compare_revisions(const Arguments *arguments, const Project *proj
              "tare.yml says what to run");
         return NULL;
     }
-    g_autofree char *default_label = NULL;
-    g_autofree char *base = names[0] ? git_resolve(project->root, names[0], error)
-                                     : git_default_base(project->root, &default_label, error);
-    const char *head_name = names[0] ? names[1] : NULL;
-    g_autofree char *head = base && head_name ? git_resolve(project->root, head_name, error) : NULL;
-    Config *config = base && (head || !head_name) ? project_config(project, head, error) : NULL;
+    g_auto(Ends) ends = {0};
+    if (!resolve_ends(project->root, arguments_operands(arguments), &ends, error))
+        return NULL;
+    Config *config = project_config(project, ends.head, error);
     g_autoptr(Invocation) invocation =
         config ? invocation_new(arguments, project, config, error) : NULL;
     if (!invocation)
         return NULL;
     Record *record =
-        invocation_measure_revisions(invocation, &(Revision){base, names[0] ?: default_label},
-                                     &(Revision){head, head_name ?: "work tree"}, error);
-    if (record && !record->head->dirty && g_strcmp0(base, record->head->commit) == 0)
+        invocation_measure_revisions(invocation, &(Revision){ends.base, ends.base_label},
+                                     &(Revision){ends.head, ends.head_label ?: "work tree"}, error);
+    if (record && !record->head->dirty && g_strcmp0(ends.base, record->head->commit) == 0)
         diagnostics_warn(record->head->diagnostics, "same-revision", NULL,
                          "to judge the last commit, run `tare compare HEAD~1`",
                          "base and head are the same files");

@@ -87,7 +87,7 @@ static bool check_project(Examination *examination)
         return store != NULL;
     g_autoptr(Config) config = config_read(project->config_path, &error);
     return record(examination, "tare.yml", config,
-                  config ? g_strdup_printf("%s has %u entries", project->config_path,
+                  config ? g_strdup_printf("%s is sound; entries: %u", project->config_path,
                                            config->specs->len)
                          : g_strdup(error->message)) &&
            store;

@@ -55,13 +55,17 @@ static Tree *obtain(const Invocation *invocation, const Revision *revision, Run 
         return NULL;
     run->commit = g_strdup(snapshot_commit(snapshot));
     run->dirty = snapshot_is_dirty(snapshot);
-    digest_add(sources, snapshot_digest(snapshot));
+    digest_add(sources, snapshot_tracked_digest(snapshot));
     return tree_obtain(workshop, snapshot, revision->label, error);
 }
 
 static Site site_in(const Invocation *invocation, const Tree *tree, Run *run)
 {
-    return (Site){tree->root, tree->directory, invocation->project->root, tree->build_failure,
+    return (Site){tree->root,
+                  tree->directory,
+                  invocation->project->root,
+                  tree->build_failure,
+                  .python_path = tree->python_path,
                   .run = run};
 }
 
@@ -93,6 +97,36 @@ static void apply_trailers(const Invocation *invocation, Record *record)
     }
 }
 
+static bool mentions(const char *text, const char *directory)
+{
+    for (const char *at = text; at && (at = strstr(at, directory)); at++) {
+        char next = at[strlen(directory)];
+        if ((at == text || strchr(" \t\n'\"=:", at[-1])) && (!next || strchr("/ \t\n'\";:", next)))
+            return true;
+    }
+    return false;
+}
+
+// It may be meant, as for one input to both sides, so it is neither refused nor redirected.
+static void check_absolute_paths(const Invocation *invocation)
+{
+    const char *work_tree = invocation->project->root;
+    const Config *config = invocation->config;
+    bool found = mentions(config->build, work_tree);
+    for (size_t i = 0; i < config->specs->len && !found; i++) {
+        const Spec *spec = config->specs->pdata[i];
+        g_autofree char *line = g_strjoinv(" ", spec->argv);
+        found = mentions(line, work_tree) || mentions(spec->directory, work_tree) ||
+                mentions(spec->service_run, work_tree);
+    }
+    if (found)
+        diagnostics_warn(config->diagnostics, "absolute-path", "tare.yml",
+                         "make paths to your code relative to tare.yml",
+                         "it names %s, so both sides use the work tree's files there and no "
+                         "change in them can show",
+                         work_tree);
+}
+
 Record *invocation_measure_revisions(Invocation *invocation, const Revision *base,
                                      const Revision *head, GError **error)
 {
@@ -109,6 +143,8 @@ Record *invocation_measure_revisions(Invocation *invocation, const Revision *bas
 
     Site sites[] = {site_in(invocation, base_tree ?: head_tree, record->base),
                     site_in(invocation, head_tree, record->head)};
+    if (base)
+        check_absolute_paths(invocation);
     g_autoptr(GHashTable) base_names = names_declared_at(invocation, base);
     invocation->plan.base_names = base_names;
     bool measured = measure(invocation, record, sites + !base, error);

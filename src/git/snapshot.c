@@ -5,7 +5,9 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "git/git.h"
+#include "git/untracked.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -13,9 +15,10 @@ struct Snapshot {
     char *path;      // within the enclosing snapshot
     char *directory; // where git is asked: a work tree, or a submodule's bare directory
     char *commit;
-    GPtrArray *changed; // paths at which the work tree differs from the commit
+    GPtrArray *changed;   // paths at which the work tree differs from the commit
+    size_t tracked_count; // the first so many; the rest are untracked
     GPtrArray *submodules;
-    char *digest;
+    char *digest, *tracked_digest;
 };
 
 void snapshot_free(Snapshot *snapshot)
@@ -28,6 +31,7 @@ void snapshot_free(Snapshot *snapshot)
     g_ptr_array_unref(snapshot->changed);
     g_ptr_array_unref(snapshot->submodules);
     g_free(snapshot->digest);
+    g_free(snapshot->tracked_digest);
     g_free(snapshot);
 }
 
@@ -114,14 +118,48 @@ static bool find_submodules(Snapshot *snapshot, bool of_work_tree, Diagnostics *
     return entries != NULL;
 }
 
+// `git status` says nothing of files marked assume-unchanged or skip-worktree. The listing gives
+// "TAG MODE HASH STAGE\tPATH", where H is the tag of an ordinary file.
+static bool find_hidden_changes(Snapshot *snapshot, GError **error)
+{
+    g_auto(GStrv) entries =
+        git_list(snapshot->directory, GIT_WORDS("ls-files", "-z", "-v", "--stage"), error);
+    for (char **entry = entries; entry && *entry; entry++) {
+        const char *tab = strchr(*entry, '\t');
+        if (!tab || !strchr("hsS", **entry) || !g_str_has_prefix(*entry + 1, " 100"))
+            continue;
+        g_autofree char *path = g_build_filename(snapshot->directory, tab + 1, NULL);
+        g_autofree char *hash =
+            g_file_test(path, G_FILE_TEST_EXISTS)
+                ? git_ask(snapshot->directory, GIT_WORDS("hash-object", "--", tab + 1), NULL)
+                : NULL;
+        if (hash && !strstr(*entry, hash))
+            g_ptr_array_add(snapshot->changed, g_strdup(tab + 1));
+    }
+    return entries != NULL;
+}
+
 static bool find_changes(Snapshot *snapshot, Diagnostics *diagnostics, GError **error)
 {
     g_auto(GStrv) entries = git_list(snapshot->directory,
                                      GIT_WORDS("status", "--porcelain", "-z", "--no-renames",
                                                "--untracked-files=all", "--ignore-submodules=all"),
                                      error);
-    for (char **entry = entries; entry && *entry; entry++) {
+    if (!entries || !find_hidden_changes(snapshot, error))
+        return false;
+    g_autoptr(GPtrArray) untracked = g_ptr_array_new();
+    for (char **entry = entries; *entry; entry++) {
         char *path = *entry + strlen("XY ");
+        if (**entry == '?')
+            g_ptr_array_add(untracked, path);
+        else
+            g_ptr_array_add(snapshot->changed, g_strdup(path));
+    }
+    snapshot->tracked_count = snapshot->changed->len;
+    if (!untracked_drop_strays(snapshot->directory, untracked, error))
+        return false;
+    for (size_t i = 0; i < untracked->len; i++) {
+        char *path = untracked->pdata[i];
         if (!g_str_has_suffix(path, "/")) {
             g_ptr_array_add(snapshot->changed, g_strdup(path));
             continue;
@@ -131,7 +169,7 @@ static bool find_changes(Snapshot *snapshot, Diagnostics *diagnostics, GError **
         if (!add_submodule(snapshot, path, NULL, diagnostics, error))
             return false;
     }
-    return entries != NULL;
+    return true;
 }
 
 static void digest_file(GChecksum *digest, const char *path)
@@ -146,11 +184,11 @@ static void digest_file(GChecksum *digest, const char *path)
     digest_add(digest, target ?: content);
 }
 
-static char *compute_digest(const Snapshot *snapshot)
+static char *digest_tracked(const Snapshot *snapshot)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
     digest_add(digest, snapshot->commit);
-    for (size_t i = 0; i < snapshot->changed->len; i++) {
+    for (size_t i = 0; i < snapshot->tracked_count; i++) {
         const char *name = snapshot->changed->pdata[i];
         g_autofree char *path = g_build_filename(snapshot->directory, name, NULL);
         digest_add(digest, name);
@@ -159,8 +197,28 @@ static char *compute_digest(const Snapshot *snapshot)
     for (size_t i = 0; i < snapshot->submodules->len; i++) {
         const Snapshot *submodule = snapshot->submodules->pdata[i];
         digest_add(digest, submodule->path);
-        digest_add(digest, submodule->digest);
+        digest_add(digest, submodule->tracked_digest);
     }
+    return g_strdup(g_checksum_get_string(digest));
+}
+
+// Untracked files may be large, so they are not read.
+static char *digest_all(const Snapshot *snapshot)
+{
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    digest_add(digest, snapshot->tracked_digest);
+    for (size_t i = snapshot->tracked_count; i < snapshot->changed->len; i++) {
+        const char *name = snapshot->changed->pdata[i];
+        g_autofree char *path = g_build_filename(snapshot->directory, name, NULL);
+        struct stat status = {0};
+        lstat(path, &status);
+        g_autofree char *stamp =
+            g_strdup_printf("%lld %lld.%ld %s", (long long)status.st_size,
+                            (long long)status.st_ctim.tv_sec, status.st_ctim.tv_nsec, name);
+        digest_add(digest, stamp);
+    }
+    for (size_t i = 0; i < snapshot->submodules->len; i++)
+        digest_add(digest, snapshot_digest(snapshot->submodules->pdata[i]));
     return g_strdup(g_checksum_get_string(digest));
 }
 
@@ -175,7 +233,8 @@ Snapshot *snapshot_take(const char *root, const char *commit, Diagnostics *diagn
     if (!find_submodules(snapshot, !commit, diagnostics, error) ||
         (!commit && !find_changes(snapshot, diagnostics, error)))
         return NULL;
-    snapshot->digest = compute_digest(snapshot);
+    snapshot->tracked_digest = digest_tracked(snapshot);
+    snapshot->digest = digest_all(snapshot);
     return g_steal_pointer(&snapshot);
 }
 
@@ -196,6 +255,11 @@ bool snapshot_is_dirty(const Snapshot *snapshot)
 const char *snapshot_digest(const Snapshot *snapshot)
 {
     return snapshot->digest;
+}
+
+const char *snapshot_tracked_digest(const Snapshot *snapshot)
+{
+    return snapshot->tracked_digest;
 }
 
 static bool put(const char *directory, const char *name, const char *text, GError **error)
@@ -266,8 +330,20 @@ static bool remove_overlay(const char *directory, GError **error)
     return true;
 }
 
+// An untracked file may be left from an old build, and must not look newer than the sources. Where
+// an earlier export is updated, though, an untracked source must not look older than its output.
+static void keep_age(const char *from, const char *to, bool updates)
+{
+    struct stat status;
+    if (lstat(from, &status) == 0 && (!updates || status.st_mode & S_IXUSR ||
+                                      g_str_has_suffix(from, ".o") || g_str_has_suffix(from, ".a")))
+        utimensat(AT_FDCWD, to, (struct timespec[]){status.st_atim, status.st_mtim},
+                  AT_SYMLINK_NOFOLLOW);
+}
+
 // All removals come first, since a file may have replaced a directory or the reverse.
-static bool apply_overlay(const Snapshot *snapshot, const char *directory, GError **error)
+static bool apply_overlay(const Snapshot *snapshot, const char *directory, bool updates,
+                          GError **error)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     for (size_t i = 0; i < snapshot->changed->len; i++) {
@@ -282,16 +358,19 @@ static bool apply_overlay(const Snapshot *snapshot, const char *directory, GErro
         g_autofree char *to = g_build_filename(directory, name, NULL);
         if (!copy_file(from, to, error))
             return false;
+        if (i >= snapshot->tracked_count)
+            keep_age(from, to, updates);
     }
     return true;
 }
 
 bool snapshot_export(const Snapshot *snapshot, const char *directory, GError **error)
 {
+    bool updates = has_repository(directory);
     if (!directory_make(directory, error) || !remove_overlay(directory, error) ||
         !make_repository(snapshot, directory, error) ||
         (snapshot->commit && !check_out(snapshot, directory, error)) ||
-        !apply_overlay(snapshot, directory, error))
+        !apply_overlay(snapshot, directory, updates, error))
         return false;
     for (size_t i = 0; i < snapshot->submodules->len; i++) {
         const Snapshot *submodule = snapshot->submodules->pdata[i];

@@ -16,8 +16,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_free)
 // NULL before the first commit.
 const char *snapshot_commit(const Snapshot *snapshot);
 bool snapshot_is_dirty(const Snapshot *snapshot);
-// Equal for equal files, on any machine.
+// Changes when any file does.
 const char *snapshot_digest(const Snapshot *snapshot);
+// Equal for equal tracked files, on any machine and whatever logs and results lie beside them.
+const char *snapshot_tracked_digest(const Snapshot *snapshot);
 
 // Lays the files out in `directory`, with a small repository of their own that borrows the user's
 // objects, so that `git describe` works there and the user's repository learns nothing of it. An

@@ -25,6 +25,12 @@ static Command *stage_command(const Stage *stage, GStrv environment)
     }
     command->environment =
         environment_relocate(command->environment, stage->site->work_tree, stage->site->root);
+    if (stage->site->python_path) {
+        const char *own = g_environ_getenv(command->environment, "PYTHONPATH");
+        g_autofree char *joined =
+            g_strconcat(own ?: "", own && *own ? ":" : "", stage->site->python_path, NULL);
+        command_setenv(command, "PYTHONPATH", joined);
+    }
     return command;
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     const char *work_tree;       // the user's, if `root` is a copy of it; otherwise NULL
     const GError *build_failure; // or NULL
     const char *const *argv;     // replaces every benchmark's command, or NULL
+    const char *python_path;     // to add to PYTHONPATH, or NULL
     Run *run;
 } Site;
 

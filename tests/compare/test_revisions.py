@@ -199,3 +199,29 @@ def test_gate_and_thresholds(tare, project):
     project.configure("  - {name: a, run: ./work, thresholds: {instructions: 20%}}")
     assert verdicts(tare.json("compare")) == {"a": "unchanged"}
     tare("compare", "--threshold", "5%", status=1)
+
+
+def test_shards_merge_though_results_pile_up_in_the_work_tree(tare, project):
+    project.configure("  - {name: a, run: ./work 1}\n  - {name: b, run: ./work 2}")
+    for shard in (1, 2):
+        tare("compare", "--shard", f"{shard}/2", "--save", f"{shard}.tare", "-o", f"{shard}.txt")
+    assert verdicts(tare.json("merge", "1.tare", "2.tare")) == {"a": "unchanged", "b": "unchanged"}
+
+
+def test_redirected_output_and_saved_runs_are_no_change(tare, project):
+    tare("run", "--save", "first.tare")
+    with (project.path / "report.txt").open("w") as report:
+        tare("run", capture_output=False, stdout=report)
+    assert "with changes" not in (project.path / "report.txt").read_text()
+    assert len(project.builds()) == 1
+
+
+def test_ranges_mean_what_they_do_to_git_diff(tare, project):
+    first = project.git("rev-parse", "HEAD")
+    second = project.commit()
+    project.git("checkout", "-qb", "topic", first)
+    topic = project.commit({"README": "words"})
+    for word, ends in [("main..topic", [second, topic]), ("main...", [first, topic])]:
+        document = tare.json("compare", word)
+        assert [document[side]["commit"] for side in ("base", "head")] == ends
+    assert "--commands" in tare("compare", "./work.c", "./work.c", status=2).stderr

@@ -4,24 +4,16 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "git/git.h"
+#include "git/untracked.h"
 
-#include <glob.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { LARGEST_SCRIPT_BYTES = 1 << 20 };
 
-static bool holds(const char *directory, const char *name)
-{
-    g_autofree char *path = g_build_filename(directory, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
 static bool is_dependency_directory(const char *path)
 {
-    g_autofree char *name = g_path_get_basename(path);
-    return g_str_equal(name, "node_modules") || g_str_equal(name, "vendor") ||
-           holds(path, "pyvenv.cfg") || holds(path, "conda-meta");
+    return untracked_is_installation(path) || g_str_has_suffix(path, "/vendor");
 }
 
 static bool add_configured(const Workshop *workshop, GStrvBuilder *found, GError **error)
@@ -48,8 +40,10 @@ GStrv dependencies_find(const Workshop *workshop, GError **error)
         GIT_WORDS("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"),
         error);
     g_autoptr(GStrvBuilder) found = g_strv_builder_new();
-    if (!ignored || !add_configured(workshop, found, error))
+    g_auto(GStrv) untracked = ignored ? untracked_installations(workshop->work_tree, error) : NULL;
+    if (!untracked || !add_configured(workshop, found, error))
         return NULL;
+    g_strv_builder_addv(found, (const char **)untracked);
     // A directory that ignores itself from within, as new virtual environments do, is listed with
     // all its children.
     const char *taken = NULL;
@@ -180,29 +174,6 @@ static void check_lock_files(const Workshop *workshop, const char *shared, const
     }
 }
 
-static void check_outside_environment(const Workshop *workshop, const char *environment)
-{
-    if (!environment || path_below(workshop->work_tree, environment))
-        return;
-    g_autofree char *pattern =
-        g_strconcat(environment, "/lib/python*/site-packages/*.p[ty]*", NULL);
-    glob_t files = {0};
-    glob(pattern, GLOB_NOSORT, NULL, &files);
-    for (size_t i = 0; i < files.gl_pathc; i++) {
-        g_autoptr(GString) text =
-            may_name_work_tree(files.gl_pathv[i])
-                ? relocated_text(&(Mirror){workshop->work_tree, ""}, files.gl_pathv[i])
-                : NULL;
-        if (text)
-            diagnostics_warn(workshop->diagnostics, "editable-install", environment,
-                             "put the sources first with `env: {PYTHONPATH: src}`, or keep the "
-                             "environment inside the work tree",
-                             "it has the work tree installed as editable, so both sides may import "
-                             "the same code");
-    }
-    globfree(&files);
-}
-
 void dependencies_check(const Workshop *workshop, GStrv shared, const char *root)
 {
     for (char **name = shared; *name; name++) {
@@ -210,5 +181,4 @@ void dependencies_check(const Workshop *workshop, GStrv shared, const char *root
         if (is_dependency_directory(path))
             check_lock_files(workshop, *name, root);
     }
-    check_outside_environment(workshop, g_getenv("VIRTUAL_ENV") ?: g_getenv("CONDA_PREFIX"));
 }

@@ -10,7 +10,7 @@
 // Relative to the work tree.
 GStrv dependencies_find(const Workshop *workshop, GError **error);
 bool dependencies_provide(const Workshop *workshop, GStrv shared, const char *root, GError **error);
-// Warns where sharing, or a virtual environment elsewhere, hides a difference between the sides.
+// Warns where sharing hides a difference between the sides.
 void dependencies_check(const Workshop *workshop, GStrv shared, const char *root);
 
 // Whether it is a tool's cache, which changes by itself.

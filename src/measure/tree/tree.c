@@ -7,6 +7,7 @@
 #include "measure/environment.h"
 #include "measure/tree/dependencies.h"
 #include "measure/tree/manifest.h"
+#include "measure/tree/python.h"
 #include "measure/tree/recipe.h"
 
 #include <fcntl.h>
@@ -144,6 +145,7 @@ Tree *tree_obtain(const Workshop *workshop, const Snapshot *snapshot, const char
             return NULL;
     }
     dependencies_check(workshop, shared, tree->root);
+    tree->python_path = python_search_path(workshop, tree->root);
     mark_used(manifest);
     return g_steal_pointer(&tree);
 }
@@ -176,6 +178,7 @@ void tree_free(Tree *tree)
     g_clear_error(&tree->build_failure);
     g_free(tree->root);
     g_free(tree->directory);
+    g_free(tree->python_path);
     g_free(tree);
 }
 

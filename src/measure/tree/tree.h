@@ -20,6 +20,7 @@ typedef struct {
     char *root;
     char *directory;       // `root` and the subdirectory
     GError *build_failure; // or NULL
+    char *python_path;     // see python.h; or NULL
     bool reused;
     int lock_fd;
 } Tree;

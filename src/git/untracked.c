@@ -1,0 +1,82 @@
+#include "git/untracked.h"
+
+#include "base/files.h"
+#include "git/git.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool holds(const char *directory, const char *name)
+{
+    g_autofree char *path = g_build_filename(directory, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+bool untracked_is_installation(const char *path)
+{
+    return g_str_has_suffix(path, "/node_modules") || holds(path, "pyvenv.cfg") ||
+           holds(path, "conda-meta");
+}
+
+// A copy of CMake's build directory would go on building the original's sources.
+static bool is_generated(const char *path)
+{
+    return untracked_is_installation(path) || holds(path, "CMakeCache.txt");
+}
+
+// Of the directories in which nothing is tracked.
+static GStrv directories_where(const char *root, bool (*test)(const char *path), GError **error)
+{
+    g_auto(GStrv) names = git_list(
+        root, GIT_WORDS("ls-files", "-z", "--others", "--exclude-standard", "--directory"), error);
+    if (!names)
+        return NULL;
+    g_autoptr(GStrvBuilder) found = g_strv_builder_new();
+    for (char **name = names; *name; name++) {
+        if (!g_str_has_suffix(*name, "/"))
+            continue;
+        (*name)[strlen(*name) - 1] = '\0';
+        g_autofree char *path = g_build_filename(root, *name, NULL);
+        if (test(path))
+            g_strv_builder_add(found, *name);
+    }
+    return g_strv_builder_end(found);
+}
+
+GStrv untracked_installations(const char *root, GError **error)
+{
+    return directories_where(root, untracked_is_installation, error);
+}
+
+static bool is_open_as(int fd, const struct stat *file)
+{
+    struct stat opened;
+    return fstat(fd, &opened) == 0 && opened.st_dev == file->st_dev &&
+           opened.st_ino == file->st_ino;
+}
+
+static bool is_stray(const char *root, GStrv generated, const char *name)
+{
+    for (char **directory = generated; *directory; directory++) {
+        if (path_below(*directory, name))
+            return true;
+    }
+    g_autofree char *path = g_build_filename(root, name, NULL);
+    struct stat status;
+    return g_str_has_suffix(name, ".tare") ||
+           (lstat(path, &status) == 0 &&
+            (is_open_as(STDOUT_FILENO, &status) || is_open_as(STDERR_FILENO, &status)));
+}
+
+bool untracked_drop_strays(const char *root, GPtrArray *names, GError **error)
+{
+    if (names->len == 0)
+        return true;
+    g_auto(GStrv) generated = directories_where(root, is_generated, error);
+    for (size_t i = names->len; generated && i-- > 0;) {
+        if (is_stray(root, generated, names->pdata[i]))
+            g_ptr_array_remove_index_fast(names, i);
+    }
+    return generated != NULL;
+}
