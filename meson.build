@@ -7,6 +7,10 @@ project('tare', 'c',
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-Wshadow', '-Wformat=2', '-Wvla', '-Wmissing-prototypes',
   '-Wno-missing-field-initializers', language: 'c')
+if cc.get_id() == 'clang' and cc.version().version_compare('<15')
+  # It takes a variable that is only there to be cleaned up for an unused one.
+  add_project_arguments('-Wno-unused-variable', language: 'c')
+endif
 
 # Programs and libraries that tare starts or preloads; it finds them relative to itself.
 companion_dir = get_option('libdir') / 'tare'
