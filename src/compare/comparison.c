@@ -46,10 +46,11 @@ static void allow_for_separation(Comparison *comparison, MetricChange *change)
     }
     if (!timed)
         return;
-    diagnostics_warn(comparison->diagnostics, "not-interleaved", NULL,
-                     "`tare compare` measures both sides together",
-                     "the runs were not interleaved, so a change in the machine's load between "
-                     "them looks like a change in time");
+    if (!diagnostics_has(comparison->diagnostics, "not-interleaved"))
+        diagnostics_warn(comparison->diagnostics, "not-interleaved", NULL,
+                         "`tare compare` measures both sides together",
+                         "the runs were not interleaved, so a change in the machine's load between "
+                         "them looks like a change in time");
     if (ours &&
         (judgement->verdict == VERDICT_REGRESSED || judgement->verdict == VERDICT_IMPROVED)) {
         judgement->verdict = VERDICT_INCONCLUSIVE;
