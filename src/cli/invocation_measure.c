@@ -5,6 +5,7 @@
 #include "compare/acceptance.h"
 #include "git/git.h"
 #include "measure/environment.h"
+#include "measure/tree/old_base.h"
 #include "store/store.h"
 
 static Record *record_begin(const Invocation *invocation, const char *const *labels, size_t count)
@@ -69,10 +70,8 @@ static Site site_in(const Invocation *invocation, const Tree *tree, Run *run)
                   .run = run};
 }
 
-static GHashTable *names_declared_at(const Invocation *invocation, const Revision *base)
+static GHashTable *names_declared_in(const Config *config)
 {
-    g_autoptr(Config) config =
-        base && base->commit ? project_config_at(invocation->project, base->commit, NULL) : NULL;
     if (!config)
         return NULL;
     GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -141,16 +140,27 @@ Record *invocation_measure_revisions(Invocation *invocation, const Revision *bas
         return NULL;
     record->sources = g_strdup(g_checksum_get_string(sources));
 
+    const Workshop *workshop = &invocation->workshop;
+    g_autoptr(Config) base_config =
+        base && base->commit ? project_config_at(invocation->project, base->commit, NULL) : NULL;
+    bool only_base_fails =
+        base && base->commit && base_tree->build_failure && !head_tree->build_failure;
+    if (only_base_fails && base_config &&
+        !old_base_rebuild(workshop, base_config, base->commit, &base_tree, error))
+        return NULL;
+
     Site sites[] = {site_in(invocation, base_tree ?: head_tree, record->base),
                     site_in(invocation, head_tree, record->head)};
     if (base)
         check_absolute_paths(invocation);
-    g_autoptr(GHashTable) base_names = names_declared_at(invocation, base);
+    g_autoptr(GHashTable) base_names = names_declared_in(base_config);
     invocation->plan.base_names = base_names;
     bool measured = measure(invocation, record, sites + !base, error);
     invocation->plan.base_names = NULL;
     if (!measured)
         return NULL;
+    if (only_base_fails && !base_config)
+        old_base_excuse(workshop, base_tree, record->base, record->head, !head->commit);
     apply_trailers(invocation, record);
     return g_steal_pointer(&record);
 }

@@ -141,6 +141,10 @@ READER(read_environment)
         if (setting->kind != NODE_NULL && setting->kind != NODE_SCALAR)
             return value_expect_text(setting, name->text, error);
         g_autofree char *text = words_fill(setting->text, target->values, false);
+        if (strchr(text, '$') && g_regex_match_simple("\\$\\{?(?!ORIGIN)[A-Z_]{2}", text, 0, 0))
+            diagnostics_warn(target->config->diagnostics, "no-shell", name->text,
+                             "to expand it, set the variable in the command, with `shell: true`",
+                             "a $ under `env` is passed on as it stands");
         spec_setenv(target->spec, name->text, setting->kind == NODE_NULL ? NULL : text);
     }
     return true;

@@ -43,8 +43,10 @@ GStrv words_split(const char *line, bool shell, GError **error)
         fail(error, TARE_ERROR_USAGE, "the command is empty");
         return NULL;
     }
+    // A script that went on past a failed line would pass for a fast one.
     if (shell)
-        return g_strdupv((char *[]){"/bin/sh", "-c", (char *)line, NULL});
+        return g_strdupv(
+            (char *[]){"/bin/sh", strchr(line, '\n') ? "-ec" : "-c", (char *)line, NULL});
     GStrv words = NULL;
     if (!g_shell_parse_argv(line, NULL, &words, NULL))
         fail(error, TARE_ERROR_USAGE, "cannot split '%s' into words; check its quotes", line);

@@ -1,6 +1,7 @@
 #include "measure/session.h"
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/interrupt.h"
 #include "compare/judge.h"
 
@@ -168,7 +169,15 @@ static void hint_at_sharing(Job *job, size_t side, const Site *site)
     if (job_side_is_sound(job, side) || !site->work_tree || site->build_failure)
         return;
     const char *missing = stage_missing_file(job->spec, site, site->work_tree);
-    if (missing)
+    if (!missing)
+        return;
+    g_autofree char *directory =
+        g_build_filename(site->directory, job->spec->directory ?: "", NULL);
+    g_autofree char *path = g_canonicalize_filename(missing, directory);
+    if (!path_below(site->root, path))
+        diagnostics_warn(job->diagnostics, "not-shared", missing, "give its absolute path",
+                         "this leads out of the repository, and tare runs in a copy of that");
+    else
         diagnostics_warn(job->diagnostics, "not-shared", missing,
                          "have `build` make it or, if it is data, list it under `share`",
                          "git ignores this file or the revision lacks it, so tare's copy of the "

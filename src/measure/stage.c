@@ -91,6 +91,23 @@ static bool wants_port(const Spec *spec)
     return spec->service_run || strstr(words, "{port}") || strstr(variables, "{port}");
 }
 
+static bool check_command(const Stage *stage, GError **error)
+{
+    const Command *command = stage->command;
+    if (!g_file_test(command->directory, G_FILE_TEST_IS_DIR))
+        return fail(error, TARE_ERROR_FAILED, "its directory %s does not exist",
+                    stage->spec->directory ?: ".");
+    g_autofree char *program = command_find_program(command, error);
+    g_autofree char *local = g_build_filename(command->directory, command->argv[0], NULL);
+    if (!program && !strchr(command->argv[0], '/') &&
+        g_file_test(local, G_FILE_TEST_IS_EXECUTABLE) && !g_file_test(local, G_FILE_TEST_IS_DIR)) {
+        g_clear_error(error);
+        return fail(error, TARE_ERROR_FAILED, "cannot run %s: it is not on PATH; write ./%s",
+                    command->argv[0], command->argv[0]);
+    }
+    return program != NULL;
+}
+
 bool stage_enter(Stage *stage, const Spec *spec, const Site *site, int other_port, GError **error)
 {
     *stage = (Stage){spec, site, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
@@ -107,8 +124,7 @@ bool stage_enter(Stage *stage, const Spec *spec, const Site *site, int other_por
     stage->needs_teardown = true;
     if (!run_script(stage, "setup", spec->setup, false, error))
         return false;
-    g_autofree char *program = command_find_program(stage->command, error);
-    return program && (!spec->service_run || start_service(stage, error));
+    return check_command(stage, error) && (!spec->service_run || start_service(stage, error));
 }
 
 bool stage_leave(Stage *stage, GError **error)

@@ -225,3 +225,43 @@ def test_ranges_mean_what_they_do_to_git_diff(tare, project):
         document = tare.json("compare", word)
         assert [document[side]["commit"] for side in ("base", "head")] == ends
     assert "--commands" in tare("compare", "./work.c", "./work.c", status=2).stderr
+
+
+def test_a_change_may_bring_a_benchmark_that_the_build_names(tare, project):
+    config = project.path / "tare.yml"
+    text = config.read_text().replace("-o work", "-o work && cp new.sh new")
+    project.write({"tare.yml": text + "  - {name: new, run: ./new}\n", "new.sh": "#!/bin/sh\n"})
+    document = tare.json("compare")
+    assert verdicts(document) == {"work": "unchanged", "new": "added"}
+    assert [diagnostic["code"] for diagnostic in document["diagnostics"]] == ["base-build"]
+
+    project.git("rm", "-q", "--cached", "-f", "tare.yml")
+    project.git("commit", "-qm", "no configuration")
+    assert verdicts(tare.json("compare")) == {"work": "added", "new": "added"}
+    project.commit()
+    assert verdicts(tare.json("compare", "HEAD~1", "HEAD")) == {"work": "added", "new": "added"}
+
+
+def test_a_broken_base_without_a_tare_yml_still_fails(tare, project):
+    project.git("rm", "-q", "--cached", "tare.yml")
+    project.write({"work.c": "not C at all"})
+    project.git("commit", "-qam", "broken")
+    project.set_steps(1000)
+    assert verdicts(tare.json("compare", status=3)) == {"work": "failed"}
+
+
+def test_common_slips_in_an_entry_are_named(tare, project, tmp_path_factory):
+    outside = tmp_path_factory.mktemp("outside").name
+    entries = [
+        "{name: bare, run: work}",
+        "{name: lost, run: 'true', directory: nowhere}",
+        f"{{name: outside, run: ls ../{outside}}}",
+        '{name: script, run: "false\\ntrue", shell: true}',
+        "{name: unexpanded, run: 'true', env: {A: $HOME}}",
+    ]
+    project.configure("\n".join(f"  - {entry}" for entry in entries))
+    result = tare("run", status=3)
+    for words in ("write ./work", "its directory nowhere does not exist", "script failed"):
+        assert words in result.stdout
+    for words in ("leads out of the repository", "a $ under `env`"):
+        assert words in result.stderr
