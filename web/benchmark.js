@@ -1,6 +1,6 @@
 // The details of one benchmark.
 import { html, panel } from "./dom.js";
-import { formatChange, formatQuantity, printable } from "./format.js";
+import { formatChange, formatPath, formatQuantity, printable } from "./format.js";
 import { profilesView } from "./profile.js";
 import { spreadFigure } from "./spread.js";
 import { verdictBadge, verdictTone } from "./summary.js";
@@ -34,7 +34,7 @@ function culpritSentence({ name, place, path, delta, column }) {
         { class: "culprit" },
         "The largest part is in ",
         html("code", {}, name),
-        place && ` (${place})`,
+        place && ` (${formatPath(place)})`,
         `: ${delta} ${column}.`,
         path && html("span", { class: "faint" }, ` Called from ${path}.`),
     );

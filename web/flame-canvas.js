@@ -7,7 +7,7 @@ import { formatCount, formatGrowth, printable } from "./format.js";
 export const ROW_HEIGHT = 22;
 // A canvas cannot be of any height. Zooming in reaches the rest.
 const MOST_ROWS = 150;
-const MOST_ROWS_ABOVE = 4;
+const MOST_ROWS_ABOVE = 3;
 const NARROWEST_BOX = 1;
 const NARROWEST_LABEL = 28;
 

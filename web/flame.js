@@ -5,6 +5,7 @@ import {
     formatCount,
     formatDelta,
     formatGrowth,
+    formatPath,
     formatQuantity,
     formatShare,
     toneOf,
@@ -154,7 +155,7 @@ export class FlameGraph {
         fill(
             this.#readout,
             html("code", { title: frame.name }, frame.name),
-            html("span", { class: "faint place" }, frame.place),
+            html("span", { class: "faint place" }, formatPath(frame.place)),
             html(
                 "span",
                 {},

@@ -71,6 +71,12 @@ export function formatCount(count, noun) {
     return `${WHOLE_NUMBERS.format(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** The end of a long path, which is what tells files apart. @param {string} path */
+export function formatPath(path) {
+    const parts = path.split("/");
+    return path.length > 40 && parts.length > 3 ? `…/${parts.slice(-3).join("/")}` : path;
+}
+
 /** @param {number} seconds */
 export function formatDate(seconds) {
     const date = new Date(seconds * 1000);

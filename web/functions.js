@@ -4,6 +4,7 @@ import {
     formatCount,
     formatDelta,
     formatGrowth,
+    formatPath,
     formatQuantity,
     formatShare,
     toneOf,
@@ -105,7 +106,11 @@ export function functionsPanel(profile, reveal) {
                         class: "link",
                         title: item.name,
                     }),
-                    html("span", { class: "faint place" }, item.place),
+                    html(
+                        "span",
+                        { class: "faint place", title: item.place },
+                        formatPath(item.place),
+                    ),
                 ),
                 ...columns.map(({ style, text, tone }) =>
                     cell(`${style} ${tone?.(item) ?? ""}`, text(item)),
