@@ -174,7 +174,12 @@ static char *default_branch(const char *root, const char *remote)
         if (commit)
             return g_strdup(usual[i]);
     }
-    return NULL;
+    // With a remote, a lone branch is more likely a change that was cloned by itself.
+    g_autofree char *all = git_ask(
+        root, GIT_WORDS("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes"), NULL);
+    bool is_alone = all && !strchr(all, '\n') && g_str_has_prefix(all, "refs/heads/");
+    g_autofree char *any_remote = remote_of(root);
+    return is_alone && !any_remote ? g_strdup(all + strlen("refs/heads/")) : NULL;
 }
 
 static char *refuse_default(const char *root, const char *remote, const char *branch,

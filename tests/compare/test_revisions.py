@@ -265,3 +265,10 @@ def test_common_slips_in_an_entry_are_named(tare, project, tmp_path_factory):
         assert words in result.stdout
     for words in ("leads out of the repository", "a $ under `env`"):
         assert words in result.stderr
+
+
+def test_the_only_branch_is_the_default_whatever_its_name(tare, project):
+    project.git("branch", "-m", "develop")
+    assert tare.json("compare")["base"]["label"] == "HEAD"
+    project.git("checkout", "-qb", "topic")
+    assert "name the base" in tare("compare", status=2).stderr
