@@ -91,3 +91,10 @@ def test_progress_and_colour_appear_only_on_a_terminal(tare):
     assert "\033[0m" not in on_terminal(tare, NO_COLOR="1")
     piped = tare("run", "--mode", "instructions", "--", "true")
     assert "\033" not in piped.stdout and piped.stderr == ""
+
+
+def test_runs_measured_apart_are_warned_of_once(tare):
+    for _ in range(2):
+        tare("run", "--mode", "time", "--budget", "50ms", "--", "true")
+    diagnostics = tare.json("diff", 1, 2)["diagnostics"]
+    assert [item["count"] for item in diagnostics if item["code"] == "not-interleaved"] == [1]
