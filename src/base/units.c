@@ -97,6 +97,8 @@ char *format_change(double ratio)
     if (percent == 0)
         return g_strdup("0%");
     double size = fabs(percent);
+    if (size < 0.005)
+        return g_strdup_printf("%+.*f%%", (int)fmin(ceil(-log10(size)), 9), percent);
     return g_strdup_printf("%+.*f%%", size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2, percent);
 }
 

@@ -69,8 +69,12 @@ Table *functions_table(const Comparison *comparison, const BenchmarkChange *chan
     g_autofree char *heading = g_strconcat(">", change->column->name, NULL);
     Table *table = table_new((const char *[]){heading, ">of its own", "function", "where",
                                               with_paths ? "called from" : NULL, NULL});
-    for (size_t i = 0; i < count; i++) {
+    // When libraries fill the first rows, the reader still needs the function that is theirs.
+    const FunctionChange *own = change_own_culprit(change);
+    for (size_t i = 0; i < change->functions->len; i++) {
         const FunctionChange *function = change->functions->pdata[i];
+        if (i >= count && function != own)
+            continue;
         Tone tone = function->within_noise ? TONE_FAINT
                     : function->delta > 0  ? TONE_BAD
                                            : TONE_GOOD;

@@ -58,35 +58,30 @@ static void annotate(Annotator *annotator, Level level, const char *title, const
     g_string_append_c(out, '\n');
 }
 
-// The function that moved most among those whose source is in the repository.
-static const FunctionChange *place_of(const BenchmarkChange *change)
+static void append_function(const BenchmarkChange *change, const FunctionChange *function,
+                            GString *message)
 {
-    for (size_t i = 0; i < change->functions->len; i++) {
-        const FunctionChange *function = change->functions->pdata[i];
-        bool ours = function->file && !strchr("/.", function->file[0]) &&
-                    (!function->module || !g_path_is_absolute(function->module));
-        if (ours && function->delta &&
-            (function->delta < 0) == (change->verdict == VERDICT_IMPROVED))
-            return function;
-    }
-    return NULL;
+    g_autofree char *short_name = phrase_function_name(function->name);
+    g_autofree char *name = text_printable(short_name);
+    g_autofree char *delta = phrase_delta(function->delta, change->column);
+    g_autofree char *path = phrase_path(function);
+    g_string_append_printf(message, "\n%s in %s%s%s", delta, name, *path ? ", called from " : "",
+                           path);
 }
 
 static char *describe_change(const BenchmarkChange *change)
 {
     const MetricChange *deciding = change_deciding_metric(change);
     const FunctionChange *culprit = change_culprit(change);
+    const FunctionChange *own = change_own_culprit(change);
     g_autofree char *name = text_printable(change->name);
     g_autofree char *summary = deciding ? phrase_metric_change(deciding) : g_strdup("");
     GString *message = g_string_new(NULL);
     g_string_printf(message, "%s: %s", name, summary);
-    if (culprit) {
-        g_autofree char *function = text_printable(culprit->name);
-        g_autofree char *delta = phrase_delta(culprit->delta, change->column);
-        g_autofree char *path = phrase_path(culprit);
-        g_string_append_printf(message, "\n%s in %s%s%s", delta, function,
-                               *path ? ", called from " : "", path);
-    }
+    if (own)
+        append_function(change, own, message);
+    if (culprit && culprit != own)
+        append_function(change, culprit, message);
     for (size_t i = 0; i < change->findings->len; i++)
         g_string_append_printf(message, "\n%s", (char *)change->findings->pdata[i]);
     return g_string_free(message, false);
@@ -127,7 +122,7 @@ void github_append_comparison(const Comparison *comparison, GString *out)
         g_autofree char *title =
             g_strconcat(change->name, " ", verdict_name(change->verdict), NULL);
         g_autofree char *message = describe_change(change);
-        annotate(&annotator, level, title, message, place_of(change));
+        annotate(&annotator, level, title, message, change_own_culprit(change));
     }
     annotate_diagnostics(&annotator, comparison->diagnostics);
 }

@@ -192,6 +192,19 @@ bool change_needs_explaining(const BenchmarkChange *change)
     return change->functions->len > 0 || change->findings->len > doubts;
 }
 
+const FunctionChange *change_own_culprit(const BenchmarkChange *change)
+{
+    for (size_t i = 0; i < change->functions->len; i++) {
+        const FunctionChange *function = change->functions->pdata[i];
+        bool ours = function->file && !strchr("/.", function->file[0]) &&
+                    (!function->module || !g_path_is_absolute(function->module));
+        if (ours && function->delta &&
+            (function->delta < 0) == (change->verdict == VERDICT_IMPROVED))
+            return function;
+    }
+    return NULL;
+}
+
 size_t phrase_function_count(const Comparison *comparison, const BenchmarkChange *change)
 {
     enum { USUAL = 5, FOR_PROFILES = 30, NEGLIGIBLE_SHARE = 50 };

@@ -30,5 +30,8 @@ char *phrase_time_doubts(const Comparison *comparison);
 // Whether it has more to say than its rows and that sentence do.
 bool change_needs_explaining(const BenchmarkChange *change);
 
+// As change_culprit(), among the functions whose source is in the repository.
+const FunctionChange *change_own_culprit(const BenchmarkChange *change);
+
 // The first of the functions that are worth a reader's time: this many.
 size_t phrase_function_count(const Comparison *comparison, const BenchmarkChange *change);

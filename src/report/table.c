@@ -120,7 +120,7 @@ static void append_text_table(const Table *table, const Style *style, const char
                               GString *out)
 {
     // One very long name should not push every other row's numbers off the screen.
-    enum { WIDEST_PADDING = 56 };
+    enum { WIDEST_PADDING = 72 };
     g_autofree size_t *widths = g_new0(size_t, table->columns);
     for (size_t i = 0; i < table->cells->len; i++) {
         size_t width = MIN(text_width(g_array_index(table->cells, Cell, i).text), WIDEST_PADDING);

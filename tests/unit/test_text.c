@@ -59,6 +59,7 @@ static void test_quantities_read_naturally(void)
     ASSERT_GIVES(format_quantity(264e6, "bytes/s"), "264 MB/s");
     ASSERT_GIVES(format_change(1.0203), "+2.03%");
     ASSERT_GIVES(format_change(1), "0%");
+    ASSERT_GIVES(format_change(0.9999988), "-0.0001%");
 }
 
 int main(int argc, char **argv)
