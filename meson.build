@@ -51,16 +51,12 @@ endforeach
 custom_target('libtare-copy', input: libtare_static, output: 'libtare.a',
   command: ['cp', '@INPUT@', '@OUTPUT@'], build_by_default: true)
 
-generated_sources = []
-foreach part : ['web', 'src/config', 'src/format', 'src/trace', 'src/symbol', 'src/measure/suite']
-  if fs.exists(part / 'meson.build')
-    subdir(part)
-  endif
+core_sources = []
+subdir('web')
+foreach module : ['base', 'stats', 'model', 'git', 'check', 'config', 'symbol', 'compare', 'format',
+                  'trace', 'store', 'measure', 'report', 'cli']
+  subdir('src' / module)
 endforeach
-
-core_sources = run_command('find', 'src', '-name', '*.c', '-not', '-path', '*/program/*',
-  '-not', '-path', 'src/cli/*', check: true).stdout().split()
-cli_sources = run_command('find', 'src/cli', '-name', '*.c', check: true).stdout().split()
 
 core_arguments = [
   '-DTARE_VERSION="@0@"'.format(meson.project_version()),
@@ -72,21 +68,15 @@ if get_option('fuzzers')
 endif
 core_includes = [include_directories('src'), runtime_includes, public_includes]
 # Hidden, or a function of ours could stand in for a library's own of the same name.
-core_library = static_library('tare-core', core_sources, generated_sources,
+core_library = static_library('tare-core', core_sources,
   gnu_symbol_visibility: 'hidden',
   c_args: core_arguments + ['-DTARE_COMPANION_DIR="@0@"'.format(companions_from_programs)],
   include_directories: core_includes, dependencies: libraries)
 core = declare_dependency(link_with: core_library, compile_args: core_arguments,
   include_directories: core_includes, dependencies: libraries)
 
-tare = executable('tare', cli_sources, dependencies: core, link_whole: core_library, install: true)
-if fs.exists('src/check/program/meson.build')
-  subdir('src/check/program')
-elif fs.exists('src/check/program/main.c')
-  executable('tare-filecheck', 'src/check/program/main.c', dependencies: core, install: true)
-endif
+tare = executable('tare', cli_sources, dependencies: core, install: true)
+subdir('src/check/program')
 
-if fs.exists('packaging/meson.build')
-  subdir('packaging')
-endif
+subdir('packaging')
 subdir('tests')

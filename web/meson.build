@@ -9,5 +9,5 @@ script = custom_target(input: modules, output: 'report.js', capture: true,
 style = custom_target(input: files('page.css', 'tables.css', 'charts.css'), output: 'report.css',
   capture: true, command: ['cat', '@INPUT@'])
 
-generated_sources += custom_target(input: script, output: 'report_script.c', command: embed)
-generated_sources += custom_target(input: style, output: 'report_style.c', command: embed)
+core_sources += custom_target(input: script, output: 'report_script.c', command: embed)
+core_sources += custom_target(input: style, output: 'report_style.c', command: embed)

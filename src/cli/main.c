@@ -9,23 +9,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#pragma weak SUBCOMMAND_COMPARE
-#pragma weak SUBCOMMAND_RUN
-#pragma weak SUBCOMMAND_SHOW
-#pragma weak SUBCOMMAND_DIFF
-#pragma weak SUBCOMMAND_CONVERT
-#pragma weak SUBCOMMAND_IMPORT
-#pragma weak SUBCOMMAND_MERGE
-#pragma weak SUBCOMMAND_LOG
-#pragma weak SUBCOMMAND_BISECT
-#pragma weak SUBCOMMAND_CALIBRATE
-#pragma weak SUBCOMMAND_TRACE
-#pragma weak SUBCOMMAND_CHECK
-#pragma weak SUBCOMMAND_INIT
-#pragma weak SUBCOMMAND_LIST
-#pragma weak SUBCOMMAND_DOCTOR
-#pragma weak SUBCOMMAND_GC
-
 static const Subcommand *const SUBCOMMANDS[] = {
     &SUBCOMMAND_COMPARE, &SUBCOMMAND_RUN,       &SUBCOMMAND_SHOW,   &SUBCOMMAND_DIFF,
     &SUBCOMMAND_CONVERT, &SUBCOMMAND_IMPORT,    &SUBCOMMAND_MERGE,  &SUBCOMMAND_LOG,
@@ -43,8 +26,7 @@ static void print_overview(FILE *stream)
           "\nUsage: tare [-C DIR] COMMAND [FLAGS]\n\nCommands:\n",
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(SUBCOMMANDS); i++)
-        if (SUBCOMMANDS[i])
-            fprintf(stream, "  %-10s %s\n", SUBCOMMANDS[i]->name, SUBCOMMANDS[i]->summary);
+        fprintf(stream, "  %-10s %s\n", SUBCOMMANDS[i]->name, SUBCOMMANDS[i]->summary);
     fputs("\nExit status: 0 no regression, 1 regression or mismatch, 2 tare could not do the job,\n"
           "3 a build or benchmark failed. `tare COMMAND --help` says more.\n",
           stream);
@@ -54,7 +36,7 @@ static const Subcommand *find_subcommand(const char *name, GError **error)
 {
     const char *names[G_N_ELEMENTS(SUBCOMMANDS) + 1] = {NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(SUBCOMMANDS); i++) {
-        names[i] = SUBCOMMANDS[i] ? SUBCOMMANDS[i]->name : "";
+        names[i] = SUBCOMMANDS[i]->name;
         if (g_str_equal(name, names[i]))
             return SUBCOMMANDS[i];
     }

@@ -1,2 +1,6 @@
-generated_sources += custom_target(input: 'workflow.yml', output: 'workflow_template.c',
+core_sources += files(
+  'codspeed.c', 'config.c', 'edit.c', 'keys.c', 'starter.c', 'words.c', 'yaml.c',
+)
+
+core_sources += custom_target(input: 'workflow.yml', output: 'workflow_template.c',
   command: embed)

@@ -5,12 +5,6 @@
 #include "base/interrupt.h"
 #include "compare/judge.h"
 
-#pragma weak BACKEND_COUNT
-#pragma weak BACKEND_TIME
-#pragma weak BACKEND_MEMORY
-#pragma weak BACKEND_CALLS
-#pragma weak BACKEND_SUITE
-
 // One entry while it is measured. Its results gather in runs of their own, so that a suite cannot
 // touch another entry's.
 typedef struct {
@@ -20,14 +14,14 @@ typedef struct {
     Stage stages[MAX_SIDES];
 } Entry;
 
-static const Backend *backend_for(const Plan *plan, const Spec *spec, Mode mode)
+static const Backend *backend_for(const Spec *spec, Mode mode)
 {
     static const Backend *const BY_MODE[MODE_COUNT] = {[MODE_INSTRUCTIONS] = &BACKEND_COUNT,
                                                        [MODE_TIME] = &BACKEND_TIME,
                                                        [MODE_MEMORY] = &BACKEND_MEMORY,
                                                        [MODE_CACHE] = &BACKEND_COUNT,
                                                        [MODE_CALLS] = &BACKEND_CALLS};
-    return plan->backend ?: spec->is_suite ? &BACKEND_SUITE : BY_MODE[mode];
+    return spec->is_suite ? &BACKEND_SUITE : BY_MODE[mode];
 }
 
 static bool any_side_is_sound(const Job *job)
@@ -141,9 +135,7 @@ static bool measure_modes(Entry *entry, GError **error)
     for (job->mode = 0; job->mode <= MODE_CALLS && any_side_is_sound(job); job->mode++) {
         if (!(job->spec->modes & 1U << job->mode))
             continue;
-        const Backend *backend = backend_for(entry->plan, job->spec, job->mode);
-        if (!backend)
-            return fail(error, TARE_ERROR_UNSUPPORTED, "no back end");
+        const Backend *backend = backend_for(job->spec, job->mode);
         job_progress(job, "measuring");
         if (!backend->measure(job, job->mode, error) || !explain(entry, backend, error))
             return false;
@@ -246,7 +238,7 @@ static bool list_suite(const Plan *plan, const Site *site, const Spec *spec, GPt
 {
     g_auto(Entry) entry = {plan, site};
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
-    const Backend *backend = backend_for(plan, spec, MODE_INSTRUCTIONS);
+    const Backend *backend = backend_for(spec, MODE_INSTRUCTIONS);
     if (!entry_begin(&entry, spec, 1, error) ||
         (job_side_is_sound(&entry.job, 0) && !backend->list(&entry.job, found, error)))
         return false;

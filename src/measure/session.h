@@ -17,8 +17,6 @@ typedef struct {
     void (*show_progress)(const char *activity);
     // The names in the base's own tare.yml, or NULL if it has none.
     GHashTable *base_names;
-    // For tests; NULL for the real back ends.
-    const Backend *backend;
 } Plan;
 
 // Results go to each site's run and diagnostics to the last one's. A benchmark that fails is a

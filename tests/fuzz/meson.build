@@ -1,11 +1,16 @@
 fuzzers = []
-foreach source : run_command('find', '.', '-name', 'fuzz_*.c', check: true).stdout().split()
+foreach name : [
+  'callgrind', 'check', 'client_results', 'codspeed_yml', 'config', 'conversation', 'count_output',
+  'cpuprofile', 'folded', 'gzip', 'harness_report', 'header', 'jitdump', 'mapping',
+  'packed_profile', 'perf_data', 'perf_map', 'perf_script', 'pprof', 'results', 'saved',
+]
+  source = 'fuzz_' + name + '.c'
   # Without libFuzzer they are only compiled, which keeps them sound and lets the linter see them.
   if get_option('fuzzers')
-    fuzzers += executable(fs.stem(source), source, dependencies: core,
+    fuzzers += executable('fuzz_' + name, source, dependencies: core,
       link_args: '-fsanitize=fuzzer', build_by_default: false)
   else
-    fuzzers += static_library(fs.stem(source), source, dependencies: core, build_by_default: false)
+    fuzzers += static_library('fuzz_' + name, source, dependencies: core, build_by_default: false)
   endif
 endforeach
 alias_target('fuzzers', fuzzers)

@@ -1,8 +1,14 @@
-# Files not named test_* are shared by the tests.
-support_sources = run_command('find', '.', '-name', '*.c', '-not', '-name', 'test_*', check: true).stdout().split()
-support = support_sources.length() == 0 ? [] : static_library('support', support_sources,
+support = static_library('support',
+  'profile_fixtures.c',
   dependencies: core, build_by_default: false)
-foreach source : run_command('find', '.', '-name', 'test_*.c', check: true).stdout().split()
-  unit_tests += executable(fs.stem(source), source, dependencies: core, link_with: support,
-    build_by_default: false)
+
+unit_tests = []
+foreach name : [
+  'address_ranges', 'call_graph', 'check', 'codspeed_config', 'config', 'config_edit', 'demangle',
+  'functions', 'history', 'jit_code', 'judge', 'perf_data', 'profile', 'profile_formats', 'rounds',
+  'sampler', 'stats', 'suite_protocol', 'text', 'timing', 'trace_constants',
+]
+  unit_tests += executable('test_' + name, 'test_' + name + '.c', dependencies: core,
+    link_with: support, build_by_default: false)
 endforeach
+alias_target('tests', unit_tests)

@@ -1,0 +1,3 @@
+core_sources += files(
+  'git.c', 'search.c', 'snapshot.c', 'untracked.c',
+)

@@ -1,0 +1,3 @@
+core_sources += files(
+  'critical.c', 'shift.c', 'summary.c',
+)

@@ -1,0 +1,3 @@
+core_sources += files(
+  'codec.c', 'saved.c', 'store.c',
+)
