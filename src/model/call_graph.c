@@ -52,9 +52,25 @@ static void index_edges(CallGraph *graph)
         const uint32_t *start = &graph->outgoing.start[function];
         g_qsort_with_data(graph->outgoing.ids + start[0], (int)(start[1] - start[0]),
                           sizeof(EdgeId), costlier_edge_first, graph);
-        int64_t uncalled = cost_add(graph->uncalled[function], graph->self[function]);
-        graph->uncalled[function] = MAX(uncalled, 0);
+        graph->uncalled[function] = cost_add(graph->uncalled[function], graph->self[function]);
     }
+}
+
+static FunctionId *find_cycles(const CallGraph *graph);
+
+// tare's own engine puts no cost on a call into a running function, so within a cycle one member
+// seems to have cost from nowhere and another to lose as much. Only the cycle's balance is real.
+static void settle_uncalled(CallGraph *graph)
+{
+    size_t count = profile_function_count(graph->profile);
+    g_autofree int64_t *balances = g_new0(int64_t, count);
+    for (FunctionId function = 0; function < count; function++) {
+        int64_t *balance = &balances[graph->cycle[function]];
+        *balance = cost_add(*balance, graph->uncalled[function]);
+    }
+    for (FunctionId function = 0; function < count; function++)
+        graph->uncalled[function] =
+            MAX(MIN(graph->uncalled[function], balances[graph->cycle[function]]), 0);
 }
 
 CallGraph *call_graph_new(const Profile *profile, size_t column)
@@ -70,6 +86,8 @@ CallGraph *call_graph_new(const Profile *profile, size_t column)
     };
     index_stacks(graph);
     index_edges(graph);
+    graph->cycle = find_cycles(graph);
+    settle_uncalled(graph);
     return graph;
 }
 
@@ -84,6 +102,7 @@ void call_graph_free(CallGraph *graph)
     id_groups_clear(&graph->incoming);
     g_free(graph->self);
     g_free(graph->uncalled);
+    g_free(graph->cycle);
     g_free(graph);
 }
 
@@ -126,7 +145,8 @@ static FunctionId *reverse_postorder(const CallGraph *graph, bool follow_recursi
             }
             EdgeId edge = graph->outgoing.ids[next[function]++];
             if (!seen[callee_of(graph, edge)] &&
-                (follow_recursive || !call_graph_is_recursive(graph, edge)))
+                (follow_recursive ||
+                 (!call_graph_is_recursive(graph, edge) && edge_cost(graph, edge) > 0)))
                 path[depth++] = callee_of(graph, edge);
         }
     }
@@ -138,7 +158,7 @@ FunctionId *call_graph_order(const CallGraph *graph)
     return reverse_postorder(graph, false);
 }
 
-// By function: one member of its strongly connected component (Kosaraju's algorithm).
+// Kosaraju's algorithm.
 static FunctionId *find_cycles(const CallGraph *graph)
 {
     size_t count = profile_function_count(graph->profile);
@@ -166,30 +186,31 @@ static FunctionId *find_cycles(const CallGraph *graph)
     return cycle;
 }
 
-// Self cost plus outgoing calls is the sum over all calls of a function; without the recursive
-// ones among those it is the total. Where they are not marked, the cycle's own cost bounds it.
+// Outside cycles, a total is self cost plus outgoing calls. Within one it is the calls to the
+// function that are not recursive; where those are not marked, the cycle's own cost bounds it.
 int64_t *call_graph_totals(const CallGraph *graph)
 {
     size_t count = profile_function_count(graph->profile);
-    int64_t *totals = g_memdup2(graph->self, count * sizeof(int64_t));
-    g_autofree FunctionId *cycle = find_cycles(graph);
+    const FunctionId *cycle = graph->cycle;
+    int64_t *totals = g_memdup2(graph->uncalled, count * sizeof(int64_t));
     g_autofree int64_t *cycle_totals = g_new0(int64_t, count);
-    for (FunctionId function = 0; function < count; function++)
-        cycle_totals[cycle[function]] = cost_add(cycle_totals[cycle[function]], totals[function]);
-
+    g_autofree size_t *members = g_new0(size_t, count);
+    for (FunctionId function = 0; function < count; function++) {
+        cycle_totals[cycle[function]] =
+            cost_add(cycle_totals[cycle[function]], graph->self[function]);
+        members[cycle[function]]++;
+    }
     for (EdgeId edge = 0; edge < profile_edge_count(graph->profile); edge++) {
         FunctionId caller = graph->caller[edge], callee = callee_of(graph, edge);
         int64_t cost = edge_cost(graph, edge);
-        if (caller == callee)
-            continue;
-        totals[caller] = cost_add(totals[caller], cost);
-        if (call_graph_is_recursive(graph, edge))
-            totals[callee] = cost_subtract(totals[callee], cost);
+        if (!call_graph_is_recursive(graph, edge))
+            totals[callee] = cost_add(totals[callee], cost);
         if (cycle[caller] != cycle[callee])
             cycle_totals[cycle[caller]] = cost_add(cycle_totals[cycle[caller]], cost);
     }
     for (FunctionId function = 0; function < count; function++) {
-        int64_t bounded = MIN(totals[function], cycle_totals[cycle[function]]);
+        int64_t whole = cycle_totals[cycle[function]];
+        int64_t bounded = members[cycle[function]] > 1 ? MIN(totals[function], whole) : whole;
         totals[function] = MAX(bounded, graph->self[function]);
     }
     return totals;

@@ -14,6 +14,7 @@ typedef struct {
     IdGroups incoming;  // edges by callee
     int64_t *self;      // by function, with what was inlined into it
     int64_t *uncalled;  // by function: the inclusive cost that no edge accounts for, as in a root
+    FunctionId *cycle;  // by function: one member of its strongly connected component
 } CallGraph;
 
 CallGraph *call_graph_new(const Profile *profile, size_t column);

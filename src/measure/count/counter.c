@@ -190,7 +190,7 @@ static bool fall_back(Attempt *attempt, const char *cause, GError **error)
     g_autofree char *subject =
         g_strconcat("the native engine cannot count a benchmark, as ", cause, NULL);
     diagnostics_warn(counter->job->diagnostics, "engine-fallback", subject,
-                     "--engine callgrind saves the first attempt",
+                     "--engine callgrind chooses that outright, with no warning",
                      "%s was counted by Callgrind on every side, which is much slower", name);
     counter->engine = attempt->engine = ENGINE_CALLGRIND;
     return true;
