@@ -76,7 +76,8 @@ core = declare_dependency(link_with: core_library, compile_args: core_arguments,
   include_directories: core_includes, dependencies: libraries)
 
 tare = executable('tare', cli_sources, dependencies: core, install: true)
-subdir('src/check/program')
+filecheck = executable('tare-filecheck', 'src/check/program/main.c', dependencies: core,
+  install: true)
 
 subdir('packaging')
 subdir('tests')

@@ -110,6 +110,8 @@ static bool mentions(const char *text, const char *directory)
 static void check_absolute_paths(const Invocation *invocation)
 {
     const char *work_tree = invocation->project->root;
+    if (!work_tree)
+        return;
     const Config *config = invocation->config;
     bool found = mentions(config->build, work_tree);
     for (size_t i = 0; i < config->specs->len && !found; i++) {

@@ -59,7 +59,7 @@ def test_an_incomplete_or_mixed_set_gives_no_verdict(tare, project, shards):
     third = ["compare", "--shard", "3/3", "--save", shards[2]]
     tare(*third, "--filter", "a")
     assert "split the benchmarks differently" in tare("merge", *shards, status=2).stderr
-    project.write({"README": "words"})
+    project.set_steps(1001)
     tare(*third)
     assert "different uncommitted changes" in tare("merge", *shards, status=2).stderr
     project.commit()

@@ -1,1 +1,0 @@
-filecheck = executable('tare-filecheck', 'main.c', dependencies: core, install: true)
