@@ -190,6 +190,15 @@ def test_a_skipped_object_is_charged_to_the_right_callers(tare, tmp_path, engine
     assert skipped["outer"] == pytest.approx(plain["dispatch"] / 11, abs=50)
 
 
+@each_engine
+def test_the_configuration_can_skip_an_object(tare, tmp_path, engine):
+    build_client(tmp_path, "gcc")
+    (tmp_path / "tare.yml").write_text("benchmarks: [{run: ./client, skip_objects: libsteps.so}]")
+    tare("run", *counting(engine), "--profile", "cost.pprof")
+    names = {function["name"] for function in tare.json("show", "cost.pprof")["functions"]}
+    assert "inner" in names and "dispatch" not in names
+
+
 def test_cache_mode_sees_lost_locality(tare, compiled):
     program = compiled(PROGRAMS / "stride.c", "-O1", "-static")
     commands = ("--commands", f"{program} 0", f"{program} 4")

@@ -4,6 +4,7 @@ pytest-codspeed is looked for in the Python that TARE_CODSPEED_PYTHON names, or 
 """
 
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -88,6 +89,8 @@ def assert_sampler_names_checksum(result, codes):
 def test_tinybench_by_instructions(slowed):
     result, _ = slowed("node tiny.js", "instructions", 2)
     assert result["name"] == "tiny.js::work"
+    if platform.machine() == "x86_64":
+        assert result["metrics"]["instructions"]["engine"] == "native"
     assert result["metrics"]["instructions"]["ratio"] == pytest.approx(2, rel=0.1)
     assert result["functions"][0]["name"] == "checksum"
     assert result["functions"][0]["file"] == "library.js"
