@@ -48,7 +48,7 @@ void metrics_table_add(Table *table, const BenchmarkChange *change)
         add_unjudged(table, change);
         return;
     }
-    // Beside other modes, the clocks that decide nothing would only be clutter.
+    // Beside other modes, the clocks and rates that decide nothing would only be clutter.
     static const char *const USUAL[] = {"wall_time", "cpu_time", "peak_rss", NULL};
     bool only_timed = true;
     for (size_t i = 0; i < change->metrics->len; i++)
@@ -56,7 +56,9 @@ void metrics_table_add(Table *table, const BenchmarkChange *change)
     const char *name = change->name;
     for (size_t i = 0; i < change->metrics->len; i++) {
         const MetricChange *metric = &g_array_index(change->metrics, MetricChange, i);
-        if (!metric->head->informative || !g_strv_contains(USUAL, metric->head->name) || only_timed)
+        bool is_clock =
+            g_strv_contains(USUAL, metric->head->name) || metric->head->higher_is_better;
+        if (!metric->head->informative || !is_clock || only_timed)
             add_judged(table, g_steal_pointer(&name), metric);
     }
 }
