@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
@@ -81,6 +81,22 @@ def target(
     print(f"  {what:<58} {value:>9.2f}  {bound:<8} {verdict:<6} {detail}".rstrip(), flush=True)
     if not met:
         missed.append(what)
+
+
+def growth(
+    what: str, prepare: Callable[[int], Sequence[str | Path]], usual: int, **options: Any
+) -> None:
+    """Holds the cost at ten times the usual size against that at the usual size.
+
+    `prepare` makes an input of the size given and returns the command that reads it. The bound
+    leaves room for sorting and for the processor's caches; a quadratic cost would come to 100.
+    """
+    small = measure(prepare(usual), memory=True, **options)
+    large = measure(prepare(10 * usual), runs=2, memory=True, **options)
+    times = f"{small.cpu_s * 1e3:.0f} ms, then {large.cpu_s * 1e3:.0f} ms"
+    target(f"{what}: time at 10 times", large.cpu_s / small.cpu_s, at_most=20, detail=times)
+    peaks = f"{small.peak_mb:.0f} MB, then {large.peak_mb:.0f} MB"
+    target(f"{what}: memory at 10 times", large.peak_mb / small.peak_mb, at_most=15, detail=peaks)
 
 
 def finish() -> NoReturn:

@@ -28,6 +28,12 @@ os.environ.update(
 )
 
 
+def caps():
+    # ASan reserves terabytes of address space and is several times slower.
+    is_sanitized = b"__asan_init" in (BUILD / "tare").read_bytes()
+    return ["prlimit", *(["--cpu=100"] if is_sanitized else [f"--as={1 << 30}", "--cpu=20"])]
+
+
 class Tare:
     """Runs the program under test in one directory."""
 
@@ -36,10 +42,11 @@ class Tare:
     def __init__(self, directory):
         self.directory = directory
 
-    def __call__(self, *words, status=0, env=None, cwd=None, **options):
-        """Checks the exit status (a number, a tuple, or None for any) and returns the result."""
+    def __call__(self, *words, status=0, env=None, cwd=None, capped=False, **options):
+        """Checks the exit status (a number, a tuple, or None for any) and returns the result.
+        `capped` leaves it 1 GiB of address space and 20 s of CPU time."""
         result = subprocess.run(
-            [self.path, *map(str, words)],
+            [*(caps() if capped else []), self.path, *map(str, words)],
             cwd=cwd or self.directory,
             env={**os.environ, **(env or {})},
             **{"capture_output": True, "errors": "replace", "timeout": 300, **options},
