@@ -50,14 +50,8 @@ static void add_line(KernelSymbols *symbols, char *line)
     g_array_append_val(symbols->symbols, symbol);
 }
 
-KernelSymbols *kernel_symbols_read(const BuildId *id)
+KernelSymbols *kernel_symbols_new_take(char *text)
 {
-    BuildId running = running_build_id();
-    char *text = NULL;
-    if (!id->size || !build_id_equal(id, &running) ||
-        !g_file_get_contents("/proc/kallsyms", &text, NULL, NULL))
-        return NULL;
-
     KernelSymbols *symbols = g_new(KernelSymbols, 1);
     *symbols = (KernelSymbols){text, g_array_new(false, false, sizeof(KernelSymbol))};
     for (char *rest = text; rest;)
@@ -65,6 +59,16 @@ KernelSymbols *kernel_symbols_read(const BuildId *id)
     if (!symbols->first_address)
         g_clear_pointer(&symbols, kernel_symbols_free);
     return symbols;
+}
+
+KernelSymbols *kernel_symbols_read(const BuildId *id)
+{
+    BuildId running = running_build_id();
+    char *text = NULL;
+    if (!id->size || !build_id_equal(id, &running) ||
+        !g_file_get_contents("/proc/kallsyms", &text, NULL, NULL))
+        return NULL;
+    return kernel_symbols_new_take(text);
 }
 
 void kernel_symbols_free(KernelSymbols *symbols)

@@ -11,6 +11,8 @@ typedef struct KernelSymbols KernelSymbols;
 
 // NULL if another build is running, or if this user may not see its addresses.
 KernelSymbols *kernel_symbols_read(const BuildId *id);
+// From text in the form of /proc/kallsyms. NULL if its addresses are hidden.
+KernelSymbols *kernel_symbols_new_take(char *text);
 void kernel_symbols_free(KernelSymbols *symbols);
 
 // The symbol at an offset from the first, or NULL.

@@ -1,8 +1,9 @@
 fuzzers = []
 foreach name : [
   'callgrind', 'check', 'client_results', 'codspeed_yml', 'config', 'conversation', 'count_output',
-  'cpuprofile', 'folded', 'gzip', 'harness_report', 'header', 'jitdump', 'mapping',
+  'cpuprofile', 'folded', 'format', 'harness_report', 'header', 'jitdump', 'mapping',
   'packed_profile', 'perf_data', 'perf_map', 'perf_script', 'pprof', 'results', 'saved',
+  'symbols',
 ]
   source = 'fuzz_' + name + '.c'
   # Without libFuzzer they are only compiled, which keeps them sound and lets the linter see them.
