@@ -133,7 +133,9 @@ def test_an_old_client_s_result_file_is_preferred_to_its_window(measure):
 def test_a_short_window_without_markers_gets_a_warning(measure):
     document = measure("time", *RAW_CLIENT, START + STOP + NAME_FIB)
     assert [benchmark["name"] for benchmark in document["benchmarks"]] == ["a.c::fib"]
-    assert [diagnostic["code"] for diagnostic in document["diagnostics"]] == ["short-window"]
+    # On a slow machine, starting the client twice takes more than the budget.
+    codes = [diagnostic["code"] for diagnostic in document["diagnostics"]]
+    assert [code for code in codes if code != "over-budget"] == ["short-window"]
 
 
 def test_runs_at_the_same_time_do_not_cross(measure, linked, by_name):
