@@ -2,7 +2,7 @@ fuzzers = []
 foreach name : [
   'callgrind', 'check', 'client_results', 'codspeed_yml', 'config', 'conversation', 'count_output',
   'cpuprofile', 'folded', 'format', 'harness_report', 'header', 'jitdump', 'mapping',
-  'packed_profile', 'perf_data', 'perf_map', 'perf_script', 'pprof', 'results', 'saved',
+  'packed_profile', 'perf_data', 'perf_map', 'perf_script', 'pprof', 'recording', 'results', 'saved',
   'symbols',
 ]
   source = 'fuzz_' + name + '.c'
