@@ -15,7 +15,7 @@
 // Later than this, a time whose clock is not known is on the wall clock.
 #define EARLIEST_DATE (UINT64_C(1) << 29)
 
-enum { TICKS_PER_SECOND = 100, REPORTED_PEAK_KIB = 65536, CPU_CLOCK_OF_THREAD = 4 };
+enum { REPORTED_PEAK_KIB = 65536, CPU_CLOCK_OF_THREAD = 4 };
 
 static uint64_t waited_ns, uncredited_ns;
 static bool has_timers;
@@ -193,10 +193,10 @@ static long get_usage(const Thread *thread, int who, uint64_t address)
 
 static long get_ticks(uint64_t address)
 {
-    struct tms ticks = {.tms_utime = tally_executed() / (SECOND_NS / TICKS_PER_SECOND)};
+    struct tms ticks = {.tms_utime = tally_executed() / (SECOND_NS / CLOCK_TICKS_PER_SECOND)};
     if (address && !memory_write(address, &ticks, sizeof ticks))
         return -EFAULT;
-    return clock_now() / (SECOND_NS / TICKS_PER_SECOND);
+    return clock_now() / (SECOND_NS / CLOCK_TICKS_PER_SECOND);
 }
 
 // Only the sizes of memory and swap are the machine's; the rest would follow its load.

@@ -9,6 +9,7 @@
 #define SECOND_NS UINT64_C(1000000000)
 #define CLOCK_NEVER UINT64_MAX
 #define CLOCK_START_NS (100000 * SECOND_NS)
+enum { CLOCK_TICKS_PER_SECOND = 100 };
 
 // On the monotonic clock, as are all deadlines.
 uint64_t clock_now(void);

@@ -6,21 +6,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "cpu.h"
 #include "entropy.h"
 #include "mapping.h"
-#include "memory.h"
 #include "output.h"
 #include "record.h"
 
-enum { INITIAL_STACK_BYTES = 128 << 10, TICKS_PER_SECOND = 100 };
+enum { INITIAL_STACK_BYTES = 128 << 10 };
 
 typedef struct {
     uint64_t bias, entry;
     uint64_t segments; // where the program headers are
     size_t segment_count;
     bool executable_stack;
-    Text interpreter;
 } Mapped;
 
 static Image image;
@@ -30,32 +29,20 @@ const Image *loader_image(void)
     return &image;
 }
 
-bool loader_read_headers(int descriptor, ElfHeaders *headers)
+const char *loader_read_headers(int descriptor, ElfHeaders *headers)
 {
-    const Elf64_Ehdr *file = &headers->file;
-    headers->file = (Elf64_Ehdr){0};
-    if (KERNEL(pread64, descriptor, file, sizeof *file, 0) != sizeof *file ||
-        memcmp(file->e_ident, ELFMAG, SELFMAG) != 0 || file->e_ident[EI_CLASS] != ELFCLASS64 ||
-        file->e_machine != EM_X86_64 || file->e_phentsize != sizeof(Elf64_Phdr) ||
-        file->e_phnum > LOADER_MAX_SEGMENTS || (file->e_type != ET_EXEC && file->e_type != ET_DYN))
-        return false;
+    Elf64_Ehdr *file = &headers->file;
+    *file = (Elf64_Ehdr){0};
+    KERNEL(pread64, descriptor, file, sizeof *file, 0);
+    const char *fault = executable_check_header(file);
+    if (fault)
+        return fault;
+    struct stat status = {0};
     long size = file->e_phnum * sizeof(Elf64_Phdr);
-    return KERNEL(pread64, descriptor, headers->segments, size, file->e_phoff) == size;
-}
-
-// Leaves `path` empty for a static program.
-static void read_interpreter(int descriptor, const ElfHeaders *headers, Text *path)
-{
-    text_set(path, "");
-    for (size_t i = 0; i < headers->file.e_phnum; i++) {
-        const Elf64_Phdr *segment = &headers->segments[i];
-        if (segment->p_type != PT_INTERP)
-            continue;
-        long size = KERNEL(pread64, descriptor, path->bytes, MINIMUM(segment->p_filesz, PATH_MAX),
-                           segment->p_offset);
-        path->length = MAXIMUM(size, 0);
-        path->bytes[path->length] = '\0';
-    }
+    if (KERNEL(fstat, descriptor, &status) < 0 ||
+        KERNEL(pread64, descriptor, headers->segments, size, file->e_phoff) != size)
+        return "it is cut short; build it again";
+    return executable_check_segments(headers, status.st_size);
 }
 
 static long open_executable(const char *path)
@@ -73,23 +60,32 @@ static long open_executable(const char *path)
     return result;
 }
 
-static long check_elf(int descriptor)
+// Sets the program's loader, if the file names one.
+static long check_elf(Program *program, int descriptor)
 {
     ElfHeaders headers;
-    if (!loader_read_headers(descriptor, &headers)) {
-        if (memcmp(headers.file.e_ident, ELFMAG, SELFMAG) == 0 && headers.file.e_type != ET_REL &&
-            headers.file.e_machine != EM_X86_64)
-            refuse("it runs a program that is not for x86-64");
+    program->fault = loader_read_headers(descriptor, &headers);
+    if (executable_is_foreign(&headers.file))
+        refuse("it runs a program that is not for x86-64");
+    if (program->fault)
         return -ENOEXEC;
+    const Elf64_Phdr *name = executable_find_segment(&headers, PT_INTERP);
+    if (name && !program->loader.length) {
+        KERNEL(pread64, descriptor, program->loader.bytes, name->p_filesz, name->p_offset);
+        program->loader.length = name->p_filesz;
     }
-    Text interpreter;
-    read_interpreter(descriptor, &headers, &interpreter);
-    return interpreter.length ? KERNEL(access, interpreter.bytes, X_OK) : 0;
+    return 0;
 }
 
-static bool is_blank(char letter)
+static long check_loader(Program *program)
 {
-    return letter == ' ' || letter == '\t';
+    program->culprit = program->loader.bytes;
+    long descriptor = open_executable(program->culprit);
+    if (descriptor < 0)
+        return descriptor;
+    long result = check_elf(program, descriptor);
+    KERNEL(close, descriptor);
+    return result ? -ELIBBAD : 0;
 }
 
 static void prepend(Program *program, const char *word)
@@ -98,45 +94,40 @@ static void prepend(Program *program, const char *word)
     program->prefix[0] = word;
 }
 
-// The line names an interpreter, and whatever follows that is one argument.
 static bool follow_script(Program *program, char *line)
 {
-    char *name = line + 2, *end = name;
-    while (*end && *end != '\n')
-        end++;
-    while (is_blank(end[-1]))
-        end--;
-    *end = '\0';
-    while (is_blank(*name))
-        name++;
-    char *rest = name;
-    while (*rest && !is_blank(*rest))
-        rest++;
-    while (is_blank(*rest))
-        *rest++ = '\0';
+    ScriptLine script;
+    program->fault = executable_split_line(line, &script);
+    if (program->fault)
+        return false;
     if (program->prefix_count == 0)
         prepend(program, program->path);
-    if (*rest)
-        prepend(program, rest);
-    prepend(program, name);
-    program->executable = name;
-    return *name;
+    if (script.argument)
+        prepend(program, script.argument);
+    prepend(program, script.interpreter);
+    program->executable = script.interpreter;
+    return true;
 }
 
 long loader_resolve(Program *program, const char *path)
 {
     *program = (Program){.path = path, .executable = path};
     for (size_t depth = 0;; depth++) {
+        program->culprit = program->executable;
         long descriptor = open_executable(program->executable);
+        if (descriptor == -ENOENT && depth &&
+            program->culprit[strlen(program->culprit) - 1] == '\r')
+            program->fault =
+                "its name ends in a carriage return; give the script Unix line endings";
         if (descriptor < 0)
             return descriptor;
         char *line = program->lines[depth];
-        KERNEL(pread64, descriptor, line, LOADER_LINE_BYTES - 1, 0);
+        KERNEL(pread64, descriptor, line, EXECUTABLE_LINE_BYTES, 0);
         bool is_script = text_starts_with(line, "#!");
-        long result = is_script ? 0 : check_elf(descriptor);
+        long result = is_script ? 0 : check_elf(program, descriptor);
         KERNEL(close, descriptor);
         if (!is_script)
-            return result;
+            return result || !program->loader.length ? result : check_loader(program);
         if (depth == LOADER_MAX_SCRIPTS)
             return -ELOOP;
         if (!follow_script(program, line))
@@ -162,8 +153,8 @@ static void map_segment(int descriptor, const Elf64_Phdr *segment, uint64_t bias
     map_or_refuse(start, file_end, protection, descriptor, page_floor(segment->p_offset));
     if (segment->p_memsz == segment->p_filesz)
         return;
-    static const char ZEROS[PAGE_BYTES];
-    memory_write(file_end, ZEROS, page_ceiling(file_end) - file_end);
+    if (protection & PROT_WRITE)
+        memset((void *)file_end, 0, page_ceiling(file_end) - file_end);
     map_or_refuse(page_ceiling(file_end), bias + segment->p_vaddr + segment->p_memsz, protection,
                   -1, 0);
 }
@@ -178,16 +169,20 @@ static uint64_t choose_bias(const ElfHeaders *headers, uint64_t hint)
             high = MAXIMUM(high, page_ceiling(segment->p_vaddr + segment->p_memsz));
         }
     }
-    return headers->file.e_type == ET_DYN ? mapping_choose_address(hint, high - low, true) - low
-                                          : 0;
+    if (headers->file.e_type == ET_EXEC)
+        return 0;
+    uint64_t address = mapping_choose_address(hint, high - low, true);
+    if (!address)
+        refuse("its executable is too large to be mapped");
+    return address - low;
 }
 
 static void map_file(const char *path, uint64_t hint, Mapped *mapped)
 {
     ElfHeaders headers;
     long descriptor = KERNEL(open, path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0 || !loader_read_headers(descriptor, &headers))
-        refuse("its executable or its loader is not an x86-64 ELF file");
+    if (descriptor < 0 || loader_read_headers(descriptor, &headers))
+        refuse("its executable changed as it was being started");
     uint64_t bias = choose_bias(&headers, hint), table = headers.file.e_phoff;
     *mapped = (Mapped){bias, bias + headers.file.e_entry, .segment_count = headers.file.e_phnum};
     for (size_t i = 0; i < mapped->segment_count; i++) {
@@ -200,7 +195,6 @@ static void map_file(const char *path, uint64_t hint, Mapped *mapped)
         if (table - segment->p_offset < segment->p_filesz)
             mapped->segments = bias + segment->p_vaddr + table - segment->p_offset;
     }
-    read_interpreter(descriptor, &headers, &mapped->interpreter);
     if (!image.path.length)
         text_set_descriptor_path(&image.path, descriptor);
     KERNEL(close, descriptor);
@@ -231,7 +225,7 @@ static void put_auxiliary_vector(StackWriter *writer, const Program *program, co
     // There is no vDSO, so the guest asks for the time by system call.
     const uint64_t entries[][2] = {{AT_HWCAP, cpu_hardware_capabilities()},
                                    {AT_PAGESZ, PAGE_BYTES},
-                                   {AT_CLKTCK, TICKS_PER_SECOND},
+                                   {AT_CLKTCK, CLOCK_TICKS_PER_SECOND},
                                    {AT_PHDR, mapped->segments},
                                    {AT_PHENT, sizeof(Elf64_Phdr)},
                                    {AT_PHNUM, mapped->segment_count},
@@ -294,10 +288,10 @@ static uint64_t build_stack(const Program *program, char **arguments, char **env
 
 void loader_load(const Program *program, char **arguments, char **environment, Registers *registers)
 {
-    static Mapped executable, interpreter;
+    Mapped executable, interpreter = {0};
     map_file(program->executable, LAYOUT_PROGRAM, &executable);
-    if (executable.interpreter.length)
-        map_file(executable.interpreter.bytes, 0, &interpreter);
+    if (program->loader.length)
+        map_file(program->loader.bytes, 0, &interpreter);
     registers->rip = interpreter.entry ?: executable.entry;
     registers->rsp = build_stack(program, arguments, environment, &executable, interpreter.bias);
     registers->flags = FLAGS_INITIAL;

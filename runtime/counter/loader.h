@@ -1,24 +1,21 @@
 // What the kernel does for exec: following #! lines, mapping the program and building its stack.
 #pragma once
 
-#include <elf.h>
-
+#include "executable.h"
 #include "gate.h"
 
-enum { LOADER_MAX_SEGMENTS = 64, LOADER_MAX_SCRIPTS = 4, LOADER_LINE_BYTES = 256 };
-
-typedef struct {
-    Elf64_Ehdr file;
-    Elf64_Phdr segments[LOADER_MAX_SEGMENTS];
-} ElfHeaders;
+enum { LOADER_MAX_SCRIPTS = 5 };
 
 typedef struct {
     const char *path; // as it was asked for
     const char *executable;
+    Text loader; // empty for a static program
     // For a script, the words that replace its first argument.
     const char *prefix[2 * LOADER_MAX_SCRIPTS + 1];
     size_t prefix_count;
-    char lines[LOADER_MAX_SCRIPTS + 1][LOADER_LINE_BYTES];
+    char lines[LOADER_MAX_SCRIPTS + 1][EXECUTABLE_LINE_BYTES];
+    // If it cannot be run: the file at fault, and a clause where errno does not say enough.
+    const char *culprit, *fault;
 } Program;
 
 typedef struct {
@@ -30,7 +27,8 @@ typedef struct {
     Extent arguments, auxiliary_vector;
 } Image;
 
-bool loader_read_headers(int descriptor, ElfHeaders *headers);
+// Says what is wrong with them, or returns NULL.
+const char *loader_read_headers(int descriptor, ElfHeaders *headers);
 
 // Returns the negated errno with which exec would fail, or 0. Refuses what it cannot run.
 long loader_resolve(Program *program, const char *path);

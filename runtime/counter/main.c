@@ -102,6 +102,17 @@ static const char *search_path(const char *name)
     }
 }
 
+static _Noreturn void fail_to_start(const char *name, const Program *program, int error)
+{
+    fprintf(stderr, "tare-counter: cannot run %s: ", name);
+    if (program->culprit != program->path)
+        fprintf(stderr, "its interpreter %.*s: ", (int)strcspn(program->culprit, "\r"),
+                program->culprit);
+    fprintf(stderr, "%s\n", program->fault ?: strerror(error));
+    output_delete();
+    exit(error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+}
+
 int main(int count, char **words, char **environment)
 {
     if (count == 0)
@@ -118,11 +129,8 @@ int main(int count, char **words, char **environment)
     const char *name = arguments[0], *path = options.inherited ? *arguments++ : search_path(name);
     static Program program;
     long error = path ? loader_resolve(&program, path) : -ENOENT;
-    if (error) {
-        fprintf(stderr, "tare-counter: %s: %s\n", name, strerror(-error));
-        output_delete();
-        return error == -ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
-    }
+    if (error)
+        fail_to_start(name, &program, -error);
 
     cpu_init(options.cpu);
     memcpy(output_header()->cpu, cpu_profile(), strlen(cpu_profile()));

@@ -80,7 +80,7 @@ void modules_map(uint64_t start, uint64_t end, int descriptor, uint64_t file_off
 {
     ElfHeaders elf;
     Text path;
-    if (!options.profile || !loader_read_headers(descriptor, &elf) ||
+    if (!options.profile || loader_read_headers(descriptor, &elf) ||
         !text_set_descriptor_path(&path, descriptor))
         return;
     if (module_count == MAX_MODULES)

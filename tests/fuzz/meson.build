@@ -1,11 +1,14 @@
 fuzzers = []
 foreach name : [
   'callgrind', 'check', 'client_results', 'codspeed_yml', 'config', 'conversation', 'count_output',
-  'cpuprofile', 'folded', 'format', 'harness_report', 'header', 'jitdump', 'mapping',
+  'cpuprofile', 'executable', 'folded', 'format', 'harness_report', 'header', 'jitdump', 'mapping',
   'packed_profile', 'perf_data', 'perf_map', 'perf_script', 'pprof', 'recording', 'results', 'saved',
   'symbols',
 ]
-  source = 'fuzz_' + name + '.c'
+  source = ['fuzz_' + name + '.c']
+  if name == 'executable'
+    source += '../../runtime/counter/executable.c'
+  endif
   # Without libFuzzer they are only compiled, which keeps them sound and lets the linter see them.
   if get_option('fuzzers')
     fuzzers += executable('fuzz_' + name, source, dependencies: core,
