@@ -8,6 +8,8 @@
 
 enum { REGISTER_BASE = 6, REGISTER_STACK = 7, REGISTER_RETURN = 16, MAX_REMEMBERED = 8 };
 enum { OPERATION_DEREFERENCE = 0x06, OPERATION_BASE_PLUS = 0x76 };
+// Version 1 with a sorted table of 32-bit offsets from the header, as every linker writes it.
+enum { USUAL_HEADER = 0x3b031b01, ROW_BYTES = 8 };
 
 enum {
     CFA_NOP,
@@ -35,10 +37,15 @@ enum {
     CFA_RESTORE = 0xc0,
 };
 
+// A read past the end gives zero and sets `overrun`.
 typedef struct {
-    const uint8_t *at;
-    uint64_t code_factor;
-    int64_t data_factor;
+    const uint8_t *at, *end;
+    bool overrun;
+} Reader;
+
+typedef struct {
+    Reader code;
+    uint64_t code_factor, data_factor;
     uint8_t address_encoding;
     uintptr_t location;
     FrameRule rule;
@@ -47,21 +54,31 @@ typedef struct {
     size_t remembered_count;
 } Machine;
 
-static uint64_t read_fixed(const uint8_t **at, size_t size)
+// The next `size` bytes, as a reader of their own.
+static Reader take(Reader *reader, uint64_t size)
+{
+    if (reader->overrun || size > (size_t)(reader->end - reader->at))
+        return *reader = (Reader){reader->end, reader->end, .overrun = true};
+    reader->at += size;
+    return (Reader){reader->at - size, reader->at};
+}
+
+static uint64_t read_fixed(Reader *reader, size_t size)
 {
     uint64_t value = 0;
-    memcpy(&value, *at, size);
-    *at += size;
+    Reader bytes = take(reader, size);
+    if (!bytes.overrun)
+        memcpy(&value, bytes.at, size);
     return value;
 }
 
-static int64_t read_leb128(const uint8_t **at, bool is_signed)
+static uint64_t read_leb128(Reader *reader, bool is_signed)
 {
     uint64_t value = 0;
     unsigned shift = 0;
     uint8_t byte = 0;
     do {
-        byte = *(*at)++;
+        byte = read_fixed(reader, 1);
         value |= (uint64_t)(byte & 0x7f) << shift;
         shift += 7;
     } while (byte & 0x80 && shift < 64);
@@ -70,15 +87,15 @@ static int64_t read_leb128(const uint8_t **at, bool is_signed)
 
 static uint64_t operand(Machine *machine)
 {
-    return read_leb128(&machine->at, false);
+    return read_leb128(&machine->code, false);
 }
 
 // The bits of an encoded pointer, whatever they are relative to.
-static uint64_t read_encoded(const uint8_t **at, uint8_t encoding)
+static uint64_t read_encoded(Reader *reader, uint8_t encoding)
 {
     static const uint8_t SIZES[8] = {8, 0, 2, 4, 8};
-    return SIZES[encoding & 7] ? read_fixed(at, SIZES[encoding & 7])
-                               : (uint64_t)read_leb128(at, false);
+    return SIZES[encoding & 7] ? read_fixed(reader, SIZES[encoding & 7])
+                               : read_leb128(reader, false);
 }
 
 static void set_frame_register(Machine *machine, uint64_t number)
@@ -88,7 +105,7 @@ static void set_frame_register(Machine *machine, uint64_t number)
                                                    : FRAME_LAST;
 }
 
-static void set_saved(Machine *machine, uint64_t number, int64_t factored_offset)
+static void set_saved(Machine *machine, uint64_t number, uint64_t factored_offset)
 {
     if (number == REGISTER_BASE)
         machine->rule.saved_base = factored_offset * machine->data_factor;
@@ -97,14 +114,12 @@ static void set_saved(Machine *machine, uint64_t number, int64_t factored_offset
 // The one expression that compilers write is that of a frame which realigns the stack.
 static void set_frame_expression(Machine *machine)
 {
-    uint64_t size = operand(machine);
-    const uint8_t *at = machine->at;
-    machine->at += size;
+    Reader expression = take(&machine->code, operand(machine));
     machine->rule.kind = FRAME_LAST;
-    if (*at++ != OPERATION_BASE_PLUS)
+    if (read_fixed(&expression, 1) != OPERATION_BASE_PLUS)
         return;
-    machine->rule.offset = read_leb128(&at, true);
-    if (*at++ == OPERATION_DEREFERENCE && at == machine->at)
+    machine->rule.offset = read_leb128(&expression, true);
+    if (read_fixed(&expression, 1) == OPERATION_DEREFERENCE && expression.at == expression.end)
         machine->rule.kind = FRAME_REALIGNED;
 }
 
@@ -112,12 +127,12 @@ static void execute_register_rule(Machine *machine, uint8_t code)
 {
     uint64_t number = operand(machine);
     if (code == CFA_OFFSET_EXTENDED || code == CFA_OFFSET_EXTENDED_SF) {
-        set_saved(machine, number, read_leb128(&machine->at, code == CFA_OFFSET_EXTENDED_SF));
+        set_saved(machine, number, read_leb128(&machine->code, code == CFA_OFFSET_EXTENDED_SF));
         return;
     }
     uint64_t second = code == CFA_REGISTER || code == CFA_EXPRESSION ? operand(machine) : 0;
     if (code == CFA_EXPRESSION)
-        machine->at += second;
+        take(&machine->code, second);
     set_saved(machine, number, 0);
     machine->ended |= number == REGISTER_RETURN && code != CFA_RESTORE_EXTENDED;
 }
@@ -134,7 +149,7 @@ static void execute_state_rule(Machine *machine, uint8_t code)
 
 static void execute(Machine *machine)
 {
-    uint8_t code = *machine->at++;
+    uint8_t code = read_fixed(&machine->code, 1);
     switch (code >= CFA_ADVANCE_LOC ? code & 0xc0 : code) {
     case CFA_NOP:
         break;
@@ -143,7 +158,7 @@ static void execute(Machine *machine)
         break;
     case CFA_ADVANCE_LOC1 ... CFA_ADVANCE_LOC4:
         machine->location +=
-            read_fixed(&machine->at, 1 << (code - CFA_ADVANCE_LOC1)) * machine->code_factor;
+            read_fixed(&machine->code, 1 << (code - CFA_ADVANCE_LOC1)) * machine->code_factor;
         break;
     case CFA_OFFSET:
     case CFA_RESTORE:
@@ -175,80 +190,106 @@ static void execute(Machine *machine)
     }
 }
 
-static void run(Machine *machine, const uint8_t *end, uintptr_t address)
+static void run(Machine *machine, uintptr_t address)
 {
-    while (machine->at < end && machine->location <= address && !machine->ended)
+    Reader *code = &machine->code;
+    while (code->at < code->end && machine->location <= address && !machine->ended)
         execute(machine);
+    machine->ended |= code->overrun;
+}
+
+// From `address` to the end of the object.
+static Reader reader_at(const FrameTables *tables, uintptr_t address)
+{
+    Reader reader = {tables->start, tables->end};
+    take(&reader, address - (uintptr_t)tables->start);
+    return reader;
+}
+
+// What follows the entry's length.
+static Reader entry_at(const FrameTables *tables, uintptr_t address)
+{
+    Reader reader = reader_at(tables, address);
+    return take(&reader, read_fixed(&reader, 4));
+}
+
+static void read_augmentation_data(Machine *machine, Reader letters)
+{
+    Reader data = take(&machine->code, operand(machine));
+    for (char letter; (letter = (char)read_fixed(&letters, 1)) && strchr("RLP", letter);) {
+        uint8_t encoding = read_fixed(&data, 1);
+        if (letter == 'R')
+            machine->address_encoding = encoding;
+        else if (letter == 'P')
+            read_encoded(&data, encoding);
+    }
 }
 
 // Runs the instructions that a group of functions share. Returns whether their entries have
 // augmentation data.
-static bool run_common_entry(Machine *machine, const uint8_t *entry)
+static bool run_common_entry(Machine *machine, Reader entry)
 {
-    uint32_t size = read_fixed(&entry, 4);
-    uint8_t version = entry[4];
-    const char *augmentation = (const char *)entry + 5;
-    machine->at = entry + 5 + strlen(augmentation) + 1;
+    take(&entry, 4); // its id
+    uint8_t version = read_fixed(&entry, 1);
+    Reader letters = take(&entry, strnlen((const char *)entry.at, entry.end - entry.at) + 1);
+    machine->code = entry;
     machine->code_factor = operand(machine);
-    machine->data_factor = read_leb128(&machine->at, true);
+    machine->data_factor = read_leb128(&machine->code, true);
     machine->ended = version > 3 || operand(machine) != REGISTER_RETURN;
-    if (*augmentation == 'z') {
-        uint64_t data_size = operand(machine);
-        const uint8_t *data = machine->at;
-        machine->at += data_size;
-        for (const char *letter = augmentation + 1; *letter && strchr("RLP", *letter); letter++) {
-            uint8_t encoding = *data++;
-            if (*letter == 'R')
-                machine->address_encoding = encoding;
-            else if (*letter == 'P')
-                read_encoded(&data, encoding);
-        }
-    }
-    run(machine, entry + size, UINTPTR_MAX);
-    return *augmentation == 'z';
+    bool is_augmented = read_fixed(&letters, 1) == 'z';
+    if (is_augmented)
+        read_augmentation_data(machine, letters);
+    run(machine, UINTPTR_MAX);
+    return is_augmented;
 }
 
-// The entry of the last function that starts at or before `address`, or NULL.
-static const uint8_t *find_entry(const uint8_t *header, uintptr_t address, uintptr_t *start)
+typedef struct {
+    uintptr_t function, entry;
+} Row;
+
+static Row read_row(const FrameTables *tables, Reader rows, size_t index)
 {
-    // Version 1 with a sorted table of 32-bit offsets from the header, as every linker writes it.
-    static const uint8_t USUAL_FORM[] = {1, 0x1b, 0x03, 0x3b};
-    if (memcmp(header, USUAL_FORM, sizeof USUAL_FORM) != 0)
-        return NULL;
-    const int32_t *words = (const int32_t *)header;
-    const int32_t(*rows)[2] = (const int32_t(*)[2])(words + 3);
+    take(&rows, index * ROW_BYTES);
+    int32_t function = (int32_t)read_fixed(&rows, 4);
+    int32_t entry = (int32_t)read_fixed(&rows, 4);
+    return (Row){(uintptr_t)tables->header + function, (uintptr_t)tables->header + entry};
+}
+
+// That of the last function that starts at or before `address`, or zeros.
+static Row find_row(const FrameTables *tables, uintptr_t address)
+{
+    Reader header = reader_at(tables, (uintptr_t)tables->header);
+    if (read_fixed(&header, 4) != USUAL_HEADER)
+        return (Row){0};
+    take(&header, 4); // where .eh_frame starts
+    Reader rows = take(&header, read_fixed(&header, 4) * ROW_BYTES);
     size_t low = 0;
-    for (size_t high = (uint32_t)words[2]; low < high;) {
+    for (size_t high = (rows.end - rows.at) / ROW_BYTES; low < high;) {
         size_t middle = (low + high) / 2;
-        if ((uintptr_t)header + rows[middle][0] <= address)
+        if (read_row(tables, rows, middle).function <= address)
             low = middle + 1;
         else
             high = middle;
     }
-    if (low == 0)
-        return NULL;
-    *start = (uintptr_t)header + rows[low - 1][0];
-    return header + rows[low - 1][1];
+    return low > 0 ? read_row(tables, rows, low - 1) : (Row){0};
 }
 
-FrameRule frame_rule_find(const uint8_t *header, uintptr_t address)
+FrameRule frame_rule_find(const FrameTables *tables, uintptr_t address)
 {
-    uintptr_t start = 0;
-    const uint8_t *entry = find_entry(header, address, &start);
-    uint32_t size = entry ? read_fixed(&entry, 4) : 0;
-    if (size == 0 || size == UINT32_MAX)
-        return (FrameRule){.kind = FRAME_UNDESCRIBED};
+    Row row = find_row(tables, address);
+    Reader entry = entry_at(tables, row.entry);
+    uintptr_t common_entry = (uintptr_t)entry.at;
+    common_entry -= read_fixed(&entry, 4);
 
     Machine machine = {.rule = {.kind = FRAME_LAST}};
-    const uint8_t *fields = entry;
-    bool augmented = run_common_entry(&machine, entry - read_fixed(&fields, 4));
-    machine.at = fields;
-    read_encoded(&machine.at, machine.address_encoding);
-    if (address - start >= read_encoded(&machine.at, machine.address_encoding))
+    bool is_augmented = run_common_entry(&machine, entry_at(tables, common_entry));
+    read_encoded(&entry, machine.address_encoding); // the function's start, which the row gave
+    if (address - row.function >= read_encoded(&entry, machine.address_encoding))
         return (FrameRule){.kind = FRAME_UNDESCRIBED};
-    uint64_t data_size = augmented ? operand(&machine) : 0;
-    machine.at += data_size;
-    machine.location = start;
-    run(&machine, entry + size, address);
+    if (is_augmented)
+        take(&entry, read_leb128(&entry, false));
+    machine.code = entry;
+    machine.location = row.function;
+    run(&machine, address);
     return machine.ended ? (FrameRule){.kind = FRAME_LAST} : machine.rule;
 }

@@ -18,6 +18,9 @@ typedef struct {
     uint16_t kind;      // FrameKind
 } FrameRule;
 
-// `header` is the loaded .eh_frame_hdr of the object that holds `address`. It is trusted, as it is
-// when an exception is thrown.
-FrameRule frame_rule_find(const uint8_t *header, uintptr_t address);
+typedef struct {
+    const uint8_t *header;      // an object's loaded .eh_frame_hdr
+    const uint8_t *start, *end; // of the mapping around it, outside which nothing is read
+} FrameTables;
+
+FrameRule frame_rule_find(const FrameTables *tables, uintptr_t address);

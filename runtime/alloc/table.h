@@ -1,5 +1,6 @@
 // The file that tare and every recorded process map and share. It is sparse, starts as zeros, and
-// is changed only by atomic operations, so its figures are whole however a process ends.
+// is changed only by atomic operations, so its figures are whole however a process ends. A stray
+// write of the program's can put anything in it, which is why its flags are bytes.
 #pragma once
 
 #include "window.h"
@@ -23,22 +24,22 @@ typedef struct {
     _Atomic uint64_t allocations;
     _Atomic uint64_t bytes;
     _Atomic uint64_t peak;
-    _Atomic bool threaded;
+    _Atomic uint8_t threaded;
 } AllocWindow;
 
 // Two entries may have one name; they add up.
 typedef struct {
-    _Atomic bool ready;
-    _Atomic bool own_malloc;  // it does not call the recorder's
-    _Atomic bool own_new;     // likewise
-    _Atomic int32_t started;  // how often it was the subject of an exec
-    _Atomic int32_t attached; // how often the recorder then found itself loaded
-    _Atomic uint64_t mapped;  // bytes that it took straight from the kernel
-    char name[256];           // of its file, without the directory
+    _Atomic uint8_t ready;
+    _Atomic uint8_t own_malloc; // it does not call the recorder's
+    _Atomic uint8_t own_new;    // likewise
+    _Atomic int32_t started;    // how often it was the subject of an exec
+    _Atomic int32_t attached;   // how often the recorder then found itself loaded
+    _Atomic uint64_t mapped;    // bytes that it took straight from the kernel
+    char name[256];             // of its file, without the directory
 } AllocProgram;
 
 typedef struct {
-    _Atomic bool ready;
+    _Atomic uint8_t ready;
     int32_t pid; // for the generated code of one process, which has no path; otherwise 0
     char path[1024];
 } AllocModule;
@@ -64,7 +65,7 @@ typedef struct {
 typedef struct {
     _Atomic uint32_t state; // the latest window's number times two, plus one while it is open
     bool records_stacks;
-    _Atomic bool shortened_stacks;
+    _Atomic uint8_t shortened_stacks;
     // These may run past their limits.
     _Atomic uint32_t program_count;
     _Atomic uint32_t module_count;

@@ -86,6 +86,16 @@ static uint64_t find_module(const struct link_map *object)
     return module;
 }
 
+static FrameRule find_rule(void *header, uintptr_t address)
+{
+    // Where a program's segments lie apart, each counts as a mapping of its own.
+    struct dl_find_object around;
+    if (!header || _dl_find_object(header, &around) != 0)
+        return (FrameRule){.kind = FRAME_UNDESCRIBED};
+    return frame_rule_find(&(FrameTables){header, around.dlfo_map_start, around.dlfo_map_end},
+                           address);
+}
+
 __attribute__((noinline)) static Site describe(uintptr_t address)
 {
     struct dl_find_object found;
@@ -95,8 +105,7 @@ __attribute__((noinline)) static Site describe(uintptr_t address)
         site.place = intern_module("", getpid()) << ALLOC_ADDRESS_BITS | address;
         return site;
     }
-    if (found.dlfo_eh_frame)
-        site.rule = frame_rule_find(found.dlfo_eh_frame, address - 1);
+    site.rule = find_rule(found.dlfo_eh_frame, address - 1);
     if (_dl_find_object(describe, &own) != 0 || own.dlfo_link_map != found.dlfo_link_map)
         site.place = find_module(found.dlfo_link_map) | (address - found.dlfo_link_map->l_addr);
     return site;

@@ -6,7 +6,7 @@ core_sources += files(
   'count/callgrind_log.c', 'count/callgrind_profile.c', 'count/counter.c', 'count/native.c',
   'count/native_profile.c', 'count/quantity.c', 'count/record_file.c', 'count/source.c',
   'count/stripped_copies.c',
-  'memory/backend.c', 'memory/recording.c', 'memory/stacks.c',
+  'memory/backend.c', 'memory/blind_spots.c', 'memory/recording.c', 'memory/stacks.c',
   'sample/event_rings.c', 'sample/sample_commands.c', 'sample/sampler.c',
   'suite/backend.c', 'suite/client_results.c', 'suite/client_timing.c', 'suite/collect.c',
   'suite/conversation.c', 'suite/fifos.c', 'suite/harness_report.c', 'suite/harness_timing.c',

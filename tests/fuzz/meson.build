@@ -1,5 +1,6 @@
 fuzzers = []
 foreach name : [
+  'allocations',
   'callgrind', 'check', 'client_results', 'codspeed_yml', 'config', 'conversation', 'count_output',
   'cpuprofile', 'executable', 'folded', 'format', 'harness_report', 'header', 'jitdump', 'mapping',
   'packed_profile', 'perf_data', 'perf_map', 'perf_script', 'pprof', 'recording', 'results', 'saved',

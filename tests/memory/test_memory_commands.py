@@ -110,8 +110,9 @@ def test_containers_are_charged_to_the_code_that_fills_them(tare, workers):
     assert found["start_thread"]["total"] >= first["self"]
 
 
-def test_stacks_pass_through_realigned_frames(tare, heap):
-    found = functions(tare, heap, "realigned")
+@pytest.mark.parametrize("layout", [(), ("-no-pie", "-Wl,-z,max-page-size=0x200000")])
+def test_stacks_pass_through_realigned_frames(tare, compiled, layout):
+    found = functions(tare, compiled(PROGRAMS / "heap.c", "-O2", *layout), "realigned")
     assert [found[name]["total"] for name in ("churn", "main", "_start")] == [1, 1, 1]
 
 

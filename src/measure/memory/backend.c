@@ -27,12 +27,10 @@ static bool record_side(Job *job, size_t side, Wanted wanted, GError **error)
     }
     if (wanted.figures)
         recording_add_round(recording, WINDOW_WHOLE, job, side, NULL, 1);
-    if (!wanted.profile)
-        return true;
-    Profile *profile = recording_profile(recording, WINDOW_WHOLE, job, side, error);
-    if (profile)
-        benchmark_take_profile(benchmark, MODE_MEMORY, profile);
-    return profile != NULL;
+    if (wanted.profile)
+        benchmark_take_profile(benchmark, MODE_MEMORY,
+                               recording_profile(recording, WINDOW_WHOLE, job, side));
+    return true;
 }
 
 static bool has_figures(Job *job, size_t side)

@@ -4,12 +4,6 @@
 
 #include "measure/job.h"
 
-typedef struct {
-    int64_t allocations;
-    int64_t allocated_bytes;
-    int64_t peak_heap; // the most that one process held at once of what the window allocated
-} HeapTotals;
-
 // Counts from 1. A recording that is not `windowed` has only the first, open from the start.
 typedef uint32_t WindowId;
 enum { WINDOW_WHOLE = 1 };
@@ -26,23 +20,19 @@ Recording *recording_new(Command *command, RecordingOptions options, GError **er
 void recording_free(Recording *recording);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
 
-// All take effect at once in every process. Opening closes the window before it, and returns 0
+// Both take effect at once in every process. Opening closes the window before it, and returns 0
 // after 65,535 windows.
 WindowId recording_open_window(Recording *recording);
 void recording_close_window(Recording *recording);
-// Goes on with the latest window, to which closing was then a pause.
-void recording_reopen_window(Recording *recording);
 
 // Call once the command has ended. Warns of each program that the recorder could not see into, and
 // returns false if that leaves no figure worth reporting.
 bool recording_check(const Recording *recording, Diagnostics *diagnostics);
 
-HeapTotals recording_totals(const Recording *recording, WindowId window);
 // Adds the window, with count and bytes divided by `iterations`, as one more round of the memory
-// metrics of job_benchmark(job, side, name). See rounds_wanted().
+// metrics of job_benchmark(job, side, name). See rounds_wanted(). Window 0 adds nothing.
 void recording_add_round(const Recording *recording, WindowId window, Job *job, size_t side,
                          const char *name, double iterations);
 // The window's allocation stacks, with names, less the job's skipped objects. The columns are
 // those of the metrics, not divided by any iterations.
-Profile *recording_profile(Recording *recording, WindowId window, Job *job, size_t side,
-                           GError **error);
+Profile *recording_profile(Recording *recording, WindowId window, Job *job, size_t side);

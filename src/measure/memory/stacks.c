@@ -4,6 +4,7 @@
 #include "symbol/stack_builder.h"
 
 enum { COLUMN_ALLOCATIONS, COLUMN_BYTES, COLUMN_PEAK };
+static const char UNKNOWN[] = "[unknown]";
 
 static const char *const STANDARD_MODULES[] = {
     "libc.so", "libc-2.", "ld-linux", "libstdc++.so", "libc++.so", "libc++abi.so", "libgcc_s.so",
@@ -72,7 +73,7 @@ static StackId push_place(Reader *reader, StackId caller, uint64_t place)
     size_t index = (place >> ALLOC_ADDRESS_BITS) - 1;
     uint64_t call = (place & ((1ULL << ALLOC_ADDRESS_BITS) - 1)) - 1;
     if (index >= ALLOC_MAX_MODULES)
-        return profile_push_function(reader->profile, caller, "[unknown]");
+        return profile_push_function(reader->profile, caller, UNKNOWN);
     const AllocModule *module = &reader->table->modules[index];
     if (module->pid) {
         JitCode *code =
@@ -139,11 +140,12 @@ static void add_nodes(Reader *reader, uint32_t window)
 }
 
 // Keeps the profile's totals those of the metrics.
-static void add_remainder(Profile *profile, size_t column, int64_t total, const char *name)
+static void add_remainder(Profile *profile, size_t column, int64_t total)
 {
-    int64_t rest = total - profile_total(profile, column);
+    int64_t rest = cost_subtract(total, profile_total(profile, column));
     if (rest > 0)
-        profile_add_cost(profile, profile_push_function(profile, STACK_EMPTY, name), column, rest);
+        profile_add_cost(profile, profile_push_function(profile, STACK_EMPTY, UNKNOWN), column,
+                         rest);
 }
 
 Profile *allocation_stacks_read(const AllocTable *table, uint32_t window, StackNames names)
@@ -160,8 +162,8 @@ Profile *allocation_stacks_read(const AllocTable *table, uint32_t window, StackN
     add_nodes(&reader, window);
 
     const AllocWindow *totals = &table->windows[window];
-    add_remainder(profile, COLUMN_ALLOCATIONS, totals->allocations, "[unknown]");
-    add_remainder(profile, COLUMN_BYTES, totals->bytes, "[unknown]");
-    add_remainder(profile, COLUMN_PEAK, totals->peak, "[unknown]");
+    add_remainder(profile, COLUMN_ALLOCATIONS, totals->allocations);
+    add_remainder(profile, COLUMN_BYTES, totals->bytes);
+    add_remainder(profile, COLUMN_PEAK, totals->peak);
     return profile;
 }

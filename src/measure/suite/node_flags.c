@@ -19,11 +19,9 @@ void node_flags_ask(Command *command, const char *directory)
     command_setenv(command, "__CODSPEED_NODE_CORE_INTROSPECTION_PATH__", path);
 }
 
-GStrv node_flags_answer(const char *directory)
+GStrv node_flags_parse(const char *text, size_t length)
 {
-    g_autofree char *path = answer_path(directory);
-    g_autofree char *text = file_read_text(path, LARGEST_ANSWER_BYTES, NULL);
-    g_autoptr(json_t) answer = text ? json_parse(text, strlen(text), NULL) : NULL;
+    g_autoptr(json_t) answer = json_parse(text, length, NULL);
     if (!answer)
         return NULL;
     const json_t *list = json_object_get(answer, "flags");
@@ -34,6 +32,13 @@ GStrv node_flags_answer(const char *directory)
             g_strv_builder_add(flags, flag);
     }
     return g_strv_builder_end(flags);
+}
+
+GStrv node_flags_answer(const char *directory)
+{
+    g_autofree char *path = answer_path(directory);
+    g_autofree char *text = file_read_text(path, LARGEST_ANSWER_BYTES, NULL);
+    return text ? node_flags_parse(text, strlen(text)) : NULL;
 }
 
 // NODE_OPTIONS does not take that flag, and test runners give their workers flags of their own.
@@ -59,20 +64,16 @@ static bool put_stand_in_on_path(Command *command, const char *const *flags, con
     if (!real_path)
         return true;
 
-    g_autoptr(GString) script = g_string_new("#!/bin/sh\nexec");
-    for (ssize_t i = -1; i < 0 || flags[i]; i++) {
-        g_autofree char *word = g_shell_quote(i < 0 ? real_path : flags[i]);
-        g_string_append_printf(script, " %s", word);
-    }
-    g_string_append(script, " \"$@\"\n");
+    g_autofree char *program = g_shell_quote(real_path);
+    g_autofree char *words = command_line(flags);
+    g_autofree char *script = g_strdup_printf("#!/bin/sh\nexec %s %s \"$@\"\n", program, words);
 
     g_autofree char *folder = g_build_filename(directory, "bin", NULL);
     g_autofree char *path = g_build_filename(folder, "node", NULL);
     if (mkdir(folder, 0700) != 0)
         return fail_errno(error, "cannot make %s", folder);
     command_prepend_env(command, "PATH", folder, ':');
-    return g_file_set_contents_full(path, script->str, (gssize)script->len,
-                                    G_FILE_SET_CONTENTS_NONE, 0700, error);
+    return g_file_set_contents_full(path, script, -1, G_FILE_SET_CONTENTS_NONE, 0700, error);
 }
 
 bool node_flags_apply(Command *command, const char *const *flags, bool is_profiled,

@@ -10,6 +10,8 @@
 void node_flags_ask(Command *command, const char *directory);
 // NULL if nothing answered.
 GStrv node_flags_answer(const char *directory);
+// The flags in an answer, or NULL if it is not JSON.
+GStrv node_flags_parse(const char *text, size_t length);
 
 // Keeps V8 from inlining in any node that the command starts. Nothing tells a sampler of inlined
 // JavaScript, so a function would otherwise vanish into its caller.

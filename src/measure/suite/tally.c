@@ -24,7 +24,7 @@ static void add_rounds(Job *job, size_t side, const Launch *launch, const Counte
         if (launch->counts)
             counter_add_round(counter, side, result->name, launch->counts, result->region,
                               result->iterations);
-        else if (is_visible && result->heap_window)
+        else if (is_visible)
             recording_add_round(launch->recording, result->heap_window, job, side, result->name,
                                 result->iterations);
         if (launch->recording && is_node)
@@ -75,9 +75,8 @@ static Profile *profile_of(Job *job, size_t side, const Launch *launch, const Re
                            GError **error)
 {
     g_autoptr(Profile) whole =
-        launch->counts
-            ? counts_profile(launch->counts, result->region, error)
-            : recording_profile(launch->recording, result->heap_window, job, side, error);
+        launch->counts ? counts_profile(launch->counts, result->region, error)
+                       : recording_profile(launch->recording, result->heap_window, job, side);
     if (!whole)
         return NULL;
     if (launch->recording)
