@@ -4,8 +4,8 @@ import re
 
 # A module includes only its own headers and those of rows above it.
 ROWS = [
-    {"base"},
-    {"stats", "model", "git", "check"},
+    {"base", "stats"},
+    {"model", "git", "check"},
     {"config", "symbol", "compare"},
     {"format"},
     {"trace", "store"},

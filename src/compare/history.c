@@ -1,5 +1,7 @@
 #include "compare/history.h"
 
+#include "stats/summary.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -19,13 +21,6 @@ const char *history_present_name(GHashTable *renamed, const char *name)
     return name;
 }
 
-static double median(const double *values, size_t count)
-{
-    g_autoptr(Metric) holder = metric_new("", "", 0, 0);
-    g_array_append_vals(holder->rounds, values, count);
-    return metric_value(holder);
-}
-
 // From the differences between neighbours, which a few steps hardly disturb.
 static double noise_of(const double *logs, size_t count)
 {
@@ -33,7 +28,7 @@ static double noise_of(const double *logs, size_t count)
     g_autofree double *differences = g_new(double, count);
     for (size_t i = 1; i < count; i++)
         differences[i - 1] = fabs(logs[i] - logs[i - 1]);
-    return median(differences, count - 1) / MEDIAN_DIFFERENCE_IN_DEVIATIONS;
+    return sample_median(differences, count - 1) / MEDIAN_DIFFERENCE_IN_DEVIATIONS;
 }
 
 // The shift in level at `at`, if it counts, or 0. A noisy one must hold for two points each side.
@@ -45,8 +40,8 @@ static double shift_at(const double *logs, size_t count, size_t level_start, siz
     size_t after = MIN(window, count - at);
     if (noise > 0 && MIN(before, after) < 2)
         return 0;
-    double from = median(logs + at - before, before);
-    double shift = median(logs + at, after) - from;
+    double from = sample_median(logs + at - before, before);
+    double shift = sample_median(logs + at, after) - from;
     double bar = fmax(least, DEVIATIONS * noise * sqrt(1.0 / before + 1.0 / after));
     if (shift == 0 || fabs(shift) < bar)
         return 0;
@@ -75,7 +70,7 @@ double history_find_changes(GArray *points, double threshold, bool exact)
         stepped += shift;
     }
     size_t ends = noise > 0 ? MIN(2 * WINDOW, count / 3) : 1;
-    double drift = median(logs + count - ends, ends) - median(logs, ends) - stepped;
+    double drift = sample_median(logs + count - ends, ends) - sample_median(logs, ends) - stepped;
     double bar = fmax(fmax(least, 1e-9), DEVIATIONS * noise * sqrt(2.0 / ends));
     return fabs(drift) >= bar ? exp(drift) : 0;
 }
@@ -147,7 +142,7 @@ static void fold_commits(GArray *points)
         values[count++] = all[i].value;
         if (i + 1 < points->len && g_str_equal(all[i].run->commit, all[i + 1].run->commit))
             continue;
-        all[kept++] = (Point){all[i].run, median(values, count)};
+        all[kept++] = (Point){all[i].run, sample_median(values, count)};
         count = 0;
     }
     g_array_set_size(points, kept);

@@ -19,13 +19,8 @@ typedef struct {
 
 static double spread_of(const Metric *metric)
 {
-    double least = INFINITY;
-    double most = -INFINITY;
-    for (size_t i = 0; i < metric->rounds->len; i++) {
-        least = fmin(least, g_array_index(metric->rounds, double, i));
-        most = fmax(most, g_array_index(metric->rounds, double, i));
-    }
-    return most - least;
+    Extremes extremes = metric_extremes(metric);
+    return extremes.most - extremes.least;
 }
 
 static void weigh_pair(Evidence *evidence, const Metric *base, const Metric *head)

@@ -1,5 +1,7 @@
 #include "model/metric.h"
 
+#include "stats/summary.h"
+
 #include <math.h>
 
 Metric *metric_new(const char *name, const char *unit, Mode mode, Sampling sampling)
@@ -31,21 +33,19 @@ void metric_add_round(Metric *metric, double value)
     g_array_append_val(metric->rounds, value);
 }
 
-static int ascending(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 double metric_value(const Metric *metric)
 {
-    size_t count = metric->rounds->len;
-    if (count == 0)
-        return NAN;
-    g_autofree double *sorted = g_memdup2(metric->rounds->data, count * sizeof(double));
-    qsort(sorted, count, sizeof(double), ascending);
-    return sorted[(count - 1) / 2] / 2 + sorted[count / 2] / 2;
+    return sample_median((const double *)metric->rounds->data, metric->rounds->len);
+}
+
+Extremes metric_extremes(const Metric *metric)
+{
+    Extremes extremes = {INFINITY, -INFINITY};
+    for (size_t i = 0; i < metric->rounds->len; i++) {
+        extremes.least = fmin(extremes.least, g_array_index(metric->rounds, double, i));
+        extremes.most = fmax(extremes.most, g_array_index(metric->rounds, double, i));
+    }
+    return extremes;
 }
 
 const char *sampling_name(Sampling sampling)

@@ -41,5 +41,10 @@ void metric_add_round(Metric *metric, double value);
 // The median, or NaN without rounds.
 double metric_value(const Metric *metric);
 
+typedef struct {
+    double least, most;
+} Extremes;
+Extremes metric_extremes(const Metric *metric);
+
 // "exact", "counted", "alone", "in-turn", "duet".
 const char *sampling_name(Sampling sampling);

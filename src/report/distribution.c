@@ -79,7 +79,7 @@ static double within_bucket(const Observed *observed, const Bucket *bucket, doub
     return low + (high - low) * fraction;
 }
 
-static double observed_quantile(const Observed *observed, double fraction)
+double distribution_estimate(const Observed *observed, double fraction)
 {
     double rank = fraction * (double)observed->count;
     for (size_t i = 0; i < observed->buckets->len; i++) {
@@ -97,7 +97,7 @@ static Distribution of_observed(const Observed *observed)
         return (Distribution){0};
     Distribution distribution = {observed->count, observed->minimum, observed->maximum};
     for (size_t i = 0; i < PERCENTILE_COUNT; i++)
-        distribution.percentiles[i] = observed_quantile(observed, PERCENTILES[i] / 100.0);
+        distribution.percentiles[i] = distribution_estimate(observed, PERCENTILES[i] / 100.0);
     lay_out_bins(&distribution);
     for (size_t i = 0; i < observed->buckets->len; i++) {
         const Bucket *bucket = &g_array_index(observed->buckets, Bucket, i);

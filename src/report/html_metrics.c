@@ -1,7 +1,9 @@
 #include "report/html_metrics.h"
 
 #include "compare/findings.h"
+#include "report/distribution.h"
 #include "report/phrases.h"
+#include "stats/summary.h"
 
 #include <math.h>
 
@@ -49,12 +51,6 @@ json_t *html_lone_metrics(const Benchmark *benchmark, bool is_base)
     return list;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    double first = *(const double *)left, second = *(const double *)right;
-    return (first > second) - (first < second);
-}
-
 static void append_value(json_t *values, double value)
 {
     if (isfinite(value))
@@ -65,31 +61,14 @@ static json_t *rounds_json(const Metric *metric)
 {
     if (!metric || metric->rounds->len == 0)
         return json_null();
-    g_autoptr(GArray) sorted = g_array_copy(metric->rounds);
-    g_array_sort(sorted, ascending);
-    size_t count = MIN(sorted->len, MOST_VALUES);
+    size_t all = metric->rounds->len;
+    g_autofree double *sorted = sorted_copy((const double *)metric->rounds->data, all);
+    size_t count = MIN(all, MOST_VALUES);
     json_t *values = json_array();
     for (size_t i = 0; i < count; i++)
-        append_value(values,
-                     g_array_index(sorted, double, i *(sorted->len - 1) / MAX(count - 1, 1)));
-    return json_pack("{s:I, s:o, s:o}", "count", (json_int_t)sorted->len, "median",
+        append_value(values, sorted[i * (all - 1) / MAX(count - 1, 1)]);
+    return json_pack("{s:I, s:o, s:o}", "count", (json_int_t)all, "median",
                      json_amount(metric_value(metric)), "values", values);
-}
-
-// As if the values in each bucket were evenly spread.
-static double observed_quantile(const Observed *observed, double fraction)
-{
-    double rank = fraction * (double)observed->count;
-    for (size_t i = 0; i < observed->buckets->len; i++) {
-        const Bucket *bucket = &g_array_index(observed->buckets, Bucket, i);
-        if (rank < (double)bucket->count) {
-            double value =
-                bucket->low + (bucket->high - bucket->low) * rank / (double)bucket->count;
-            return CLAMP(value, observed->minimum, observed->maximum);
-        }
-        rank -= (double)bucket->count;
-    }
-    return observed->maximum;
 }
 
 static json_t *observed_json(const Observed *observed)
@@ -98,9 +77,9 @@ static json_t *observed_json(const Observed *observed)
         return json_null();
     json_t *values = json_array();
     for (int i = 0; i < MOST_VALUES; i++)
-        append_value(values, observed_quantile(observed, i / (MOST_VALUES - 1.0)));
+        append_value(values, distribution_estimate(observed, i / (MOST_VALUES - 1.0)));
     return json_pack("{s:I, s:o, s:o}", "count", (json_int_t)observed->count, "median",
-                     json_amount(observed_quantile(observed, 0.5)), "values", values);
+                     json_amount(distribution_estimate(observed, 0.5)), "values", values);
 }
 
 static const Observed *find_observed(const Benchmark *benchmark, const Observed *like)
@@ -121,11 +100,8 @@ static const Metric *find_metric(const Benchmark *benchmark, const Metric *like)
 
 static bool varies(const Metric *metric)
 {
-    for (size_t i = 1; metric && i < metric->rounds->len; i++) {
-        if (g_array_index(metric->rounds, double, i) != g_array_index(metric->rounds, double, 0))
-            return true;
-    }
-    return false;
+    Extremes extremes = metric ? metric_extremes(metric) : (Extremes){0};
+    return extremes.least < extremes.most;
 }
 
 static json_t *spread_take(const char *title, const char *unit, const char *noun, bool decides,

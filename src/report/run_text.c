@@ -6,8 +6,6 @@
 #include "report/notes.h"
 #include "report/phrases.h"
 
-#include <math.h>
-
 static char *describe_rounds(const Metric *metric)
 {
     if (metric->sampling == SAMPLING_EXACT)
@@ -15,14 +13,9 @@ static char *describe_rounds(const Metric *metric)
                               : g_strdup("exact");
     if (metric->rounds->len < 2)
         return g_strdup("one value");
-    double least = INFINITY;
-    double most = -INFINITY;
-    for (size_t i = 0; i < metric->rounds->len; i++) {
-        least = fmin(least, g_array_index(metric->rounds, double, i));
-        most = fmax(most, g_array_index(metric->rounds, double, i));
-    }
-    g_autofree char *from = format_quantity(least, metric->unit);
-    g_autofree char *to = format_quantity(most, metric->unit);
+    Extremes extremes = metric_extremes(metric);
+    g_autofree char *from = format_quantity(extremes.least, metric->unit);
+    g_autofree char *to = format_quantity(extremes.most, metric->unit);
     return g_strdup_printf("median of %u, %s to %s", metric->rounds->len, from, to);
 }
 
