@@ -117,6 +117,12 @@ const char *path_below(const char *directory, const char *path)
     return path + length + (path[length] == '/');
 }
 
+bool directory_has(const char *directory, const char *name)
+{
+    g_autofree char *path = g_build_filename(directory, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
 bool directory_make(const char *path, GError **error)
 {
     return g_mkdir_with_parents(path, 0777) == 0 || fail_errno(error, "cannot make %s", path);

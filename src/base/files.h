@@ -17,6 +17,7 @@ bool file_write(const char *path, const void *data, size_t size, GError **error)
 char *file_find_above(const char *name, const char *top);
 // What follows `directory` and its slash in `path`: "" if they are equal, NULL if it is elsewhere.
 const char *path_below(const char *directory, const char *path);
+bool directory_has(const char *directory, const char *name);
 // Makes the directory and any above it.
 bool directory_make(const char *path, GError **error);
 

@@ -123,13 +123,6 @@ static bool await_exec(pid_t pid, int control, const Command *command,
     return fail(error, TARE_ERROR_FAILED, "cannot run %s: %s", command->argv[0], reason);
 }
 
-static int take_fd(int *fd)
-{
-    int taken = *fd;
-    *fd = -1;
-    return taken;
-}
-
 bool spawn(const Command *command, const ProcessOptions *options, Spawned *child, GError **error)
 {
     g_assert(options->passed_count <= MOST_PASSED_FDS);
@@ -144,12 +137,12 @@ bool spawn(const Command *command, const ProcessOptions *options, Spawned *child
     if (pid == 0)
         become(program, command, options, &channels);
 
-    close(take_fd(&channels.control[1]));
+    close(g_steal_fd(&channels.control[1]));
     if (!await_exec(pid, channels.control[0], command, options, error)) {
         kill(pid, SIGKILL);
         TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
         return false;
     }
-    *child = (Spawned){pid, take_fd(&channels.output[0]), take_fd(&channels.capture[0])};
+    *child = (Spawned){pid, g_steal_fd(&channels.output[0]), g_steal_fd(&channels.capture[0])};
     return true;
 }

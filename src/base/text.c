@@ -84,6 +84,15 @@ char *text_shorten(const char *text, size_t characters)
     return g_strconcat(valid, "...", NULL);
 }
 
+void strv_extend(GStrv *list, const char *const *more)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)*list);
+    g_strv_builder_addv(builder, (const char **)more);
+    g_strfreev(*list);
+    *list = g_strv_builder_end(builder);
+}
+
 size_t text_width(const char *text)
 {
     size_t width = 0;

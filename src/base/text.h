@@ -17,6 +17,9 @@ void text_append_lines(GString *out, const char *indent, const char *text);
 // At most that many characters of it, and "..." if there were more.
 char *text_shorten(const char *text, size_t characters);
 
+// Appends copies of NULL-terminated `more` to the list.
+void strv_extend(GStrv *list, const char *const *more);
+
 // Terminal columns taken by valid UTF-8.
 size_t text_width(const char *text);
 

@@ -23,15 +23,6 @@ Config *config_for_command(const char *name, const char *const *argv, bool is_su
     return config;
 }
 
-static void extend(GStrv *list, const char *const *more)
-{
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_addv(builder, (const char **)*list);
-    g_strv_builder_addv(builder, (const char **)more);
-    g_strfreev(*list);
-    *list = g_strv_builder_end(builder);
-}
-
 static bool blame(const char *flag, GError **error)
 {
     g_prefix_error(error, "--%s: ", flag);
@@ -72,10 +63,10 @@ static bool apply_flags(const Arguments *arguments, Spec *spec, GError **error)
             return fail(error, TARE_ERROR_USAGE, "--env takes NAME or NAME=VALUE");
         spec_setenv(spec, parts[0], parts[1]);
     }
-    extend(&spec->skip_objects, arguments_values(arguments, "skip-object"));
-    extend(&spec->skip_values, arguments_values(arguments, "skip-value"));
-    extend(&spec->headers, arguments_values(arguments, "header"));
-    extend(&spec->mappings, arguments_values(arguments, "mapping"));
+    strv_extend(&spec->skip_objects, arguments_values(arguments, "skip-object"));
+    strv_extend(&spec->skip_values, arguments_values(arguments, "skip-value"));
+    strv_extend(&spec->headers, arguments_values(arguments, "header"));
+    strv_extend(&spec->mappings, arguments_values(arguments, "mapping"));
     if (arguments_has(arguments, "header") && !arguments_has(arguments, "mode"))
         spec->modes |= 1U << MODE_CALLS;
     return true;

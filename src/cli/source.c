@@ -85,14 +85,10 @@ static bool load_stored(Source *source, const Arguments *arguments, const char *
     return id && (source->run = store_load(store, id, error));
 }
 
-static void keep_matching(Run *run, const char *const *filters)
+static bool is_filtered_out(const Benchmark *benchmark, const void *filters)
 {
-    for (size_t i = run ? run->benchmarks->len : 0; i-- > 0;) {
-        const Benchmark *benchmark = run->benchmarks->pdata[i];
-        if (!filters_match(filters, benchmark->name) &&
-            !(benchmark->suite && filters_match(filters, benchmark->suite)))
-            run_remove(run, benchmark->name);
-    }
+    return !filters_match(filters, benchmark->name) &&
+           !(benchmark->suite && filters_match(filters, benchmark->suite));
 }
 
 Source *source_load(const Arguments *arguments, const char *word, GError **error)
@@ -104,8 +100,10 @@ Source *source_load(const Arguments *arguments, const char *word, GError **error
     if (!(is_file ? load_file(source, word, error) : load_stored(source, arguments, word, error)))
         return NULL;
     const char *const *filters = arguments_values(arguments, "filter");
-    keep_matching(source->base, filters);
-    keep_matching(source->run, filters);
+    if (source->base)
+        run_remove_where(source->base, is_filtered_out, filters);
+    if (source->run)
+        run_remove_where(source->run, is_filtered_out, filters);
     if (*filters && source->run && source->run->benchmarks->len == 0) {
         fail(error, TARE_ERROR_USAGE, "no benchmark of %s matches --filter",
              word ?: "the latest run");

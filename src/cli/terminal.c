@@ -27,8 +27,9 @@ void terminal_progress(const char *activity)
 {
     if (!is_capable(STDERR_FILENO))
         return;
-    g_autofree char *line = text_printable(activity ?: "");
     size_t width = terminal_width(STDERR_FILENO) ?: 80;
+    g_autofree char *start = text_shorten(activity ?: "", width);
+    g_autofree char *line = text_printable(start);
     while (text_width(line) >= width)
         *g_utf8_prev_char(line + strlen(line)) = '\0';
     fprintf(stderr, "\r\033[K%s", line);

@@ -222,13 +222,14 @@ static bool add_entry(Loader *loader, const Node *entry, GError **error)
         return node_fail(entry, error, "a benchmark is a mapping, like {name: a, run: ./a}");
     const Node *matrix = node_get(entry, "matrix");
     size_t combinations = 1;
-    if (matrix && !check_matrix(entry, matrix, &combinations, error))
+    g_autoptr(GHashTable) values = g_hash_table_new(g_str_hash, g_str_equal);
+    if (matrix && !(check_weight(loader, entry, values, error) &&
+                    check_matrix(entry, matrix, &combinations, error)))
         return false;
     if (loader->config->specs->len + combinations > CONFIG_MOST_BENCHMARKS)
         return node_fail(entry, error, "more than %d benchmarks; make the matrix smaller",
                          CONFIG_MOST_BENCHMARKS);
 
-    g_autoptr(GHashTable) values = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t combination = 0; combination < combinations; combination++) {
         // The last variable changes fastest.
         size_t rest = combination;

@@ -53,14 +53,6 @@ static void replace_text(char **field, char *text)
     *field = text;
 }
 
-static void append_take(GStrv *list, char *text)
-{
-    size_t length = g_strv_length(*list);
-    *list = g_renew(char *, *list, length + 2);
-    (*list)[length] = text;
-    (*list)[length + 1] = NULL;
-}
-
 // One text stands for a list of one.
 static GStrv texts_of(const Node *value, const Key *key, GError **error)
 {
@@ -97,9 +89,12 @@ READER(read_script)
 READER(read_list)
 {
     g_auto(GStrv) texts = texts_of(value, key, error);
-    for (char **text = texts; text && *text; text++)
-        append_take(field, words_fill(*text, target->values, false));
-    return texts != NULL;
+    if (!texts)
+        return false;
+    for (char **text = texts; *text; text++)
+        replace_text(text, words_fill(*text, target->values, false));
+    strv_extend(field, (const char **)texts);
+    return true;
 }
 
 READER(read_switch)
@@ -131,8 +126,12 @@ READER(read_pairing)
 // A variable without a value is passed on from tare's own environment.
 READER(read_environment)
 {
+    enum { MOST_VARIABLES = 2000 };
     if (!expect_mapping(value, key, "{LEVEL: 3}", error))
         return false;
+    if (value->keys->len > MOST_VARIABLES)
+        return node_fail(value, error, "more than %d variables; pass such data in a file",
+                         MOST_VARIABLES);
     for (size_t i = 0; i < value->keys->len; i++) {
         const Node *name = value->keys->pdata[i];
         const Node *setting = value->items->pdata[i];

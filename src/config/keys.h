@@ -1,4 +1,4 @@
-// The keys of tare.yml and the reading of their values. Only config.c uses this.
+// The keys of tare.yml and the reading of their values.
 #pragma once
 
 #include "config/config.h"

@@ -1,5 +1,6 @@
 #include "config/starter.h"
 
+#include "base/files.h"
 #include "base/json.h"
 
 #include <glib.h>
@@ -22,8 +23,7 @@ static const char *guess_build(const char *directory)
         {"package.json", "npm run build --if-present"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(BUILDS); i++) {
-        g_autofree char *marker = g_build_filename(directory, BUILDS[i][0], NULL);
-        if (g_file_test(marker, G_FILE_TEST_EXISTS))
+        if (directory_has(directory, BUILDS[i][0]))
             return BUILDS[i][1];
     }
     return NULL;

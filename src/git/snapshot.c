@@ -35,17 +35,11 @@ void snapshot_free(Snapshot *snapshot)
     g_free(snapshot);
 }
 
-static bool has_repository(const char *directory)
-{
-    g_autofree char *marker = g_build_filename(directory, ".git", NULL);
-    return g_file_test(marker, G_FILE_TEST_EXISTS);
-}
-
 // A submodule that the work tree no longer has may still be kept under .git/modules, by name.
 static char *find_submodule(const Snapshot *parent, const char *path)
 {
     g_autofree char *checked_out = g_build_filename(parent->directory, path, NULL);
-    if (has_repository(checked_out))
+    if (directory_has(checked_out, ".git"))
         return g_steal_pointer(&checked_out);
     g_autofree char *blob = g_strconcat(parent->commit ?: "", ":.gitmodules", NULL);
     g_auto(GStrv) entries =
@@ -111,7 +105,9 @@ static bool find_submodules(Snapshot *snapshot, bool of_work_tree, Diagnostics *
         *path++ = '\0';
         g_auto(GStrv) words = g_strsplit(*entry, " ", 3);
         g_autofree char *place = g_build_filename(snapshot->directory, path, NULL);
-        const char *commit = !of_work_tree ? words[2] : has_repository(place) ? NULL : words[1];
+        const char *commit = !of_work_tree                  ? words[2]
+                             : directory_has(place, ".git") ? NULL
+                                                            : words[1];
         if (!add_submodule(snapshot, path, commit, diagnostics, error))
             return false;
     }
@@ -366,7 +362,7 @@ static bool apply_overlay(const Snapshot *snapshot, const char *directory, bool 
 
 bool snapshot_export(const Snapshot *snapshot, const char *directory, GError **error)
 {
-    bool updates = has_repository(directory);
+    bool updates = directory_has(directory, ".git");
     if (!directory_make(directory, error) || !remove_overlay(directory, error) ||
         !make_repository(snapshot, directory, error) ||
         (snapshot->commit && !check_out(snapshot, directory, error)) ||

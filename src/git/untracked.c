@@ -7,22 +7,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool holds(const char *directory, const char *name)
-{
-    g_autofree char *path = g_build_filename(directory, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
 bool untracked_is_installation(const char *path)
 {
-    return g_str_has_suffix(path, "/node_modules") || holds(path, "pyvenv.cfg") ||
-           holds(path, "conda-meta");
+    return g_str_has_suffix(path, "/node_modules") || directory_has(path, "pyvenv.cfg") ||
+           directory_has(path, "conda-meta");
 }
 
 // A copy of CMake's build directory would go on building the original's sources.
 static bool is_generated(const char *path)
 {
-    return untracked_is_installation(path) || holds(path, "CMakeCache.txt");
+    return untracked_is_installation(path) || directory_has(path, "CMakeCache.txt");
 }
 
 // Of the directories in which nothing is tracked.

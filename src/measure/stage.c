@@ -98,13 +98,7 @@ static bool check_command(const Stage *stage, GError **error)
         return fail(error, TARE_ERROR_FAILED, "its directory %s does not exist",
                     stage->spec->directory ?: ".");
     g_autofree char *program = command_find_program(command, error);
-    g_autofree char *local = g_build_filename(command->directory, command->argv[0], NULL);
-    if (!program && !strchr(command->argv[0], '/') &&
-        g_file_test(local, G_FILE_TEST_IS_EXECUTABLE) && !g_file_test(local, G_FILE_TEST_IS_DIR)) {
-        g_clear_error(error);
-        return fail(error, TARE_ERROR_FAILED, "cannot run %s: it is not on PATH; write ./%s",
-                    command->argv[0], command->argv[0]);
-    }
+
     return program != NULL;
 }
 

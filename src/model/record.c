@@ -92,15 +92,21 @@ static gboolean widen_environment(void *name, void *value, void *run)
     return false;
 }
 
+static bool is_in(const Benchmark *benchmark, const void *run)
+{
+    return run_find(run, benchmark->name) != NULL;
+}
+
+static bool has_failed_in(const Benchmark *benchmark, const void *run)
+{
+    return is_in(benchmark, run) && run_find(run, benchmark->name)->status != STATUS_OK;
+}
+
 // A suite that fails as a whole does so in every shard; one such failure is enough.
 static void absorb(Run *into, Run *from)
 {
-    for (size_t i = from->benchmarks->len; i-- > 0;) {
-        const Benchmark *benchmark = from->benchmarks->pdata[i];
-        const Benchmark *known = run_find(into, benchmark->name);
-        if (known)
-            run_remove(known->status == STATUS_OK ? into : from, benchmark->name);
-    }
+    run_remove_where(from, has_failed_in, into);
+    run_remove_where(into, is_in, from);
     run_move_benchmarks(into, from);
     diagnostics_merge(into->diagnostics, from->diagnostics);
     g_tree_foreach(from->environment, widen_environment, into);

@@ -104,6 +104,20 @@ void run_remove(Run *run, const char *name)
     g_ptr_array_remove(run->benchmarks, benchmark);
 }
 
+void run_remove_where(Run *run, bool (*unwanted)(const Benchmark *benchmark, const void *data),
+                      const void *data)
+{
+    gsize count = 0;
+    g_autofree Benchmark **benchmarks = (Benchmark **)g_ptr_array_steal(run->benchmarks, &count);
+    g_hash_table_remove_all(run->by_name);
+    for (size_t i = 0; i < count; i++) {
+        if (unwanted(benchmarks[i], data))
+            benchmark_free(benchmarks[i]);
+        else
+            adopt(run, benchmarks[i]);
+    }
+}
+
 bool run_rename(Run *run, Benchmark *benchmark, const char *name)
 {
     if (run_find(run, name))

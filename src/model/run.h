@@ -67,6 +67,8 @@ Benchmark *run_find(const Run *run, const char *name);
 // The benchmark of that name, added if it is new.
 Benchmark *run_benchmark(Run *run, const char *name);
 void run_remove(Run *run, const char *name);
+void run_remove_where(Run *run, bool (*unwanted)(const Benchmark *benchmark, const void *data),
+                      const void *data);
 // False if the name is taken.
 bool run_rename(Run *run, Benchmark *benchmark, const char *name);
 // Moves every benchmark of `from`, none of whose names `into` may have.

@@ -61,9 +61,6 @@ void old_base_excuse(const Workshop *workshop, const Tree *tree, Run *base, Run 
         "commit the benchmarks, and compare later changes with that",
         "the base lacks this file and tare.yml and does not build, so there is nothing "
         "to compare with");
-    while (base->benchmarks->len > 0) {
-        const Benchmark *last = base->benchmarks->pdata[base->benchmarks->len - 1];
-        g_autofree char *name = g_strdup(last->name);
-        run_remove(base, name);
-    }
+    g_autoptr(Run) discarded = run_new(NULL);
+    run_move_benchmarks(discarded, base);
 }
