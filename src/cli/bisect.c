@@ -5,7 +5,7 @@
 #include "cli/invocation.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
-#include "git/git.h"
+#include "git/revisions.h"
 #include "git/search.h"
 #include "report/comparison_text.h"
 #include "report/phrases.h"

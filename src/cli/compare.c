@@ -3,6 +3,7 @@
 #include "cli/invocation.h"
 #include "config/words.h"
 #include "git/git.h"
+#include "git/revisions.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 #include "cli/invocation.h"
 #include "cli/output.h"
 #include "git/git.h"
-#include "measure/environment.h"
+#include "measure/machine.h"
 #include "measure/sample/sampler.h"
 #include "report/table.h"
 #include "store/store.h"
@@ -96,7 +96,7 @@ static bool check_project(Examination *examination)
 static void describe_machine(Examination *examination)
 {
     g_autoptr(Run) run = run_new("tare");
-    environment_describe(run);
+    machine_describe(run);
     double load = 0;
     getloadavg(&load, 1);
     record(examination, "machine", true,

@@ -3,7 +3,7 @@
 #include "cli/output.h"
 #include "cli/project.h"
 #include "cli/source.h"
-#include "git/git.h"
+#include "git/revisions.h"
 #include "report/phrases.h"
 #include "store/store.h"
 

@@ -3,8 +3,10 @@
 #include "base/error.h"
 #include "cli/invocation.h"
 #include "compare/acceptance.h"
+#include "config/absolute_paths.h"
 #include "git/git.h"
-#include "measure/environment.h"
+#include "git/revisions.h"
+#include "measure/machine.h"
 #include "measure/tree/old_base.h"
 #include "store/store.h"
 
@@ -17,7 +19,7 @@ static Record *record_begin(const Invocation *invocation, const char *const *lab
         runs[side]->time = runs[0]->time;
         runs[side]->label = g_strdup(labels[side]);
         runs[side]->session = g_strdup(session);
-        environment_describe(runs[side]);
+        machine_describe(runs[side]);
     }
     Record *record = record_new(count > 1 ? runs[0] : NULL, runs[count - 1]);
     record->shard = invocation->shard;
@@ -54,9 +56,9 @@ static Tree *obtain(const Invocation *invocation, const Revision *revision, Run 
         snapshot_take(workshop->work_tree, revision->commit, workshop->diagnostics, error);
     if (!snapshot)
         return NULL;
-    run->commit = g_strdup(snapshot_commit(snapshot));
+    run->commit = g_strdup(snapshot->commit);
     run->dirty = snapshot_is_dirty(snapshot);
-    digest_add(sources, snapshot_tracked_digest(snapshot));
+    digest_add(sources, snapshot->tracked_digest);
     return tree_obtain(workshop, snapshot, revision->label, error);
 }
 
@@ -96,38 +98,6 @@ static void apply_trailers(const Invocation *invocation, Record *record)
     }
 }
 
-static bool mentions(const char *text, const char *directory)
-{
-    for (const char *at = text; at && (at = strstr(at, directory)); at++) {
-        char next = at[strlen(directory)];
-        if ((at == text || strchr(" \t\n'\"=:", at[-1])) && (!next || strchr("/ \t\n'\";:", next)))
-            return true;
-    }
-    return false;
-}
-
-// It may be meant, as for one input to both sides, so it is neither refused nor redirected.
-static void check_absolute_paths(const Invocation *invocation)
-{
-    const char *work_tree = invocation->project->root;
-    if (!work_tree)
-        return;
-    const Config *config = invocation->config;
-    bool found = mentions(config->build, work_tree);
-    for (size_t i = 0; i < config->specs->len && !found; i++) {
-        const Spec *spec = config->specs->pdata[i];
-        g_autofree char *line = g_strjoinv(" ", spec->argv);
-        found = mentions(line, work_tree) || mentions(spec->directory, work_tree) ||
-                mentions(spec->service_run, work_tree);
-    }
-    if (found)
-        diagnostics_warn(config->diagnostics, "absolute-path", "tare.yml",
-                         "make paths to your code relative to tare.yml",
-                         "it names %s, so both sides use the work tree's files there and no "
-                         "change in them can show",
-                         work_tree);
-}
-
 Record *invocation_measure_revisions(Invocation *invocation, const Revision *base,
                                      const Revision *head, GError **error)
 {
@@ -153,8 +123,8 @@ Record *invocation_measure_revisions(Invocation *invocation, const Revision *bas
 
     Site sites[] = {site_in(invocation, base_tree ?: head_tree, record->base),
                     site_in(invocation, head_tree, record->head)};
-    if (base)
-        check_absolute_paths(invocation);
+    if (base && invocation->project->root)
+        absolute_paths_check(invocation->config, invocation->project->root);
     g_autoptr(GHashTable) base_names = names_declared_in(base_config);
     invocation->plan.base_names = base_names;
     bool measured = measure(invocation, record, sites + !base, error);

@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "cli/project.h"
 #include "git/git.h"
+#include "git/revisions.h"
 #include "report/history_report.h"
 #include "report/html.h"
 

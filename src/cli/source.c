@@ -4,7 +4,7 @@
 #include "cli/output.h"
 #include "cli/project.h"
 #include "format/format.h"
-#include "git/git.h"
+#include "git/revisions.h"
 #include "measure/selection.h"
 #include "store/saved.h"
 #include "store/store.h"

@@ -1,3 +1,3 @@
 core_sources += files(
-  'git.c', 'search.c', 'snapshot.c', 'untracked.c',
+  'export.c', 'git.c', 'revisions.c', 'search.c', 'snapshot.c', 'untracked.c',
 )

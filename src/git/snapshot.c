@@ -3,23 +3,12 @@
 #include "base/copy.h"
 #include "base/error.h"
 #include "base/files.h"
-#include "base/process.h"
 #include "git/git.h"
+#include "git/revisions.h"
 #include "git/untracked.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
-
-struct Snapshot {
-    char *path;      // within the enclosing snapshot
-    char *directory; // where git is asked: a work tree, or a submodule's bare directory
-    char *commit;
-    GPtrArray *changed;   // paths at which the work tree differs from the commit
-    size_t tracked_count; // the first so many; the rest are untracked
-    GPtrArray *submodules;
-    char *digest, *tracked_digest;
-};
 
 void snapshot_free(Snapshot *snapshot)
 {
@@ -214,7 +203,7 @@ static char *digest_all(const Snapshot *snapshot)
         digest_add(digest, stamp);
     }
     for (size_t i = 0; i < snapshot->submodules->len; i++)
-        digest_add(digest, snapshot_digest(snapshot->submodules->pdata[i]));
+        digest_add(digest, ((const Snapshot *)snapshot->submodules->pdata[i])->digest);
     return g_strdup(g_checksum_get_string(digest));
 }
 
@@ -234,11 +223,6 @@ Snapshot *snapshot_take(const char *root, const char *commit, Diagnostics *diagn
     return g_steal_pointer(&snapshot);
 }
 
-const char *snapshot_commit(const Snapshot *snapshot)
-{
-    return snapshot->commit;
-}
-
 bool snapshot_is_dirty(const Snapshot *snapshot)
 {
     for (size_t i = 0; i < snapshot->submodules->len; i++) {
@@ -246,133 +230,4 @@ bool snapshot_is_dirty(const Snapshot *snapshot)
             return true;
     }
     return snapshot->changed->len > 0;
-}
-
-const char *snapshot_digest(const Snapshot *snapshot)
-{
-    return snapshot->digest;
-}
-
-const char *snapshot_tracked_digest(const Snapshot *snapshot)
-{
-    return snapshot->tracked_digest;
-}
-
-static bool put(const char *directory, const char *name, const char *text, GError **error)
-{
-    g_autofree char *path = g_build_filename(directory, ".git", name, NULL);
-    g_autofree char *parent = g_path_get_dirname(path);
-    g_autofree char *lines = g_strconcat(text, *text ? "\n" : "", NULL);
-    return directory_make(parent, error) && file_write(path, lines, strlen(lines), error);
-}
-
-static bool make_repository(const Snapshot *snapshot, const char *directory, GError **error)
-{
-    g_autofree char *answer =
-        git_ask(snapshot->directory,
-                GIT_WORDS("--work-tree=.", "rev-parse", "--show-object-format",
-                          "--path-format=absolute", "--git-common-dir"),
-                error);
-    if (!answer)
-        return false;
-    g_auto(GStrv) facts = g_strsplit(answer, "\n", 2);
-    g_autofree char *format = g_strconcat("--object-format=", facts[0], NULL);
-    g_autofree char *objects = g_build_filename(facts[1], "objects", NULL);
-    g_autofree char *shallow_path = g_build_filename(facts[1], "shallow", NULL);
-    g_autofree char *shallow = file_read_text(shallow_path, SIZE_MAX, NULL);
-    g_autofree char *tags = git_ask(snapshot->directory,
-                                    GIT_WORDS("--work-tree=.", "for-each-ref",
-                                              "--format=%(objectname) %(refname)", "refs/tags"),
-                                    NULL);
-    g_autofree char *made = git_ask(
-        directory,
-        GIT_WORDS("-c", "init.defaultRefFormat=files", "init", "-q", "--template=", format), error);
-    return made && put(directory, "objects/info/alternates", objects, error) &&
-           put(directory, "packed-refs", tags ?: "", error) &&
-           (!shallow || put(directory, "shallow", g_strchomp(shallow), error)) &&
-           (!snapshot->commit || put(directory, "HEAD", snapshot->commit, error));
-}
-
-// The user's repository does the work, so that its filters apply and a partial clone can fetch,
-// but into another work tree and another index.
-static bool check_out(const Snapshot *snapshot, const char *directory, GError **error)
-{
-    g_autofree char *work_tree = g_strconcat("--work-tree=", directory, NULL);
-    g_autofree char *index = g_build_filename(directory, ".git", "index", NULL);
-    g_autoptr(Command) command = git_command(
-        snapshot->directory,
-        GIT_WORDS(work_tree, "-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c",
-                  "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "read-tree", "-u",
-                  "--reset", "--no-recurse-submodules", snapshot->commit));
-    command_setenv(command, "GIT_INDEX_FILE", index);
-    g_autoptr(GString) output = command_output(command, error);
-    return output != NULL;
-}
-
-// The changes of an earlier export are listed in this file, to be taken back.
-static const char OVERLAY[] = "tare-overlay";
-
-static bool remove_overlay(const char *directory, GError **error)
-{
-    g_autofree char *list_path = g_build_filename(directory, ".git", OVERLAY, NULL);
-    g_autofree char *list = file_read_text(list_path, SIZE_MAX, NULL);
-    g_auto(GStrv) lines = g_strsplit(list ?: "", "\n", -1);
-    for (char **line = lines; *line && **line; line++) {
-        g_autofree char *name = g_strcompress(*line);
-        g_autofree char *path = g_build_filename(directory, name, NULL);
-        if (!tree_remove(path, error))
-            return false;
-    }
-    return true;
-}
-
-// An untracked file may be left from an old build, and must not look newer than the sources. Where
-// an earlier export is updated, though, an untracked source must not look older than its output.
-static void keep_age(const char *from, const char *to, bool updates)
-{
-    struct stat status;
-    if (lstat(from, &status) == 0 && (!updates || status.st_mode & S_IXUSR ||
-                                      g_str_has_suffix(from, ".o") || g_str_has_suffix(from, ".a")))
-        utimensat(AT_FDCWD, to, (struct timespec[]){status.st_atim, status.st_mtim},
-                  AT_SYMLINK_NOFOLLOW);
-}
-
-// All removals come first, since a file may have replaced a directory or the reverse.
-static bool apply_overlay(const Snapshot *snapshot, const char *directory, bool updates,
-                          GError **error)
-{
-    g_autoptr(GString) list = g_string_new(NULL);
-    for (size_t i = 0; i < snapshot->changed->len; i++) {
-        g_autofree char *escaped = g_strescape(snapshot->changed->pdata[i], NULL);
-        g_string_append_printf(list, "%s\n", escaped);
-    }
-    if (!put(directory, OVERLAY, list->str, error) || !remove_overlay(directory, error))
-        return false;
-    for (size_t i = 0; i < snapshot->changed->len; i++) {
-        const char *name = snapshot->changed->pdata[i];
-        g_autofree char *from = g_build_filename(snapshot->directory, name, NULL);
-        g_autofree char *to = g_build_filename(directory, name, NULL);
-        if (!copy_file(from, to, error))
-            return false;
-        if (i >= snapshot->tracked_count)
-            keep_age(from, to, updates);
-    }
-    return true;
-}
-
-bool snapshot_export(const Snapshot *snapshot, const char *directory, GError **error)
-{
-    bool updates = directory_has(directory, ".git");
-    if (!directory_make(directory, error) || !remove_overlay(directory, error) ||
-        !make_repository(snapshot, directory, error) ||
-        (snapshot->commit && !check_out(snapshot, directory, error)) ||
-        !apply_overlay(snapshot, directory, updates, error))
-        return false;
-    for (size_t i = 0; i < snapshot->submodules->len; i++) {
-        const Snapshot *submodule = snapshot->submodules->pdata[i];
-        g_autofree char *place = g_build_filename(directory, submodule->path, NULL);
-        if (!snapshot_export(submodule, place, error))
-            return false;
-    }
-    return true;
 }

@@ -1,7 +1,7 @@
-// The surroundings of a measurement: the variables that programs get, and a record of the machine.
+// The variables that builds and measured programs get.
 #pragma once
 
-#include "model/run.h"
+#include <glib.h>
 
 // For what is measured: only the variables by which programs and libraries are found, and fixed
 // values for those that would move a count.
@@ -14,6 +14,3 @@ char *environment_place_in(const char *work_tree, const char *path);
 // Points paths under the user's work tree at `root` instead, or both sides would load the same
 // files. Only the variables that list paths are changed.
 GStrv environment_relocate(GStrv environment, const char *work_tree, const char *root);
-
-// Notes CPU, libc and the like in the run.
-void environment_describe(Run *run);

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "git/git.h"
+#include "git/revisions.h"
 
 #include <stdlib.h>
 #include <string.h>

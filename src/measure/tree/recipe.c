@@ -76,7 +76,7 @@ char *recipe_digest(const Workshop *workshop, const Snapshot *snapshot, GStrv sh
                     GError **error)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
-    digest_add(digest, snapshot_digest(snapshot));
+    digest_add(digest, snapshot->digest);
     digest_add(digest, workshop->trees_directory);
     digest_add(digest, workshop->subdirectory);
     digest_add(digest, workshop->config->build);

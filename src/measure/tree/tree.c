@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/process.h"
+#include "git/export.h"
 #include "measure/environment.h"
 #include "measure/tree/dependencies.h"
 #include "measure/tree/manifest.h"

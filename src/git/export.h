@@ -1,0 +1,9 @@
+// A snapshot as files in a directory of their own.
+#pragma once
+
+#include "git/snapshot.h"
+
+// Lays the files out in `directory`, with a small repository of their own that borrows the user's
+// objects, so that `git describe` works there and the user's repository learns nothing of it. An
+// earlier export there is brought up to date, and files that a build added stay.
+bool snapshot_export(const Snapshot *snapshot, const char *directory, GError **error);
