@@ -170,6 +170,7 @@ void invocation_free(Invocation *invocation)
 {
     if (!invocation)
         return;
+    workshop_clear(&invocation->workshop);
     config_free(invocation->config);
     selection_free(invocation->selection);
     g_free(invocation->cache_directory);

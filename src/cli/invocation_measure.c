@@ -46,10 +46,10 @@ static bool check_store(const Invocation *invocation, GError **error)
     return store != NULL;
 }
 
-static Tree *obtain(const Invocation *invocation, const Revision *revision, Run *run,
-                    GChecksum *sources, GError **error)
+static Tree *obtain(Invocation *invocation, const Revision *revision, Run *run, GChecksum *sources,
+                    GError **error)
 {
-    const Workshop *workshop = &invocation->workshop;
+    Workshop *workshop = &invocation->workshop;
     if (!invocation->project->root)
         return tree_build_in_place(workshop, error);
     g_autoptr(Snapshot) snapshot =

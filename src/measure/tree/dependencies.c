@@ -143,9 +143,9 @@ static WalkStep mirror_entry(const char *path, const struct stat *status, void *
     return done ? WALK_ON : WALK_FAILED;
 }
 
-bool dependencies_provide(const Workshop *workshop, GStrv shared, const char *root, GError **error)
+bool dependencies_provide(const Workshop *workshop, const char *root, GError **error)
 {
-    for (char **name = shared; *name; name++) {
+    for (char **name = workshop->shared; *name; name++) {
         g_autofree char *path = g_build_filename(workshop->work_tree, *name, NULL);
         g_autofree char *copy = g_build_filename(root, *name, NULL);
         g_autofree char *parent = g_path_get_dirname(copy);
@@ -174,9 +174,9 @@ static void check_lock_files(const Workshop *workshop, const char *shared, const
     }
 }
 
-void dependencies_check(const Workshop *workshop, GStrv shared, const char *root)
+void dependencies_check(const Workshop *workshop, const char *root)
 {
-    for (char **name = shared; *name; name++) {
+    for (char **name = workshop->shared; *name; name++) {
         g_autofree char *path = g_build_filename(workshop->work_tree, *name, NULL);
         if (is_dependency_directory(path))
             check_lock_files(workshop, *name, root);

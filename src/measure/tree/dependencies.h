@@ -9,9 +9,9 @@
 
 // Relative to the work tree.
 GStrv dependencies_find(const Workshop *workshop, GError **error);
-bool dependencies_provide(const Workshop *workshop, GStrv shared, const char *root, GError **error);
+bool dependencies_provide(const Workshop *workshop, const char *root, GError **error);
 // Warns where sharing hides a difference between the sides.
-void dependencies_check(const Workshop *workshop, GStrv shared, const char *root);
+void dependencies_check(const Workshop *workshop, const char *root);
 
 // Whether it is a tool's cache, which changes by itself.
 bool dependencies_is_cache(const char *path);

@@ -72,8 +72,18 @@ static WalkStep add_dependency(const char *path, const struct stat *status, void
     return WALK_ON;
 }
 
-char *recipe_digest(const Workshop *workshop, const Snapshot *snapshot, GStrv shared,
-                    GError **error)
+char *recipe_digest_shared(const char *work_tree, GStrv shared, GError **error)
+{
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    for (char **name = shared; *name; name++) {
+        g_autofree char *path = g_build_filename(work_tree, *name, NULL);
+        if (!walk(path, add_dependency, digest, error))
+            return NULL;
+    }
+    return g_strdup(g_checksum_get_string(digest));
+}
+
+char *recipe_digest(const Workshop *workshop, const Snapshot *snapshot)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
     digest_add(digest, snapshot->digest);
@@ -82,10 +92,6 @@ char *recipe_digest(const Workshop *workshop, const Snapshot *snapshot, GStrv sh
     digest_add(digest, workshop->config->build);
     add_environment(digest, workshop->config->build ?: "");
     add_tools(digest);
-    for (char **name = shared; *name; name++) {
-        g_autofree char *path = g_build_filename(workshop->work_tree, *name, NULL);
-        if (!walk(path, add_dependency, digest, error))
-            return NULL;
-    }
+    digest_add(digest, workshop->shared_digest);
     return g_strdup(g_checksum_get_string(digest));
 }

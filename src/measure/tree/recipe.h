@@ -3,5 +3,6 @@
 
 #include "measure/tree/tree.h"
 
-char *recipe_digest(const Workshop *workshop, const Snapshot *snapshot, GStrv shared,
-                    GError **error);
+char *recipe_digest(const Workshop *workshop, const Snapshot *snapshot);
+// The part of it that is the workshop's `shared_digest`.
+char *recipe_digest_shared(const char *work_tree, GStrv shared, GError **error);

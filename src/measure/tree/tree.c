@@ -119,15 +119,30 @@ static Tree *tree_new(void)
     return tree;
 }
 
-Tree *tree_obtain(const Workshop *workshop, const Snapshot *snapshot, const char *label,
-                  GError **error)
+static bool survey_dependencies(Workshop *workshop, GError **error)
+{
+    workshop->shared = workshop->shared ?: dependencies_find(workshop, error);
+    if (workshop->shared && !workshop->shared_digest)
+        workshop->shared_digest =
+            recipe_digest_shared(workshop->work_tree, workshop->shared, error);
+    return workshop->shared_digest != NULL;
+}
+
+void workshop_clear(Workshop *workshop)
+{
+    g_strfreev(workshop->shared);
+    g_free(workshop->shared_digest);
+}
+
+Tree *tree_obtain(Workshop *workshop, const Snapshot *snapshot, const char *label, GError **error)
 {
     g_autofree char *activity = g_strdup_printf("preparing %s", label);
     workshop->show_progress(activity);
-    g_auto(GStrv) shared = dependencies_find(workshop, error);
-    g_autofree char *recipe = shared ? recipe_digest(workshop, snapshot, shared, error) : NULL;
+    if (!survey_dependencies(workshop, error))
+        return NULL;
+    g_autofree char *recipe = recipe_digest(workshop, snapshot);
     g_autoptr(Tree) tree = tree_new();
-    int slot = recipe ? claim_slot(workshop, recipe, tree, error) : -1;
+    int slot = claim_slot(workshop, recipe, tree, error);
     if (slot < 0)
         return NULL;
     tree->root = slot_path(workshop->trees_directory, slot, "");
@@ -140,12 +155,12 @@ Tree *tree_obtain(const Workshop *workshop, const Snapshot *snapshot, const char
         if (!tree_remove(manifest, error) || (!updates && !tree_remove(tree->root, error)) ||
             !snapshot_export(snapshot, tree->root, error) ||
             !directory_make(tree->directory, error) ||
-            !dependencies_provide(workshop, shared, tree->root, error) ||
+            !dependencies_provide(workshop, tree->root, error) ||
             !build(workshop, tree, label, error) ||
             (!tree->build_failure && !manifest_write(manifest, recipe, tree->root, error)))
             return NULL;
     }
-    dependencies_check(workshop, shared, tree->root);
+    dependencies_check(workshop, tree->root);
     tree->python_path = python_search_path(workshop, tree->root);
     mark_used(manifest);
     return g_steal_pointer(&tree);
@@ -153,9 +168,8 @@ Tree *tree_obtain(const Workshop *workshop, const Snapshot *snapshot, const char
 
 void tree_renew(const Workshop *workshop, const Snapshot *snapshot)
 {
-    g_auto(GStrv) shared = dependencies_find(workshop, NULL);
-    g_autofree char *recipe = shared ? recipe_digest(workshop, snapshot, shared, NULL) : NULL;
-    for (int slot = 0; recipe && slot < MOST_SLOTS; slot++) {
+    g_autofree char *recipe = recipe_digest(workshop, snapshot);
+    for (int slot = 0; slot < MOST_SLOTS; slot++) {
         g_autofree char *manifest = slot_path(workshop->trees_directory, slot, ".built");
         if (manifest_is_for(manifest, recipe))
             mark_used(manifest);

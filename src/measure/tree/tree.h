@@ -14,7 +14,12 @@ typedef struct {
     const Config *config;
     Diagnostics *diagnostics;
     void (*show_progress)(const char *activity);
+    // Owned. They are found for the first tree, since node_modules takes long to walk.
+    GStrv shared; // see dependencies.h
+    char *shared_digest;
 } Workshop;
+
+void workshop_clear(Workshop *workshop);
 
 typedef struct {
     char *root;
@@ -26,12 +31,11 @@ typedef struct {
 } Tree;
 
 // No other tare process, and no other Tree, uses it until it is freed. `label` is for messages.
-Tree *tree_obtain(const Workshop *workshop, const Snapshot *snapshot, const char *label,
-                  GError **error);
+Tree *tree_obtain(Workshop *workshop, const Snapshot *snapshot, const char *label, GError **error);
 void tree_free(Tree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
 
-// Marks the snapshot's tree, if there is one, as just used.
+// Marks the snapshot's tree, if there is one, as just used. A tree must have been obtained before.
 void tree_renew(const Workshop *workshop, const Snapshot *snapshot);
 
 // Runs the build where the files are, for a project outside git.
