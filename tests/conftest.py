@@ -1,5 +1,6 @@
 """Fixtures for every scenario test. TARE_BUILD names the build directory under test."""
 
+import functools
 import json
 import os
 import shlex
@@ -28,10 +29,14 @@ os.environ.update(
 )
 
 
+@functools.cache
+def has_asan():
+    return b"__asan_init" in (BUILD / "tare").read_bytes()
+
+
 def caps():
     # ASan reserves terabytes of address space and is several times slower.
-    is_sanitized = b"__asan_init" in (BUILD / "tare").read_bytes()
-    return ["prlimit", *(["--cpu=100"] if is_sanitized else [f"--as={1 << 30}", "--cpu=20"])]
+    return ["prlimit", *(["--cpu=100"] if has_asan() else [f"--as={1 << 30}", "--cpu=20"])]
 
 
 class Tare:
@@ -97,6 +102,11 @@ def root():
 @pytest.fixture(scope="session")
 def build():
     return BUILD
+
+
+@pytest.fixture(scope="session")
+def is_sanitized():
+    return has_asan()
 
 
 @pytest.fixture

@@ -41,7 +41,13 @@ static GBytes *read_descriptor(int fd, const char *path, size_t limit, GError **
         return read_stream(fd, path, limit, error);
     if ((size_t)status.st_size > limit)
         return refuse_size(path, limit, error);
-    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(fd, false, NULL);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(fd, false, &cause);
+    if (g_error_matches(cause, G_FILE_ERROR, G_FILE_ERROR_NOMEM)) {
+        fail(error, TARE_ERROR_SYSTEM, "%s: larger than the memory that `ulimit -v` leaves", path);
+        return NULL;
+    }
+    // Some file systems cannot map their files.
     return mapped ? g_mapped_file_get_bytes(mapped) : read_stream(fd, path, limit, error);
 }
 

@@ -83,7 +83,7 @@ static int show_history(const Arguments *arguments, const Project *project, Stor
     g_autoptr(GString) text = style->markup == STYLE_HTML
                                   ? html_history(history, subjects, diagnostics)
                                   : history_text(history, subjects, style, rows);
-    g_autoptr(json_t) series = history_json(history, subjects);
+    g_autoptr(json_t) series = style->markup == STYLE_JSON ? history_json(history, subjects) : NULL;
     return output_plain(arguments, style, text, "history", series, diagnostics, error);
 }
 
@@ -103,7 +103,7 @@ static int run_log(const Arguments *arguments, GError **error)
         return EXIT_UNABLE;
     g_autoptr(GString) text =
         runs_text(summaries, &style, arguments_has(arguments, "all") ? SIZE_MAX : USUAL_ROWS);
-    g_autoptr(json_t) runs = runs_json(summaries);
+    g_autoptr(json_t) runs = style.markup == STYLE_JSON ? runs_json(summaries) : NULL;
     return output_plain(arguments, &style, text, "runs", runs, NULL, error);
 }
 

@@ -1,12 +1,14 @@
 // Finds the command, runs it, and turns its error into a message and an exit status.
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/terminal.h"
 
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 static const Subcommand *const SUBCOMMANDS[] = {
@@ -104,10 +106,26 @@ static int dispatch(char **words, GError **error)
     return run_subcommand(words[0], rest, error);
 }
 
+// GLib ends the program when an allocation fails, and would do so with a core dump.
+static void end_on_exhaustion(const char *domain, GLogLevelFlags level, const char *message,
+                              void *data)
+{
+    if (!strstr(message, " allocat")) {
+        g_log_default_handler(domain, level, message, data);
+        return;
+    }
+    fputs("tare: out of memory; raise the limit that `ulimit -v` shows, or use smaller input\n",
+          stderr);
+    _exit(EXIT_UNABLE);
+}
+
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
     // Inherited as ignored, it would make the kernel discard children's exit statuses.
     signal(SIGCHLD, SIG_DFL);
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, end_on_exhaustion, NULL);
+    // Jansson would go on without the member that it had no room for.
+    json_set_alloc_funcs(g_malloc, g_free);
 
     g_autoptr(GError) error = NULL;
     int status = dispatch(argv + 1, &error);

@@ -1,5 +1,6 @@
 core_sources += files(
-  'absolute_paths.c', 'codspeed.c', 'config.c', 'edit.c', 'keys.c', 'starter.c', 'words.c', 'yaml.c',
+  'absolute_paths.c', 'codspeed.c', 'config.c', 'edit.c', 'keys.c', 'starter.c', 'words.c',
+  'yaml.c',
 )
 
 core_sources += custom_target(input: 'workflow.yml', output: 'workflow_template.c',

@@ -8,6 +8,7 @@
 
 #include <string.h>
 
+enum { LARGEST_BYTES = 1 << 30, MOST_METRICS = 10000 };
 static const char MARK[] = "tare_format";
 
 static json_t *write_profiles(const Benchmark *benchmark)
@@ -72,13 +73,21 @@ static bool read_profiles(Benchmark *benchmark, const json_t *profiles, GError *
     return true;
 }
 
+static bool check_size(const json_t *benchmark, GError **error)
+{
+    return (json_array_size(json_object_get(benchmark, "metrics")) <= MOST_METRICS &&
+            json_array_size(json_object_get(benchmark, "observed")) <= MOST_METRICS) ||
+           fail(error, TARE_ERROR_BAD_DATA, "a benchmark has more than %d metrics", MOST_METRICS);
+}
+
 static Run *read_run(const json_t *object, GError **error)
 {
     g_autoptr(Run) run = codec_read_run(object, error);
     const json_t *benchmarks = json_object_get(object, "benchmarks");
     for (size_t i = 0; run && i < json_array_size(benchmarks); i++) {
         const json_t *item = json_array_get(benchmarks, i);
-        Benchmark *benchmark = codec_read_benchmark(run, item, error);
+        Benchmark *benchmark =
+            check_size(item, error) ? codec_read_benchmark(run, item, error) : NULL;
         if (!benchmark || !read_profiles(benchmark, json_object_get(item, "profiles"), error))
             return NULL;
     }
@@ -107,6 +116,12 @@ Record *saved_parse(const void *data, size_t size, GError **error)
              "not a saved run; write one with --save, which keeps more than --format json does");
         return NULL;
     }
+    if (size > LARGEST_BYTES) {
+        fail(error, TARE_ERROR_BAD_DATA,
+             "a saved run may have %d GiB; split the work with --shard or --filter",
+             LARGEST_BYTES >> 30);
+        return NULL;
+    }
     size_t length = 0;
     g_autofree char *text = text_decode(data, size, &length);
     g_autoptr(json_t) document = json_parse(text, length, error);
@@ -124,7 +139,7 @@ Record *saved_parse(const void *data, size_t size, GError **error)
 
 Record *saved_read(const char *path, GError **error)
 {
-    g_autoptr(GBytes) bytes = file_read(path, SAVED_LARGEST_BYTES, error);
+    g_autoptr(GBytes) bytes = file_read(path, LARGEST_BYTES, error);
     if (!bytes)
         return NULL;
     Record *record = saved_parse(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);

@@ -3,8 +3,6 @@
 
 #include "model/record.h"
 
-enum { SAVED_LARGEST_BYTES = 1 << 30 };
-
 GString *saved_write(const Record *record);
 
 // Whether the data starts as such a file does.

@@ -241,10 +241,10 @@ static Run *read_run(sqlite3_stmt *row, GError **error)
     return run;
 }
 
-static bool read_benchmark(Run *run, sqlite3_stmt *row, int column, GError **error)
+static Benchmark *read_benchmark(Run *run, sqlite3_stmt *row, int column, GError **error)
 {
     g_autoptr(json_t) body = column_json(row, column, error);
-    return body && codec_read_benchmark(run, body, error);
+    return body ? codec_read_benchmark(run, body, error) : NULL;
 }
 
 static bool load_contents(Store *store, Run *run, GError **error)
@@ -327,6 +327,17 @@ GArray *store_list(Store *store, GError **error)
     return finished(store, error) ? g_steal_pointer(&summaries) : NULL;
 }
 
+static void keep_only_medians(const Benchmark *benchmark)
+{
+    for (size_t i = 0; i < benchmark->metrics->len; i++) {
+        Metric *metric = benchmark->metrics->pdata[i];
+        double median = metric_value(metric);
+        g_array_unref(metric->rounds);
+        metric->rounds = g_array_new(false, false, sizeof(double));
+        metric_add_round(metric, median);
+    }
+}
+
 GPtrArray *store_select(Store *store, bool (*wanted)(const char *name, void *data), void *data,
                         GError **error)
 {
@@ -343,8 +354,10 @@ GPtrArray *store_select(Store *store, bool (*wanted)(const char *name, void *dat
                 return NULL;
             g_ptr_array_add(runs, run);
         }
-        if (!read_benchmark(run, rows, 3, error))
+        const Benchmark *benchmark = read_benchmark(run, rows, 3, error);
+        if (!benchmark)
             return NULL;
+        keep_only_medians(benchmark);
     }
     return finished(store, error) ? g_steal_pointer(&runs) : NULL;
 }

@@ -31,8 +31,8 @@ typedef struct {
 // Of RunSummary, oldest first.
 GArray *store_list(Store *store, GError **error);
 
-// Of Run, oldest first: every run with a benchmark that `wanted` accepts, holding only those and no
-// profiles.
+// Of Run, oldest first: every run with a benchmark that `wanted` accepts, holding only those, with
+// the median as each metric's one round and no profiles.
 GPtrArray *store_select(Store *store, bool (*wanted)(const char *name, void *data), void *data,
                         GError **error);
 

@@ -1,5 +1,6 @@
 #include "report/comparison_text.h"
 #include "report/github.h"
+#include "report/html.h"
 #include "report/results_json.h"
 #include "report/run_text.h"
 #include "store/saved.h"
@@ -19,6 +20,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GString) markdown = comparison_markdown(comparison, MARKDOWN_COMMENT_BYTES);
     g_autoptr(GString) run = run_text(record->head, &style, true);
     github_append_comparison(comparison, text);
+    g_autoptr(GString) page = html_comparison(comparison);
+    g_autoptr(GString) run_page = html_run(record->head);
     json_decref(comparison_json(comparison));
     json_decref(run_json(record->head));
 
