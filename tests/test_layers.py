@@ -13,12 +13,12 @@ ROWS = [
     {"cli"},
 ]
 RANK = {module: rank for rank, row in enumerate(ROWS) for module in row}
+# zlib is not listed: format has it for gzip, and symbol for the checksum of a debug file.
 OWNERS = {
     "jansson": "base",
     "yaml": "config",
     "sqlite3": "store",
     "tommath": "check",
-    "zlib": "format",
     "zstd": "format",
     "elfutils": "symbol",
     "gelf": "symbol",

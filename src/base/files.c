@@ -18,20 +18,35 @@ static GBytes *refuse_size(const char *path, size_t limit, GError **error)
     return NULL;
 }
 
+static GBytes *refuse_memory(const char *path, GError **error)
+{
+    fail(error, TARE_ERROR_SYSTEM,
+         "%s: not enough memory to read it; raise the limit that `ulimit -v` shows", path);
+    return NULL;
+}
+
 static GBytes *read_stream(int fd, const char *path, size_t limit, GError **error)
 {
-    g_autoptr(GString) data = g_string_new(NULL);
-    char chunk[65536];
-    for (ssize_t size; (size = read(fd, chunk, sizeof chunk)) != 0;) {
-        if (size < 0) {
+    g_autofree char *data = NULL;
+    size_t size = 0;
+    for (size_t room = 0; size <= limit;) {
+        if (size == room) {
+            room += MAX(room / 2, 65536);
+            char *larger = g_try_realloc(data, room);
+            if (!larger)
+                return refuse_memory(path, error);
+            data = larger;
+        }
+        ssize_t count = read(fd, data + size, MIN(room - size - 1, limit - size) + 1);
+        if (count == 0)
+            return g_bytes_new_take(g_steal_pointer(&data), size);
+        if (count < 0) {
             fail_errno(error, "cannot read %s", path);
             return NULL;
         }
-        if (data->len + size > limit)
-            return refuse_size(path, limit, error);
-        g_string_append_len(data, chunk, size);
+        size += count;
     }
-    return g_string_free_to_bytes(g_steal_pointer(&data));
+    return refuse_size(path, limit, error);
 }
 
 static GBytes *read_descriptor(int fd, const char *path, size_t limit, GError **error)
@@ -43,10 +58,8 @@ static GBytes *read_descriptor(int fd, const char *path, size_t limit, GError **
         return refuse_size(path, limit, error);
     g_autoptr(GError) cause = NULL;
     g_autoptr(GMappedFile) mapped = g_mapped_file_new_from_fd(fd, false, &cause);
-    if (g_error_matches(cause, G_FILE_ERROR, G_FILE_ERROR_NOMEM)) {
-        fail(error, TARE_ERROR_SYSTEM, "%s: larger than the memory that `ulimit -v` leaves", path);
-        return NULL;
-    }
+    if (g_error_matches(cause, G_FILE_ERROR, G_FILE_ERROR_NOMEM))
+        return refuse_memory(path, error);
     // Some file systems cannot map their files.
     return mapped ? g_mapped_file_get_bytes(mapped) : read_stream(fd, path, limit, error);
 }

@@ -130,13 +130,17 @@ size_t text_distance(const char *from, const char *to)
 
 const char *text_nearest(const char *word, const char *const *candidates)
 {
+    enum { LONGEST_SLIP = 200 };
     g_autofree char *lower = g_ascii_strdown(word, -1);
     size_t length = strlen(lower);
     const char *nearest = NULL;
     size_t best = (length <= 3 ? 1 : 2) + 1;
     for (const char *const *candidate = candidates; *candidate; candidate++) {
-        size_t distance = text_distance(lower, *candidate);
-        if (length >= 3 && g_str_has_prefix(*candidate, lower))
+        g_autofree char *other = g_ascii_strdown(*candidate, -1);
+        size_t distance = labs((long)strlen(other) - (long)length);
+        if (distance < best)
+            distance = length > LONGEST_SLIP ? best : text_distance(lower, other);
+        if (length >= 3 && g_str_has_prefix(other, lower))
             distance = MIN(distance, 1);
         if (distance < best) {
             best = distance;
