@@ -85,6 +85,13 @@ def test_the_package_depends_on_what_it_runs(package):
     assert "-dev" not in depends
 
 
+def test_the_package_names_what_is_linked_statically(package, prefix):
+    sources = run("dpkg-deb", "--field", package, "Built-Using").strip()
+    assert sorted(re.findall(r"(\w+) \(= \S+\)", sources)) == ["glibc", "libiberty"]
+    notice = (prefix / "share/doc/tare/copyright").read_text()
+    assert "MIT" in notice and "LGPL-2.1" in notice and sources in notice
+
+
 def test_the_package_is_roots_and_readable_by_all(package):
     for line in run("dpkg-deb", "--contents", package).splitlines():
         assert re.match(r"(drwxr-xr-x|-rwxr-xr-x|-rw-r--r--|lrwxrwxrwx) root/root ", line), line
