@@ -33,6 +33,8 @@ static void test_slips_get_a_suggestion(void)
     g_assert_cmpstr(text_nearest("Threshold", words), ==, "thresholds");
     g_assert_cmpstr(text_nearest("rnu", words), ==, "run");
     g_assert_null(text_nearest("banana", words));
+    g_assert_cmpstr(text_nearest("LEVEL_HIHG", (const char *[]){"LEVEL_LOW", "LEVEL_HIGH", NULL}),
+                    ==, "LEVEL_HIGH");
 }
 
 static void test_durations_and_percentages_need_their_unit(void)
