@@ -30,9 +30,9 @@ typedef struct {
 
     CallgrindPart part;
     size_t parts_ended;
-    bool started, has_totals;
+    bool started, has_totals, is_cut_short;
     const char *events[MOST_EVENTS], *event_units[MOST_EVENTS];
-    int64_t costs[MOST_EVENTS], sums[MOST_EVENTS], summary[MOST_EVENTS];
+    int64_t costs[MOST_EVENTS], sums[MOST_EVENTS];
     size_t position_count, address_index, line_index;
 
     Position last;
@@ -111,8 +111,7 @@ static bool start_part(Parser *parser, GError **error)
     parser->started = true;
     for (size_t i = 0; i < parser->part.event_count; i++)
         parser->event_units[i] = g_hash_table_lookup(parser->units, parser->events[i]) ?: "count";
-    return !parser->handlers->part_start ||
-           parser->handlers->part_start(parser->context, &parser->part, error);
+    return parser->handlers->part_start(parser->context, &parser->part, error);
 }
 
 static void warn_cut_short(Parser *parser)
@@ -126,17 +125,11 @@ static bool end_part(Parser *parser, GError **error)
 {
     if (!start_part(parser, error))
         return false;
-    CallgrindPart *part = &parser->part;
-    part->cut_short |=
-        parser->next == NEXT_CALL || (parser->promises_totals && !parser->has_totals);
-    if (part->cut_short)
+    if (parser->is_cut_short || parser->next == NEXT_CALL ||
+        (parser->promises_totals && !parser->has_totals))
         warn_cut_short(parser);
-    if (parser->handlers->part_end && !parser->handlers->part_end(parser->context, part, error))
-        return false;
     parser->parts_ended++;
-    parser->started = parser->has_totals = part->cut_short = false;
-    part->summary = NULL;
-    part->trigger = NULL;
+    parser->started = parser->has_totals = parser->is_cut_short = false;
     parser->next = NEXT_COST;
     memset(parser->sums, 0, sizeof parser->sums);
     return true;
@@ -157,13 +150,11 @@ static bool parse_cost_line(Parser *parser, Span text, GError **error)
         parser->last = position;
     if (parser->next == NEXT_CALL) {
         parser->call.site = parser->cost;
-        if (parser->handlers->call)
-            parser->handlers->call(parser->context, &parser->call);
+        parser->handlers->call(parser->context, &parser->call);
     } else {
         for (size_t i = 0; i < parser->part.event_count; i++)
             parser->sums[i] = cost_add(parser->sums[i], parser->costs[i]);
-        if (parser->handlers->cost)
-            parser->handlers->cost(parser->context, &parser->cost);
+        parser->handlers->cost(parser->context, &parser->cost);
     }
     parser->next = NEXT_COST;
     return true;
@@ -342,20 +333,9 @@ static bool parse_totals(Parser *parser, Span text, GError **error)
 
 static void parse_detail(Parser *parser, Span key, Span value)
 {
-    CallgrindPart *part = &parser->part;
     if (span_equals(key, "creator")) {
         parser->by_callgrind = span_has_prefix(value, "callgrind-");
         parser->promises_totals = parser->by_callgrind || span_has_prefix(value, "tare-");
-    } else if (span_equals(key, "cmd")) {
-        part->command = intern(parser, value);
-    } else if (span_equals(key, "desc") && span_take_prefix(&value, "Trigger:")) {
-        part->trigger = intern(parser, value);
-    } else if (span_equals(key, "pid")) {
-        span_take_digits(&value, 10, &part->pid);
-    } else if (span_equals(key, "thread")) {
-        span_take_digits(&value, 10, &part->thread);
-    } else if (span_equals(key, "part")) {
-        span_take_digits(&value, 10, &part->number);
     } else if (span_equals(key, "event")) {
         Span name = span_take_word(&value);
         note_unit(parser, intern(parser, name), value);
@@ -367,11 +347,9 @@ static bool parse_header(Parser *parser, Span key, Span value, GError **error)
     span_skip_blanks(&value);
     if (span_equals(key, "totals"))
         return parse_totals(parser, value, error);
-    if (span_equals(key, "summary")) {
-        bool usable = parser->part.event_count && parse_costs(parser, value, parser->summary);
-        parser->part.summary = usable ? parser->summary : NULL;
+    // Some tools write it after the costs, so it starts no part.
+    if (span_equals(key, "summary"))
         return true;
-    }
     if (parser->started && !end_part(parser, error))
         return false;
     if (span_equals(key, "events"))
@@ -413,10 +391,10 @@ static bool parse_lines(Parser *parser, GError **error)
             g_prefix_error(error, "line %zu: ", parser->lines.number);
             return false;
         }
-        parser->part.cut_short = true;
+        parser->is_cut_short = true;
     }
     if (!parser->started && parser->parts_ended &&
-        (parser->promises_totals || parser->part.cut_short)) {
+        (parser->promises_totals || parser->is_cut_short)) {
         warn_cut_short(parser);
         return true;
     }
@@ -444,7 +422,7 @@ bool callgrind_parse(const void *data, size_t size, const CallgrindHandlers *han
         .scratch = scratch,
         .names = {objects, files, functions},
         .units = units,
-        .part = {.events = parser.events, .units = parser.event_units, .sums = parser.sums},
+        .part = {.events = parser.events, .units = parser.event_units},
         .position_count = 1,
         .address_index = NO_POSITION,
         .cost.costs = parser.costs,

@@ -14,16 +14,9 @@ typedef struct {
 } CallgrindFunction;
 
 typedef struct {
-    uint64_t pid, thread, number; // or 0
-    const char *command;          // or NULL
-    const char *trigger;          // what follows "desc: Trigger: ", or NULL
     size_t event_count;
     const char *const *events;
     const char *const *units; // by event: "count", unless its name says otherwise
-    // By event, and complete when the part ends.
-    const int64_t *sums;    // of the cost lines
-    const int64_t *summary; // as its "summary:" line says, or NULL
-    bool cut_short;         // its end is missing
 } CallgrindPart;
 
 typedef struct {
@@ -42,12 +35,11 @@ typedef struct {
     int64_t count; // 0 for a call that began before the part did
 } CallgrindCall;
 
-// Any may be NULL. Those that return false set the error, which stops the parsing.
+// When `part_start` returns false it sets the error, which stops the parsing.
 typedef struct {
     bool (*part_start)(void *context, const CallgrindPart *part, GError **error);
     void (*cost)(void *context, const CallgrindCost *cost);
     void (*call)(void *context, const CallgrindCall *call);
-    bool (*part_end)(void *context, const CallgrindPart *part, GError **error);
 } CallgrindHandlers;
 
 // A file that is cut short gives its whole lines and the warning "cut-short". Errors name the line.

@@ -146,9 +146,8 @@ static void add_calls(Reader *reader)
             target.file = profile_function(profile, only - 1)->file;
         }
         FunctionId callee = profile_intern_function(profile, target);
-        EdgeId edge = call->reentrant
-                          ? profile_add_reentrant_edge(profile, call->site, callee, call->count)
-                          : profile_add_edge(profile, call->site, callee, call->count);
+        EdgeId edge =
+            profile_add_edge(profile, (Edge){call->site, callee, call->reentrant, call->count});
         for (size_t k = call->first_cost; k < call->first_cost + call->cost_count; k++) {
             const PendingCost *cost = &g_array_index(reader->call_costs, PendingCost, k);
             profile_add_edge_cost(profile, edge, cost->column, cost->cost);

@@ -26,12 +26,6 @@ static void add_edge_costs(Profile *flat, const Profile *profile, const StackId 
     }
 }
 
-static EdgeId add_edge(Profile *flat, Edge edge)
-{
-    return edge.reentrant ? profile_add_reentrant_edge(flat, edge.site, edge.callee, edge.calls)
-                          : profile_add_edge(flat, edge.site, edge.callee, edge.calls);
-}
-
 // A profile of edges whose stacks are one frame each.
 static Profile *flatten(const Profile *profile)
 {
@@ -50,13 +44,14 @@ static Profile *flatten(const Profile *profile)
         StackId caller = profile_stack_caller(profile, stack);
         FunctionId callee = profile_frame(flat, frame)->function;
         if (caller)
-            entries[stack] = add_edge(flat, (Edge){sites[caller], callee, recursions[stack]});
+            entries[stack] =
+                profile_add_edge(flat, (Edge){sites[caller], callee, recursions[stack]});
     }
     for (EdgeId id = 0; id < profile_edge_count(profile); id++) {
         Edge edge = *profile_edge(profile, id);
         edge.site = sites[edge.site];
         edge.callee = profile_copier_function(copier, edge.callee);
-        entries[stacks + id] = add_edge(flat, edge);
+        entries[stacks + id] = profile_add_edge(flat, edge);
     }
     for (size_t column = 0; column < profile_column_count(profile); column++)
         add_edge_costs(flat, profile, sites, entries, column);

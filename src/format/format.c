@@ -22,7 +22,6 @@ static const size_t FILE_LIMIT = (size_t)64 << 30;
 static const size_t EXPANSION_LIMIT = (size_t)1 << 30;
 
 typedef struct {
-    const char *name;
     bool (*recognise)(const void *data, size_t size);
     // One of these three.
     Profile *(*read_profile)(const void *data, size_t size, Diagnostics *diagnostics,
@@ -33,18 +32,18 @@ typedef struct {
 
 // Those with the firmest marks come first.
 static const Reader READERS[] = {
-    {"perf.data", perf_data_recognise, perf_data_read},
-    {"jitdump", jitdump_recognise,
+    {perf_data_recognise, perf_data_read},
+    {jitdump_recognise,
      .refusal = "a jitdump names code but holds no costs; open the perf.data that goes with it, or "
                 "use `tare convert --to perf-map`"},
-    {"pprof", pprof_recognise, pprof_read},
-    {"callgrind", callgrind_recognise, callgrind_read},
-    {"cpuprofile", cpuprofile_recognise, cpuprofile_read},
-    {"results", results_recognise, .read_run = results_read},
-    {"perf-script", perf_script_recognise, perf_script_read},
-    {"perf-map", perf_map_recognise,
+    {pprof_recognise, pprof_read},
+    {callgrind_recognise, callgrind_read},
+    {cpuprofile_recognise, cpuprofile_read},
+    {results_recognise, .read_run = results_read},
+    {perf_script_recognise, perf_script_read},
+    {perf_map_recognise,
      .refusal = "a perf map names code but holds no costs; open the perf.data that goes with it"},
-    {"folded", folded_recognise, folded_read},
+    {folded_recognise, folded_read},
 };
 
 typedef struct {
@@ -139,7 +138,6 @@ static bool read_plain(const char *data, size_t size, FileContents *contents,
         return false;
     if (reader->refusal)
         return fail(error, TARE_ERROR_BAD_DATA, "%s", reader->refusal);
-    contents->format = reader->name;
     if (reader->read_run)
         contents->run = reader->read_run(data, size, error);
     else

@@ -4,9 +4,8 @@
 #include "model/run.h"
 
 typedef struct {
-    const char *format; // its name, such as "pprof"
-    Profile *profile;   // either this
-    Run *run;           // or this, for another tool's results
+    Profile *profile; // either this
+    Run *run;         // or this, for another tool's results
 } FileContents;
 
 void file_contents_clear(FileContents *contents);

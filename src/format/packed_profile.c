@@ -205,15 +205,12 @@ static void get_stacks_and_edges(Unpacker *unpacker)
             return;
     }
     for (size_t id = 0, count = get_count(unpacker); id < count; id++) {
-        StackId site = get_below(unpacker, profile_stack_count(profile));
-        FunctionId callee = get_below(unpacker, profile_function_count(profile));
-        bool reentrant = get_below(unpacker, 2);
-        int64_t calls = get_signed(unpacker);
-        if (!require(unpacker, site != STACK_EMPTY))
-            return;
-        EdgeId edge = reentrant ? profile_add_reentrant_edge(profile, site, callee, calls)
-                                : profile_add_edge(profile, site, callee, calls);
-        if (!require(unpacker, edge == id))
+        Edge edge = {.site = get_below(unpacker, profile_stack_count(profile))};
+        edge.callee = get_below(unpacker, profile_function_count(profile));
+        edge.reentrant = get_below(unpacker, 2);
+        edge.calls = get_signed(unpacker);
+        if (!require(unpacker, edge.site != STACK_EMPTY) ||
+            !require(unpacker, profile_add_edge(profile, edge) == id))
             return;
     }
 }

@@ -47,15 +47,18 @@ static void put_string(Writer *writer, GString *out, unsigned field, const char 
     put_number(out, field, index);
 }
 
+static void write_value_type(Writer *writer, unsigned field, const Column *column)
+{
+    put_string(writer, writer->message, VALUE_TYPE_NAME, column->name);
+    put_string(writer, writer->message, VALUE_TYPE_UNIT,
+               g_str_equal(column->unit, "ns") ? "nanoseconds" : column->unit);
+    put_message(writer->out, field, writer->message);
+}
+
 static void write_sample_types(Writer *writer, const Profile *profile)
 {
-    for (size_t i = 0; i < profile_column_count(profile); i++) {
-        const Column *column = profile_column(profile, i);
-        put_string(writer, writer->message, VALUE_TYPE_NAME, column->name);
-        put_string(writer, writer->message, VALUE_TYPE_UNIT,
-                   g_str_equal(column->unit, "ns") ? "nanoseconds" : column->unit);
-        put_message(writer->out, PPROF_SAMPLE_TYPE, writer->message);
-    }
+    for (size_t i = 0; i < profile_column_count(profile); i++)
+        write_value_type(writer, PPROF_SAMPLE_TYPE, profile_column(profile, i));
     const Column *chosen = profile_column(profile, profile_default_column(profile));
     put_string(writer, writer->out, PPROF_DEFAULT_SAMPLE_TYPE, chosen->name);
     if (profile_is_estimated(profile))
@@ -64,10 +67,7 @@ static void write_sample_types(Writer *writer, const Profile *profile)
     if (chosen->samples <= 0 || column_nanoseconds(chosen) == 0)
         return;
     int64_t period = profile_total(profile, profile_default_column(profile)) / chosen->samples;
-    put_string(writer, writer->message, VALUE_TYPE_NAME, chosen->name);
-    put_string(writer, writer->message, VALUE_TYPE_UNIT,
-               g_str_equal(chosen->unit, "ns") ? "nanoseconds" : chosen->unit);
-    put_message(writer->out, PPROF_PERIOD_TYPE, writer->message);
+    write_value_type(writer, PPROF_PERIOD_TYPE, chosen);
     put_number(writer->out, PPROF_PERIOD, MAX(period, 1));
 }
 

@@ -106,7 +106,7 @@ void call_graph_free(CallGraph *graph)
     g_free(graph);
 }
 
-bool call_graph_is_recursive(const CallGraph *graph, EdgeId edge)
+static bool is_recursive(const CallGraph *graph, EdgeId edge)
 {
     return profile_edge(graph->profile, edge)->reentrant ||
            graph->caller[edge] == callee_of(graph, edge);
@@ -145,8 +145,7 @@ static FunctionId *reverse_postorder(const CallGraph *graph, bool follow_recursi
             }
             EdgeId edge = graph->outgoing.ids[next[function]++];
             if (!seen[callee_of(graph, edge)] &&
-                (follow_recursive ||
-                 (!call_graph_is_recursive(graph, edge) && edge_cost(graph, edge) > 0)))
+                (follow_recursive || (!is_recursive(graph, edge) && edge_cost(graph, edge) > 0)))
                 path[depth++] = callee_of(graph, edge);
         }
     }
@@ -203,7 +202,7 @@ int64_t *call_graph_totals(const CallGraph *graph)
     for (EdgeId edge = 0; edge < profile_edge_count(graph->profile); edge++) {
         FunctionId caller = graph->caller[edge], callee = callee_of(graph, edge);
         int64_t cost = edge_cost(graph, edge);
-        if (!call_graph_is_recursive(graph, edge))
+        if (!is_recursive(graph, edge))
             totals[callee] = cost_add(totals[callee], cost);
         if (cycle[caller] != cycle[callee])
             cycle_totals[cycle[caller]] = cost_add(cycle_totals[cycle[caller]], cost);

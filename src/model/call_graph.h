@@ -21,8 +21,6 @@ CallGraph *call_graph_new(const Profile *profile, size_t column);
 void call_graph_free(CallGraph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallGraph, call_graph_free)
 
-bool call_graph_is_recursive(const CallGraph *graph, EdgeId edge);
-
 // Every function, callers before callees as far as cycles allow. Edges known to be recursive have
 // no say, and of the others the cheap ones tend to be those that point backwards.
 FunctionId *call_graph_order(const CallGraph *graph);

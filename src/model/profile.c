@@ -219,28 +219,20 @@ static bool edge_matches(const void *records, uint32_t id, const void *key)
            have->reentrant == want->reentrant;
 }
 
-static EdgeId add_edge(Profile *profile, Edge edge, int64_t calls)
+EdgeId profile_add_edge(Profile *profile, Edge edge)
 {
     g_assert(edge.site != STACK_EMPTY);
     GArray *edges = profile->edges;
     uint64_t hash = hash_combine(0, (uint64_t)edge.site << 32 | edge.callee);
     EdgeId id =
         id_index_intern(&profile->edge_index, hash, edges->len, edge_matches, edges->data, &edge);
-    if (id == edges->len)
-        g_array_append_val(edges, edge);
+    if (id == edges->len) {
+        Edge uncounted = {edge.site, edge.callee, edge.reentrant};
+        g_array_append_val(edges, uncounted);
+    }
     Edge *stored = &g_array_index(edges, Edge, id);
-    stored->calls = cost_add(stored->calls, calls);
+    stored->calls = cost_add(stored->calls, edge.calls);
     return id;
-}
-
-EdgeId profile_add_edge(Profile *profile, StackId site, FunctionId callee, int64_t calls)
-{
-    return add_edge(profile, (Edge){.site = site, .callee = callee}, calls);
-}
-
-EdgeId profile_add_reentrant_edge(Profile *profile, StackId site, FunctionId callee, int64_t calls)
-{
-    return add_edge(profile, (Edge){.site = site, .callee = callee, .reentrant = true}, calls);
 }
 
 void profile_add_edge_cost(Profile *profile, EdgeId edge, size_t column, int64_t cost)

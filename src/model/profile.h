@@ -77,12 +77,10 @@ StackId profile_intern_stack(Profile *profile, StackId caller, FrameId frame);
 StackId profile_push_function(Profile *profile, StackId caller, const char *name);
 void profile_add_cost(Profile *profile, StackId stack, size_t column, int64_t cost);
 
-// Adds `calls` to the edge, which it creates if need be. This makes it a profile of edges. `site`
-// is not STACK_EMPTY: a function that nothing calls needs no edge.
-EdgeId profile_add_edge(Profile *profile, StackId site, FunctionId callee, int64_t calls);
-// The same for calls known to be recursive. Telling them apart makes the totals of mutually
-// recursive functions exact; otherwise those are upper bounds.
-EdgeId profile_add_reentrant_edge(Profile *profile, StackId site, FunctionId callee, int64_t calls);
+// Adds its calls to the edge, which it creates if need be. This makes it a profile of edges. The
+// site is not STACK_EMPTY: a function that nothing calls needs no edge. Marking reentrant calls
+// makes the totals of mutually recursive functions exact; otherwise those are upper bounds.
+EdgeId profile_add_edge(Profile *profile, Edge edge);
 // Inclusive cost: all that was spent during those calls, recursive or not.
 void profile_add_edge_cost(Profile *profile, EdgeId edge, size_t column, int64_t cost);
 

@@ -57,21 +57,16 @@ static void accumulate_outwards(const Profile *profile, size_t column, int64_t *
     }
 }
 
-int64_t *profile_stack_totals(const Profile *profile, size_t column)
-{
-    int64_t *totals = g_new0(int64_t, profile_stack_count(profile));
-    accumulate_outwards(profile, column, totals);
-    return totals;
-}
-
 // By stack: its cost with that of the calls made from it, but for a function's calls of itself.
 static int64_t *inclusive_costs(const Profile *profile, size_t column)
 {
-    if (!profile_edge_count(profile))
-        return profile_stack_totals(profile, column);
+    int64_t *totals = g_new0(int64_t, profile_stack_count(profile));
+    if (!profile_edge_count(profile)) {
+        accumulate_outwards(profile, column, totals);
+        return totals;
+    }
     g_autoptr(CallGraph) graph = call_graph_new(profile, column);
     g_autofree int64_t *function_totals = call_graph_totals(graph);
-    int64_t *totals = g_new0(int64_t, profile_stack_count(profile));
     for (EdgeId id = 0; id < profile_edge_count(profile); id++) {
         const Edge *edge = profile_edge(profile, id);
         if (edge->callee != graph->caller[id])

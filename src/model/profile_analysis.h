@@ -29,8 +29,6 @@ GArray *profile_function_costs(const Profile *profile, size_t column);
 GArray *profile_line_costs(const Profile *profile, size_t column);
 GArray *profile_call_costs(const Profile *profile, size_t column);
 
-// By stack: its self cost and that of every stack under it.
-int64_t *profile_stack_totals(const Profile *profile, size_t column);
 // By stack: whether its innermost function is also further out in it.
 bool *profile_stack_recursions(const Profile *profile);
 // Whether the stack has self cost in any column.

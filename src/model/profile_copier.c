@@ -132,8 +132,7 @@ EdgeId profile_copier_edge(ProfileCopier *copier, EdgeId edge, int64_t calls)
     const Edge *original = profile_edge(copier->from, edge);
     StackId site = profile_copier_stack(copier, original->site);
     FunctionId callee = profile_copier_function(copier, original->callee);
-    return original->reentrant ? profile_add_reentrant_edge(copier->into, site, callee, calls)
-                               : profile_add_edge(copier->into, site, callee, calls);
+    return profile_add_edge(copier->into, (Edge){site, callee, original->reentrant, calls});
 }
 
 void profile_copier_add_costs(ProfileCopier *copier, StackId stack, StackId target)

@@ -1,6 +1,7 @@
 #include "symbol/module.h"
 
 #include "base/files.h"
+#include "model/profile_analysis.h"
 #include "symbol/demangle.h"
 #include "symbol/dwarf_index.h"
 #include "symbol/kernel_symbols.h"
@@ -238,10 +239,9 @@ static const char *name_without_dwarf(Module *module, uint64_t address, AddressR
             return symbol;
         start = symbol_table_function_start(module->symbols, address, same);
     }
-    g_autofree char *file = g_path_get_basename(module->path);
-    g_autofree char *name = start            ? g_strdup_printf("%s+0x%" PRIx64, file, start)
-                            : file[0] == '[' ? g_strdup(file)
-                                             : g_strdup_printf("[%s]", file);
+    g_autofree char *name =
+        start ? g_strdup_printf("%s+0x%" PRIx64, path_file_name(module->path), start)
+              : unnamed_function_name(module->path);
     return g_string_chunk_insert_const(module->set->strings, name);
 }
 

@@ -42,7 +42,8 @@ void fixture_add_edge(Profile *profile, const char *site, const char *callee, in
 {
     StackId stack = fixture_add(profile, site, 0);
     FunctionId function = profile_frame(profile, parse_frame(profile, callee))->function;
-    profile_add_edge_cost(profile, profile_add_edge(profile, stack, function, 1), 0, cost);
+    profile_add_edge_cost(profile, profile_add_edge(profile, (Edge){stack, function, .calls = 1}),
+                          0, cost);
 }
 
 Profile *fixture_random(uint32_t seed)

@@ -220,8 +220,8 @@ static void add_edge(Reader *reader, const GraphCall *call)
     FunctionId callee =
         module ? stack_builder_function(reader->builder, module, call->target)
                : profile_stack_function(reader->profile, stack_at(reader, context, call->target));
-    EdgeId edge = (call->reentrant ? profile_add_reentrant_edge : profile_add_edge)(
-        reader->profile, site_of(reader, call), callee, call->count);
+    EdgeId edge = profile_add_edge(
+        reader->profile, (Edge){site_of(reader, call), callee, call->reentrant, call->count});
     for (size_t column = 0; column < reader->quantities.count; column++)
         profile_add_edge_cost(reader->profile, edge, column, call->inclusive.of[column]);
 }

@@ -174,8 +174,9 @@ static void add_calls(Reader *reader, Cursor body)
     for (RecordCall call; record_read(&body, &call, sizeof call);) {
         if (call.site.address == 0)
             continue;
-        EdgeId edge = profile_add_edge(reader->profile, stretch_at(reader, call.site).stack,
-                                       function_at(reader, call.callee), call.calls);
+        Edge made = {stretch_at(reader, call.site).stack, function_at(reader, call.callee),
+                     .calls = call.calls};
+        EdgeId edge = profile_add_edge(reader->profile, made);
         profile_add_edge_cost(reader->profile, edge, 0, call.inclusive);
     }
 }
