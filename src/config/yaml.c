@@ -16,6 +16,7 @@ struct Yaml {
 
 typedef struct {
     Yaml *yaml;
+    const char *text;
     yaml_parser_t parser;
     GHashTable *anchors;
     size_t entries;
@@ -41,8 +42,10 @@ static Node *node_new(Yaml *yaml, NodeKind kind, yaml_mark_t mark, const char *t
     return kept;
 }
 
-static const char *hint_for(const char *problem)
+static const char *hint_for(const char *problem, const char *text)
 {
+    if (strstr(text, "\u00a0"))
+        return "; the file has no-break spaces, as from a web page: replace them with plain ones";
     if (strstr(problem, "cannot start any token") || strstr(problem, "tab character"))
         return "; indent with spaces, not tabs, and quote a value that starts with %, @ or `";
     if (strstr(problem, "mapping values are not allowed"))
@@ -62,7 +65,7 @@ static bool next_event(Reader *reader, yaml_event_t *event, GError **error)
         return fail(error, TARE_ERROR_USAGE, "%s: not text: %s at byte %zu", reader->yaml->file,
                     problem, reader->parser.problem_offset);
     return fail(error, TARE_ERROR_USAGE, "%s:%zu:%zu: invalid YAML: %s%s", reader->yaml->file,
-                mark.line + 1, mark.column + 1, problem, hint_for(problem));
+                mark.line + 1, mark.column + 1, problem, hint_for(problem, reader->text));
 }
 
 static void add_entry(Node *mapping, GHashTable *seen, Node *key, Node *value)
@@ -205,7 +208,7 @@ Yaml *yaml_parse(const char *text, const char *file, GError **error)
     yaml->nodes = g_ptr_array_new_with_free_func(node_free);
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-    Reader reader = {.yaml = yaml, .anchors = anchors};
+    Reader reader = {.yaml = yaml, .text = text, .anchors = anchors};
     yaml_parser_initialize(&reader.parser);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, strlen(text));
     bool read = read_stream(&reader, error);

@@ -74,9 +74,11 @@ static bool read_field(const Field *field, const json_t *value, void *member)
         return field->kind != FIELD_NEEDED_TEXT;
     if (field->kind == FIELD_FLAG && json_is_boolean(value)) {
         *(bool *)member = json_is_true(value);
-    } else if (field->kind == FIELD_INTEGER && json_is_integer(value)) {
-        *(int64_t *)member = json_integer_value(value);
-        return *(int64_t *)member >= 0;
+    } else if (field->kind == FIELD_INTEGER && json_is_number(value)) {
+        double number = json_number_value(value);
+        if (number < 0 || (json_is_real(value) && (number != floor(number) || number > 9e18)))
+            return false;
+        *(int64_t *)member = json_is_integer(value) ? json_integer_value(value) : (int64_t)number;
     } else if (field->kind == FIELD_REAL && json_is_number(value)) {
         *(double *)member = json_number_value(value);
     } else if (field->kind <= FIELD_NEEDED_TEXT && json_is_string(value)) {

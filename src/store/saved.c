@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum { LARGEST_BYTES = 1 << 30, MOST_METRICS = 10000 };
-static const char MARK[] = "tare_format";
+#define MARK "tare_format"
 
 static json_t *write_profiles(const Benchmark *benchmark)
 {
@@ -52,11 +52,18 @@ GString *saved_write(const Record *record)
     return g_string_append_c(text, '\n');
 }
 
+static bool has_mark(const char *text, size_t size)
+{
+    static const char KEY[] = "\"" MARK "\":";
+    return memmem(text, size, KEY, strlen(KEY)) != NULL;
+}
+
+// tare writes the mark first, but a tool such as jq may have sorted it to the end.
 bool saved_recognise(const void *data, size_t size)
 {
-    g_autofree char *start = text_decode(data, MIN(size, 256), NULL);
-    const char *key = g_strchug(start) + strspn(start, "{ \t\n");
-    return *start == '{' && *key == '"' && g_str_has_prefix(key + 1, MARK);
+    g_autofree char *start = g_strchug(text_decode(data, MIN(size, 256), NULL));
+    return *start == '{' && (strstr(start, "\"" MARK "\"") == start + strspn(start, "{ \t\n") ||
+                             has_mark(data, MIN(size, LARGEST_BYTES)));
 }
 
 static bool read_profiles(Benchmark *benchmark, const json_t *profiles, GError **error)

@@ -5,7 +5,7 @@
 
 GString *saved_write(const Record *record);
 
-// Whether the data starts as such a file does.
+// Whether the data looks like such a file.
 bool saved_recognise(const void *data, size_t size);
 Record *saved_parse(const void *data, size_t size, GError **error);
 Record *saved_read(const char *path, GError **error);

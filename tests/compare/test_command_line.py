@@ -59,6 +59,11 @@ def test_the_way_a_file_was_saved_makes_no_difference(tare, tmp_path, encoding, 
     assert tare("list").stdout == "é/1\né/2\n"
 
 
+def test_a_pasted_no_break_space_is_named(tare, tmp_path):
+    (tmp_path / "tare.yml").write_text("build:\u00a0make\nbenchmarks: [{run: a}]\n")
+    assert "no-break spaces" in tare("list", status=2).stderr
+
+
 def test_commands_use_the_shell_only_when_they_need_it(tare, compiled, root):
     work = compiled(root / "tests/compare/programs/work.c", "-O1")
     words = ["compare", "--mode", "instructions", "--commands"]

@@ -98,7 +98,9 @@ def test_a_newer_or_cut_saved_run_is_refused_and_a_resaved_one_is_not(tare, tmp_
     path = saved_run(tmp_path / "saved", "é")
     text = path.read_text()
     expected = tare.json("show", path)
-    path.write_text(json.dumps(json.loads(text), indent=1), encoding="utf-8-sig", newline="\r\n")
+    path.write_text(
+        json.dumps(json.loads(text), indent=1, sort_keys=True), encoding="utf-8-sig", newline="\r\n"
+    )
     assert tare.json("show", path)["benchmarks"] == expected["benchmarks"]
     path.write_text(text[:-40])
     assert "cut short" in tare("import", path, status=2).stderr
