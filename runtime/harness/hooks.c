@@ -1,4 +1,5 @@
 // The instrument_hooks_* API.
+#include "clock.h"
 #include "facts.h"
 #include "frame.h"
 #include "keep_errno.h"
@@ -9,7 +10,6 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { HANDSHAKE_TIMEOUT_MS = 4000, UNKNOWN_MARKER = 2, REQUEST_PRINTF = 0x1403 };
@@ -189,9 +189,7 @@ uint8_t instrument_hooks_add_marker(InstrumentHooks *hooks, int32_t pid, uint8_t
 
 uint64_t instrument_hooks_current_timestamp(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+    return read_clock_ns(CLOCK_MONOTONIC);
 }
 
 void instrument_hooks_set_feature(uint64_t feature, bool enabled)

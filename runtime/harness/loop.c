@@ -1,6 +1,7 @@
 #include "loop.h"
 
 #include "alloc/window.h"
+#include "clock.h"
 #include "keep_errno.h"
 #include "values.h"
 
@@ -11,7 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <tare.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { BATCH_TARGET_NS = 10 * 1000 * 1000, WARM_UP_DIVISOR = 8, MAX_GROWTH = 10 };
@@ -35,16 +35,9 @@ typedef struct {
 
 static Loop loop;
 
-static uint64_t read_clock(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
-}
-
 uint64_t tare_now_ns(void)
 {
-    return read_clock(CLOCK_MONOTONIC);
+    return read_clock_ns(CLOCK_MONOTONIC);
 }
 
 void tare_fail(const char *format, ...)
@@ -93,8 +86,8 @@ static uint64_t read_queued_ns(void)
 // The running totals that pauses do not stop.
 static Timing read_totals(void)
 {
-    uint64_t own_ns = read_clock(CLOCK_THREAD_CPUTIME_ID);
-    uint64_t all_ns = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    uint64_t own_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t all_ns = read_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     uint64_t queued_ns = read_queued_ns();
     return (Timing){
         .elapsed_ns = tare_now_ns(), .queued_ns = queued_ns, .other_threads_ns = all_ns - own_ns};
@@ -108,14 +101,14 @@ static uint64_t growth_from(uint64_t before, uint64_t after)
 // The wall clock is cheap to read and the CPU clock is not, so the wall clock is the inner one.
 static void start_clocks(void)
 {
-    loop.cpu_start_ns = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    loop.cpu_start_ns = read_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     loop.wall_start_ns = tare_now_ns();
 }
 
 static void stop_clocks(void)
 {
     uint64_t now_ns = tare_now_ns();
-    loop.timing.cpu_ns += read_clock(CLOCK_PROCESS_CPUTIME_ID) - loop.cpu_start_ns;
+    loop.timing.cpu_ns += read_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - loop.cpu_start_ns;
     loop.timing.wall_ns += now_ns - loop.wall_start_ns;
 
     Measurement *measurement = loop.measurement;

@@ -1,6 +1,6 @@
 #include "watch.h"
 
-#include "clock.h"
+#include "harness/clock.h"
 
 #include <dirent.h>
 #include <fcntl.h>

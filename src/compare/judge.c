@@ -5,7 +5,6 @@
 #include "stats/summary.h"
 
 #include <math.h>
-#include <string.h>
 
 // The counts of pairs at which sampling may stop early. They share EARLY_SHARE of the error rate.
 static const size_t LOOKS[] = {5, 8, 12, 16, 22, 32, 48, 72, 128, 256, 512, 1024};
@@ -17,7 +16,7 @@ static const double LEAST_NOISE = 0.005;
 static const double DUET_UNDERSTATEMENT = 0.15;
 // So that 103 against 100 reaches a threshold of 3% whichever way the division rounds.
 static const double ROUNDING = 1e-12;
-enum { FEWEST_USEFUL_PAIRS = 8, OPENING_PAIRS = 2 };
+enum { FEWEST_USEFUL_PAIRS = 8, OPENING_PAIRS = 2, LARGEST_BLIND_GROWTH = 8 };
 
 // The ratios at which a change begins to count.
 typedef struct {
@@ -51,25 +50,14 @@ static double final_tail(const Metric *metric)
     return error_rate(metric) * (1 - EARLY_SHARE);
 }
 
-static void find_range(const Metric *metric, double *least, double *most)
-{
-    *least = INFINITY;
-    *most = -INFINITY;
-    for (size_t i = 0; i < metric->rounds->len; i++) {
-        double value = rounds_of(metric)[i];
-        *least = isfinite(value) && !isnan(*least) ? fmin(*least, value) : NAN;
-        *most = fmax(*most, value);
-    }
-}
-
 static const char *find_unusable_round(const Metric *metric)
 {
-    double least = 0;
-    double most = 0;
-    find_range(metric, &least, &most);
-    if (!isfinite(least))
+    bool is_finite = metric->rounds->len > 0;
+    for (size_t i = 0; i < metric->rounds->len; i++)
+        is_finite &= isfinite(rounds_of(metric)[i]) != 0;
+    if (!is_finite)
         return "a side has no finite value";
-    if (is_sampled(metric) && least <= 0)
+    if (is_sampled(metric) && metric_extremes(metric).least <= 0)
         return "a side measured zero or less, which gives no ratio";
     return NULL;
 }
@@ -117,15 +105,11 @@ static double ratio_of(double head, double base)
 // The interval runs from the most favourable pairing of rounds to the least.
 static void judge_counts(Judgement *judgement, const Metric *base, const Metric *head)
 {
-    double base_least = 0;
-    double base_most = 0;
-    double head_least = 0;
-    double head_most = 0;
-    find_range(base, &base_least, &base_most);
-    find_range(head, &head_least, &head_most);
+    Extremes before = metric_extremes(base);
+    Extremes after = metric_extremes(head);
     judgement->ratio = ratio_of(judgement->head, judgement->base);
-    judgement->low = ratio_of(head_least, base_most);
-    judgement->high = ratio_of(head_most, base_least);
+    judgement->low = ratio_of(after.least, before.most);
+    judgement->high = ratio_of(after.most, before.least);
     judgement->verdict = decide(judgement, head);
     if (judgement->verdict == VERDICT_INCONCLUSIVE)
         judgement->reason = "the count varies from run to run by more than the threshold allows";
@@ -234,6 +218,9 @@ static int64_t settling_budget_ms(const Judgement *judgement, const Metric *base
     size_t pairs = MAX(2 * count, FEWEST_USEFUL_PAIRS);
     while (pairs <= JUDGE_MOST_PAIRS && needed_distance(head, noise, pairs) > distance)
         pairs += pairs / 2;
+    // So few pairs, the first of them perhaps cold, say too little of the noise to ask for more.
+    if (count < FEWEST_USEFUL_PAIRS)
+        pairs = MIN(pairs, LARGEST_BLIND_GROWTH * count);
     if (pairs > JUDGE_MOST_PAIRS)
         return 0;
     return round_budget((double)head->spent_ms * (double)(pairs + OPENING_PAIRS) / (double)count);

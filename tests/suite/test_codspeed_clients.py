@@ -49,6 +49,15 @@ export default { plugins: [codspeed()], cacheDir: ".cache" };
 """
 
 
+def find_regression(tare, *words, **options):
+    """The fewest pairs settle it, except on a busy machine, which then gets the time it needs."""
+    document = tare.json("compare", *words, "--budget", "1s", status=(0, 1), **options)
+    if document["verdict"] == "regressed":
+        return document
+    assert [benchmark["verdict"] for benchmark in document["benchmarks"]] == ["inconclusive"]
+    return tare.json("compare", *words, "--budget", "150s", status=1, **options)
+
+
 @pytest.fixture
 def slowed(tare, repository):
     """Compares a Node project with a copy in which each function does `passes` times the work."""
@@ -61,7 +70,7 @@ def slowed(tare, repository):
             {
                 ".gitignore": "node_modules\n.cache\n",
                 "package.json": '{"type": "module"}',
-                "tare.yml": f"budget: 1s\nbenchmarks:\n  - suite: {command}\n",
+                "tare.yml": f"benchmarks:\n  - suite: {command}\n",
                 "library.js": LIBRARY.replace("PASSES", "1"),
                 "tiny.js": TINYBENCH,
                 "wrapper": "#!/bin/sh\nnode tiny.js\n",
@@ -70,7 +79,7 @@ def slowed(tare, repository):
             }
         )
         repository.write({"library.js": LIBRARY.replace("PASSES", str(passes))})
-        document = tare.json("compare", "--mode", mode, status=1)
+        document = find_regression(tare, "--mode", mode)
         assert repository.git("status", "--porcelain") == "M library.js"
         assert not [*repository.path.rglob("jit-*.dump"), *repository.path.rglob("isolate-*.log")]
         (result,) = document["benchmarks"]
@@ -133,8 +142,7 @@ def test_pytest_codspeed(tare, repository, root, by_name):
         {"intervals.py": source.replace("sorted(intervals)", "sorted(intervals * 100)")}
     )
     path = {"PATH": f"{Path(PYTHON).parent}:{os.environ['PATH']}"}
-    words = ("--mode", "time", "--budget", "1s", "--filter", "*merge")
-    result = by_name(tare.json("compare", *words, env=path, status=1))
+    result = by_name(find_regression(tare, "--mode", "time", "--filter", "*merge", env=path))
     metrics = result["test_intervals.py::test_merge"]["metrics"]
     assert metrics["wall_time"]["verdict"] == "regressed"
 

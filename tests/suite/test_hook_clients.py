@@ -53,6 +53,17 @@ def test_a_change_is_named_and_a_missing_benchmark_is_absent(tare, linked, two_r
     assert "work" in [function["name"] for function in results["kept"]["functions"]]
 
 
+def test_a_repeat_takes_no_other_benchmark_s_name(measure, linked, by_name):
+    results = by_name(measure("memory", linked("own_harness.c"), "a=1", "a #2=2", "a=3", "a #3=4"))
+    counts = {name: value(result, "allocations") for name, result in results.items()}
+    assert counts == {"a": 1, "a #2": 2, "a #3": 3, "a #3 #2": 4}
+
+
+def test_names_that_never_come_again_are_not_waited_for(tare, linked):
+    words = ("--mode", "time", "--budget", "1h", "--suite", "--", "sh", "-c", '"$0" "job $$=1"')
+    assert len(tare.json("run", *words, linked("own_harness.c"))["benchmarks"]) == 2
+
+
 def test_a_shard_without_benchmarks_passes(measure, linked):
     program = linked("own_harness.c")
     shards = [measure("time,memory", program, "a=1", flags=("--shard", f"{i}/2")) for i in (1, 2)]
@@ -130,6 +141,16 @@ def test_an_old_client_s_result_file_is_preferred_to_its_window(measure):
     assert (fib["name"], value(fib, "wall_time")) == ("a.c::fib", 12.5)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_result_file_may_have_a_byte_order_mark_and_crlf(measure, tmp_path, encoding):
+    results = {"benchmarks": [{"uri": "café", "stats": {"median_ns": 12.5}}]}
+    text = json.dumps(results, indent=1, ensure_ascii=False).replace("\n", "\r\n\r\n")
+    (tmp_path / "1.json").write_bytes(text.encode(encoding))
+    script = 'cp -r . "$CODSPEED_PROFILE_FOLDER/results"'
+    (result,) = measure("time", "sh", "-c", script)["benchmarks"]
+    assert (result["name"], value(result, "wall_time")) == ("café", 12.5)
+
+
 def test_a_short_window_without_markers_gets_a_warning(measure):
     document = measure("time", *RAW_CLIENT, START + STOP + NAME_FIB)
     assert [benchmark["name"] for benchmark in document["benchmarks"]] == ["a.c::fib"]
@@ -154,10 +175,10 @@ def test_runs_at_the_same_time_do_not_cross(measure, linked, by_name):
 def test_a_client_that_tare_did_not_start_gives_no_result(measure, linked, tmp_path):
     # While the script waits, the FIFOs are those of this test's own tare.
     os.mkfifo(tmp_path / "ready")
+    program = linked("own_harness.c")
     with ThreadPoolExecutor(1) as pool:
-        run = pool.submit(measure, "memory", "sh", "-c", "echo >ready; sleep 60", status=3)
+        run = pool.submit(measure, "memory", "sh", "-c", "echo >ready; sleep 200", status=3)
         (tmp_path / "ready").read_text()
-        program = linked("own_harness.c")
         subprocess.run([program, "ignored=1"], env={}, check=True)
         subprocess.run([program, "stranger=1"], env={"CODSPEED_ENV": "runner"}, check=True)
         assert "tare did not start" in only_failure(run.result())

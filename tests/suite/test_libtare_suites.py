@@ -5,6 +5,9 @@ import subprocess
 
 import pytest
 
+# Sampling stops as soon as it is sure, which on a calm machine takes a fraction of a second.
+PATIENT = ("--budget", "100s")
+
 
 def filters(globs):
     return [word for glob in globs.split(",") for word in ("--filter", glob)]
@@ -27,7 +30,8 @@ def measure(tare, by_name):
 def compare(tare, linked, two_revisions, by_name):
     def against_more_work(mode, glob, work, settings="", status=1):
         two_revisions([linked("shapes.c")], [linked("shapes.c", f"-DWORK={work}")], settings)
-        return by_name(tare.json("compare", "--mode", mode, *filters(glob), status=status))
+        words = ("--mode", mode, *PATIENT, *filters(glob))
+        return by_name(tare.json("compare", *words, status=status))
 
     return against_more_work
 
@@ -89,13 +93,13 @@ def test_more_allocations_are_found_and_named(compare):
 
 
 def test_more_work_is_found_by_time(compare):
-    result = compare("time", "changing", 8000, "budget: 10s")["changing"]
+    result = compare("time", "changing", 8000)["changing"]
     assert result["verdict"] == "regressed"
     assert [function["name"] for function in result["functions"][:1]] in (["spin"], [])
 
 
 def test_a_wait_is_found_by_time(compare):
-    result = compare("time", "waiting", 2000, "budget: 10s")["waiting"]
+    result = compare("time", "waiting", 2000)["waiting"]
     assert result["metrics"]["wall_time"]["verdict"] == "regressed"
 
 
@@ -199,6 +203,6 @@ def test_calls_are_counted_benchmark_by_benchmark(compare, repository):
 def test_a_gated_value_that_leaves_zero_regresses(tare, linked, two_revisions, by_name):
     settings = "thresholds: {instructions: 1000%, values: {depth: 5%}}"
     two_revisions([linked("shapes.c", "-DWORK=0")], [linked("shapes.c")], settings)
-    words = ("--mode", "instructions", "--filter", "observing")
+    words = ("--mode", "instructions", *PATIENT, "--filter", "observing")
     (result,) = tare.json("compare", *words, status=1)["benchmarks"]
     assert result["metrics"]["depth.p50"]["verdict"] == "regressed"

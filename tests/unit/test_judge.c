@@ -92,6 +92,25 @@ static void test_one_timing_proves_nothing(void)
     g_assert_cmpint(paired.settling_budget_ms, ==, 50000);
 }
 
+static void test_two_pairs_ask_for_a_modest_budget(void)
+{
+    g_autoptr(Metric) base = METRIC(SAMPLING_IN_TURN, 112, 100);
+    g_autoptr(Metric) head = METRIC(SAMPLING_IN_TURN, 100, 112);
+    head->spent_ms = 4000;
+    g_assert_cmpint(judge_metric(base, head, true).settling_budget_ms, ==, 50000);
+}
+
+static void test_rounds_that_are_not_finite_are_incomparable(void)
+{
+    g_autoptr(Metric) base = METRIC(SAMPLING_COUNTED, 1, 2);
+    g_autoptr(Metric) head = metric_of(SAMPLING_COUNTED, (const double[]){NAN});
+    const double rounds[] = {NAN, 1, 2};
+    for (size_t i = 0; i < G_N_ELEMENTS(rounds); i++) {
+        g_assert_cmpint(verdict_of(base, head), ==, VERDICT_INCOMPARABLE);
+        metric_add_round(head, rounds[i]);
+    }
+}
+
 static void test_pairing_cancels_drift(void)
 {
     g_autoptr(Metric) base = METRIC(SAMPLING_DUET, 10, 20, 30, 40, 50, 60, 70, 80);
@@ -115,6 +134,8 @@ int main(int argc, char **argv)
     g_test_add_func("/judge/unlike-things", test_unlike_things_are_incomparable);
     g_test_add_func("/judge/zero-time", test_zero_time_is_incomparable);
     g_test_add_func("/judge/one-timing", test_one_timing_proves_nothing);
+    g_test_add_func("/judge/two-pairs", test_two_pairs_ask_for_a_modest_budget);
+    g_test_add_func("/judge/not-finite", test_rounds_that_are_not_finite_are_incomparable);
     g_test_add_func("/judge/pairing", test_pairing_cancels_drift);
     return g_test_run();
 }

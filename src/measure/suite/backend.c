@@ -35,6 +35,12 @@ static bool measure_clients(Job *job, Mode mode, GError **error)
 // The tracer knows no regions, so it is given the process that runs this one benchmark.
 static bool count_calls(Job *job, const char *name, GError **error)
 {
+    for (size_t side = 0; side < job->side_count; side++) {
+        if (suite_side_runs(job, side, name))
+            benchmark_note(
+                job_benchmark(job, side, name),
+                "Calls are those of the whole process: set-up, warm-up and the counted loop.");
+    }
     Job narrow = suite_narrow(job, name);
     Spec spec = *job->spec;
     spec.name = (char *)name;
@@ -47,9 +53,6 @@ static bool count_calls(Job *job, const char *name, GError **error)
         if (!(launches.sides[side] = launch_new(&narrow, side, &request, error)))
             return false;
         narrow.sides[side].command = launches.sides[side]->command;
-        benchmark_note(
-            job_benchmark(job, narrow.sides[side].run != job->sides[0].run, name),
-            "Calls are those of the whole process: set-up, warm-up and the counted loop.");
     }
     return narrow.side_count == 0 || BACKEND_CALLS.measure(&narrow, MODE_CALLS, error);
 }

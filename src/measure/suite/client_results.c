@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+enum { LARGEST_FILE_BYTES = 64 << 20 };
+
 static void timing_clear(void *timing)
 {
     g_free(((ClientTiming *)timing)->name);
@@ -80,9 +82,11 @@ bool client_results_read(const char *profile_folder, GArray *timings, GError **e
 
     for (size_t i = 0; i < paths->len; i++) {
         g_autoptr(GError) cause = NULL;
-        g_autofree char *text =
-            file_read_text(paths->pdata[i], CLIENT_RESULTS_LARGEST_BYTES, &cause);
-        if (!text || !client_results_parse(text, strlen(text), timings, &cause))
+        g_autofree char *text = file_read_text(paths->pdata[i], LARGEST_FILE_BYTES, &cause);
+        if (!text)
+            return fail(error, TARE_ERROR_FAILED, "its results were not read: %s; divide the suite",
+                        cause->message);
+        if (!client_results_parse(text, strlen(text), timings, &cause))
             return fail(error, TARE_ERROR_FAILED, "wrote a malformed result file: %s",
                         cause->message);
     }

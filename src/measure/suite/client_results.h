@@ -4,8 +4,6 @@
 #include <glib.h>
 #include <stdbool.h>
 
-enum { CLIENT_RESULTS_LARGEST_BYTES = 64 << 20 };
-
 typedef struct {
     char *name;
     double wall_ns;    // the median, per iteration

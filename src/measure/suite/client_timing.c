@@ -14,7 +14,7 @@ typedef struct {
     Job job; // with only those sides
     size_t first_side;
     Series *series;
-    size_t rounds;
+    size_t rounds;             // one for each turn, unless it came late or missed some
     double wall_ns[MAX_SIDES]; // in the present turn, or 0
 } Track;
 
@@ -106,13 +106,15 @@ static bool take_turn(Tracks *tracks, const Turn *turn, GError **error)
     return true;
 }
 
-// One that is on a single side of a comparison has no verdict to wait for.
-static bool track_wants_more(const Track *track, Job *job)
+// One that is on a single side of a comparison has no verdict to wait for. Nor has one that is not
+// in every run: a name with a time or a process id in it never comes again, and each run brings a
+// new one with a budget of its own.
+static bool track_wants_more(const Track *track, Job *job, size_t turns)
 {
     bool can_go_on = suite_side_runs(job, track->first_side, NULL) &&
                      suite_side_runs(job, track->first_side + track->job.side_count - 1, NULL);
     bool has_enough = track->job.side_count < job->side_count && track->rounds >= FEWEST_PAIRS;
-    return can_go_on && !has_enough && !series_is_settled(track->series);
+    return can_go_on && track->rounds == turns && !has_enough && !series_is_settled(track->series);
 }
 
 static int64_t whole_budget_ms(const Tracks *tracks)
@@ -126,7 +128,7 @@ static bool wants_more(const Tracks *tracks, size_t turns)
     if (!fits && (turns >= FEWEST_PAIRS || tracks->job->side_count == 1))
         return false;
     for (size_t i = 0; i < tracks->names->len; i++) {
-        if (track_wants_more(track_at(tracks, i), tracks->job))
+        if (track_wants_more(track_at(tracks, i), tracks->job, turns))
             return true;
     }
     return false;

@@ -81,7 +81,7 @@ static void collect_harness(Launch *launch)
 // Gives results names that differ: one without a name is numbered, and so is a repeat.
 typedef struct {
     const char *entry;
-    GHashTable *uses; // a name to how often it came
+    GHashTable *numbers; // each name that is taken, to the last number that was put after it
 } Namer;
 
 static Namer namer_new(const Job *job)
@@ -91,17 +91,23 @@ static Namer namer_new(const Job *job)
 
 static void namer_clear(Namer *namer)
 {
-    g_hash_table_unref(namer->uses);
+    g_hash_table_unref(namer->numbers);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Namer, namer_clear)
 
 static char *namer_next(Namer *namer, const char *reported)
 {
     char *name = g_utf8_make_valid(reported, -1);
-    unsigned use = GPOINTER_TO_UINT(g_hash_table_lookup(namer->uses, name)) + 1;
-    char *unique = *name && use == 1 ? g_strdup(name)
-                                     : g_strdup_printf("%s #%u", *name ? name : namer->entry, use);
-    g_hash_table_replace(namer->uses, name, GUINT_TO_POINTER(use));
+    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(namer->numbers, name));
+    char *unique = NULL;
+    do {
+        g_free(unique);
+        unique = ++number == 1 && *name
+                     ? g_strdup(name)
+                     : g_strdup_printf("%s #%u", *name ? name : namer->entry, number);
+    } while (g_hash_table_contains(namer->numbers, unique));
+    g_hash_table_insert(namer->numbers, g_strdup(unique), GUINT_TO_POINTER(1));
+    g_hash_table_insert(namer->numbers, name, GUINT_TO_POINTER(number));
     return unique;
 }
 
@@ -125,7 +131,9 @@ static void collect_regions(Launch *launch, const Job *job, SuiteSide *known)
         bool is_empty = region->events[EVENT_INSTRUCTIONS] == 0;
         if (is_empty && !*region->name)
             continue;
-        Result result = {namer_next(&namer, region->name), 1, is_empty ? NULL : region};
+        Result result = {.name = namer_next(&namer, region->name),
+                         .iterations = 1,
+                         .region = is_empty ? NULL : region};
         g_array_append_val(launch->results, result);
         known->has_counted_regions = true;
     }
@@ -219,7 +227,8 @@ static void prefer_result_files(Launch *launch, const Job *job, const SuiteSide 
     g_auto(Namer) namer = namer_new(job);
     for (size_t i = 0; i < timings->len; i++) {
         const ClientTiming *timing = &g_array_index(timings, ClientTiming, i);
-        Result result = {namer_next(&namer, timing->name), timing->iterations,
+        Result result = {.name = namer_next(&namer, timing->name),
+                         .iterations = timing->iterations,
                          .wall_ns = timing->wall_ns};
         result.spans = g_hash_table_lookup(spans, result.name)
                            ?: g_hash_table_lookup(spans, last_part(result.name));
@@ -238,13 +247,10 @@ static void learn_skipped_objects(const Launch *launch, SuiteSide *known)
 
 static void learn_declared(const Launch *launch, SuiteSide *known)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    bool is_known = known->declared->len > 0;
-    for (size_t i = 0; !is_known && i < launch->report->declared->len; i++) {
-        char *name = launch->report->declared->pdata[i];
-        if (g_hash_table_add(seen, name))
-            g_ptr_array_add(known->declared, g_strdup(name));
-    }
+    if (known->declared->len > 0)
+        return;
+    for (size_t i = 0; i < launch->report->declared->len; i++)
+        suite_declare(known, launch->report->declared->pdata[i]);
 }
 
 static void warn_of_missing_mode(const Launch *launch, const Job *job, const SuiteSide *known)

@@ -6,7 +6,7 @@
 #include <instrument-hooks/core.h>
 #include <inttypes.h>
 
-enum { MOST_WINDOWS = 100000, MOST_MARKERS = 4 << 20 };
+enum { MOST_MARKERS = 4000000, MOST_NAME_BYTES = 32000000 };
 
 typedef struct {
     uint64_t time_ns;
@@ -25,6 +25,7 @@ struct Conversation {
     WindowState state;
     NamedWindow current;
     GPtrArray *windows;
+    size_t name_bytes; // of all windows
     GArray *markers;
     GHashTable *processes;
 };
@@ -140,8 +141,11 @@ static void close_window(Conversation *conversation, uint64_t now_ns)
 static bool name_window(Conversation *conversation, const char *name, uint64_t now_ns,
                         GError **error)
 {
-    if (conversation->windows->len == MOST_WINDOWS)
-        return fail(error, TARE_ERROR_FAILED, "reported more than %d benchmarks", MOST_WINDOWS);
+    conversation->name_bytes += strlen(name);
+    if (conversation->windows->len == WIRE_MOST_BENCHMARKS ||
+        conversation->name_bytes > MOST_NAME_BYTES)
+        return fail(error, TARE_ERROR_FAILED,
+                    "reported more than 100,000 benchmarks or 32 MB of names; divide the suite");
     close_window(conversation, now_ns);
     NamedWindow *window = g_memdup2(&conversation->current, sizeof *window);
     window->name = g_strdup(name);
@@ -150,6 +154,24 @@ static bool name_window(Conversation *conversation, const char *name, uint64_t n
     conversation->state = WINDOW_NONE;
     conversation->current = (NamedWindow){0};
     return true;
+}
+
+static bool add_marker(GArray *markers, const Message *message, GError **error)
+{
+    if (markers->len == MOST_MARKERS)
+        return fail(error, TARE_ERROR_FAILED,
+                    "sent more than 4,000,000 markers; have it mark fewer and longer rounds");
+    g_array_append_vals(markers, &(Marker){message->number, message->marker_type, markers->len}, 1);
+    return true;
+}
+
+static bool check_version(uint64_t version, GError **error)
+{
+    return (version >= 1 && version <= PROTOCOL_VERSION) ||
+           fail(error, TARE_ERROR_FAILED,
+                "speaks version %" PRIu64 " of CodSpeed's protocol, and tare knows 1 to %d; "
+                "update tare, or use an older integration",
+                version, PROTOCOL_VERSION);
 }
 
 static bool act_on(Conversation *conversation, const Message *message, uint64_t now_ns,
@@ -161,25 +183,25 @@ static bool act_on(Conversation *conversation, const Message *message, uint64_t 
         !listener->met_process(listener->data, message->pid, error))
         return false;
 
-    GArray *markers = conversation->markers;
-    if (message->tag == TAG_START)
+    switch (message->tag) {
+    case TAG_START:
         open_window(conversation, now_ns);
-    else if (message->tag == TAG_STOP)
+        return true;
+    case TAG_STOP:
         close_window(conversation, now_ns);
-    else if (message->tag == TAG_INTEGRATION && !conversation->integration)
-        conversation->integration = g_strdup(message->name);
-    else if (message->tag == TAG_BENCHMARK_NAME)
+        return true;
+    case TAG_INTEGRATION:
+        conversation->integration = conversation->integration ?: g_strdup(message->name);
+        return true;
+    case TAG_BENCHMARK_NAME:
         return name_window(conversation, message->name, now_ns, error);
-    else if (message->tag == TAG_MARKER && markers->len < MOST_MARKERS)
-        g_array_append_vals(markers, &(Marker){message->number, message->marker_type, markers->len},
-                            1);
-    else if (message->tag == TAG_VERSION &&
-             (message->number < 1 || message->number > PROTOCOL_VERSION))
-        return fail(error, TARE_ERROR_FAILED,
-                    "speaks version %" PRIu64 " of CodSpeed's protocol, and tare knows 1 to %d; "
-                    "update tare, or use an older integration",
-                    message->number, PROTOCOL_VERSION);
-    return true;
+    case TAG_MARKER:
+        return add_marker(conversation->markers, message, error);
+    case TAG_VERSION:
+        return check_version(message->number, error);
+    default:
+        return true;
+    }
 }
 
 static void append_reply(const Conversation *conversation, uint32_t request, GByteArray *replies)

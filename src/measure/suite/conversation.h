@@ -1,6 +1,4 @@
 // The runner's half of CodSpeed's FIFO protocol: bytes in, replies and named windows out.
-// Limits: frames of 1 MiB, 100,000 benchmarks, and 4 million markers, beyond which they are
-// dropped.
 #pragma once
 
 #include "harness/protocol.h"

@@ -8,6 +8,8 @@
 
 // So that no sum of them overflows.
 static const uint64_t MOST_IN_A_BUCKET = UINT64_C(1) << 36;
+// Far more than libtare writes.
+enum { MOST_VALUES = 65536 };
 
 static void value_free(void *data)
 {
@@ -53,7 +55,8 @@ static bool read_value(HarnessReport *report, Cursor *fields)
     value->maximum = wire_double(fields);
     value->buckets = g_array_new(false, false, sizeof(Bucket));
     g_ptr_array_add(report->values, value);
-    return isfinite(value->minimum) && isfinite(value->maximum);
+    return isfinite(value->minimum) && isfinite(value->maximum) &&
+           report->values->len <= MOST_VALUES;
 }
 
 static bool read_bucket(HarnessReport *report, Cursor *fields)
@@ -119,6 +122,11 @@ bool harness_report_parse(HarnessReport *report, const void *data, size_t size, 
         Cursor fields;
         is_whole = wire_next_frame(&stream, &tag, &fields) == WIRE_FRAME &&
                    read_frame(report, tag, &fields) && !fields.overrun;
+        if (report->declared->len > WIRE_MOST_BENCHMARKS) {
+            g_ptr_array_set_size(report->declared, 0);
+            return fail(error, TARE_ERROR_FAILED,
+                        "declared more than 100,000 benchmarks; divide the suite");
+        }
     }
     // A thread that outlives its benchmark can be caught between claiming an id and counting.
     for (size_t i = report->values->len; i-- > 0;) {
@@ -126,5 +134,7 @@ bool harness_report_parse(HarnessReport *report, const void *data, size_t size, 
             g_ptr_array_remove_index_fast(report->values, i);
     }
     g_ptr_array_sort(report->values, by_id);
-    return is_whole || fail(error, TARE_ERROR_FAILED, "left a damaged report of its benchmarks");
+    return is_whole || fail(error, TARE_ERROR_FAILED,
+                            "left a damaged report of its benchmarks; check that the disk has "
+                            "room, and that it writes to no descriptor that it did not open");
 }

@@ -90,6 +90,7 @@ static bool run_turn(Timer *timer, const Turn *turn, Launches *launches, GError 
         in_order[i] = launches->sides[side] = launch_new(&timer->job, side, &timer->request, error);
         if (!in_order[i])
             return false;
+        in_order[i]->command->timeout_ms = turn_timeout_ms(turn, in_order[i]->command);
     }
     size_t at_once = turn->sampling == SAMPLING_DUET ? turn->side_count : 1;
     for (size_t i = 0; i < turn->side_count; i += at_once) {

@@ -2,11 +2,11 @@
 
 #include "base/error.h"
 #include "base/process.h"
+#include "harness/clock.h"
 #include "measure/suite/fifos.h"
 
 #include <sched.h>
 #include <sys/epoll.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -132,14 +132,6 @@ static bool is_running(const Guest *guest)
     return guest->process && process_outcome(guest->process)->ending == ENDING_RUNNING;
 }
 
-// On the clock, and to the precision, of the client's markers.
-static uint64_t now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
-}
-
 static void hear(Guest *guest)
 {
     Launch *launch = guest->launch;
@@ -149,8 +141,8 @@ static void hear(Guest *guest)
         if (size <= 0)
             break;
         guest->last_heard_us = g_get_monotonic_time();
-        conversation_feed(launch->conversation, bytes, size, now_ns(), guest->replies,
-                          &launch->failure);
+        conversation_feed(launch->conversation, bytes, size, read_clock_ns(CLOCK_MONOTONIC),
+                          guest->replies, &launch->failure);
     }
     if (guest->fifos && !launch->failure && conversation_is_inside_frame(launch->conversation) &&
         g_get_monotonic_time() - guest->last_heard_us > LONGEST_FRAME_US)

@@ -22,6 +22,7 @@ static void suite_free(void *data)
 {
     Suite *suite = data;
     for (SuiteSide *side = suite->sides; side < suite->sides + MAX_SIDES; side++) {
+        g_hash_table_unref(side->declared_set);
         g_ptr_array_unref(side->declared);
         g_free(side->integration);
         g_strfreev(side->node_timing_flags);
@@ -42,6 +43,15 @@ bool suite_side_is_pytest(const SuiteSide *side)
     return g_strcmp0(side->integration, "pytest-codspeed") == 0;
 }
 
+void suite_declare(SuiteSide *side, const char *name)
+{
+    if (g_hash_table_contains(side->declared_set, name))
+        return;
+    char *copy = g_strdup(name);
+    g_ptr_array_add(side->declared, copy);
+    g_hash_table_add(side->declared_set, copy);
+}
+
 void suite_skip_object(SuiteSide *side, const char *glob)
 {
     GPtrArray *globs = side->skipped_objects;
@@ -58,6 +68,7 @@ Suite *suite_of(Job *job)
     for (size_t i = 0; i < MAX_SIDES; i++) {
         SuiteSide *side = &suite->sides[i];
         side->declared = g_ptr_array_new_with_free_func(g_free);
+        side->declared_set = g_hash_table_new(g_str_hash, g_str_equal);
         side->may_have_clients = i < job->side_count && !is_libtare_program(job->sides[i].command);
         side->skipped_objects = g_ptr_array_new_with_free_func(g_free);
         g_ptr_array_add(side->skipped_objects, NULL);
@@ -76,7 +87,7 @@ bool suite_side_runs(Job *job, size_t side, const char *name)
     if (!name)
         return known->may_have_clients;
     const Benchmark *benchmark = run_find(job->sides[side].run, name);
-    return g_ptr_array_find_with_equal_func(known->declared, name, g_str_equal, NULL) &&
+    return g_hash_table_contains(known->declared_set, name) &&
            (!benchmark || benchmark->status == STATUS_OK);
 }
 

@@ -8,7 +8,8 @@
 #include "measure/job.h"
 
 typedef struct {
-    GPtrArray *declared; // of char *: libtare's benchmarks
+    GPtrArray *declared;      // of char *: libtare's benchmarks, in order
+    GHashTable *declared_set; // the same strings
     bool may_have_clients;
     bool has_counted_regions;
     char *integration; // as a client names itself, or NULL
@@ -47,4 +48,6 @@ void suite_charge_time(Job *job, const char *const *names, size_t count, int64_t
 bool suite_side_is_node(const SuiteSide *side);
 bool suite_side_is_pytest(const SuiteSide *side);
 
+// Both pass over what the side has already.
+void suite_declare(SuiteSide *side, const char *name);
 void suite_skip_object(SuiteSide *side, const char *glob);

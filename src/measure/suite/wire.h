@@ -4,7 +4,7 @@
 #include "base/cursor.h"
 #include "harness/protocol.h"
 
-enum { WIRE_LARGEST_FRAME = 1 << 20 };
+enum { WIRE_LARGEST_FRAME = 1 << 20, WIRE_MOST_BENCHMARKS = 100000 };
 
 typedef enum { WIRE_FRAME, WIRE_INCOMPLETE, WIRE_BAD_LENGTH } WireStatus;
 

@@ -92,8 +92,7 @@ static bool launcher_start(Launcher *launcher, const char *launcher_program, GEr
 // A launcher that has died is noticed when its report is awaited.
 static void launcher_request(Launcher *launcher, const Turn *turn, bool watches)
 {
-    // A duet's runs have half a core each.
-    int64_t timeout_us = launcher->command->timeout_ms * (turn->core >= 0 ? 2000 : 1000);
+    int64_t timeout_us = turn_timeout_ms(turn, launcher->command) * 1000;
     launcher->deadline_us = timeout_us ? g_get_monotonic_time() + timeout_us : INT64_MAX;
     LaunchRequest request = {.core = turn->core, .watches = watches};
     send(launcher->socket, &request, sizeof request, MSG_NOSIGNAL);

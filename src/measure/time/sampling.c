@@ -16,6 +16,7 @@ typedef struct {
     Series *series;
     Pace *pace;
     bool is_sound[MAX_SIDES];
+    bool has_only_warmed_up; // so that one more turn is due, whatever is left of the budget
 } Loop;
 
 typedef struct {
@@ -119,8 +120,9 @@ static bool step(Loop *loop, bool is_first, GError **error)
             return true;
         result.turn = pace_single(other);
     }
-    if (is_first && !loop->source->warms_itself &&
-        pace_turns_left(loop->pace) >= FEWEST_TURNS_AFTER_WARM_UP)
+    loop->has_only_warmed_up = is_first && !loop->source->warms_itself &&
+                               pace_turns_left(loop->pace) >= FEWEST_TURNS_AFTER_WARM_UP;
+    if (loop->has_only_warmed_up)
         series_add_warm_up(loop->series, &result.turn, result.timings);
     else
         series_add(loop->series, &result.turn, result.timings);
@@ -130,6 +132,12 @@ static bool step(Loop *loop, bool is_first, GError **error)
 static bool has_sound_side(const Loop *loop)
 {
     return loop->is_sound[0] || loop->is_sound[1];
+}
+
+static bool wants_turn(const Loop *loop)
+{
+    return has_sound_side(loop) && !series_is_settled(loop->series) &&
+           (loop->has_only_warmed_up || pace_turns_left(loop->pace) > 0);
 }
 
 bool sample_timings(Job *job, const SeriesOptions *options, const TimingSource *source,
@@ -144,8 +152,7 @@ bool sample_timings(Job *job, const SeriesOptions *options, const TimingSource *
             series_keep_only(series, !side);
     }
 
-    for (size_t turn = 0;
-         has_sound_side(&loop) && !series_is_settled(series) && pace_turns_left(pace) > 0; turn++) {
+    for (size_t turn = 0; wants_turn(&loop); turn++) {
         job_progress(job, "%s %zu", loop.is_sound[0] && loop.is_sound[1] ? "pair" : "run",
                      turn + 1);
         if (!step(&loop, turn == 0, error))

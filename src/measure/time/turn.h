@@ -22,3 +22,9 @@ typedef struct {
     bool is_solitary;
     bool wrote_files;
 } Timing;
+
+// A duet's runs have half a core each.
+static inline int64_t turn_timeout_ms(const Turn *turn, const Command *command)
+{
+    return command->timeout_ms * (turn->sampling == SAMPLING_DUET ? 2 : 1);
+}

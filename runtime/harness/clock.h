@@ -1,3 +1,5 @@
+// Clocks in nanoseconds. What a measured program, its launcher and tare read from one is
+// comparable.
 #pragma once
 
 #include <stdint.h>
