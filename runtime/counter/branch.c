@@ -5,19 +5,19 @@
 #include "options.h"
 #include "translation.h"
 
-static void jump_to_exit(Translation *translation, int condition, uint64_t target)
+static void jump_to_exit(Translation *translation, ExitKind kind, int condition, uint64_t target)
 {
-    Exit *exit =
-        cache_new_exit(condition == ALWAYS ? EXIT_JUMP : EXIT_BRANCH, target, translation->pending);
+    Exit *exit = cache_new_exit(kind, target, translation->pending);
     exit->patch = (uint64_t)emit_jump(condition, exit);
-    if (condition == ALWAYS)
+    if (kind == EXIT_JUMP)
         cache_cursor += LONGEST_FLAG_ADDITION;
 }
 
 void branch_emit_edge(Translation *translation, int condition, uint64_t address, Block *target)
 {
     if (!target) {
-        jump_to_exit(translation, condition, address);
+        jump_to_exit(translation, condition == ALWAYS ? EXIT_JUMP : EXIT_BRANCH, condition,
+                     address);
     } else if (body_of(target)) {
         emit_final_jump(condition, body_of(target));
     } else {
@@ -80,7 +80,11 @@ void branch_emit_jump(Translation *translation, const Instruction *jump, Block *
     }
     if (callee)
         emit_tail_call(translation, jump, callee);
-    branch_emit_edge(translation, ALWAYS, jump->target, target);
+    // It is linked as it would be without the call graph, so that threads get the same turns.
+    if (!target && jump->shape.kind == KIND_BRANCH)
+        jump_to_exit(translation, EXIT_BRANCH, ALWAYS, jump->target);
+    else
+        branch_emit_edge(translation, ALWAYS, jump->target, target);
     if (not_taken)
         emit_patch(not_taken, cache_cursor);
     cache_end_step(translation->block, STEP_OPAQUE, jump->shape.length);

@@ -86,11 +86,9 @@ static long wake_with_operation(Thread *running, const Syscall *call)
     if (result < 0)
         return result;
     const bool outcomes[16] = {
-        [FUTEX_OP_CMP_EQ] = old == operand,
-        [FUTEX_OP_CMP_NE] = old != operand,
-        [FUTEX_OP_CMP_LT] =
-            old<operand, [FUTEX_OP_CMP_LE] = old <= operand, [FUTEX_OP_CMP_GT] = old> operand,
-        [FUTEX_OP_CMP_GE] = old >= operand};
+        [FUTEX_OP_CMP_EQ] = (old == operand), [FUTEX_OP_CMP_NE] = (old != operand),
+        [FUTEX_OP_CMP_LT] = (old < operand),  [FUTEX_OP_CMP_LE] = (old <= operand),
+        [FUTEX_OP_CMP_GT] = (old > operand),  [FUTEX_OP_CMP_GE] = (old >= operand)};
     result = wake(running, argument[0], argument[2], FUTEX_BITSET_MATCH_ANY);
     if (outcomes[argument[5] >> 24 & 15])
         result += wake(running, argument[4], argument[3], FUTEX_BITSET_MATCH_ANY);

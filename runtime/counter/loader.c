@@ -276,11 +276,13 @@ static uint64_t build_stack(const Program *program, char **arguments, char **env
         *writer.word++ = put_string(&writer, *arguments);
     image.arguments = (Extent){text, (uint64_t)writer.text - text};
     writer.word++;
+    uint64_t variables = (uint64_t)writer.text;
     for (; *environment; environment++) {
         bool shielded = text_starts_with(*environment, RECORD_VARIABLE_PREFIX);
         *writer.word++ =
             put_string(&writer, *environment + (shielded ? strlen(RECORD_VARIABLE_PREFIX) : 0));
     }
+    image.environment = (Extent){variables, (uint64_t)writer.text - variables};
     writer.word++;
     put_auxiliary_vector(&writer, program, mapped, interpreter_bias);
     return sp;

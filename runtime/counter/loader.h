@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
     Text path; // real
-    Extent arguments, auxiliary_vector;
+    Extent arguments, environment, auxiliary_vector;
 } Image;
 
 // Says what is wrong with them, or returns NULL.

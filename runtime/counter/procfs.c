@@ -85,6 +85,8 @@ bool procfs_open(const Thread *thread, const char *path, int flags, long *result
             output_disturb(RECORD_MOVED_BY_IO);
     if (!own_entry(thread, path))
         return false;
+    if (strcmp(entry, "mem") == 0 && (flags & O_ACCMODE) != O_RDONLY)
+        refuse("it opens /proc/self/mem for writing, and so could change its code unseen");
     const Image *image = loader_image();
     if (strcmp(entry, "exe") == 0)
         *result = KERNEL(open, image->path.bytes, flags);
@@ -92,6 +94,8 @@ bool procfs_open(const Thread *thread, const char *path, int flags, long *result
         *result = open_substitute(NULL, flags);
     else if (strcmp(entry, "cmdline") == 0)
         *result = open_substitute(&image->arguments, flags);
+    else if (strcmp(entry, "environ") == 0)
+        *result = open_substitute(&image->environment, flags);
     else if (strcmp(entry, "auxv") == 0)
         *result = open_substitute(&image->auxiliary_vector, flags);
     else
@@ -110,4 +114,15 @@ long procfs_read_link(Thread *thread, const Syscall *call)
     const Text *executable = &loader_image()->path;
     long size = MINIMUM(executable->length, (uint32_t)argument[2]);
     return memory_give(argument[1], executable->bytes, size) ?: size;
+}
+
+long procfs_stat(Thread *thread, Syscall *call)
+{
+    bool relative = call->number != SYS_stat;
+    int flags = relative ? call->argument[call->number == SYS_statx ? 2 : 3] : 0;
+    Text path;
+    if (!(flags & AT_SYMLINK_NOFOLLOW) && memory_read_text(&path, call->argument[relative]) &&
+        procfs_is_own_executable(thread, path.bytes))
+        call->argument[relative] = (uint64_t)loader_image()->path.bytes;
+    return syscall_forward(thread, call);
 }

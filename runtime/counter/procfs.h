@@ -9,3 +9,4 @@ bool procfs_is_own_executable(const Thread *thread, const char *path);
 bool procfs_open(const Thread *thread, const char *path, int flags, long *result);
 
 long procfs_read_link(Thread *thread, const Syscall *call);
+long procfs_stat(Thread *thread, Syscall *call);

@@ -25,6 +25,7 @@
 // the file, all in the host's byte order. fork and exec each begin a new record.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define RECORD_MAGIC "tarecnt1"
@@ -33,7 +34,7 @@
 
 enum {
     // Changes whenever the same program could get another count.
-    RECORD_RULES_VERSION = 1,
+    RECORD_RULES_VERSION = 2,
     RECORD_REFUSAL_STATUS = 125,
 };
 
@@ -42,6 +43,13 @@ enum {
 static inline int64_t record_default_date(int64_t now)
 {
     return (now + 600) / 3600 * 3600 + 3600;
+}
+
+// The least limit on address space or data, in bytes, that leaves a program room beside what the
+// engine reserves.
+static inline uint64_t record_address_space(bool profile)
+{
+    return (uint64_t)(profile ? 64 : 16) << 30;
 }
 
 typedef enum {
@@ -84,17 +92,15 @@ typedef struct {
     char cause[256]; // why it was refused, as a clause: "it uses the gs segment register"
 } RecordHeader;
 
-// Chunks other than modules and skipped objects belong to the next RECORD_PART in the file. They
+// Chunks other than modules belong to the next RECORD_PART in the file. They
 // add up: an address or a call may appear any number of times. Over one part, blocks and costs sum
-// to exactly its `instructions`. Without --profile there are only parts and skipped objects.
+// to exactly its `instructions`. Without --profile there are only parts.
 typedef enum {
-    RECORD_PART = 1,       // a RecordPart, then its name and a NUL
-    RECORD_MODULE,         // a RecordModule, then its path and a NUL; precedes its first use
-    RECORD_BLOCKS,         // repeated: a RecordBlock, then its lengths, padded to a multiple of 8
-    RECORD_COSTS,          // an array of RecordCost
-    RECORD_CALLS,          // an array of RecordCall
-    RECORD_SKIPPED_OBJECT, // the path from an ADD_OBJ_SKIP request and a NUL; already applied
-    RECORD_DESCRIPTION,    // the text of an ADD_DESC request and a NUL
+    RECORD_PART = 1, // a RecordPart, then its name and a NUL
+    RECORD_MODULE,   // a RecordModule, then its path and a NUL; precedes its first use
+    RECORD_BLOCKS,   // repeated: a RecordBlock, then its lengths, padded to a multiple of 8
+    RECORD_COSTS,    // an array of RecordCost
+    RECORD_CALLS,    // an array of RecordCall
 } RecordChunkType;
 
 typedef struct {

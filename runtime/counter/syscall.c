@@ -5,6 +5,7 @@
 #include <sys/epoll.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -76,6 +77,19 @@ static long control_process(Thread *thread, const Syscall *call)
     bool absent = operation == PR_SET_SECCOMP || operation == PROCESS_GET_AUXILIARY_VECTOR ||
                   operation == PROCESS_DISPATCH_SYSCALLS;
     return absent ? -EINVAL : syscall_forward(thread, call);
+}
+
+// The engine's reservations count towards these limits, so the guest would run out too soon.
+static long set_limit(Thread *thread, const Syscall *call)
+{
+    const uint64_t *argument = call->argument + (call->number == SYS_prlimit64);
+    int resource = argument[0];
+    struct rlimit limit;
+    if ((resource == RLIMIT_AS || resource == RLIMIT_DATA) && argument[1] &&
+        memory_read(&limit, argument[1], sizeof limit) &&
+        limit.rlim_cur < record_address_space(options.profile))
+        refuse("it limits its address space or its data");
+    return syscall_forward(thread, call);
 }
 
 static long get_processor(const uint64_t *argument)
@@ -156,6 +170,11 @@ static long carry_out(Thread *thread, Syscall *call)
         return mapping_attach(argument[0], argument[1], argument[2]);
     case SYS_shmdt:
         return mapping_detach(argument[0]);
+    case SYS_mlockall: // would fill the engine's reservations, and changes no count
+        return 0;
+    case SYS_setrlimit:
+    case SYS_prlimit64:
+        return set_limit(thread, call);
 
     case SYS_open:
     case SYS_openat:
@@ -163,6 +182,10 @@ static long carry_out(Thread *thread, Syscall *call)
     case SYS_readlink:
     case SYS_readlinkat:
         return procfs_read_link(thread, call);
+    case SYS_stat:
+    case SYS_newfstatat:
+    case SYS_statx:
+        return procfs_stat(thread, call);
     case SYS_read:
     case SYS_pread64:
     case SYS_readv:

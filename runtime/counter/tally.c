@@ -17,15 +17,7 @@ enum {
     REQUEST_START,
     REQUEST_STOP,
     REQUEST_SKIP_OBJECT,
-    REQUEST_DESCRIBE,
-    MAX_NOTES = 32,
 };
-
-// A chunk that waits for its part, since ZERO_STATS discards those already written.
-typedef struct {
-    RecordChunkType type;
-    Text text;
-} Note;
 
 uint64_t tally_base;
 
@@ -35,8 +27,6 @@ static uint64_t in_part;    // up to then
 static uint64_t in_past_parts;
 static uint64_t epoch;
 static uint32_t part_disturbances;
-static Note notes[MAX_NOTES];
-static size_t note_count;
 
 void tally_publish(void)
 {
@@ -90,9 +80,6 @@ static void write_part(RecordPartKind kind, const char *name)
     settle();
     if (options.profile)
         profile_write();
-    for (size_t i = 0; i < note_count; i++)
-        output_write_with_text(notes[i].type, NULL, 0, notes[i].text.bytes);
-    note_count = 0;
     RecordPart part = {in_part, epoch, kind, part_disturbances};
     output_write_with_text(RECORD_PART, &part, sizeof part, name);
     output_commit();
@@ -105,7 +92,7 @@ void tally_begin(const Inheritance *start)
 {
     output_create();
     modules_begin_record();
-    in_past_parts = note_count = 0;
+    in_past_parts = 0;
     has_own_parts = false;
     discard_part();
     set_state(start->instrumenting, start->collecting);
@@ -136,11 +123,18 @@ void tally_reopen(void)
         output_header()->state = RECORD_UNFINISHED;
 }
 
+void tally_gather_totals(void)
+{
+    for (size_t i = 1; i < GATE_TOTALS; i++) {
+        gate_totals[0] += gate_totals[i];
+        gate_totals[i] = 0;
+    }
+}
+
 void tally_start_quantum(uint32_t instructions)
 {
+    tally_gather_totals();
     uint64_t executed = tally_executed();
-    for (size_t i = 1; i < GATE_TOTALS; i++)
-        gate_totals[i] = 0;
     gate_totals[0] = 4 * GIBIBYTE - instructions;
     tally_base = executed - gate_totals[0];
 }
@@ -160,19 +154,10 @@ static const char *guest_string(uint64_t address)
     return memory_string_length(address) < 0 ? "" : (const char *)address;
 }
 
-static void add_note(RecordChunkType type, const char *text)
-{
-    if (note_count == MAX_NOTES)
-        return;
-    notes[note_count].type = type;
-    text_set(&notes[note_count++].text, text);
-}
-
 static void skip_object(const char *path)
 {
     if (!modules_is_new_skip(path))
         return;
-    add_note(RECORD_SKIPPED_OBJECT, path);
     cache_flush();
     modules_skip_path(path);
     if (options.profile)
@@ -189,9 +174,6 @@ void tally_answer_request(Registers *registers)
         return;
     case REQUEST_SKIP_OBJECT:
         skip_object(guest_string(words[1]));
-        return;
-    case REQUEST_DESCRIBE:
-        add_note(RECORD_DESCRIPTION, guest_string(words[1]));
         return;
     case REQUEST_DUMP:
         write_part(RECORD_PART_UNNAMED, "");

@@ -27,6 +27,9 @@ void tally_publish(void);
 void tally_finish(void);
 void tally_reopen(void);
 
+// Moves everything to the first total, by which a thread's turn ends.
+void tally_gather_totals(void);
+
 // Makes the first total outgrow 32 bits after this many more instructions. The call stack
 // must be parked, since its frames go by that total.
 void tally_start_quantum(uint32_t instructions);

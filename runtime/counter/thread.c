@@ -98,6 +98,7 @@ static long start(Thread *child, const Syscall *call)
 static long start_thread(Thread *parent, Thread *child, const Syscall *call)
 {
     translate_for_threads();
+    tally_gather_totals();
     scheduler_add(parent, child);
     long result = start(child, call);
     if (result < 0) {

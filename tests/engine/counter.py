@@ -14,7 +14,7 @@ BLOCK = struct.Struct(f"<{ADDRESS}QII")
 COST = struct.Struct(f"<{ADDRESS}q")
 CALL = struct.Struct(f"<{ADDRESS}{ADDRESS}QQ")
 UNFINISHED, FINISHED, REFUSED = range(3)
-PART, MODULE, BLOCKS, COSTS, CALLS, SKIPPED_OBJECT, DESCRIPTION = range(1, 8)
+PART, MODULE, BLOCKS, COSTS, CALLS = range(1, 6)
 MOVED_BY_IO, MOVED_BY_SIGNAL, MOVED_BY_PROCESSES, MOVED_BY_BLOCKING = 1, 2, 4, 8
 
 
@@ -29,7 +29,6 @@ class Part:
     name: str = ""
     instructions: int = 0
     epoch: int = 0
-    description: str = ""
     costs: Counter = field(default_factory=Counter)
     calls: Counter = field(default_factory=Counter)
     inclusive: Counter = field(default_factory=Counter)
@@ -61,8 +60,6 @@ class Record:
         if kind == PART:
             part.instructions, part.epoch = struct.unpack_from("<QQ", data)
             part.name = text_of(data[24:])
-        elif kind == DESCRIPTION:
-            part.description = text_of(data)
         elif kind == MODULE:
             start, _, offset, number = struct.unpack_from("<QQQI", data)
             self.modules[number] = (text_of(data[32:]), start - offset)

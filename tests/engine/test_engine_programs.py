@@ -38,4 +38,6 @@ def test_output_is_native_and_counts_agree(as_native, counted, programs, tmp_pat
         return
     results = [flat, profiled, *(counted(command, cwd=tmp_path) for _ in range(3))]
     totals = [result.total for result in results]
-    assert max(totals) - min(totals) <= (min(totals) / 1000 if flat.disturbances else 0), totals
+    steady = [result.total for result in results if not result.disturbances]
+    assert len(set(steady)) <= 1, steady
+    assert max(totals) - min(totals) <= min(totals) / 1000, totals

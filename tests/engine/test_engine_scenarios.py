@@ -64,6 +64,7 @@ def test_scripts_get_their_interpreters_argument(as_native, tmp_path):
 
 def test_the_guest_sees_itself_and_not_the_engine(as_native):
     script = "readlink /proc/self/exe; cat /proc/self/cmdline /proc/self/comm; ls /proc/self/fd"
+    script += "; stat -Lc %i /proc/self/exe; env -i LD_UNUSED=1 /bin/cat /proc/self/environ"
     script += "; LD_BIND_NOW=1 env | grep -c LD_BIND; grep -c tare-counter /proc/self/maps"
     assert b"/readlink\ncat\0" in as_native(["sh", "-c", script])[0].process.stdout
 
@@ -80,11 +81,23 @@ def test_a_missing_program_leaves_no_record(counted):
     assert (result.process.returncode, result.records) == (127, [])
 
 
-@pytest.mark.parametrize(("name", "cause"), [("use_gs", "gs"), ("call_as_32_bit", "32-bit")])
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("use_gs", "gs"),
+        ("call_as_32_bit", "32-bit"),
+        ("limit_memory", "limits its"),
+        ("open_own_memory", "/proc/self/mem"),
+    ],
+)
 def test_what_cannot_be_counted_is_refused_by_name(scenarios, counted, name, cause):
     result = counted(["sh", "-c", f"{scenarios('regions')} {name}; true"])
     [refused] = [record for record in result.records if record.state == counter.REFUSED]
     assert cause in refused.cause
+
+
+def test_locking_all_memory_succeeds_and_locks_nothing(scenarios, counted):
+    assert counted([scenarios("regions"), "lock_memory"]).process.stdout == b"done\n"
 
 
 def test_chance_time_and_addresses_are_the_same_in_every_run(scenarios, counted):
@@ -110,11 +123,7 @@ def test_the_cpu_profile_is_what_the_loader_sees(counted, profile):
 def test_client_requests_divide_the_count(scenarios, counted, flags):
     [record] = counted([scenarios("regions"), "parts"], "--regions", *flags).records
     windows, paused, rest = record.parts
-    assert (windows.name, windows.description, paused.name) == (
-        "two windows",
-        "described",
-        "paused",
-    )
+    assert (windows.name, paused.name) == ("two windows", "paused")
     assert 3000 < windows.instructions < 3060
     assert 4000 < paused.instructions < 4060
     assert rest.instructions == 0

@@ -2,7 +2,9 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -88,11 +90,35 @@ static void call_as_32_bit(void)
     __asm__ volatile("mov $20, %%eax; int $0x80" : : : "rax");
 }
 
+static void limit_memory(void)
+{
+    CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){1 << 30, 1 << 30}) == 0);
+}
+
+static void open_own_memory(void)
+{
+    CHECK(open("/proc/self/mem", O_RDWR) >= 0);
+}
+
+static void lock_memory(void)
+{
+    static _Alignas(4096) char page[4096];
+    CHECK(mlockall(MCL_CURRENT | MCL_ONFAULT) == 0);
+    CHECK(madvise(page, sizeof page, MADV_DONTNEED) == 0); // which fails for a locked page
+}
+
 int main(int count, char **arguments)
 {
-    static const Scenario SCENARIOS[] = {SCENARIO(parts),          SCENARIO(children),
-                                         SCENARIO(sort_words),     SCENARIO(sort_words_skipping),
-                                         SCENARIO(chance),         SCENARIO(use_gs),
-                                         SCENARIO(call_as_32_bit), {0}};
+    static const Scenario SCENARIOS[] = {SCENARIO(parts),
+                                         SCENARIO(children),
+                                         SCENARIO(sort_words),
+                                         SCENARIO(sort_words_skipping),
+                                         SCENARIO(chance),
+                                         SCENARIO(use_gs),
+                                         SCENARIO(call_as_32_bit),
+                                         SCENARIO(limit_memory),
+                                         SCENARIO(open_own_memory),
+                                         SCENARIO(lock_memory),
+                                         {0}};
     return count ? scenario_main(SCENARIOS, arguments) : 1;
 }

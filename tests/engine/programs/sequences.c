@@ -15,13 +15,16 @@ extern uint64_t sequence_results[], sequence_results_end[];
 
 static long shift; // from the linked code and data to those in use
 static int rounds = 1;
+static volatile sig_atomic_t progressed;
 
 static void in_place(void)
 {
     for (int i = 0; i < sequence_count; i++) {
         CALLGRIND_START_INSTRUMENTATION;
-        for (int round = 0; round < rounds; round++)
+        for (int round = 0; round < rounds; round++) {
             ((void (*)(void))(sequence_code + sequence_offsets[i] + shift))();
+            progressed = 1;
+        }
         CALLGRIND_STOP_INSTRUMENTATION;
         printf("%d:", i);
         for (const uint64_t *word = sequence_results; word < sequence_results_end; word++)
@@ -66,9 +69,14 @@ static void with_threads(void)
     in_place();
 }
 
+// The next signal comes later if a slow machine has spent all the time since the last on that.
 static void tick(int number)
 {
-    (void)number;
+    static long delay_us;
+    delay_us = progressed || !number ? 250 : 2 * delay_us;
+    progressed = 0;
+    setitimer(ITIMER_REAL,
+              &(struct itimerval){.it_value = {delay_us / 1000000, delay_us % 1000000}}, NULL);
 }
 
 static void interrupted(void)
@@ -77,7 +85,7 @@ static void interrupted(void)
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = tick, .sa_flags = SA_ONSTACK | SA_RESTART},
               NULL);
-    setitimer(ITIMER_REAL, &(struct itimerval){{0, 250}, {0, 250}}, NULL);
+    tick(0);
     rounds = 100;
     in_place();
 }

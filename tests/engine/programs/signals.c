@@ -180,6 +180,8 @@ static void calls_restart_or_fail(void)
 static void clobber_vectors(int number, siginfo_t *info, void *context)
 {
     note(number, info, context);
+    if (arrived >= 5)
+        set_timer(0, 0);
     __asm__ volatile("pcmpeqd %%xmm7, %%xmm7" : : : "xmm7");
 }
 
@@ -193,7 +195,6 @@ static void timer_interrupts_a_loop(void)
                      : "r"(1234L), "m"(arrived)
                      : "xmm7", "cc");
     CHECK(kept == 1234);
-    set_timer(0, 0);
     if (!sigsetjmp(escape, 1)) {
         handle(SIGALRM, note_and_escape, 0);
         set_timer(500, 0);

@@ -64,6 +64,15 @@ static void busy_wait(void)
     run_all(spin_for_turn);
 }
 
+// The first thread's turn began before there was another, and the count shows where it ends.
+static void wait_out_the_first_turn(void)
+{
+    spin(200000);
+    start(spin_for_turn, THREADS - 1);
+    while (!shared)
+        continue;
+}
+
 static void *take_turns(void *turn)
 {
     pthread_mutex_lock(&mutex);
@@ -202,11 +211,16 @@ static void first_thread_leaves(void)
 
 int main(int count, char **arguments)
 {
-    static const Scenario SCENARIOS[] = {
-        SCENARIO(contend_for_work),         SCENARIO(busy_wait),
-        SCENARIO(pass_a_condition),         SCENARIO(follow_the_clock),
-        SCENARIO(talk_through_descriptors), SCENARIO(signal_and_cancel),
-        SCENARIO(outlive_an_owner),         SCENARIO(come_and_go),
-        SCENARIO(first_thread_leaves),      {0}};
+    static const Scenario SCENARIOS[] = {SCENARIO(contend_for_work),
+                                         SCENARIO(busy_wait),
+                                         SCENARIO(pass_a_condition),
+                                         SCENARIO(follow_the_clock),
+                                         SCENARIO(talk_through_descriptors),
+                                         SCENARIO(signal_and_cancel),
+                                         SCENARIO(outlive_an_owner),
+                                         SCENARIO(come_and_go),
+                                         SCENARIO(first_thread_leaves),
+                                         SCENARIO(wait_out_the_first_turn),
+                                         {0}};
     return count ? scenario_main(SCENARIOS, arguments) : 1;
 }
