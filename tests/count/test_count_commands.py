@@ -98,6 +98,11 @@ def test_threads_under_callgrind_are_not_called_exact(tare, compiled):
     assert compared["benchmarks"][0]["metrics"]["instructions"]["method"] == "counted"
 
 
+@each_engine
+def test_one_run_is_exact_only_where_chance_is_fixed(tare, wayward, engine):
+    assert count(tare, engine, wayward)["exact"] == (engine == "native")
+
+
 @on_x86
 def test_a_count_that_moves_unannounced_gets_an_interval(tare, wayward):
     command = f"{wayward} drift state"
@@ -112,6 +117,36 @@ def test_a_count_that_moves_unannounced_gets_an_interval(tare, wayward):
 def test_a_killed_child_is_reported(tare, wayward, engine):
     run = tare.json("run", *counting(engine), "--", wayward, "kill")
     assert "count-incomplete" in codes(run)
+
+
+@on_x86
+def test_a_child_killed_inside_a_region_is_reported(tare, wayward):
+    run = tare.json("run", *counting("native"), "--suite", "--", wayward, "kill")
+    assert "count-incomplete" in codes(run)
+
+
+@on_x86
+def test_a_limit_on_address_space_is_named(tare, wayward):
+    if b"__asan_init" in tare.path.read_bytes():
+        pytest.skip("ASan cannot run under such a limit")
+    result = tare("run", *counting("native"), "--", wayward, status=2, capped=True)
+    assert "ulimit -v or -d" in result.stderr
+
+
+def test_a_mistyped_cpu_profile_is_an_error(tare):
+    result = tare("run", *counting("auto"), "--cpu-profile", "v3", "--", "true", status=2)
+    assert "x86-64-v3" in result.stderr
+
+
+def test_a_build_without_the_engine_uses_callgrind_quietly(tare, tmp_path, build, wayward):
+    launcher = "runtime/callgrind/tare-callgrind"
+    (tmp_path / launcher).parent.mkdir(parents=True)
+    shutil.copy(build / launcher, tmp_path / launcher)
+    tare.path = shutil.copy(tare.path, tmp_path)
+    run = tare.json("run", *counting("auto"), "--", wayward)
+    assert run["benchmarks"][0]["metrics"]["instructions"]["engine"] == "callgrind"
+    assert "engine-fallback" not in codes(run)
+    assert "without Zydis" in tare("run", *counting("native"), "--", wayward, status=2).stderr
 
 
 @on_x86

@@ -126,14 +126,11 @@ static bool measure(Job *job, Mode mode, GError **error)
         job_progress(job, "run %zu%s", round, counter.call_graph ? ", with the call graph" : "");
         if (!count_once(&counter, error))
             return false;
-        if (!rounds_wanted(job, mode, NULL))
+        if (!rounds_wanted(job, mode, NULL) ||
+            !is_worth_repeating(&counter, g_get_monotonic_time() - started_us)) {
+            counter_end_rounds(&counter, NULL);
             return true;
-        if (is_worth_repeating(&counter, g_get_monotonic_time() - started_us))
-            continue;
-        if (round == 1)
-            benchmark_note(job_benchmark(job, 0, NULL),
-                           "It was counted once; `tare compare` measures how far the count moves.");
-        return true;
+        }
     }
 }
 

@@ -2,9 +2,12 @@
 
 #include "base/error.h"
 #include "base/process.h"
+#include "base/text.h"
 #include "measure/count/quantity.h"
 #include "measure/count/source.h"
 #include "measure/rounds.h"
+
+static const char *const CPU_PROFILES[] = {"x86-64-v2", "x86-64-v3", "x86-64-v4", NULL};
 
 // One try at counting every side.
 typedef struct {
@@ -246,13 +249,21 @@ static bool choose_engine(Attempt *attempt, GError **error)
         !(counter->job->spec->modes & 1 << MODE_INSTRUCTIONS))
         return fail(error, TARE_ERROR_UNSUPPORTED,
                     "the native engine does not simulate caches; leave out --engine native");
-    if (counter->mode == MODE_CACHE || counter->engine == ENGINE_CALLGRIND) {
+    const char *cpu = counter->job->cpu_profile;
+    if (cpu && text_choose(cpu, "CPU profile", CPU_PROFILES, error) < 0)
+        return false;
+    // Where there is no other engine, using Callgrind is no news.
+    bool installed = native_is_installed();
+    if (counter->mode == MODE_CACHE || counter->engine == ENGINE_CALLGRIND ||
+        (counter->engine == ENGINE_AUTO && !installed)) {
         attempt->engine = ENGINE_CALLGRIND;
         return true;
     }
     attempt->engine = ENGINE_NATIVE;
-    return native_is_installed() ||
-           fall_back(attempt, "tare was built without Zydis or not for x86-64", error);
+    if (!installed)
+        return fall_back(attempt, "tare was built without Zydis or not for x86-64", error);
+    return native_has_room(counter) ||
+           fall_back(attempt, "its address space is limited (ulimit -v or -d)", error);
 }
 
 bool counter_run(Counter *counter, const Command *const *commands, Counts **results, GError **error)
@@ -302,4 +313,21 @@ void counter_add_round(const Counter *counter, size_t side, const char *name, co
     }
     if (region->unsteady)
         benchmark_note(benchmark, "The count is not exact, because of %s.", region->unsteady);
+}
+
+void counter_end_rounds(const Counter *counter, const char *name)
+{
+    if (counter->job->side_count > 1)
+        return;
+    Benchmark *benchmark = job_benchmark(counter->job, 0, name);
+    for (size_t i = 0; i < benchmark->metrics->len; i++) {
+        Metric *metric = benchmark->metrics->pdata[i];
+        if (metric->mode != counter->mode || metric->rounds->len != 1)
+            continue;
+        if (g_strcmp0(metric->engine, "callgrind") == 0)
+            metric->sampling = SAMPLING_COUNTED;
+        if (metric->sampling == SAMPLING_COUNTED)
+            benchmark_note(benchmark,
+                           "It was counted once; `tare compare` measures how far the count moves.");
+    }
 }

@@ -78,3 +78,6 @@ Profile *counts_profile(Counts *counts, const Region *region, GError **error);
 // differ. Rounds that another engine counted are dropped.
 void counter_add_round(const Counter *counter, size_t side, const char *name, const Counts *counts,
                        const Region *region, double iterations);
+// After the last round. Callgrind fixes neither randomness nor clocks, so a count of its that no
+// other run has confirmed is not called exact.
+void counter_end_rounds(const Counter *counter, const char *name);

@@ -3,6 +3,8 @@
 #include "measure/count/record_file.h"
 #include "measure/count/source.h"
 
+#include <sys/resource.h>
+
 static const char ENGINE_PATH[] = "runtime/counter/tare-counter";
 
 // A part of a record, and the region that it belongs to or ends.
@@ -19,7 +21,7 @@ typedef struct {
 typedef struct {
     GArray *pieces; // of Piece
     uint32_t disturbances;
-    bool unfinished;
+    GPtrArray *unfinished; // for each such record, the key of the region that it was started in
 } Records;
 
 static void piece_clear(Piece *piece)
@@ -32,6 +34,14 @@ bool native_is_installed(void)
 {
     g_autofree char *engine = companion_path(ENGINE_PATH, NULL);
     return engine != NULL;
+}
+
+// The engine could not even be loaded under a low limit, and so could not say why.
+bool native_has_room(const Counter *counter)
+{
+    struct rlimit all, data;
+    return getrlimit(RLIMIT_AS, &all) == 0 && getrlimit(RLIMIT_DATA, &data) == 0 &&
+           MIN(all.rlim_cur, data.rlim_cur) >= record_address_space(counter->call_graph);
 }
 
 // These would act on the engine's own loader.
@@ -105,6 +115,11 @@ static void read_pieces(RecordFile *record, const char *path, GArray *pieces)
     }
 }
 
+static char *region_key(RecordId record, uint64_t epoch)
+{
+    return g_strdup_printf("%d-%u-%" G_GUINT64_FORMAT, record.pid, record.serial, epoch);
+}
+
 static bool read_record(Counts *counts, const char *path, Records *records, GError **error)
 {
     g_auto(RecordFile) record = {0};
@@ -118,7 +133,9 @@ static bool read_record(Counts *counts, const char *path, Records *records, GErr
     if (counts->source->jit_files && header->id.pid)
         jit_files_note_process(counts->source->jit_files, header->id.pid);
     records->disturbances |= header->disturbances;
-    records->unfinished |= header->state == RECORD_UNFINISHED;
+    if (header->state == RECORD_UNFINISHED)
+        g_ptr_array_add(records->unfinished,
+                        region_key(header->region_owner, header->region_epoch));
     read_pieces(&record, path, records->pieces);
     return true;
 }
@@ -138,18 +155,14 @@ static void gather_whole(const Counter *counter, Counts *counts, const Records *
     region->unsteady = describe_disturbances(records->disturbances);
     for (size_t i = 0; i < records->pieces->len; i++)
         add_piece(region, &g_array_index(records->pieces, Piece, i));
-    if (records->unfinished && !counts->failure && !counts->source->refusal)
+    if (records->unfinished->len > 0 && !counts->failure && !counts->source->refusal)
         region_lose_process(region, counter);
     g_ptr_array_add(counts->regions, region);
 }
 
-static char *region_key(RecordId record, uint64_t epoch)
+static void gather_regions(const Counter *counter, Counts *counts, const Records *records)
 {
-    return g_strdup_printf("%d-%u-%" G_GUINT64_FORMAT, record.pid, record.serial, epoch);
-}
-
-static void gather_regions(Counts *counts, const GArray *pieces)
-{
+    const GArray *pieces = records->pieces;
     g_autoptr(GHashTable) regions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < pieces->len; i++) {
         const Piece *piece = &g_array_index(pieces, Piece, i);
@@ -169,6 +182,11 @@ static void gather_regions(Counts *counts, const GArray *pieces)
         if (region)
             add_piece(region, piece);
     }
+    for (size_t i = 0; i < records->unfinished->len; i++) {
+        Region *region = g_hash_table_lookup(regions, records->unfinished->pdata[i]);
+        if (region && !counts->source->refusal)
+            region_lose_process(region, counter);
+    }
 }
 
 bool native_collect(const Counter *counter, Counts *counts, GError **error)
@@ -178,14 +196,15 @@ bool native_collect(const Counter *counter, Counts *counts, GError **error)
         return false;
     g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(Piece));
     g_array_set_clear_func(pieces, (GDestroyNotify)piece_clear);
-    Records records = {.pieces = pieces};
+    g_autoptr(GPtrArray) unfinished = g_ptr_array_new_with_free_func(g_free);
+    Records records = {.pieces = pieces, .unfinished = unfinished};
     for (size_t i = 0; i < paths->len; i++) {
         if (g_str_has_suffix(paths->pdata[i], RECORD_SUFFIX) &&
             !read_record(counts, paths->pdata[i], &records, error))
             return false;
     }
     if (counter->by_region)
-        gather_regions(counts, pieces);
+        gather_regions(counter, counts, &records);
     else
         gather_whole(counter, counts, &records);
     return true;

@@ -44,6 +44,7 @@ void region_lose_process(Region *region, const Counter *counter);
 // once the command has ended, and makes profiles from it.
 
 bool native_is_installed(void);
+bool native_has_room(const Counter *counter);
 bool native_prepare(const Counter *counter, Counts *counts, Command *command, GError **error);
 bool native_collect(const Counter *counter, Counts *counts, GError **error);
 Profile *native_profile(Counts *counts, const Region *region, GError **error);

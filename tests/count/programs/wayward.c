@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <valgrind/callgrind.h>
 
 static volatile long sink;
 
@@ -19,6 +20,7 @@ static void drift(const char *path)
 
 static void kill_child(void)
 {
+    CALLGRIND_START_INSTRUMENTATION;
     pid_t child = fork();
     if (child < 0)
         return;
@@ -27,6 +29,7 @@ static void kill_child(void)
     waitpid(child, NULL, WUNTRACED);
     kill(child, SIGKILL);
     waitpid(child, NULL, 0);
+    CALLGRIND_DUMP_STATS_AT("kill");
 }
 
 int main(int argc, char **argv)
