@@ -14,11 +14,6 @@ CheckOutcome check_validate(const char *check_path, FILE *messages)
     return run_with_defaults(check_path, NULL, messages);
 }
 
-CheckOutcome check_file(const char *check_path, const char *input_path, FILE *messages)
-{
-    return run_with_defaults(check_path, &(CheckText){input_path}, messages);
-}
-
 CheckOutcome check_text(const char *check_path, const char *input_name, const char *text,
                         size_t length, FILE *messages)
 {

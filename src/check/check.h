@@ -17,8 +17,6 @@ typedef enum {
 // Only reads the check file, so that a mistake in it shows before the input is produced.
 CheckOutcome check_validate(const char *check_path, FILE *messages);
 
-CheckOutcome check_file(const char *check_path, const char *input_path, FILE *messages);
-
 // `input_name` stands for the text in messages.
 CheckOutcome check_text(const char *check_path, const char *input_name, const char *text,
                         size_t length, FILE *messages);

@@ -1,14 +1,18 @@
 #include "check/checker.h"
 
+#include "base/files.h"
 #include "check/lint/lint.h"
 #include "check/match.h"
 
-static Document *load(const CheckOptions *options, const Messages *messages, CheckText text)
+static Document *load(const CheckOptions *options, const Messages *messages, CheckText text,
+                      size_t limit)
 {
-    if (text.contents)
-        return document_new(text.path, text.contents, options->strict_whitespace);
     g_autoptr(GError) error = NULL;
-    Document *document = document_read(text.path, options->strict_whitespace, &error);
+    g_autoptr(GBytes) bytes =
+        text.contents ? g_bytes_ref(text.contents) : file_read(text.path, limit, &error);
+    const char *name = g_str_equal(text.path, "-") ? "<stdin>" : text.path;
+    Document *document =
+        bytes ? document_new(name, bytes, options->strict_whitespace, &error) : NULL;
     if (!document)
         message_plain(messages, SEVERITY_ERROR, "%s", error->message);
     return document;
@@ -16,7 +20,7 @@ static Document *load(const CheckOptions *options, const Messages *messages, Che
 
 static CheckOutcome match_input(CheckPlan *plan, const Messages *messages, CheckText text)
 {
-    g_autoptr(Document) input = load(plan->options, messages, text);
+    g_autoptr(Document) input = load(plan->options, messages, text, LARGEST_INPUT_BYTES);
     if (!input)
         return CHECK_INVALID;
     if (span_is_empty(document_text(input)) && !plan->options->allow_empty) {
@@ -36,7 +40,7 @@ CheckOutcome checker_run(const CheckOptions *options, const Messages *messages,
         message_plain(messages, SEVERITY_ERROR, "%s", error->message);
         return CHECK_INVALID;
     }
-    g_autoptr(Document) document = load(options, messages, check_file);
+    g_autoptr(Document) document = load(options, messages, check_file, LARGEST_CHECK_FILE_BYTES);
     if (!document)
         return CHECK_INVALID;
 

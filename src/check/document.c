@@ -1,6 +1,6 @@
 #include "check/document.h"
 
-#include "base/files.h"
+#include "base/error.h"
 
 #include <stdint.h>
 
@@ -11,6 +11,14 @@ typedef struct {
     const char *text, *written;
 } Landmark;
 
+// The position that was last asked for. The next is often further along the same line, which may be
+// very long.
+typedef struct {
+    Span line; // in the text; starts at NULL at first
+    const char *at;
+    DocumentPosition position;
+} Bookmark;
+
 struct Document {
     char *name;
     GBytes *bytes;
@@ -18,6 +26,7 @@ struct Document {
     Span written, text;
     bool keep_blanks;
     GArray *landmarks; // of Landmark; grows as far as positions are asked for
+    Bookmark bookmark;
 };
 
 static bool needs_rewriting(Span text, bool keep_blanks)
@@ -69,23 +78,24 @@ static Document *document_new_unchanged(const char *name, GBytes *bytes)
     return document;
 }
 
-Document *document_new(const char *name, GBytes *bytes, bool keep_blanks)
+Document *document_new(const char *name, GBytes *bytes, bool keep_blanks, GError **error)
 {
-    Document *document = document_new_unchanged(name, bytes);
+    g_autoptr(Document) document = document_new_unchanged(name, bytes);
     document->keep_blanks = keep_blanks;
-    if (needs_rewriting(document->written, keep_blanks)) {
-        document->rewritten = g_malloc(span_length(document->written));
-        document->text.start = document->rewritten;
-        document->text.end = rewrite(document->written, keep_blanks, document->rewritten);
+    if (!needs_rewriting(document->written, keep_blanks))
+        return g_steal_pointer(&document);
+    document->rewritten = g_try_malloc(span_length(document->written));
+    if (!document->rewritten) {
+        fail(
+            error, TARE_ERROR_SYSTEM,
+            "%s: there is not enough memory for a copy with its blanks and line ends made uniform; "
+            "check it in parts",
+            name);
+        return NULL;
     }
-    return document;
-}
-
-Document *document_read(const char *path, bool keep_blanks, GError **error)
-{
-    g_autoptr(GBytes) bytes = file_read(path, SIZE_MAX, error);
-    return bytes ? document_new(g_str_equal(path, "-") ? "<stdin>" : path, bytes, keep_blanks)
-                 : NULL;
+    document->text.start = document->rewritten;
+    document->text.end = rewrite(document->written, keep_blanks, document->rewritten);
+    return g_steal_pointer(&document);
 }
 
 Document *document_new_argument(const char *name, const char *text)
@@ -176,7 +186,8 @@ static const char *written_position(const Document *document, Span line, size_t 
     return line.start;
 }
 
-DocumentPosition document_locate(Document *document, const char *at)
+// At the start of the line that holds `at`.
+static Bookmark find_line(Document *document, const char *at)
 {
     size_t index = last_landmark_before(document, at);
     DocumentPosition position = {.line = index * LINES_PER_LANDMARK + 1};
@@ -184,11 +195,21 @@ DocumentPosition document_locate(Document *document, const char *at)
     for (Landmark next = line; move_to_next_line(document, &next) && next.text <= at; line = next)
         position.line++;
 
-    Span rest = {line.written, document->written.end};
-    position.line_text = span_take_line(&rest);
+    position.line_text = span_take_line(&(Span){line.written, document->written.end});
     position.line_text.end -= span_ends_with(position.line_text, "\r");
-    position.at = written_position(document, position.line_text, at - line.text);
-    return position;
+    position.at = position.line_text.start;
+    return (Bookmark){span_take_line(&(Span){line.text, document->text.end}), line.text, position};
+}
+
+DocumentPosition document_locate(Document *document, const char *at)
+{
+    Bookmark *mark = &document->bookmark;
+    if (!mark->line.start || at < mark->at || at > mark->line.end)
+        *mark = find_line(document, at);
+    Span rest = {mark->position.at, mark->position.line_text.end};
+    mark->position.at = written_position(document, rest, at - mark->at);
+    mark->at = at;
+    return mark->position;
 }
 
 Span document_written_from(Document *document, size_t line)

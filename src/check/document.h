@@ -3,6 +3,9 @@
 
 #include "check/span.h"
 
+#define LARGEST_CHECK_FILE_BYTES ((size_t)64 << 20)
+#define LARGEST_INPUT_BYTES ((size_t)16 << 30)
+
 typedef struct Document Document;
 
 typedef struct {
@@ -12,9 +15,8 @@ typedef struct {
 } DocumentPosition;
 
 // CRLF becomes LF and, unless `keep_blanks`, each run of spaces and tabs becomes one space.
-Document *document_new(const char *name, GBytes *bytes, bool keep_blanks);
-// "-" is standard input.
-Document *document_read(const char *path, bool keep_blanks, GError **error);
+// Fails if there is no memory for that.
+Document *document_new(const char *name, GBytes *bytes, bool keep_blanks, GError **error);
 // Text from the command line, left exactly as it is.
 Document *document_new_argument(const char *name, const char *text);
 void document_free(Document *document);

@@ -16,11 +16,9 @@ typedef struct {
 typedef struct {
     Span region;
     LiteralIndex *index;
-    GArray *claims; // of Span: their matches so far, in the input's order
-
-    // Where the search for the latest one ended up.
-    const char *position;
-    size_t claims_passed;
+    GTree *claims;        // their matches so far, from each one's end to its start
+    Span hull;            // of those; starts at NULL while there is none
+    const char *position; // where the search for the latest one ended up
 } DagGroup;
 
 static Pattern *pattern_at(const Matcher *matcher, size_t index)
@@ -85,42 +83,25 @@ static LiteralIndex *index_group(Matcher *matcher, size_t first, size_t end, Spa
     return index;
 }
 
-static Span *claim_at(const DagGroup *group, size_t index)
+static int compare_positions(const void *left, const void *right)
 {
-    return &g_array_index(group->claims, Span, index);
-}
-
-static size_t first_claim_ending_after(const DagGroup *group, const char *position)
-{
-    size_t low = group->claims_passed;
-    if (low < group->claims->len && claim_at(group, low)->end > position)
-        return low;
-    for (size_t high = group->claims->len; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (claim_at(group, middle)->end > position)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
+    return (left > right) - (left < right);
 }
 
 // False if the match overlaps a claim; the search then goes on after that claim.
 static bool claim(DagGroup *group, Span match, bool may_overlap)
 {
-    if (may_overlap && group->claims->len > 0) {
-        Span *hull = claim_at(group, 0);
-        *hull = (Span){MIN(hull->start, match.start), MAX(hull->end, match.end)};
-        return true;
+    GTreeNode *next = g_tree_upper_bound(group->claims, match.start);
+    if (next && (const char *)g_tree_node_value(next) < match.end) {
+        group->position = g_tree_node_key(next);
+        return false;
     }
-    size_t next = first_claim_ending_after(group, match.start);
-    if (next == group->claims->len || claim_at(group, next)->start >= match.end) {
-        g_array_insert_val(group->claims, next, match);
-        return true;
-    }
-    group->position = claim_at(group, next)->end;
-    group->claims_passed = next + 1;
-    return false;
+    // An empty match adds nothing to a claim that ends at the same place.
+    if (!may_overlap && !(span_is_empty(match) && g_tree_lookup(group->claims, match.end)))
+        g_tree_insert(group->claims, (char *)match.end, (char *)match.start);
+    Span hull = group->hull.start ? group->hull : match;
+    group->hull = (Span){MIN(hull.start, match.start), MAX(hull.end, match.end)};
+    return true;
 }
 
 static bool match_dag(Matcher *matcher, DagGroup *group, Pattern *pattern)
@@ -149,18 +130,16 @@ static bool repeats(const Pattern *pattern, const Pattern *previous)
 static bool match_dag_group(Matcher *matcher, size_t first, size_t end, Span *region)
 {
     g_autoptr(LiteralIndex) index = index_group(matcher, first, end, *region);
-    g_autoptr(GArray) claims = g_array_new(false, false, sizeof(Span));
+    g_autoptr(GTree) claims = g_tree_new(compare_positions);
     DagGroup group = {*region, index, claims};
     for (size_t i = first; i < end; i++) {
-        if (i == first || !repeats(pattern_at(matcher, i), pattern_at(matcher, i - 1))) {
+        if (i == first || !repeats(pattern_at(matcher, i), pattern_at(matcher, i - 1)))
             group.position = region->start;
-            group.claims_passed = 0;
-        }
         if (!match_dag(matcher, &group, pattern_at(matcher, i)))
             return false;
     }
-    Span gap = {region->start, claim_at(&group, 0)->start};
-    region->start = claim_at(&group, claims->len - 1)->end;
+    Span gap = {region->start, group.hull.start};
+    region->start = group.hull.end;
     return check_pending_nots(matcher, gap);
 }
 

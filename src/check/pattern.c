@@ -2,6 +2,8 @@
 
 #include "check/regex/syntax.h"
 
+enum { MAX_REGEX_BYTES = 4 << 20 };
+
 typedef struct {
     Pattern *pattern;
     const Origin *origin;
@@ -253,6 +255,12 @@ PatternSyntax pattern_parse(Pattern *pattern, const CheckOptions *options)
     bool has_blocks = span_contains(pattern->text, "{{") || span_contains(pattern->text, "[[");
     if (directive->is_literal || (!whole_line && !has_blocks))
         return PATTERN_VALID;
+    if (span_length(pattern->text) > MAX_REGEX_BYTES) {
+        reject_at(&pattern->origin, pattern->text.start,
+                  "the pattern is longer than the limit of %d MiB; go on with a -SAME directive",
+                  MAX_REGEX_BYTES >> 20);
+        return PATTERN_INVALID;
+    }
     start_regex(pattern, !whole_line ? "" : options->strict_whitespace ? "^" : "^ *");
     Parser parser = {pattern, &pattern->origin, pattern->text};
     PatternSyntax syntax = parse_parts(&parser);

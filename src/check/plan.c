@@ -1,5 +1,7 @@
 #include "check/plan.h"
 
+enum { MAX_DIRECTIVES = 1000000 };
+
 CheckPlan *check_plan_new(const CheckOptions *options)
 {
     CheckPlan *plan = g_new0(CheckPlan, 1);
@@ -64,7 +66,7 @@ static bool define_variable(CheckPlan *plan, const Messages *messages, const cha
                          SPAN_ARGUMENTS(name));
     Variable *variable = variables_string(plan->variables, name);
     if (!variable->is_declared)
-        variable->value = rest;
+        variables_define_string(plan->variables, variable, rest);
     variable->is_declared = true;
     return true;
 }
@@ -108,6 +110,11 @@ static CheckOutcome add_directive(CheckPlan *plan, Origin origin, const Directiv
     if (directive->kind == DIRECTIVE_MALFORMED) {
         g_autofree char *fault = directive_describe_fault(directive);
         message_at(&origin, directive->name, SEVERITY_ERROR, "%s", fault);
+        return CHECK_INVALID;
+    }
+    if (plan->patterns->len == MAX_DIRECTIVES) {
+        message_at(&origin, directive->name, SEVERITY_ERROR,
+                   "the file has more than the limit of %d directives; split it", MAX_DIRECTIVES);
         return CHECK_INVALID;
     }
     Pattern *pattern = pattern_new(origin, directive, plan->variables);

@@ -82,7 +82,7 @@ static void define_variables(Pattern *pattern)
         if (capture.variable->is_numeric)
             number_capture(capture.variable, text);
         else
-            capture.variable->value = text;
+            variables_define_string(pattern->variables, capture.variable, text);
     }
 }
 
@@ -105,8 +105,11 @@ SearchOutcome pattern_search(Pattern *pattern, Span text, LiteralIndex *index, S
         return search_fixed_text(pattern, text, index, match);
     if (!prepare(pattern, error))
         return SEARCH_IMPOSSIBLE;
-    if (!pattern->compiled || !regex_search(pattern->compiled, text, index, match))
-        return SEARCH_ABSENT;
+    SearchOutcome outcome = pattern->compiled
+                                ? regex_search(pattern->compiled, text, index, match, error)
+                                : SEARCH_ABSENT;
+    if (outcome != SEARCH_FOUND)
+        return outcome;
     define_variables(pattern);
     // The newline before an empty line is not part of it.
     if (pattern->directive.kind == DIRECTIVE_EMPTY)

@@ -3,8 +3,6 @@
 
 #include "check/pattern.h"
 
-typedef enum { SEARCH_FOUND, SEARCH_ABSENT, SEARCH_IMPOSSIBLE } SearchOutcome;
-
 // A match defines the pattern's variables. SEARCH_IMPOSSIBLE sets `error`, such as for an undefined
 // variable. `index` may be NULL.
 SearchOutcome pattern_search(Pattern *pattern, Span text, LiteralIndex *index, Span *match,

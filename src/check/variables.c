@@ -4,6 +4,7 @@
 
 struct Variables {
     GHashTable *strings, *numbers; // names to Variable
+    GPtrArray *local_strings;      // those that have a value, which the scope's end takes away
     GStringChunk *assigned;
     Variable *line;
     char line_digits[sizeof "18446744073709551615"];
@@ -21,6 +22,7 @@ Variables *variables_new(void)
     Variables *variables = g_new0(Variables, 1);
     variables->strings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, variable_free);
     variables->numbers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, variable_free);
+    variables->local_strings = g_ptr_array_new();
     variables->assigned = g_string_chunk_new(64);
     variables->line = variables_number(variables, span_of("@LINE"));
     return variables;
@@ -32,6 +34,7 @@ void variables_free(Variables *variables)
         return;
     g_hash_table_unref(variables->strings);
     g_hash_table_unref(variables->numbers);
+    g_ptr_array_unref(variables->local_strings);
     g_string_chunk_free(variables->assigned);
     g_free(variables);
 }
@@ -75,6 +78,18 @@ bool variables_declare_number(const Variables *variables, Span name)
     return find(variables->numbers, name) != NULL;
 }
 
+static bool is_local(const Variable *variable)
+{
+    return *variable->name != '$';
+}
+
+void variables_define_string(Variables *variables, Variable *variable, Span value)
+{
+    if (!variable->value.start && is_local(variable))
+        g_ptr_array_add(variables->local_strings, variable);
+    variable->value = value;
+}
+
 void variables_assign(Variables *variables, Variable *variable, const char *digits)
 {
     variable->value = span_of(g_string_chunk_insert(variables->assigned, digits));
@@ -87,15 +102,17 @@ void variables_set_line(Variables *variables, size_t line)
     variables->line->value = span_of(variables->line_digits);
 }
 
-static void undefine_if_local(void *name, void *variable, G_GNUC_UNUSED void *unused)
+static void undefine_if_local(G_GNUC_UNUSED void *name, void *variable, G_GNUC_UNUSED void *unused)
 {
-    if (*(const char *)name != '$')
+    if (is_local(variable))
         ((Variable *)variable)->value = (Span){0};
 }
 
 void variables_end_scope(Variables *variables)
 {
-    g_hash_table_foreach(variables->strings, undefine_if_local, NULL);
+    for (guint i = 0; i < variables->local_strings->len; i++)
+        ((Variable *)variables->local_strings->pdata[i])->value = (Span){0};
+    g_ptr_array_set_size(variables->local_strings, 0);
     // FileCheck 19 undefines numbers at the first label only, and tests pass or fail by that.
     if (!variables->scope_has_ended)
         g_hash_table_foreach(variables->numbers, undefine_if_local, NULL);

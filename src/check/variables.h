@@ -33,6 +33,8 @@ Variable *variables_number(Variables *variables, Span name);
 bool variables_declare_string(const Variables *variables, Span name);
 bool variables_declare_number(const Variables *variables, Span name);
 
+// `value` is borrowed.
+void variables_define_string(Variables *variables, Variable *variable, Span value);
 // Gives a numeric variable a copy of decimal `digits`.
 void variables_assign(Variables *variables, Variable *variable, const char *digits);
 void variables_set_line(Variables *variables, size_t line);

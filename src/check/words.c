@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_FILES = 100, MAX_FILE_BYTES = 16 << 20 };
+enum { MAX_FILES = 100, MAX_BYTES = 4 << 20 };
 
 // Unlike a shell, this obeys a backslash inside any quotes, forgives an open quote, drops empty
 // words and knows no comments.
@@ -31,30 +31,40 @@ static GPtrArray *split_words(const char *text)
     }
 }
 
-GPtrArray *command_words(const char *environment, char **arguments, GError **error)
-{
-    g_autoptr(GPtrArray) words = split_words(environment ? environment : "");
-    for (char **argument = arguments; *argument; argument++)
-        g_ptr_array_add(words, g_strdup(*argument));
+typedef struct {
+    GPtrArray *words;
+    size_t file_count, bytes;
+} Gatherer;
 
-    for (guint i = 0, files = 0; i < words->len;) {
-        const char *word = words->pdata[i];
-        if (word[0] != '@' || !g_file_test(word + 1, G_FILE_TEST_EXISTS)) {
-            i++;
+static bool gather(Gatherer *gatherer, char *const *words, size_t count, GError **error)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *path = words[i] + 1;
+        if (*words[i] != '@' || !g_file_test(path, G_FILE_TEST_EXISTS)) {
+            g_ptr_array_add(gatherer->words, g_strdup(words[i]));
             continue;
         }
-        if (++files > MAX_FILES) {
-            fail(error, TARE_ERROR_USAGE, "more than %d files of flags; does %s name itself?",
-                 MAX_FILES, word + 1);
-            return NULL;
-        }
-        g_autofree char *text = file_read_text(word + 1, MAX_FILE_BYTES, error);
+        g_autofree char *text = file_read_text(path, MAX_BYTES, error);
         if (!text)
-            return NULL;
+            return false;
+        if (++gatherer->file_count > MAX_FILES || (gatherer->bytes += strlen(text)) > MAX_BYTES)
+            return fail(error, TARE_ERROR_USAGE,
+                        "more than the limit of %d files or %d MiB of flags; does %s name itself?",
+                        MAX_FILES, MAX_BYTES >> 20, path);
         g_autoptr(GPtrArray) inner = split_words(text);
-        g_ptr_array_remove_index(words, i);
-        for (guint j = 0; j < inner->len; j++)
-            g_ptr_array_insert(words, i + j, g_strdup(inner->pdata[j]));
+        if (!gather(gatherer, (char **)inner->pdata, inner->len, error))
+            return false;
     }
+    return true;
+}
+
+GPtrArray *command_words(const char *environment, char **arguments, GError **error)
+{
+    g_autoptr(GPtrArray) inherited = split_words(environment ? environment : "");
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    Gatherer gatherer = {words};
+    if (!gather(&gatherer, (char **)inherited->pdata, inherited->len, error) ||
+        !gather(&gatherer, arguments, g_strv_length(arguments), error))
+        return NULL;
     return g_steal_pointer(&words);
 }

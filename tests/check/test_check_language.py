@@ -39,6 +39,8 @@ CASES = {
     "number used where it is defined": (2, "CHECK: [[#N:]] [[#N+1]]\n", "1 2"),
     "DAG matches do not overlap": (1, "CHECK-DAG: ab\nCHECK-DAG: bc\n", "abc"),
     "unless allowed": (0, "CHECK-DAG: ab\nCHECK-DAG: bc\n", "abc", "-allow-deprecated-dag-overlap"),
+    "empty DAG match hides none": (1, "CHECK-DAG: ab\nCHECK-DAG: {{$}}\nCHECK-DAG: b\n", "ab"),
+    "empty DAG match splits one": (1, "CHECK-DAG: {{[[:>:]]}}\nCHECK-DAG: a b\n", "a b"),
     "NOT orders DAG groups": (1, "CHECK-DAG: a\nCHECK-NOT: x\nCHECK-DAG: b\n", "b a"),
     "count": (1, "CHECK-COUNT-3: a\n", "a a"),
     "count of zero": (2, "CHECK-COUNT-0: a\n", "a"),

@@ -45,6 +45,12 @@ def test_positions_are_those_of_the_file_as_written(check):
     assert "<stdin>:101:9: note: the excluded text is here" in check("CHECK-NOT: bad\n", text)
 
 
+def test_several_positions_on_one_line(check):
+    messages = check("CHECK-NOT: b\nCHECK-NOT: c\nCHECK-NOT: a\n", "\t a  \tb  c\r\n")
+    places = [line.split(" ")[0] for line in messages.split("\n") if line.startswith("<stdin>")]
+    assert places == ["<stdin>:1:7:", "<stdin>:1:10:", "<stdin>:1:3:"]
+
+
 def test_every_block_and_every_not_is_reported(check):
     checks = "CHECK-NOT: a\nCHECK-NOT: b\nCHECK-LABEL: L\nCHECK-NEXT: c\nCHECK-LABEL: M\nCHECK: z\n"
     errors = [line for line in check(checks, "a b\nL\n\nc\nM\n").split("\n") if line[:2] == "t."]

@@ -30,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GBytes) input = g_bytes_new(checks.end, rest.end - checks.end);
     Messages messages = {fopen("/dev/null", "we")};
     if (flags->lint) {
-        g_autoptr(Document) document = document_new("checks", check_file, false);
+        g_autoptr(Document) document = document_new("checks", check_file, false, NULL);
         g_autoptr(GArray) prefixes = prefixes_new(flags->options);
         if (prefixes_validate(prefixes, NULL))
             lint_file_alone((Origin){&messages, document}, flags->options);

@@ -54,7 +54,7 @@ static void test_an_index_changes_no_result(void)
     }
 }
 
-static void test_library_checks_text_and_files(void)
+static void test_library_checks_text(void)
 {
     g_autoptr(ScratchDirectory) scratch = scratch_directory_new(NULL);
     g_autofree char *checks = g_build_filename(scratch, "checks", NULL);
@@ -64,7 +64,7 @@ static void test_library_checks_text_and_files(void)
 
     g_assert_true(g_file_set_contents(checks, "CHECK: open(\nCHECK-NEXT: close(\n", -1, NULL));
     g_assert_cmpint(check_validate(checks, stream), ==, CHECK_PASSED);
-    g_assert_cmpint(check_file(checks, checks, stream), ==, CHECK_PASSED);
+    g_assert_cmpint(check_text(checks, "trace", "open()\nclose()", 14, stream), ==, CHECK_PASSED);
     g_assert_cmpint(ftell(stream), ==, 0);
     g_assert_cmpint(check_text(checks, "trace", "open()\nclose()", 10, stream), ==, CHECK_FAILED);
     g_assert_true(g_file_set_contents(checks, "CHECK: open(\nCHEK: close(\n", -1, NULL));
@@ -80,6 +80,6 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/check/an-index-changes-no-result", test_an_index_changes_no_result);
-    g_test_add_func("/check/library-checks-text-and-files", test_library_checks_text_and_files);
+    g_test_add_func("/check/library-checks-text", test_library_checks_text);
     return g_test_run();
 }

@@ -4,8 +4,6 @@
 #include "base/files.h"
 #include "check/directive.h"
 
-#include <stdint.h>
-
 enum { BINARY_PROBE_BYTES = 8192 };
 
 typedef struct {
@@ -17,13 +15,15 @@ typedef struct {
 
 static bool lint_file(Survey *survey, const char *path, GError **error)
 {
-    g_autoptr(GBytes) bytes = file_read(path, SIZE_MAX, error);
+    g_autoptr(GBytes) bytes = file_read(path, LARGEST_CHECK_FILE_BYTES, error);
     if (!bytes)
         return false;
     size_t probed = MIN(g_bytes_get_size(bytes), BINARY_PROBE_BYTES);
     if (probed > 0 && memchr(g_bytes_get_data(bytes, NULL), '\0', probed))
         return true;
-    g_autoptr(Document) document = document_new(path, bytes, false);
+    g_autoptr(Document) document = document_new(path, bytes, false, error);
+    if (!document)
+        return false;
     LintCounts counts = lint_file_alone((Origin){survey->messages, document}, survey->options);
     survey->files++;
     survey->counts.errors += counts.errors;
@@ -42,7 +42,9 @@ static WalkStep visit(const char *path, const struct stat *status, void *data, G
 {
     if (strrchr(path, '/')[1] == '.')
         return WALK_PAST;
-    if (S_ISREG(status->st_mode) && !lint_file(data, path, error))
+    bool may_be_check_file =
+        S_ISREG(status->st_mode) && (size_t)status->st_size <= LARGEST_CHECK_FILE_BYTES;
+    if (may_be_check_file && !lint_file(data, path, error))
         count_failure(data, error);
     return WALK_ON;
 }

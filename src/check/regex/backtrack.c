@@ -1,5 +1,9 @@
 #include "check/regex/backtrack.h"
 
+#include "base/error.h"
+
+enum { MAX_STEPS = 100000000, MAX_TRAIL = 10000000 };
+
 // An entry on the trail: a path not yet taken, or a register's value to put back on the way to it.
 typedef struct {
     bool is_path;
@@ -73,13 +77,21 @@ static bool take_next_path(Backtracker *tracker)
     return false;
 }
 
-bool backtrack_match(const RegexCode *code, Span text, Span window, Span *groups)
+SearchOutcome backtrack_match(const RegexCode *code, Span text, Span window, Span *groups,
+                              GError **error)
 {
     g_autofree const char **registers = g_new0(const char *, code->register_count);
     g_autoptr(GArray) trail = g_array_new(false, false, sizeof(Undo));
     Backtracker tracker = {code, text, window, 0, registers, trail};
     bool found = false;
+    size_t steps = 0;
     do {
+        if (++steps > MAX_STEPS || trail->len > MAX_TRAIL) {
+            fail(error, TARE_ERROR_UNSUPPORTED,
+                 "matching a variable on the line that defines it goes past the limit on "
+                 "backtracking; use it in a -SAME directive instead");
+            return SEARCH_IMPOSSIBLE;
+        }
         const char *at = tracker.rest.start;
         if (tracker.address != regex_code_accept_address(code) || (found && at <= groups[0].end))
             continue;
@@ -90,5 +102,5 @@ bool backtrack_match(const RegexCode *code, Span text, Span window, Span *groups
         if (at == window.end)
             break;
     } while (execute(&tracker) || take_next_path(&tracker));
-    return found;
+    return found ? SEARCH_FOUND : SEARCH_ABSENT;
 }

@@ -135,7 +135,7 @@ const GArray *regex_literals(const Regex *regex)
 }
 
 // Leaves the match in the first group.
-static bool search_window(Regex *regex, Span window)
+static SearchOutcome search_window(Regex *regex, Span window, GError **error)
 {
     regex->bytes_searched += span_length(window);
     if (!regex->dfa && regex->bytes_searched > BYTES_BEFORE_DFA)
@@ -144,12 +144,14 @@ static bool search_window(Regex *regex, Span window)
         if (regex->dfa)
             window.start = dfa_scan(regex->dfa, regex->text, window);
         if (!window.start || !nfa_search(regex->nfa, regex->text, window, &regex->groups[0]))
-            return false;
+            return SEARCH_ABSENT;
+        if (!regex->exact)
+            return SEARCH_FOUND;
         Span candidate = regex->groups[0];
-        if (!regex->exact || backtrack_match(regex->exact, regex->text, candidate, regex->groups))
-            return true;
-        if (candidate.start == window.end)
-            return false;
+        SearchOutcome outcome =
+            backtrack_match(regex->exact, regex->text, candidate, regex->groups, error);
+        if (outcome != SEARCH_ABSENT || candidate.start == window.end)
+            return outcome;
         window.start = candidate.start + 1;
     }
 }
@@ -177,52 +179,52 @@ static const char *next_promising_line(const Regex *regex, const char *line, Lit
     return line;
 }
 
-static bool search_line_by_line(Regex *regex, LiteralIndex *index)
+static SearchOutcome search_line_by_line(Regex *regex, LiteralIndex *index, GError **error)
 {
     const char *end = regex->text.end;
     for (const char *line = regex->text.start; (line = next_promising_line(regex, line, index));) {
         // Looking for the end of a huge line before each of many searches would take too long.
         const char *newline = memchr(line, '\n', MIN(end - line, LONG_LINE_BYTES));
-        if (search_window(regex, (Span){line, newline ? newline : end}))
-            return true;
-        if (!newline)
-            break;
+        SearchOutcome outcome = search_window(regex, (Span){line, newline ? newline : end}, error);
+        if (outcome != SEARCH_ABSENT || !newline)
+            return outcome;
         line = newline + 1;
     }
-    return false;
+    return SEARCH_ABSENT;
 }
 
-static bool search_across_lines(Regex *regex, LiteralIndex *index)
+static SearchOutcome search_across_lines(Regex *regex, LiteralIndex *index, GError **error)
 {
     for (size_t which = 0; which < regex->literals->len; which++) {
         if (!find_literal(regex, which, regex->text.start, index))
-            return false;
+            return SEARCH_ABSENT;
     }
-    return search_window(regex, regex->text);
+    return search_window(regex, regex->text, error);
 }
 
-static bool search_only_text(Regex *regex, LiteralIndex *index)
+static SearchOutcome search_only_text(Regex *regex, LiteralIndex *index)
 {
     const char *found = find_literal(regex, 0, regex->text.start, index);
-    if (found)
-        regex->groups[0] =
-            (Span){found, found + span_length(g_array_index(regex->literals, Span, 0))};
-    return found != NULL;
+    if (!found)
+        return SEARCH_ABSENT;
+    regex->groups[0] = (Span){found, found + span_length(g_array_index(regex->literals, Span, 0))};
+    return SEARCH_FOUND;
 }
 
-bool regex_search(Regex *regex, Span text, LiteralIndex *index, Span *match)
+SearchOutcome regex_search(Regex *regex, Span text, LiteralIndex *index, Span *match,
+                           GError **error)
 {
     regex->text = text;
     regex->groups_known = regex->exact != NULL;
-    bool found;
+    SearchOutcome outcome;
     if (!regex->forward)
-        found = search_only_text(regex, index);
+        outcome = search_only_text(regex, index);
     else if (regex->literals->len > 0 && !regex->tree->matches_newline)
-        found = search_line_by_line(regex, index);
+        outcome = search_line_by_line(regex, index, error);
     else
-        found = search_across_lines(regex, index);
+        outcome = search_across_lines(regex, index, error);
     *match = regex->groups[0];
-    return found;
+    return outcome;
 }
 
 // False if the piece's matches differ in length.

@@ -6,6 +6,8 @@
 
 typedef struct Regex Regex;
 
+typedef enum { SEARCH_FOUND, SEARCH_ABSENT, SEARCH_IMPOSSIBLE } SearchOutcome;
+
 // Fails with TARE_ERROR_BAD_DATA for bad syntax and TARE_ERROR_UNSUPPORTED past a limit.
 Regex *regex_new(Span source, bool ignore_case, GError **error);
 void regex_free(Regex *regex);
@@ -19,7 +21,8 @@ void regex_append_escaped(GString *source, Span text);
 // Spans of the fixed text that every match contains, in order.
 const GArray *regex_literals(const Regex *regex);
 
-// `index` may be NULL.
-bool regex_search(Regex *regex, Span text, LiteralIndex *index, Span *match);
+// `index` may be NULL. SEARCH_IMPOSSIBLE sets `error`: back-references took too long to match.
+SearchOutcome regex_search(Regex *regex, Span text, LiteralIndex *index, Span *match,
+                           GError **error);
 // What a group matched in the last successful search. The group is inside no repetition or choice.
 Span regex_group(Regex *regex, unsigned number);
