@@ -10,17 +10,42 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { PAGE = 4096, LARGEST_STACK = 8 << 20, KERNEL_SIGNAL_SET_SIZE = 8 };
+enum { PAGE = 4096, MAX_RANGES = 4, LARGEST_STACK = 8 << 20, KERNEL_SIGNAL_SET_SIZE = 8 };
 
 extern void *__curbrk, *__libc_stack_end;
 
-static Object program;
+typedef struct {
+    uintptr_t start, end;
+} Range;
+
+static Range image[MAX_RANGES]; // the program's readable pages; most programs have one range
 static uintptr_t heap_start;
 
 void capture_prepare(void)
 {
-    object_find(getauxval(AT_PHDR), &program);
     heap_start = (uintptr_t)sbrk(0);
+    Object program = {0};
+    object_find(getauxval(AT_PHDR), &program);
+    size_t count = 0;
+    for (unsigned i = 0; i < program.segment_count; i++) {
+        const Elf64_Phdr *segment = &program.segments[i];
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_R))
+            continue;
+        uintptr_t start = program.bias + segment->p_vaddr, end = start + segment->p_memsz;
+        Range pages = {start / PAGE * PAGE, (end + PAGE - 1) / PAGE * PAGE};
+        if (count && pages.start <= image[count - 1].end)
+            image[count - 1].end = pages.end;
+        else if (count < MAX_RANGES)
+            image[count++] = pages;
+    }
+}
+
+static bool is_in_image(uintptr_t address)
+{
+    for (size_t i = 0; i < MAX_RANGES && image[i].start <= address; i++)
+        if (address < image[i].end)
+            return true;
+    return false;
 }
 
 // The kernel reads the signal set before it looks at the invalid operation, and changes nothing.
@@ -40,17 +65,17 @@ static bool is_on_stack(uintptr_t address, uintptr_t frame, uintptr_t top)
 
 // A pointer into the stack, the program's image or the main heap is taken at its word, which
 // spares a system call. Other threads' stacks end at their descriptors.
-static bool is_readable(uintptr_t address, uintptr_t frame)
+static inline bool is_readable(uintptr_t address, uintptr_t frame)
 {
-    return is_on_stack(address, frame, (uintptr_t)__libc_stack_end) ||
-           object_maps(&program, address) ||
+    return is_in_image(address) || is_on_stack(address, frame, (uintptr_t)__libc_stack_end) ||
            (heap_start <= address && address < (uintptr_t)__curbrk) ||
            is_on_stack(address, frame, (uintptr_t)pthread_self()) ||
            (address >= PAGE && probe(address));
 }
 
 // Copies up to `size` bytes, stopping before unreadable memory or, in a string, before a NUL.
-static CaptureHeader copy(void *out, uintptr_t from, size_t size, bool is_string, uintptr_t frame)
+static inline __attribute__((always_inline)) CaptureHeader
+copy(void *out, uintptr_t from, size_t size, bool is_string, uintptr_t frame)
 {
     if (size && !is_readable(from, frame))
         return (CaptureHeader){0, CAPTURED_NOTHING};

@@ -57,19 +57,6 @@ uint64_t objects_unloaded(void)
     return count;
 }
 
-bool object_maps(const Object *object, uintptr_t address)
-{
-    if (!object_holds(object, (void *)address))
-        return false;
-    for (unsigned i = 0; i < object->segment_count; i++) {
-        const Elf64_Phdr *segment = &object->segments[i];
-        if (segment->p_type == PT_LOAD && segment->p_flags & PF_R &&
-            address - (object->bias + segment->p_vaddr) < segment->p_memsz)
-            return true;
-    }
-    return false;
-}
-
 static const Elf64_Phdr *find_segment(const Object *object, uint32_t type)
 {
     for (unsigned i = 0; i < object->segment_count; i++)

@@ -33,9 +33,6 @@ static inline bool object_holds(const Object *object, const void *address)
     return object->start <= (uintptr_t)address && (uintptr_t)address < object->end;
 }
 
-// Unlike object_holds(), false in the gaps between segments.
-bool object_maps(const Object *object, uintptr_t address);
-
 // Stops when `visit` returns true, and then returns true.
 bool object_visit_references(const Object *object,
                              bool (*visit)(const Reference *reference, void *data), void *data);

@@ -47,7 +47,6 @@ typedef struct {
 } FunctionPlan;
 
 typedef struct {
-
     uint32_t capture_limit; // in bytes
     bool uses_cycle_counter;
     bool wants_internal_calls;
