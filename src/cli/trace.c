@@ -14,8 +14,13 @@
 
 #include <signal.h>
 
-static const char *const FORMATS[] = {
-    [TRACE_TEXT] = "text", [TRACE_JSON] = "json", [TRACE_TIMELINE] = "timeline", "summary", NULL};
+enum { FORMAT_SUMMARY = TRACE_TIMELINE + 1 };
+
+static const char *const FORMATS[] = {[TRACE_TEXT] = "text",
+                                      [TRACE_JSON] = "json",
+                                      [TRACE_TIMELINE] = "timeline",
+                                      [FORMAT_SUMMARY] = "summary",
+                                      NULL};
 
 typedef struct {
     TraceStyle style;
@@ -34,15 +39,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Destination, destination_clear)
 static bool choose_format(const Arguments *arguments, Destination *destination, GError **error)
 {
     const char *name = arguments_value(arguments, "format") ?: "text";
-    if (!g_strv_contains(FORMATS, name)) {
-        g_autofree char *suggestion = text_suggest(name, FORMATS);
-        return fail(error, TARE_ERROR_USAGE, "unknown format '%s' for a trace; %s", name,
-                    suggestion);
-    }
-    destination->is_summary = g_str_equal(name, "summary");
-    for (TraceFormat format = TRACE_TEXT; format <= TRACE_TIMELINE; format++)
-        if (g_str_equal(name, FORMATS[format]))
-            destination->style.format = format;
+    int format = text_choose(name, "format", FORMATS, error);
+    if (format < 0)
+        return false;
+    destination->is_summary = format == FORMAT_SUMMARY;
+    destination->style.format = destination->is_summary ? TRACE_TEXT : format;
     destination->style.shows_threads = arguments_has(arguments, "threads");
     destination->style.shows_times = arguments_has(arguments, "times");
     return true;

@@ -10,7 +10,7 @@ enum { MAX_NAMED_VALUES = 8 };
 
 // A function, one of its parameters, or one of that parameter's values.
 typedef struct {
-    const char *name;
+    char *name;
     int64_t counts[SIDES];
     GPtrArray *parts; // of Node, in order of first mention
     GHashTable *parts_by_name;
@@ -21,6 +21,7 @@ static void node_free(void *data)
     Node *node = data;
     g_ptr_array_unref(node->parts);
     g_hash_table_unref(node->parts_by_name);
+    g_free(node->name);
     g_free(node);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_free)
@@ -28,7 +29,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_free)
 static Node *node_new(const char *name)
 {
     Node *node = g_new0(Node, 1);
-    node->name = g_intern_string(name);
+    node->name = g_strdup(name);
     node->parts = g_ptr_array_new_with_free_func(node_free);
     node->parts_by_name = g_hash_table_new(g_str_hash, g_str_equal);
     return node;
@@ -40,7 +41,7 @@ static Node *node_part(Node *node, const char *name)
     if (!part) {
         part = node_new(name);
         g_ptr_array_add(node->parts, part);
-        g_hash_table_insert(node->parts_by_name, (char *)part->name, part);
+        g_hash_table_insert(node->parts_by_name, part->name, part);
     }
     return part;
 }

@@ -40,8 +40,7 @@ static const char *find_refusal(const Prototype *prototype, const ApiFunction *f
     if (prototype->is_local)
         return "defined in the header";
     if (prototype->is_unusual || g_strv_contains(UNTOUCHABLE, function->symbol) ||
-        strspn(function->symbol, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_") !=
-            strlen(function->symbol))
+        !is_plain_name(function->symbol))
         return "called in a special way";
     if (function->is_variadic &&
         (!FORWARDS_VARIADICS || function->parameter_count > REGISTER_ARGUMENTS))
@@ -193,9 +192,12 @@ static void plan_captures(ApiFunction *function, Parameter *parameter)
     unsigned moment = parameter->is_output || is_result ? ON_EXIT : ON_ENTRY;
     Capture captures[2];
     unsigned count = 0;
-    if (parameter->is_indirect) // read beforehand too, to tell whether the call wrote anything
+    // An output is read beforehand too, if it can be, to tell whether the call wrote anything.
+    bool needs_result = is_result || (parameter->length_kind >= LENGTH_VALUE &&
+                                      parameter->length == function->parameter_count);
+    if (parameter->is_indirect)
         captures[count++] = capture_for(function, parameter, CAPTURE_ELEMENTS,
-                                        is_result ? moment : moment | ON_ENTRY);
+                                        needs_result ? ON_EXIT : moment | ON_ENTRY);
     if (kind == SHAPE_STRING)
         captures[count++] =
             capture_for(function, parameter,

@@ -36,6 +36,16 @@ static bool takes_value(const char *flag)
     return g_strv_contains(flags, flag);
 }
 
+static bool check_size(const char *path, const char *subject, GError **error)
+{
+    struct stat status;
+    return stat(path, &status) != 0 || status.st_size <= TOKENS_LARGEST_BYTES ||
+           fail(error, TARE_ERROR_BAD_DATA,
+                "%s is larger than the limit of %d MiB; name a header that declares only the "
+                "functions to trace",
+                subject, TOKENS_LARGEST_BYTES >> 20);
+}
+
 // A header's neighbours are found without -I, both as <name.h> and as <library/name.h>.
 static bool add_header(const char *word, const char *directory, GStrvBuilder *headers,
                        GStrvBuilder *flags, GError **error)
@@ -51,7 +61,7 @@ static bool add_header(const char *word, const char *directory, GStrvBuilder *he
     g_autofree char *folder = g_path_get_dirname(path), *parent = g_path_get_dirname(folder);
     g_strv_builder_add(headers, path);
     g_strv_builder_add_many(flags, "-idirafter", folder, "-idirafter", parent, NULL);
-    return true;
+    return check_size(path, word, error);
 }
 
 static bool sort_words(Compiler *compiler, const char *const *words, GError **error)
@@ -238,6 +248,8 @@ static GBytes *preprocess(const Compiler *compiler, GError **error)
     if (!compiler_run(compiler, arguments, messages, NULL) &&
         !compiler_run(compiler, arguments + 1, messages, error))
         return NULL;
+    if (!check_size(path, "the header, with all that it includes,", error))
+        return NULL;
     return file_read(path, TOKENS_LARGEST_BYTES, error);
 }
 
@@ -274,7 +286,7 @@ char *compiler_cache_path(const Compiler *compiler, const char *inputs, const ch
 
 static Tokens *read_cached(Compiler *compiler, const char *path)
 {
-    g_autoptr(GBytes) bytes = file_read(path, TOKENS_LARGEST_BYTES, NULL);
+    g_autoptr(GBytes) bytes = file_read(path, sizeof(CacheHead) + TOKENS_LARGEST_BYTES, NULL);
     size_t size = 0;
     const char *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
     if (size < sizeof(CacheHead))

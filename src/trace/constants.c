@@ -3,10 +3,12 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { FEW_MEMBERS = 16 }; // are faster to go through than to look up
+
 ConstantSet *constant_set_new(SetStyle style)
 {
     ConstantSet *set = g_new(ConstantSet, 1);
-    *set = (ConstantSet){style, g_ptr_array_new()};
+    *set = (ConstantSet){style, g_ptr_array_new(), .firsts = g_hash_table_new(NULL, NULL)};
     return set;
 }
 
@@ -15,6 +17,7 @@ void constant_set_free(ConstantSet *set)
     if (!set)
         return;
     g_ptr_array_unref(set->members);
+    g_hash_table_unref(set->firsts);
     g_free(set);
 }
 
@@ -61,6 +64,9 @@ void constant_set_settle(ConstantSet *set)
         if (((Constant *)set->members->pdata[i])->is_known)
             set->members->pdata[kept++] = set->members->pdata[i];
     g_ptr_array_set_size(set->members, kept);
+    for (guint i = kept; i > 0; i--)
+        g_hash_table_insert(set->firsts, GUINT_TO_POINTER((uint32_t)value_at(set, i - 1)),
+                            GUINT_TO_POINTER(i));
 
     const char *zero = constant_set_find(set, 0, sizeof(uint64_t));
     set->is_status = zero && means_success(zero);
@@ -70,7 +76,11 @@ void constant_set_settle(ConstantSet *set)
 
 const char *constant_set_find(const ConstantSet *set, uint64_t value, unsigned size)
 {
-    for (guint i = 0; i < set->members->len; i++) {
+    guint first = 1;
+    if (size >= sizeof(uint32_t) && set->members->len > FEW_MEMBERS)
+        first =
+            GPOINTER_TO_UINT(g_hash_table_lookup(set->firsts, GUINT_TO_POINTER((uint32_t)value)));
+    for (guint i = first - 1; first && i < set->members->len; i++) {
         const Constant *member = set->members->pdata[i];
         if (!lowest_bytes(member->value ^ value, size))
             return member->expression;

@@ -18,6 +18,7 @@ typedef struct {
     SetStyle style;
     GPtrArray *members; // of borrowed Constant; the first with a value is the one shown
     bool is_status;     // its 0 means success
+    GHashTable *firsts; // once settled: the lowest 32 bits to the first member with them, from 1
 } ConstantSet;
 
 ConstantSet *constant_set_new(SetStyle style);

@@ -48,7 +48,7 @@ static bool add_word(Api *api, GHashTable *sets, const char *word, Description *
 {
     if (description->kind == SHAPE_HANDLE && !description->handle) {
         description->handle = api_intern(api, word);
-        return !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")] ||
+        return is_plain_name(word) ||
                fail(error, TARE_ERROR_USAGE, "a handle's name is made of letters, digits and _");
     }
     if (description->kind || description->constants)
@@ -80,7 +80,7 @@ bool description_parse(Api *api, GHashTable *sets, const char *text, Description
         *length++ = '\0';
         description->length = api_intern(api, g_strstrip(length));
     }
-    g_auto(GStrv) words = g_strsplit(copy, " ", -1);
+    g_auto(GStrv) words = g_strsplit_set(copy, " \t\n", -1);
     for (char **word = words; *word; word++)
         if (**word && !add_word(api, sets, *word, description, error))
             return false;

@@ -9,8 +9,9 @@ enum { MAX_MEMBERS = 16, MAX_LISTED_ELEMENTS = 4, DEEPEST_MEMBER = 4 };
 static bool has_word(const char *name, const char *const *words)
 {
     for (; *words; words++)
-        for (const char *at = name; (at = strcasestr(at, *words)); at++)
-            if (!g_ascii_islower(at[strlen(*words)]))
+        for (const char *at = name; *at; at++)
+            if ((*at | 0x20) == **words && g_ascii_strncasecmp(at, *words, strlen(*words)) == 0 &&
+                !g_ascii_islower(at[strlen(*words)]))
                 return true;
     return false;
 }
@@ -278,6 +279,7 @@ static Life life_by_name(const char *function, bool is_from_library)
 static void infer_function(Api *api, ApiFunction *function)
 {
     unsigned value_count = 0;
+    Life taken = life_by_name(function->name, false), given = life_by_name(function->name, true);
     for (unsigned i = 0; i <= function->parameter_count; i++) {
         Parameter *parameter = &function->parameters[i];
         bool is_argument = i < function->parameter_count;
@@ -285,8 +287,7 @@ static void infer_function(Api *api, ApiFunction *function)
         if (is_argument && type_pointee(parameter->type) && !find_mapped(api, parameter->type))
             infer_pointer(api, function, i);
         if (!parameter->shape.life)
-            parameter->shape.life =
-                life_by_name(function->name, !is_argument || parameter->is_output);
+            parameter->shape.life = !is_argument || parameter->is_output ? given : taken;
         if (parameter->shape.kind == SHAPE_STRUCT) {
             parameter->members = g_array_new(false, false, sizeof(Member));
             add_members(api, parameter, "", parameter->type, 0);

@@ -106,6 +106,8 @@ void literal_append_string(GString *out, const void *bytes, size_t size, bool is
             continue;
         }
         literal_append(out, plain, at - plain);
+        // JSON names a control character above ASCII by its number, which is its second byte.
+        at += is_json && !is_binary && *at == '\xc2' && at + 1 < end && (at[1] & 0xe0) == 0x80;
         append_escape(out, *at, is_json);
         plain = ++at;
     }

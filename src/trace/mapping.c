@@ -5,8 +5,11 @@
 #include "config/yaml.h"
 #include "trace/description.h"
 #include "trace/infer.h"
+#include "trace/names.h"
 
 #include <string.h>
+
+enum { MAX_MISSES_TOLD = 20 };
 
 extern const char MAPPING_OPENCL[], MAPPING_SQLITE[], MAPPING_ZLIB[];
 
@@ -14,59 +17,69 @@ static const struct {
     const char *landmark; // a function by which the library is recognised
     MappingText mapping;
 } SHIPPED[] = {
-    {"clGetPlatformIDs", {"opencl.yml", MAPPING_OPENCL, true}},
-    {"sqlite3_libversion", {"sqlite.yml", MAPPING_SQLITE, true}},
-    {"zlibVersion", {"zlib.yml", MAPPING_ZLIB, true}},
+    {"clGetPlatformIDs", {"opencl.yml", MAPPING_OPENCL}},
+    {"sqlite3_libversion", {"sqlite.yml", MAPPING_SQLITE}},
+    {"zlibVersion", {"zlib.yml", MAPPING_ZLIB}},
 };
 
 static const char *const SECTIONS[] = {"enums", "flags", "types", "functions", NULL};
 
 typedef struct {
     Api *api;
-    GHashTable *sets;     // name to ConstantSet, shared by all the files
-    GPtrArray *constants; // the names of the header's macros and enumerators, then NULL
-    bool is_lenient;      // of the file being read
+    GHashTable *sets; // name to ConstantSet, shared by all the files
+    Names *functions;
+    Names *constants; // the header's macros and enumerators
     Diagnostics *diagnostics;
+    bool is_lenient; // of the file being read
+    size_t miss_count;
 } Mapper;
 
 typedef bool EntryReader(Mapper *mapper, const Node *key, const Node *value, GError **error);
 
-static bool is_glob(const char *pattern)
-{
-    return strpbrk(pattern, "*?");
-}
-
-static void warn_missing(const Mapper *mapper, const Node *node, const char *what, const char *name,
-                         const char *const *candidates)
+// Counts a name that the header lacks, and returns whether to tell of it by itself.
+static bool count_miss(Mapper *mapper)
 {
     if (mapper->is_lenient)
-        return;
+        return false;
+    if (++mapper->miss_count <= MAX_MISSES_TOLD)
+        return true;
+    diagnostics_warn(mapper->diagnostics, "mapping-unmatched", NULL,
+                     "is the mapping for another library?", "the header lacks further names");
+    return false;
+}
+
+static void tell_miss(const Mapper *mapper, const Node *node, const char *what, const char *name,
+                      const char *const *candidates)
+{
     const char *nearest = is_glob(name) ? NULL : text_nearest(name, candidates);
     g_autofree char *hint = nearest ? g_strdup_printf("did you mean '%s'?", nearest) : NULL;
-    g_autofree char *place = g_strdup_printf("%s:%zu", node->file, node->line);
+    g_autofree char *place = g_strdup_printf("%s:%zu:%zu", node->file, node->line, node->column);
     diagnostics_warn(mapper->diagnostics, "mapping-unmatched", place, hint,
                      "the header has no %s '%s'", what, name);
 }
 
 // A name, a glob, or FIRST..LAST for those two and all that the header defines between them.
-static void add_constants(Mapper *mapper, ConstantSet *set, const Node *pattern)
+static bool add_constants(Mapper *mapper, ConstantSet *set, const Node *pattern, GError **error)
 {
-    const char *const *names = (const char *const *)mapper->constants->pdata;
-    g_auto(GStrv) ends = g_strsplit(pattern->text, "..", 2);
-    g_autoptr(GPatternSpec) first = g_pattern_spec_new(ends[0] ?: "");
-    bool is_range = ends[0] && ends[1], is_inside = false;
-    guint before = set->members->len;
-    for (const char *const *name = names; *name; name++) {
-        is_inside = (is_range && is_inside) || g_pattern_spec_match_string(first, *name);
-        if (is_inside)
-            g_ptr_array_add(set->members, api_constant(mapper->api, *name));
-        if (is_inside && is_range && g_str_equal(*name, ends[1]))
-            return;
-    }
-    if (is_range)
-        g_ptr_array_set_size(set->members, before);
-    if (set->members->len == before)
-        warn_missing(mapper, pattern, "constant", is_inside && is_range ? ends[1] : ends[0] ?: "", names);
+    const char *dots = strstr(pattern->text, ".."), *last = dots ? dots + 2 : NULL;
+    g_autofree char *first =
+        dots ? g_strndup(pattern->text, dots - pattern->text) : g_strdup(pattern->text);
+    g_autoptr(GArray) selected = names_select(mapper->constants, first, last, error);
+    if (!selected)
+        return node_locate(pattern, error);
+    const char *const *names = names_all(mapper->constants);
+    for (guint i = 0; i < selected->len; i++)
+        g_ptr_array_add(set->members,
+                        api_constant(mapper->api, names[g_array_index(selected, guint, i)]));
+    if (selected->len || !count_miss(mapper))
+        return true;
+
+    bool lacks_last = last && names_contain(mapper->constants, first);
+    if (lacks_last && names_contain(mapper->constants, last))
+        tell_miss(mapper, pattern, "constants in the order", pattern->text, (const char *[]){NULL});
+    else
+        tell_miss(mapper, pattern, "constant", lacks_last ? last : first, names);
+    return true;
 }
 
 static bool read_set(Mapper *mapper, const Node *key, const Node *value, SetStyle style,
@@ -82,7 +95,8 @@ static bool read_set(Mapper *mapper, const Node *key, const Node *value, SetStyl
         if (pattern->kind != NODE_SCALAR)
             return node_fail(pattern, error,
                              "expected constants, such as [O_RDWR, O_CREAT] or Z_*");
-        add_constants(mapper, set, pattern);
+        if (!add_constants(mapper, set, pattern, error))
+            return false;
     }
     return true;
 }
@@ -113,12 +127,13 @@ static bool read_type(Mapper *mapper, const Node *key, const Node *value, GError
         return node_fail(value, error, "a direction or a length belongs under functions");
     GHashTable *typedefs = mapper->api->declarations->typedefs;
     const Type *type = g_hash_table_lookup(typedefs, key->text);
-    if (!type) {
+    if (!type && count_miss(mapper)) {
         g_autofree const char **names =
             (const char **)g_hash_table_get_keys_as_array(typedefs, NULL);
-        warn_missing(mapper, key, "typedef", key->text, names);
-        return true;
+        tell_miss(mapper, key, "typedef", key->text, names);
     }
+    if (!type)
+        return true;
     Shape shape;
     if (!description_shape(&description, mapper->api, type, &shape,
                            mapper->is_lenient ? NULL : error)) {
@@ -172,28 +187,24 @@ static bool apply_rule(Mapper *mapper, const Rule *rule, ApiFunction *function, 
 
 static bool apply_to_matches(Mapper *mapper, const Rule *rule, const char *pattern, GError **error)
 {
-    const GPtrArray *functions = mapper->api->functions;
-    g_autoptr(GPatternSpec) glob = g_pattern_spec_new(pattern);
-    g_autofree const char **names = g_new0(const char *, functions->len + 1);
-    bool is_strict = !is_glob(pattern) && !mapper->is_lenient, found = false;
-    for (guint i = 0; i < functions->len; i++) {
-        ApiFunction *function = functions->pdata[i];
-        names[i] = function->name;
-        if (!g_pattern_spec_match_string(glob, function->name))
-            continue;
-        found = true;
+    g_autoptr(GArray) selected = names_select(mapper->functions, pattern, NULL, error);
+    if (!selected)
+        return node_locate(rule->key, error);
+    bool is_strict = !is_glob(pattern) && !mapper->is_lenient;
+    for (guint i = 0; i < selected->len; i++) {
+        ApiFunction *function = mapper->api->functions->pdata[g_array_index(selected, guint, i)];
         if (!function->refusal && !apply_rule(mapper, rule, function, is_strict ? error : NULL))
             return false;
     }
-    if (!found)
-        warn_missing(mapper, rule->key, "function", pattern, names);
+    if (!selected->len && count_miss(mapper))
+        tell_miss(mapper, rule->key, "function", pattern, names_all(mapper->functions));
     return true;
 }
 
 static GStrv split_names(const char *text)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_auto(GStrv) words = g_strsplit_set(text, " ,)\n", -1);
+    g_auto(GStrv) words = g_strsplit_set(text, " \t,)\n", -1);
     for (char **word = words; *word; word++)
         if (**word)
             g_strv_builder_add(builder, *word);
@@ -216,7 +227,7 @@ static bool read_function(Mapper *mapper, const Node *key, const Node *body, GEr
     g_auto(GStrv) patterns = split_names(halves[0] ?: "");
     g_auto(GStrv) names = halves[0] && halves[1] ? split_names(halves[1]) : NULL;
     for (char **name = names; name && *name; name++)
-        if ((*name)[strspn(*name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")])
+        if (!is_plain_name(*name))
             return node_fail(key, error, "'%s' is not a parameter's name", *name);
     Rule rule = {key, body, names, descriptions};
     for (char **pattern = patterns; *pattern; pattern++)
@@ -259,15 +270,15 @@ static bool add_document(GPtrArray *documents, const MappingText *mapping, GErro
     return true;
 }
 
-static bool has_function(const Api *api, const char *name)
+static Names *function_names(const Api *api)
 {
+    GPtrArray *names = g_ptr_array_new();
     for (guint i = 0; i < api->functions->len; i++)
-        if (g_str_equal(((ApiFunction *)api->functions->pdata[i])->name, name))
-            return true;
-    return false;
+        g_ptr_array_add(names, (char *)((ApiFunction *)api->functions->pdata[i])->name);
+    return names_new_take(names);
 }
 
-static GPtrArray *constant_names(const Api *api)
+static Names *constant_names(const Api *api)
 {
     GPtrArray *names = g_ptr_array_new();
     for (guint i = 0; i < api->tokens->macros->len; i++) {
@@ -276,16 +287,16 @@ static GPtrArray *constant_names(const Api *api)
             g_ptr_array_add(names, (char *)macro->name);
     }
     g_ptr_array_extend(names, api->declarations->enumerators, NULL, NULL);
-    g_ptr_array_add(names, NULL);
-    return names;
+    return names_new_take(names);
 }
 
 bool mappings_apply(Api *api, const MappingText *mappings, size_t count, Diagnostics *diagnostics,
                     GError **error)
 {
     g_autoptr(GPtrArray) documents = g_ptr_array_new_with_free_func((GDestroyNotify)yaml_tree_free);
+    g_autoptr(Names) functions = function_names(api);
     for (size_t i = 0; i < G_N_ELEMENTS(SHIPPED); i++)
-        if (has_function(api, SHIPPED[i].landmark) &&
+        if (names_contain(functions, SHIPPED[i].landmark) &&
             !add_document(documents, &SHIPPED[i].mapping, error))
             return false;
     guint shipped_count = documents->len;
@@ -294,8 +305,8 @@ bool mappings_apply(Api *api, const MappingText *mappings, size_t count, Diagnos
             return false;
 
     g_autoptr(GHashTable) sets = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GPtrArray) constants = constant_names(api);
-    Mapper mapper = {api, sets, constants, false, diagnostics};
+    g_autoptr(Names) constants = documents->len ? constant_names(api) : NULL;
+    Mapper mapper = {api, sets, functions, constants, diagnostics};
     infer_commented_constants(api);
     for (guint i = 0; i < documents->len; i++) {
         mapper.is_lenient = i < shipped_count || mappings[i - shipped_count].is_lenient;

@@ -1,8 +1,8 @@
 core_sources += files(
   'api.c', 'call.c', 'compiler.c', 'constants.c', 'declarations.c', 'decoder.c', 'description.c',
   'foreground.c', 'handles.c', 'infer.c', 'keywords.c', 'latency.c', 'listing.c', 'literal.c',
-  'mapping.c', 'ownership.c', 'parser.c', 'recording.c', 'render.c', 'shim.c', 'shim_source.c',
-  'stream.c', 'tally.c', 'tokens.c', 'tracer.c', 'type.c', 'writer.c',
+  'mapping.c', 'names.c', 'ownership.c', 'parser.c', 'recording.c', 'render.c', 'shim.c',
+  'shim_source.c', 'stream.c', 'tally.c', 'tokens.c', 'tracer.c', 'type.c', 'writer.c',
 )
 
 foreach name : ['opencl', 'sqlite', 'zlib']

@@ -50,7 +50,6 @@ CallRecording *call_recording_new(const Tracer *tracer, GError **error)
         return NULL;
 
     Control *control = recording->control;
-
     control->capture_limit = tracer->string_limit;
     control->uses_cycle_counter = cycle_counter_is_reliable();
     control->wants_internal_calls = tracer->wants_internal_calls;

@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { LARGEST_SHIM = 1 << 30 };
 
@@ -28,52 +29,50 @@ static bool drop_rejected(const Api *api, const char *messages, bool *dropped)
     return found;
 }
 
-static char *write_scratch(const char *scratch, const char *name, char *text, GError **error)
+static bool write_text_take(const char *path, char *text, GError **error)
 {
     g_autofree char *contents = text;
-    g_autofree char *path = g_build_filename(scratch, name, NULL);
-    return file_write(path, contents, strlen(contents), error) ? g_steal_pointer(&path) : NULL;
+    return file_write(path, contents, strlen(contents), error);
+}
+
+static GBytes *compile(const Api *api, const bool *dropped, const Compiler *compiler,
+                       const char *recorder, bool tells_all_errors, GString *messages,
+                       GError **error)
+{
+    g_autoptr(ScratchDirectory) scratch = scratch_directory_new(error);
+    if (!scratch)
+        return NULL;
+    g_autofree char *source = g_build_filename(scratch, "shim.c", NULL);
+    g_autofree char *exports = g_build_filename(scratch, "exports", NULL);
+    g_autofree char *output = g_build_filename(scratch, "shim.so", NULL);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(
+        builder, "-shared", "-fPIC", "-O0", "-fno-builtin", "-fno-stack-protector",
+        "-ffunction-sections", "-fdata-sections", source, recorder, "-o", output, "-pthread",
+        "-Wl,--gc-sections,-Bsymbolic-functions,-z,now,--undefined=tare_enter", "-Xlinker",
+        "--version-script", "-Xlinker", exports, tells_all_errors ? "-ferror-limit=0" : NULL, NULL);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    if (!write_text_take(source, shim_source(api, dropped), error) ||
+        !write_text_take(exports, shim_exports(api, dropped), error) ||
+        !compiler_run(compiler, (const char *const *)arguments, messages, error))
+        return NULL;
+    return file_read(output, LARGEST_SHIM, error);
 }
 
 // A macro that is no number, or a parameter of an incomplete type, shows only now. Each attempt
 // leaves out what the one before was blamed for.
 static GBytes *build(const Api *api, const Compiler *compiler, const char *recorder, GError **error)
 {
-    g_autoptr(ScratchDirectory) scratch = scratch_directory_new(error);
-    if (!scratch)
-        return NULL;
-    g_autofree char *output = g_build_filename(scratch, "shim.so", NULL);
     g_autofree bool *dropped = g_new0(bool, item_count(api));
     g_autoptr(GString) messages = g_string_new("");
-    for (;;) {
-        g_autofree char *source =
-            write_scratch(scratch, "shim.c", shim_source(api, dropped), error);
-        g_autofree char *exports =
-            source ? write_scratch(scratch, "exports", shim_exports(api, dropped), error) : NULL;
-        if (!exports)
-            return NULL;
-        const char *const arguments[] = {
-            "-shared",
-            "-fPIC",
-            "-O0",
-            "-fno-builtin",
-            "-fno-stack-protector",
-            "-ffunction-sections",
-            "-fdata-sections",
-            source,
-            recorder,
-            "-o",
-            output,
-            "-pthread",
-            "-Wl,--gc-sections,-Bsymbolic-functions,-z,now,--undefined=tare_enter",
-            "-Xlinker",
-            "--version-script",
-            "-Xlinker",
-            exports,
-            NULL};
+    for (bool tells_all_errors = false;;) {
         g_autoptr(GError) cause = NULL;
-        if (compiler_run(compiler, arguments, messages, &cause))
-            return file_read(output, LARGEST_SHIM, error);
+        GBytes *shim =
+            compile(api, dropped, compiler, recorder, tells_all_errors, messages, &cause);
+        if (shim)
+            return shim;
+        // clang stops after a few errors, and names the flag for that, which gcc would refuse.
+        tells_all_errors |= strstr(messages->str, "-ferror-limit") != NULL;
         if (cause->code == TARE_ERROR_BAD_DATA && drop_rejected(api, messages->str, dropped))
             continue;
         if (cause->code == TARE_ERROR_BAD_DATA)
@@ -107,17 +106,26 @@ static bool read_facts(Api *api, GBytes *shim)
     return true;
 }
 
+// Besides the headers, a shim depends on the constants that it is asked for, on the recorder and on
+// the tare that writes its source. That is far less to digest than the source itself.
 static char *place_in_cache(const Api *api, const Compiler *compiler, const char *recorder,
                             GError **error)
 {
-    g_autoptr(GBytes) code = file_read(recorder, LARGEST_SHIM, error);
-    if (!code)
-        return NULL;
-    g_autofree bool *dropped = g_new0(bool, item_count(api));
-    g_autofree char *source = shim_source(api, dropped);
-    g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_MD5, code);
-    g_autofree char *inputs = g_strconcat(digest, source, NULL);
-    return compiler_cache_path(compiler, inputs, ".so");
+    g_autoptr(GString) inputs = g_string_new("");
+    for (const char *const *path = (const char *[]){recorder, "/proc/self/exe", NULL}; *path;
+         path++) {
+        struct stat status;
+        if (stat(*path, &status) != 0) {
+            fail_errno(error, "cannot read %s", *path);
+            return NULL;
+        }
+        g_string_append_printf(inputs, "%ld %ld\n", status.st_size, status.st_mtime);
+    }
+    for (guint i = 0; i < api->constants->len; i++) {
+        const Constant *constant = api->constants->pdata[i];
+        g_string_append_c(g_string_append(inputs, constant->expression), '\n');
+    }
+    return compiler_cache_path(compiler, inputs->str, ".so");
 }
 
 char *shim_load(Api *api, const Compiler *compiler, GError **error)

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 
+#include <stdint.h>
 #include <string.h>
 
 enum { LONGEST_COMMENT = 400 };
@@ -13,6 +14,7 @@ typedef struct {
     GHashTable *files_by_path, *macros_by_name;
     GArray *open_brackets; // of token indices
     GString *scratch;
+    const char *marks[UINT8_MAX + 1];  // the text of each mark of one byte, once it is seen
     const char *comment, *comment_end; // the last one since a token or a macro
 } Lexer;
 
@@ -27,11 +29,52 @@ static bool is_word_byte(char byte)
     return g_ascii_isalnum(byte) || byte == '_' || byte == '$' || byte & 0x80;
 }
 
+bool is_plain_name(const char *text)
+{
+    const char *at = text;
+    while (is_word_byte(*at) && *at != '$')
+        at++;
+    return !*at && g_utf8_validate(text, -1, NULL);
+}
+
+// gcc writes a letter outside ASCII as \U000000e9. Returns the length of that spelling, or 0.
+static size_t read_escaped_letter(const char *at, const char *end, gunichar *letter)
+{
+    if (end - at < 2 || at[0] != '\\' || g_ascii_tolower(at[1]) != 'u')
+        return 0;
+    ptrdiff_t length = at[1] == 'u' ? 6 : 10;
+    *letter = 0;
+    for (ptrdiff_t i = 2; i < length; i++) {
+        if (i == end - at || !g_ascii_isxdigit(at[i]))
+            return 0;
+        *letter = *letter << 4 | g_ascii_xdigit_value(at[i]);
+    }
+    return *letter >= 0xa0 && g_unichar_validate(*letter) ? length : 0;
+}
+
 static const char *word_end(const char *at, const char *end)
 {
-    while (at < end && is_word_byte(*at))
-        at++;
-    return at;
+    for (;;) {
+        while (at < end && is_word_byte(*at))
+            at++;
+        size_t length = read_escaped_letter(at, end, &(gunichar){0});
+        if (!length)
+            return at;
+        at += length;
+    }
+}
+
+static const char *intern_word(Lexer *lexer, const char *start, const char *end)
+{
+    GString *word = g_string_truncate(lexer->scratch, 0);
+    for (const char *escape; (escape = memchr(start, '\\', end - start));) {
+        gunichar letter = 0;
+        g_string_append_len(word, start, escape - start);
+        start = escape + read_escaped_letter(escape, end, &letter);
+        g_string_append_unichar(word, letter);
+    }
+    g_string_append_len(word, start, end - start);
+    return g_string_chunk_insert_const(lexer->result->strings, word->str);
 }
 
 static const char *blanks_end(const char *at, const char *end)
@@ -90,7 +133,7 @@ static void read_line_marker(Lexer *lexer, const char *at, const char *end)
 static void read_definition(Lexer *lexer, const char *at, const char *end, bool is_undefined)
 {
     const char *after = word_end(at, end);
-    const char *name = intern(lexer, at, after);
+    const char *name = intern_word(lexer, at, after);
     Macro *earlier = g_hash_table_lookup(lexer->macros_by_name, name);
     if (earlier)
         earlier->may_be_number = false;
@@ -137,7 +180,8 @@ static const char *take_comment_word(Lexer *lexer)
         return NULL;
     const char *start = blanks_end(comment, end), *after = word_end(start, end);
     bool is_name = after > start && !g_ascii_isdigit(*start) && blanks_end(after, end) == end;
-    return is_name ? intern(lexer, start, after) : NULL;
+    const char *word = is_name ? intern_word(lexer, start, after) : NULL;
+    return word && is_plain_name(word) ? word : NULL;
 }
 
 static bool pair_bracket(Lexer *lexer, char mark, GError **error)
@@ -146,8 +190,9 @@ static bool pair_bracket(Lexer *lexer, char mark, GError **error)
     if (mark == '(' || mark == '[' || mark == '{') {
         g_array_append_val(open, tokens->len);
         return open->len <= TOKENS_DEEPEST ||
-               fail(error, TARE_ERROR_BAD_DATA, "%s: brackets are nested more than %d deep",
-                    lexer->file->path, TOKENS_DEEPEST);
+               fail(error, TARE_ERROR_BAD_DATA,
+                    "%s: brackets are nested more than the limit of %d deep", lexer->file->path,
+                    TOKENS_DEEPEST);
     }
     if (mark != ')' && mark != ']' && mark != '}')
         return true;
@@ -158,23 +203,38 @@ static bool pair_bracket(Lexer *lexer, char mark, GError **error)
     return true;
 }
 
-static bool read_token(Lexer *lexer, GError **error)
+static void read_text(Lexer *lexer, Token *token)
 {
     const char *start = lexer->at;
-    Token token = {.kind = TOKEN_MARK, .file = lexer->file, .comment = take_comment_word(lexer)};
-    if (is_word_byte(*start)) {
-        token.kind = g_ascii_isdigit(*start) ? TOKEN_NUMBER : TOKEN_WORD;
-        lexer->at = word_end(start, lexer->end);
+    lexer->at = word_end(start, lexer->end);
+    if (lexer->at > start) {
+        token->kind = g_ascii_isdigit(*start) ? TOKEN_NUMBER : TOKEN_WORD;
+        token->text = intern_word(lexer, start, lexer->at);
     } else if (*start == '"' || *start == '\'') {
-        token.kind = TOKEN_STRING;
+        token->kind = TOKEN_STRING;
         lexer->at = quoted_end(start, lexer->end);
+        token->text = intern(lexer, start, lexer->at);
+    } else if (starts_with(start, lexer->end, "...")) {
+        lexer->at += strlen("...");
+        token->text = "...";
     } else {
-        lexer->at += starts_with(start, lexer->end, "...") ? 3 : 1;
+        const char **mark = &lexer->marks[(uint8_t)*lexer->at++];
+        token->text = *mark = *mark ?: intern(lexer, start, lexer->at);
     }
-    token.text = intern(lexer, start, lexer->at);
+}
+
+static bool read_token(Lexer *lexer, GError **error)
+{
+    if (lexer->result->tokens->len == TOKENS_MOST)
+        return fail(error, TARE_ERROR_BAD_DATA,
+                    "%s: the headers expand to more than the limit of %d million tokens; name one "
+                    "that includes less",
+                    lexer->file->path, TOKENS_MOST / 1000000);
+    Token token = {.kind = TOKEN_MARK, .file = lexer->file, .comment = take_comment_word(lexer)};
+    read_text(lexer, &token);
     if (token.kind == TOKEN_WORD)
         g_hash_table_add(lexer->result->words, (char *)token.text);
-    if (!pair_bracket(lexer, *start, error))
+    if (!pair_bracket(lexer, *token.text, error))
         return false;
     g_array_append_val(lexer->result->tokens, token);
     return true;
@@ -200,11 +260,6 @@ static bool read_all(Lexer *lexer, GError **error)
 
 Tokens *tokens_read(const char *text, size_t length, GError **error)
 {
-    if (length > TOKENS_LARGEST_BYTES) {
-        fail(error, TARE_ERROR_BAD_DATA, "the header expands to more than %d MiB",
-             TOKENS_LARGEST_BYTES >> 20);
-        return NULL;
-    }
     g_autoptr(Tokens) tokens = g_new(Tokens, 1);
     *tokens = (Tokens){
         .tokens = g_array_new(false, false, sizeof(Token)),

@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-enum { TOKENS_LARGEST_BYTES = 256 << 20, TOKENS_DEEPEST = 256 };
+enum { TOKENS_LARGEST_BYTES = 64 << 20, TOKENS_MOST = 4000000, TOKENS_DEEPEST = 256 };
 
 typedef enum { TOKEN_END, TOKEN_WORD, TOKEN_NUMBER, TOKEN_STRING, TOKEN_MARK } TokenKind;
 
@@ -15,7 +15,7 @@ typedef struct SourceFile {
     bool is_own; // part of the traced library; see ownership.h
 } SourceFile;
 
-// Equal strings in tokens and macros are the same pointer.
+// Equal words in tokens and macros are the same pointer, and are in UTF-8.
 typedef struct {
     TokenKind kind;
     guint partner; // of an opening bracket: the index of the closing one
@@ -36,10 +36,13 @@ typedef struct {
     GArray *tokens;    // of Token, ending in TOKEN_END; brackets are balanced
     GPtrArray *macros; // of Macro, in order
     GPtrArray *files;  // of SourceFile, each after its includer
-    GHashTable *words; // every token's text
+    GHashTable *words; // the text of every TOKEN_WORD
     GStringChunk *strings;
 } Tokens;
 
 Tokens *tokens_read(const char *text, size_t length, GError **error);
 void tokens_free(Tokens *tokens);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tokens, tokens_free)
+
+// Whether it is UTF-8 and holds nothing of ASCII but letters, digits and _.
+bool is_plain_name(const char *text);

@@ -38,7 +38,7 @@ static bool mark_matches(Api *api, const char *glob, bool is_wanted, GError **er
     for (guint i = 0; i < api->functions->len; i++) {
         ApiFunction *function = api->functions->pdata[i];
         names[i] = function->name;
-        if (g_pattern_match_simple(glob, function->name)) {
+        if (text_matches(glob, function->name)) {
             function->plan.is_wanted = is_wanted;
             found = true;
         }
@@ -53,8 +53,9 @@ static bool mark_matches(Api *api, const char *glob, bool is_wanted, GError **er
 
 static bool select_functions(Api *api, const TraceOptions *options, GError **error)
 {
-    if (!options->included || !*options->included)
-        mark_matches(api, "*", true, NULL);
+    for (guint i = 0; i < api->functions->len; i++)
+        ((ApiFunction *)api->functions->pdata[i])->plan.is_wanted =
+            !options->included || !*options->included;
     for (const char *const *glob = options->included; glob && *glob; glob++)
         if (!mark_matches(api, *glob, true, error))
             return false;
@@ -99,7 +100,9 @@ static Api *read_api(Compiler *compiler, GError **error)
     if (!api || (api->functions->len && api->functions->len <= CALLS_MAX_FUNCTIONS))
         return g_steal_pointer(&api);
     if (api->functions->len)
-        fail(error, TARE_ERROR_BAD_DATA, "%s declares more than the limit of %d functions",
+        fail(error, TARE_ERROR_BAD_DATA,
+             "%s declares more than the limit of %d functions; name a header that declares only "
+             "those to trace",
              *compiler_headers(compiler), CALLS_MAX_FUNCTIONS);
     else
         fail(error, TARE_ERROR_USAGE,

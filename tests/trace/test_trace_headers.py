@@ -1,5 +1,8 @@
 """Real libraries, and headers that need more than their name."""
 
+import json
+import os
+
 import pytest
 
 
@@ -96,3 +99,76 @@ def test_headers_that_cannot_be_used(tare, tmp_path):
     assert "does not compile as C" in message and "broken.h:2:" in message
     assert "declares no function" in listed(tare, "--header", "empty.h", status=2)
     assert "cannot find the header absent.h" in listed(tare, "--header", "absent.h", status=2)
+
+
+@pytest.fixture
+def own_library(compiled, tmp_path):
+    """Builds a library and a program from their sources, which both see api.h."""
+
+    def build(header, library, main):
+        (tmp_path / "api.h").write_bytes(header)
+        (tmp_path / "library.c").write_text(f'#include "api.h"\n{library}')
+        (tmp_path / "main.c").write_text(f'#include "api.h"\nint main(void) {{ {main} }}')
+        return compiled(tmp_path / "main.c", compiled(tmp_path / "library.c", "-shared", "-fPIC"))
+
+    return build
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_header_with_accents_saved_on_windows(trace, own_library, compiler):
+    text = "\ufeffenum goût { SALÉ, SUCRÉ };\r\n\r\nint café(enum goût goût, const char * /* @ */);"
+    program = own_library(
+        text.encode().replace(b"@", "légende".encode("latin-1")),
+        "int café(enum goût a, const char *b) { return 7; }",
+        'café(SUCRÉ, "\\xc2\\x85");',
+    )
+    result = trace(program, header="api.h", flags=["--format", "json"], env={"CC": compiler})
+    call = json.loads(result.text)
+    assert (call["function"], call["result"]) == ("café", 7)
+    assert call["arguments"] == {"goût": "SUCRÉ", "arg2": "\x85"}
+
+
+def test_an_output_as_long_as_the_result_and_a_large_set(trace, own_library, tmp_path):
+    names = "".join(f"#define N_{i} {i - 50}\n#define N_BAD_{i} absent_{i}\n" for i in range(100))
+    program = own_library(
+        f"{names}int fill(void **items, int kind);".encode(),
+        "int fill(void **items, int kind) { return 3; }",
+        "void *items[] = {items, items + 1, 0}; fill(items, -7); fill(items, 50);",
+    )
+    mapping = "enums: {n: N_*}\nfunctions: {fill: {items: out(return), kind: n}}"
+    (tmp_path / "api.yml").write_text(mapping)
+    assert trace(
+        program, header="api.h", flags=["--mapping=api.yml"], env={"CC": "clang"}
+    ).lines == [
+        "fill(items=[ptr#1, ptr#2, NULL], kind=N_43) = 3",
+        "fill(items=[ptr#1, ptr#2, NULL], kind=50) = 3",
+    ]
+
+
+def test_a_huge_header_or_mapping(tare, tmp_path):
+    (tmp_path / "huge").touch()
+    os.truncate(tmp_path / "huge", 4 << 30)
+    for flags in (["--header=./huge"], ["--header=zlib.h", "--mapping=huge"]):
+        assert "larger than the limit" in listed(tare, *flags, status=2, capped=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("int " + "(" * 257 + "f" + ")" * 257 + "(void);", "the limit of 256 deep"),
+        ("int f(void);" + ";" * 4_000_000, "the limit of 4 million tokens"),
+        ("".join(f"void f{i}();" for i in range(65536)), "the limit of 65535 functions"),
+    ],
+    ids=["nesting", "tokens", "functions"],
+)
+def test_a_header_past_a_limit(tare, tmp_path, text, message):
+    (tmp_path / "api.h").write_text(text)
+    assert message in listed(tare, "--header=api.h", status=2, capped=True, env={"CC": "gcc"})
+
+
+def test_too_many_globs(tare, tmp_path):
+    macros = "".join(f"#define N{i} 1\n" for i in range(10000))
+    (tmp_path / "api.h").write_text(f"{macros}int f(void);")
+    (tmp_path / "api.yml").write_text(f"enums: {{e: [{'x*, ' * 3000}]}}")
+    message = listed(tare, "--header=api.h", "--mapping=api.yml", status=2, capped=True)
+    assert "the limit of 30 million comparisons" in message

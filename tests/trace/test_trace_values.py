@@ -96,6 +96,15 @@ def test_mistakes_in_a_mapping(trace, customer, tmp_path, text, status, message)
     assert message in trace(customer, "version", flags=["--mapping", "m.yml"], status=status).stderr
 
 
+def test_a_mapping_for_another_library_gets_few_warnings(tare, programs, tmp_path):
+    names = ", ".join(f"OTHER_{number}" for number in range(100))
+    (tmp_path / "m.yml").write_text(f"enums: {{e: [SHOP_LEVEL_HIGH..SHOP_LEVEL_LOW, {names}]}}")
+    flags = ["--header", programs / "shop.h", "--mapping", "m.yml", "--filter", "shop_add"]
+    lines = tare("trace", *flags, "--list").stderr.splitlines()
+    assert len(lines) == 21 and "81 times" in lines[-1]
+    assert "no constants in the order 'SHOP_LEVEL_HIGH..SHOP_LEVEL_LOW'" in lines[0]
+
+
 def test_list_shows_how_each_function_is_read(tare, programs):
     lines = tare("trace", "--header", programs / "shop.h", "--list").stdout.splitlines()
     assert "shop_open(name: string, mode: flags like SHOP_READ) = new handle shop" in lines

@@ -174,7 +174,9 @@ static volatile sig_atomic_t alarm_count;
 static void on_alarm(int number)
 {
     shop_write("", number); // NOLINT(bugprone-signal-handler)
-    alarm_count++;
+    // On a slow machine the signals could otherwise keep the loop from ever ending.
+    if (++alarm_count == 100)
+        ualarm(0, 0); // NOLINT(bugprone-signal-handler)
 }
 
 static void alarms(void)
@@ -185,7 +187,6 @@ static void alarms(void)
     int count = 0;
     for (; alarm_count < 100; count++)
         shop_add(1, 1);
-    ualarm(0, 0);
     printf("%d %d\n", count, alarm_count + 1);
 }
 

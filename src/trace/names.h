@@ -1,0 +1,24 @@
+// The names of a header's functions or constants, in order, as a mapping file picks among them.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+// How many names all globs and ranges together may be held against.
+enum { NAMES_MAX_EXAMINED = 30000000 };
+
+typedef struct Names Names;
+
+// Takes an array of borrowed strings.
+Names *names_new_take(GPtrArray *list);
+void names_free(Names *names);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Names, names_free)
+
+// NULL-terminated.
+const char *const *names_all(const Names *names);
+bool names_contain(const Names *names, const char *name);
+
+bool is_glob(const char *pattern);
+// The positions, as guint, of the names that a name or a glob matches. With `last`, of those from
+// the first match to that name, or none if it does not follow. Fails past the limit.
+GArray *names_select(Names *names, const char *pattern, const char *last, GError **error);
