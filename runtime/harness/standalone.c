@@ -80,9 +80,19 @@ static void print_value(const Value *value)
            quantity(value->maximum, value->unit).text, count);
 }
 
+// In a child, the pipe through which it says that it has printed its outcome. Its exit status
+// cannot, since a benchmark may call exit() half way.
+static int outcome_fd = -1;
+
+static bool mark_outcome_printed(void)
+{
+    return outcome_fd >= 0 && write(outcome_fd, "", 1) == 1;
+}
+
 static void print_failure(const char *message)
 {
     printf("failed: %s\n", message);
+    mark_outcome_printed();
 }
 
 static int by_wall_time(const void *left, const void *right)
@@ -130,33 +140,40 @@ static bool has_other_threads(void)
     return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink > 3;
 }
 
-// So that a crash loses no other benchmark. The child says that it finished through a pipe, since
-// one that calls exit(0) half way has not.
-static bool run_in_child(const Declared *benchmark)
+static bool await_child(pid_t child, int fd)
 {
-    int finished[2];
-    fflush(NULL);
-    pid_t child = pipe2(finished, O_CLOEXEC | O_NONBLOCK) == 0 ? fork() : -1;
-    if (child < 0) {
-        print_failure(strerror(errno));
-        return false;
-    }
-    if (child == 0) {
-        time_and_print(benchmark);
-        fflush(NULL);
-        _Exit(write(finished[1], "", 1) == 1 ? EXIT_SUCCESS : EXIT_FAILURE);
-    }
-
     int status = 0;
     char byte;
     TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
-    bool succeeded = read(finished[0], &byte, 1) == 1;
-    close(finished[0]);
-    close(finished[1]);
+    bool has_printed = read(fd, &byte, 1) == 1;
     if (WIFSIGNALED(status))
         print_failure(strsignal(WTERMSIG(status)));
-    else if (!succeeded && WEXITSTATUS(status) != EXIT_BENCHMARK_FAILED)
+    else if (!has_printed)
         printf("failed: it exited with status %d\n", WEXITSTATUS(status));
+    return has_printed && status == 0;
+}
+
+// So that a crash loses no other benchmark.
+static bool run_in_child(const Declared *benchmark)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0) {
+        print_failure(strerror(errno));
+        return false;
+    }
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0) {
+        outcome_fd = ends[1];
+        time_and_print(benchmark);
+        fflush(NULL);
+        _Exit(mark_outcome_printed() ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    if (child < 0)
+        print_failure(strerror(errno));
+    bool succeeded = child > 0 && await_child(child, ends[0]);
+    close(ends[0]);
+    close(ends[1]);
     return succeeded;
 }
 

@@ -40,6 +40,11 @@ def test_a_failure_loses_no_other_benchmark(linked):
     assert lines[6].endswith("failed: the answer was 41")
 
 
+def test_an_exit_with_the_status_of_a_failure_is_named(linked):
+    output = run(linked("misbehaving.c"), "exits", "breaks", status=3, env={"EXITS_AS_FAILED": ""})
+    assert output.splitlines()[1].endswith("failed: it exited with status 3")
+
+
 @pytest.mark.parametrize("compiler, standard", [("g++", "c++11"), ("clang++", "c++20")])
 def test_serves_cplusplus(linked, compiler, standard):
     program = linked("vectors.cc", f"-std={standard}", *STRICT, compiler=compiler)

@@ -70,6 +70,12 @@ def test_only_the_loop_s_allocations_are_recorded(measure, linked):
     assert value(results["observing"], "allocations") == 0
 
 
+def test_a_static_program_gets_a_note_and_no_zero(measure, linked):
+    result = measure("memory", "first", linked("misbehaving.c", "-static"))["first"]
+    assert result["metrics"] == {}
+    assert "cannot be seen" in result["notes"][0]
+
+
 def test_time_is_per_iteration_with_throughput(measure, linked):
     result = measure("time", "sized/1000", linked("shapes.c"))["sized/1000"]
     assert result["metrics"]["bytes_per_second"]["unit"] == "bytes/s"

@@ -22,7 +22,7 @@ static bool record_side(Job *job, size_t side, Wanted wanted, GError **error)
     Benchmark *benchmark = job_benchmark(job, side, NULL);
     bool is_first = wanted.figures && !benchmark_metric(benchmark, "allocations");
     if (!recording_check(recording, is_first ? job->diagnostics : NULL)) {
-        benchmark_note(benchmark, "Its allocations cannot be seen, so it has no memory figures.");
+        benchmark_note(benchmark, RECORDING_BLIND_NOTE);
         return true;
     }
     if (wanted.figures)

@@ -29,6 +29,9 @@ void recording_close_window(Recording *recording);
 // returns false if that leaves no figure worth reporting.
 bool recording_check(const Recording *recording, Diagnostics *diagnostics);
 
+// For a benchmark to which that leaves none.
+#define RECORDING_BLIND_NOTE "Its allocations cannot be seen, so it has no memory figures."
+
 // Adds the window, with count and bytes divided by `iterations`, as one more round of the memory
 // metrics of job_benchmark(job, side, name). See rounds_wanted(). Window 0 adds nothing.
 void recording_add_round(const Recording *recording, WindowId window, Job *job, size_t side,

@@ -27,6 +27,8 @@ static void add_rounds(Job *job, size_t side, const Launch *launch, const Counte
         else if (is_visible)
             recording_add_round(launch->recording, result->heap_window, job, side, result->name,
                                 result->iterations);
+        else
+            benchmark_note(benchmark, RECORDING_BLIND_NOTE);
         if (launch->recording && is_node)
             benchmark_note(benchmark, "Memory figures are of malloc, which serves buffers and "
                                       "addons; objects on the JavaScript heap are not in them.");

@@ -20,7 +20,7 @@ static void crashes(void)
 static void exits(void)
 {
     TARE_LOOP {
-        exit(0);
+        exit(getenv("EXITS_AS_FAILED") ? 3 : 0);
     }
 }
 
