@@ -148,17 +148,15 @@ static void locate(FunctionChange *change, const Side sides[SIDES], uint32_t mat
     const Function *in_base = sides[SIDE_BASE].chief[match];
     const Function *in_head = sides[SIDE_HEAD].chief[match];
     const Function *chief = in_head ?: in_base;
-    bool unmoved = !in_head || (in_base && in_base->line == in_head->line);
-    const LineCost *line = NULL;
-    if (change->delta > 0)
-        line = lines_find_growth(after, before);
-    else if (unmoved)
-        line = lines_find_growth(before, after);
-    bool in_own_file = line && chief->file && line->file &&
-                       g_str_equal(path_file_name(line->file), path_file_name(chief->file));
+    bool has_both_starts = in_base && in_head && in_base->line && in_head->line;
+    int64_t shift = has_both_starts ? (int64_t)in_head->line - in_base->line : 0;
+    SourceLine found = lines_find_change(before, after, shift, change->delta > 0);
+    bool in_own_file =
+        !found.line || (chief->file && found.file &&
+                        g_str_equal(path_file_name(found.file), path_file_name(chief->file)));
     change->module = g_strdup(chief->module);
-    change->file = g_strdup(line && !in_own_file ? line->file : chief->file);
-    change->line = line ? line->line : chief->line;
+    change->file = g_strdup(in_own_file ? chief->file : found.file);
+    change->line = found.line ?: chief->line;
 }
 
 // One tree of both sides' stacks, with the head's cost less the base's. Its frame ids are matches.

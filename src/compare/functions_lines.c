@@ -1,12 +1,17 @@
 // An edit shifts the lines after it, so equal numbers need not be the same line. The lines of the
-// two sides are aligned in order instead, as a diff does, so that the least cost is left unpaired.
+// two sides are aligned in order instead, as a diff does: the best alignment pairs many lines, of
+// like costs, and supposes few edits.
 #include "compare/functions_lines.h"
 
-#include <math.h>
 #include <string.h>
 
 // Alignment is quadratic, so only the costliest lines take part.
-enum { MOST_LINES = 200 };
+enum { MOST_LINES = 200, NO_PAIR = -1 };
+
+// An alignment scores 1 for each pair, and up to 1 more as their costs are alike. In those points:
+static const double EQUAL_COSTS = 0.5;
+static const double ALL_COST_PAIRED = 2; // shared out among the pairs by their cost
+static const double EDIT = -1;           // for each change in how far the lines have moved
 
 static const LineCost *line_at(const GArray *lines, size_t index)
 {
@@ -51,45 +56,122 @@ static void prepare(GArray *lines)
     g_array_sort(lines, source_order);
 }
 
-// The worth of pairing two lines: the cost they share. Equal costs and equal numbers are evidence
-// of being the same line.
-static double affinity(const LineCost *first, const LineCost *second)
+// A line of the base taken to be a line of the head, and the best alignment that ends with them.
+typedef struct {
+    double score;
+    int previous; // the pair before it there, or NO_PAIR
+    int best;     // the pair of the highest score among those up to these two lines, or NO_PAIR
+} Pair;
+
+typedef struct {
+    const GArray *base, *head;
+    double base_cost;
+    Pair *pairs;               // by index of the base's line, then of the head's
+    GHashTable *last_by_shift; // the latest pair whose lines are that far apart
+} Aligner;
+
+static double score_of(const Aligner *aligner, int pair)
 {
-    if (compare_files(first, second) != 0)
-        return 0;
-    double evidence =
-        1 + 0.5 * (first->self == second->self) + 0.25 * (first->line == second->line);
-    return (double)MIN(first->self, second->self) * evidence;
+    return pair == NO_PAIR ? 0 : aligner->pairs[pair].score;
 }
 
-const LineCost *lines_find_growth(GArray *grown, GArray *other)
+static int better(const Aligner *aligner, int first, int second)
 {
-    prepare(grown);
-    prepare(other);
-    // best[g * width + o] is the worth of the best alignment of the lines from g and o onwards.
-    size_t width = other->len + 1;
-    g_autofree double *best = g_new0(double, (grown->len + 1) * width);
-    for (size_t g = grown->len; g-- > 0;) {
-        for (size_t o = other->len; o-- > 0;) {
-            double *here = &best[g * width + o];
-            double paired = here[width + 1] + affinity(line_at(grown, g), line_at(other, o));
-            *here = fmax(paired, fmax(here[1], here[width]));
-        }
-    }
+    return score_of(aligner, second) > score_of(aligner, first) ? second : first;
+}
 
-    const LineCost *found = NULL;
+// Among the pairs of the first `base_count` and `head_count` lines.
+static int best_among(const Aligner *aligner, size_t base_count, size_t head_count)
+{
+    return base_count && head_count
+               ? aligner->pairs[(base_count - 1) * aligner->head->len + head_count - 1].best
+               : NO_PAIR;
+}
+
+static double pair_points(const Aligner *aligner, const LineCost *base, const LineCost *head)
+{
+    double shared = (double)MIN(base->self, head->self);
+    return 1 + shared / (double)MAX(base->self, head->self) +
+           EQUAL_COSTS * (base->self == head->self) + ALL_COST_PAIRED * shared / aligner->base_cost;
+}
+
+static void score_pair(Aligner *aligner, size_t base_index, size_t head_index)
+{
+    const LineCost *base = line_at(aligner->base, base_index);
+    const LineCost *head = line_at(aligner->head, head_index);
+    int id = (int)(base_index * aligner->head->len + head_index);
+    Pair *pair = &aligner->pairs[id];
+    if (compare_files(base, head) == 0) {
+        void *shift = GSIZE_TO_POINTER((int64_t)head->line - base->line), *unedited = NULL;
+        pair->previous = best_among(aligner, base_index, head_index);
+        pair->score = score_of(aligner, pair->previous) + EDIT;
+        if (g_hash_table_lookup_extended(aligner->last_by_shift, shift, NULL, &unedited) &&
+            score_of(aligner, GPOINTER_TO_INT(unedited)) >= pair->score) {
+            pair->previous = GPOINTER_TO_INT(unedited);
+            pair->score = score_of(aligner, pair->previous);
+        }
+        pair->score += pair_points(aligner, base, head);
+        g_hash_table_insert(aligner->last_by_shift, shift, GINT_TO_POINTER(id));
+    }
+    int earlier = better(aligner, best_among(aligner, base_index + 1, head_index),
+                         best_among(aligner, base_index, head_index + 1));
+    pair->best = better(aligner, earlier, id);
+}
+
+// By line of the base: its counterpart in the head, or NULL.
+static const LineCost **align(const GArray *base, const GArray *head, int64_t shift)
+{
+    g_autofree Pair *pairs = g_new0(Pair, (size_t)base->len * head->len);
+    g_autoptr(GHashTable) last_by_shift = g_hash_table_new(NULL, NULL);
+    g_hash_table_insert(last_by_shift, GSIZE_TO_POINTER(shift), GINT_TO_POINTER(NO_PAIR));
+    Aligner aligner = {base, head, .pairs = pairs, .last_by_shift = last_by_shift};
+    for (size_t i = 0; i < base->len; i++)
+        aligner.base_cost += (double)line_at(base, i)->self;
+    for (size_t i = 0; i < base->len; i++)
+        for (size_t k = 0; k < head->len; k++)
+            score_pair(&aligner, i, k);
+
+    const LineCost **counterparts = g_new0(const LineCost *, base->len + 1);
+    for (int id = best_among(&aligner, base->len, head->len); id != NO_PAIR;
+         id = pairs[id].previous)
+        counterparts[id / head->len] = line_at(head, id % head->len);
+    return counterparts;
+}
+
+static SourceLine find_gain(const GArray *base, GArray *head, const LineCost **counterparts)
+{
+    for (size_t i = 0; i < base->len; i++)
+        if (counterparts[i])
+            g_array_index(head, LineCost, counterparts[i] - line_at(head, 0)).self -=
+                line_at(base, i)->self;
+    g_array_sort(head, costlier_first);
+    return head->len && line_at(head, 0)->self > 0
+               ? (SourceLine){line_at(head, 0)->file, line_at(head, 0)->line}
+               : (SourceLine){0};
+}
+
+// A line that is gone is placed as the one before it has moved.
+static SourceLine find_loss(const GArray *base, const LineCost **counterparts, int64_t shift)
+{
+    SourceLine found = {0};
     int64_t most = 0;
-    for (size_t g = 0, o = 0; g < grown->len; g++) {
-        const double *row = &best[g * width];
-        while (o < other->len && row[o] == row[o + 1] && row[o] != row[width + o])
-            o++;
-        int64_t gain = line_at(grown, g)->self;
-        if (o < other->len && row[o] != row[width + o])
-            gain -= line_at(other, o++)->self;
-        if (gain > most) {
-            most = gain;
-            found = line_at(grown, g);
+    for (size_t i = 0; i < base->len; i++) {
+        const LineCost *line = line_at(base, i), *now = counterparts[i];
+        if (now)
+            shift = (int64_t)now->line - line->line;
+        int64_t loss = line->self - (now ? now->self : 0);
+        if (loss > most) {
+            most = loss;
+            found = (SourceLine){(now ?: line)->file, CLAMP(line->line + shift, 1, UINT32_MAX)};
         }
     }
     return found;
+}
+
+SourceLine lines_find_change(GArray *base, GArray *head, int64_t shift, bool has_grown)
+{
+    prepare(base);
+    prepare(head);
+    g_autofree const LineCost **counterparts = align(base, head, shift);
+    return has_grown ? find_gain(base, head, counterparts) : find_loss(base, counterparts, shift);
 }

@@ -3,6 +3,12 @@
 
 #include "model/profile_analysis.h"
 
-// Both arrays are of LineCost, for one function, with self costs in one unit. Returns the entry of
-// `grown` that gained most over its counterpart in `other`, or NULL if no line is known.
-const LineCost *lines_find_growth(GArray *grown, GArray *other);
+typedef struct {
+    const char *file; // or NULL
+    uint32_t line;    // or 0
+} SourceLine;
+
+// Both arrays are of LineCost, for one function, with self costs in one unit, and are overwritten.
+// The function starts `shift` lines later in the head. Returns the line, as the head numbers it,
+// that gained most or else lost most; 0 if no line is known.
+SourceLine lines_find_change(GArray *base, GArray *head, int64_t shift, bool has_grown);

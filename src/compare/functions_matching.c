@@ -1,5 +1,6 @@
 #include "compare/functions_matching.h"
 
+#include "model/clone_names.h"
 #include "model/profile_analysis.h"
 
 #include <string.h>
@@ -7,35 +8,29 @@
 static const char HEX_DIGITS[] = "0123456789abcdefABCDEF";
 enum { RUST_HASH_LENGTH = 16, MOST_PATH_PARTS = 16 };
 
-static bool is_address(const char *name)
+static bool is_address(const char *text)
 {
-    const char *digits = g_str_has_prefix(name, "0x") ? name : strstr(name, "+0x");
-    if (!digits)
-        return false;
-    digits = strchr(digits, 'x') + 1;
-    return *digits && !digits[strspn(digits, HEX_DIGITS)];
+    return g_str_has_prefix(text, "0x") && text[2] && !text[2 + strspn(text + 2, HEX_DIGITS)];
 }
 
-// Whether a compiler's suffix such as ".isra.0" or ".cold" starts at `dot`.
-static bool is_clone_suffix(const char *dot)
+// A bare address, or one in its binary such as "libm.so+0x1a40".
+static bool is_nameless(const Function *function)
 {
-    static const char *const numbered[] = {".isra.", ".part.",   ".constprop.",   ".lto_priv.",
-                                           ".cold.", ".__uniq.", ".specialized.", ".llvm."};
-    for (size_t i = 0; i < G_N_ELEMENTS(numbered); i++)
-        if (g_str_has_prefix(dot, numbered[i]) && g_ascii_isxdigit(dot[strlen(numbered[i])]))
-            return true;
-    return g_str_equal(dot, ".cold") || g_str_equal(dot, ".localalias");
+    const char *name = function->name, *binary = path_file_name(function->module ?: "");
+    if (*binary && g_str_has_prefix(name, binary) && name[strlen(binary)] == '+')
+        name += strlen(binary) + 1;
+    return is_address(name) || g_str_equal(name, "[unknown]");
 }
 
 // How many bytes at `at` are noise, or 0.
-static size_t noise_length(const char *name, const char *at, bool has_clones)
+static size_t noise_length(const char *name, const char *at)
 {
     switch (*at) {
     case ' ':
         return g_str_has_prefix(at, " [clone ") || g_str_has_prefix(at, " (.llvm.") ? strlen(at)
                                                                                     : 0;
-    case '.':
-        return has_clones && at > name && is_clone_suffix(at) ? strlen(at) : 0;
+    case '+':
+        return at > name && is_address(at + 1) ? strlen(at) : 0;
     case '@':
         return at > name && at[1] == '@' ? strlen(at) : 0;
     case ':':
@@ -77,19 +72,20 @@ static void drop_position(GString *name)
 
 char *function_stable_name(const Function *function)
 {
-    if (is_address(function->name) || g_str_equal(function->name, "[unknown]"))
+    if (is_nameless(function))
         return unnamed_function_name(function->module);
-    // In Go, main.cold is just a function.
-    bool has_clones = !function->file || !g_str_has_suffix(function->file, ".go");
     const char *name = without_tier(function->name);
     GString *stable = g_string_sized_new(strlen(name));
     for (const char *at = name; *at;) {
-        size_t noise = noise_length(name, at, has_clones);
+        size_t noise = noise_length(name, at);
         if (noise)
             at += noise;
         else
             g_string_append_c(stable, *at++);
     }
+    // In Go, main.cold is just a function.
+    if (!function->file || !g_str_has_suffix(function->file, ".go"))
+        g_string_truncate(stable, length_without_clone_suffixes(stable->str));
     if (name != function->name || g_str_has_prefix(name, "(anonymous) "))
         drop_position(stable);
     return g_string_free(stable, false);

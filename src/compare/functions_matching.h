@@ -18,6 +18,6 @@ void matching_free(Matching *matching);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matching, matching_free)
 
 // Its name without what differs from build to build: Rust's hashes, the suffixes of clones and
-// symbol versions, and a JIT's tier and position. Code known only by address is named after its
-// binary.
+// symbol versions, an offset, and a JIT's tier and position. Code known only by address is named
+// after its binary.
 char *function_stable_name(const Function *function);

@@ -39,18 +39,45 @@ static void test_an_inlined_culprit_is_first(void)
     assert_path(change, "main;insert");
 }
 
-static void test_shifted_lines_are_not_blamed(void)
+// A function that starts at `first_line`, with the costs of the lines after it up to a negative
+// one.
+static Profile *with_lines(uint32_t first_line, const int *costs)
 {
-    g_autoptr(Profile) base = profile_new(), head = profile_new();
-    fixture_add(base, "f@a.c:10", 50);
-    fixture_add(base, "f@a.c:11", 9000);
-    fixture_add(base, "f@a.c:12", 70);
-    fixture_add(head, "f@a.c:10", 50);
-    fixture_add(head, "f@a.c:11", 300);
-    fixture_add(head, "f@a.c:12", 9000);
-    fixture_add(head, "f@a.c:13", 70);
-    g_autoptr(GPtrArray) changes = functions_compare(base, head, NULL, 0, NULL);
-    g_assert_cmpuint(change_at(changes, 0)->line, ==, 11);
+    Profile *profile = profile_new();
+    profile_add_column(profile, "cost", "count");
+    FunctionId function =
+        profile_intern_function(profile, (Function){"f", NULL, "a.c", first_line});
+    for (uint32_t i = 0; costs[i] >= 0; i++) {
+        FrameId frame = profile_intern_frame(profile, (Frame){function, first_line + 1 + i});
+        profile_add_cost(profile, profile_intern_stack(profile, STACK_EMPTY, frame), 0, costs[i]);
+    }
+    return profile;
+}
+
+static void test_the_line_that_changed_is_blamed_wherever_it_has_moved(void)
+{
+    static const struct {
+        const char *story;
+        int base[6], head[6];
+        uint32_t line; // in the head, from the function's start
+    } cases[] = {
+        {"inserted", {50, 9000, 70, -1}, {50, 300, 9000, 70, -1}, 2},
+        {"inserted, as sampled", {9000, -1}, {300, 8950, -1}, 1},
+        {"grown to its neighbour's cost", {100, 1000, -1}, {1000, 1100, -1}, 1},
+        {"grown past its neighbour, as sampled", {98, 310, 105, -1}, {103, 295, 620, -1}, 3},
+        {"grown below a new comment", {40, 500, 500, 9, -1}, {40, 0, 500, 800, 9, -1}, 4},
+        {"shrunk below a new comment", {40, 500, 800, 9, -1}, {40, 0, 500, 300, 9, -1}, 4},
+        {"deleted", {50, 300, 9000, 70, -1}, {50, 9000, 70, -1}, 2},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        for (uint32_t start = 8; start <= 12; start++) {
+            g_test_message("%s, from line 10 to %u", cases[i].story, start);
+            g_autoptr(Profile) base = with_lines(10, cases[i].base);
+            g_autoptr(Profile) head = with_lines(start, cases[i].head);
+            g_autoptr(GPtrArray) changes = functions_compare(base, head, NULL, 0, NULL);
+            g_assert_cmpuint(change_at(changes, 0)->line, ==, start + cases[i].line);
+        }
+    }
 }
 
 static void test_the_path_is_the_one_that_changed(void)
@@ -93,6 +120,10 @@ static void test_stable_names(void)
         {"memcpy@plt", "memcpy@plt"},
         {"JS:*fib /srv/a.js:3:14", "fib /srv/a.js"},
         {"bytes.partition", "bytes.partition"},
+        {"request.part.decode", "request.part.decode"},
+        {"parse+0x1c", "parse"},
+        {"parse.isra.0+0x1c", "parse"},
+        {"libm.so+0x1a40", "[libm.so]"},
         {"0x00000000000010c0", "[libm.so]"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -160,7 +191,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/functions/inlined", test_an_inlined_culprit_is_first);
-    g_test_add_func("/functions/shifted-lines", test_shifted_lines_are_not_blamed);
+    g_test_add_func("/functions/lines", test_the_line_that_changed_is_blamed_wherever_it_has_moved);
     g_test_add_func("/functions/path", test_the_path_is_the_one_that_changed);
     g_test_add_func("/functions/statics", test_statics_are_told_apart_across_trees);
     g_test_add_func("/functions/stable-names", test_stable_names);
