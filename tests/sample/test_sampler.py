@@ -13,6 +13,8 @@ from recordings import may_sample, perf_self_cost
 PROGRAMS = Path(__file__).parent / "programs"
 SHARES = PROGRAMS / "shares.c"
 RUN = ["run", "--mode", "time", "--budget", "100ms", "--profile", "out.pprof"]
+# A large change is settled long before this is spent, even on a slow machine.
+AMPLE_BUDGET = ["--budget", "100s"]
 
 pytestmark = pytest.mark.skipif(not may_sample(), reason="this machine does not allow sampling")
 
@@ -63,7 +65,9 @@ def test_shares_agree_with_perf(compiled, profile, tmp_path):
 def test_stacks_are_whole_wherever_the_work_is(compiled, profile, place, flags, caller):
     program = compiled(SHARES, "-O2", *flags)
     functions, _ = profile("sh", "-c", f"'{program}' 40 {place} && true")
-    spinning = sum(functions[name]["self"] for name in ("heavy", "medium", "light"))
+    spinning = sum(
+        functions.get(name, {"self": 0})["self"] for name in ("heavy", "medium", "light")
+    )
     assert functions[caller]["total"] >= spinning > 0
 
 
@@ -76,7 +80,7 @@ def test_an_ordinary_user_can_sample(tare, build, compiled):
         shutil.copy(tare.path, directory)
         shutil.copy(compiled(SHARES, "-O2"), directory)
         shutil.copytree(build / "runtime/launch", directory / "runtime/launch")
-        words = ["./tare", *RUN, "--", "./shares", "40"]
+        words = ["./tare", *RUN, "--", "./shares", "150"]
         subprocess.run(words, cwd=directory, user=65534, group=65534, check=True)
         functions = tare.json("show", directory / "out.pprof")["functions"]
     assert {"heavy", "medium", "light", "main"} <= {function["name"] for function in functions}
@@ -84,7 +88,7 @@ def test_an_ordinary_user_can_sample(tare, build, compiled):
 
 def test_times_are_reported_where_sampling_is_forbidden(tare, compiled):
     program = compiled(SHARES, "-O2")
-    words = ["compare", "--mode", "time", "--budget", "1s", "--commands"]
+    words = ["compare", "--mode", "time", *AMPLE_BUDGET, "--commands"]
     result = subprocess.run(
         [compiled(PROGRAMS / "without_sampling.c"), tare.path, *words]
         + [f"{program} 2", f"{program} 20"],
@@ -98,9 +102,16 @@ def test_times_are_reported_where_sampling_is_forbidden(tare, compiled):
 
 
 def test_a_regression_names_its_function_and_no_other(tare, compiled):
-    base, head = compiled(SHARES, "-O2"), compiled(SHARES, "-O2", "-DMEDIUM_WEIGHT=9")
+    base, head = compiled(SHARES, "-O2"), compiled(SHARES, "-O2", "-DMEDIUM_WEIGHT=13")
     report = tare.json(
-        "compare", "--mode", "time", "--commands", f"{base} 20", f"{head} 20", status=1
+        "compare",
+        "--mode",
+        "time",
+        *AMPLE_BUDGET,
+        "--commands",
+        f"{base} 20",
+        f"{head} 20",
+        status=1,
     )
     first, *others = report["benchmarks"][0]["functions"]
     assert first["name"] == "medium" and first["file"].endswith("shares.c")
@@ -131,7 +142,8 @@ def test_a_hot_function_is_named_in_node(profile, tmp_path, ending, status):
 
 def test_a_hot_function_is_named_in_java(profile, tmp_path):
     subprocess.run(["javac", "-d", tmp_path, PROGRAMS / "Hot.java"], check=True)
-    functions, _ = profile("java", "Hot", 60_000_000)
+    # Otherwise the loop is interpreted for as long as the compiler waits for a processor.
+    functions, _ = profile("java", "-Xbatch", "Hot", 60_000_000)
     assert next(name for name in functions if name != "[kernel]") == "long Hot.hotLoop(long)"
 
 

@@ -1,4 +1,5 @@
 // Starts processes that each announce a jitdump, run the code that it names, and leave it cut.
+// Only the last runs for long, so that no announcement can be lost in a buffer full of samples.
 // Usage: cut_dumps COUNT DIRECTORY
 #include <stdint.h>
 #include <stdio.h>
@@ -8,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PAGE = 4096, FILE_HEADER_SIZE = 40, LOAD_HEADER_SIZE = 56, STEPS = 10000000 };
+enum { PAGE = 4096, FILE_HEADER_SIZE = 40, LOAD_HEADER_SIZE = 56, STEPS = 100000000 };
 
 // Counts its argument down to zero.
 #ifdef __aarch64__
@@ -30,7 +31,7 @@ static void write_dump(FILE *file, uint64_t address)
     fwrite(load, sizeof load / 2, 1, file);
 }
 
-static int run_generated_code(const char *directory)
+static int run_generated_code(const char *directory, long steps)
 {
     char path[PAGE];
     snprintf(path, sizeof path, "%s/jit-%d.dump", directory, getpid());
@@ -43,7 +44,7 @@ static int run_generated_code(const char *directory)
     memcpy(code, COUNTDOWN, sizeof COUNTDOWN);
     __builtin___clear_cache(code, code + PAGE);
     write_dump(file, (uintptr_t)code);
-    ((void (*)(long))code)(STEPS);
+    ((void (*)(long))code)(steps);
     return fclose(file);
 }
 
@@ -52,7 +53,7 @@ int main(int argc, char **argv)
     int status = argc != 3;
     for (int left = status ? 0 : atoi(argv[1]); left > 0 && status == 0; left--) {
         if (fork() == 0)
-            return run_generated_code(argv[2]);
+            return run_generated_code(argv[2], left == 1 ? STEPS : 1);
         wait(&status);
     }
     return status != 0;
