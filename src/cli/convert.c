@@ -1,10 +1,8 @@
 #include "base/error.h"
-#include "base/files.h"
 #include "cli/profile_choice.h"
 #include "cli/terminal.h"
 #include "format/format.h"
 #include "model/profile_edit.h"
-#include "symbol/jitdump.h"
 
 #include <unistd.h>
 
@@ -24,17 +22,10 @@ static bool choose_format(const char *name, const char *path, OutputFormat *form
 static bool convert_jitdump(const char *input, const char *output, GError **error)
 {
     g_autoptr(Diagnostics) diagnostics = diagnostics_new();
-    g_autoptr(GBytes) dump = format_load(input, diagnostics, error);
-    if (!dump)
+    if (!format_convert_jitdump(input, output, diagnostics, error))
         return false;
-    g_autoptr(GString) map = g_string_new(NULL);
-    if (!jitdump_write_perf_map(g_bytes_get_data(dump, NULL), g_bytes_get_size(dump), map,
-                                diagnostics, error)) {
-        g_prefix_error(error, "%s: ", input);
-        return false;
-    }
     terminal_warn(diagnostics);
-    return file_write(output, map->str, map->len, error);
+    return true;
 }
 
 static bool convert_profile(const Arguments *arguments, const char *input, const char *output,

@@ -1,4 +1,3 @@
-// tare import
 #include "base/error.h"
 #include "cli/output.h"
 #include "cli/project.h"

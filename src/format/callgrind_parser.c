@@ -284,8 +284,8 @@ static bool parse_events(Parser *parser, Span text, GError **error)
     size_t count = 0;
     for (Span word; !span_is_empty(word = span_take_word(&text)); count++) {
         if (count == MOST_EVENTS)
-            return fail(error, TARE_ERROR_BAD_DATA, "more than the limit of %d events",
-                        MOST_EVENTS);
+            return fail(error, TARE_ERROR_BAD_DATA,
+                        "more than the limit of %d events; record fewer", MOST_EVENTS);
         parser->events[count] = intern(parser, word);
         note_unit(parser, parser->events[count], word);
     }

@@ -5,12 +5,22 @@
 
 enum { HEADER_LINES_EXAMINED = 200 };
 
+// Not a stack that starts in a namespace "events::", nor a benchmark's log line "events: 12".
+static bool names_events(Span line)
+{
+    if (!span_take_prefix(&line, "events:"))
+        return false;
+    Span first = span_take_word(&line);
+    return span_is_empty(first) || (*first.at != ':' && !g_ascii_isdigit(*first.at));
+}
+
 bool callgrind_recognise(const void *data, size_t size)
 {
     Lines lines = lines_over(data, size);
     bool has_version = false;
     for (Span line; lines.number < HEADER_LINES_EXAMINED && lines_next(&lines, &line);) {
-        if (span_has_prefix(line, "# callgrind format") || span_has_prefix(line, "events:") ||
+        span_skip_blanks(&line);
+        if (span_has_prefix(line, "# callgrind format") || names_events(line) ||
             (has_version && span_has_prefix(line, "creator:")))
             return true;
         has_version |= span_has_prefix(line, "version:");
@@ -56,7 +66,8 @@ static bool start_part(void *context, const CallgrindPart *part, GError **error)
             *column = profile_add_column(reader->profile, part->events[event], part->units[event]);
     }
     return profile_column_count(reader->profile) <= PROFILE_MOST_COLUMNS ||
-           fail(error, TARE_ERROR_BAD_DATA, "more than the limit of %d events",
+           fail(error, TARE_ERROR_BAD_DATA,
+                "more than the limit of %d events in all parts; open the parts one by one",
                 PROFILE_MOST_COLUMNS);
 }
 
@@ -164,6 +175,7 @@ Profile *callgrind_read(const void *data, size_t size, Diagnostics *diagnostics,
     g_autoptr(GArray) call_costs = g_array_new(false, false, sizeof(PendingCost));
     Reader reader = {.profile = profile, .calls = calls, .call_costs = call_costs};
     Span text = lines_over(data, size).rest;
+    span_skip_space(&text);
     reader.by_cachegrind = (span_has_prefix(text, "desc:") || span_has_prefix(text, "cmd:")) &&
                            !span_contains(text, "\ncalls=");
     if (!callgrind_parse(data, size, &handlers, &reader, diagnostics, error))

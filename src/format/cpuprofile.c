@@ -4,18 +4,18 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "format/lines.h"
+#include "format/size_limits.h"
 #include "model/profile_analysis.h"
 
-enum { SIZE_LIMIT = 512 << 20, NO_NODE = -1, COLUMN_SAMPLES = 0, COLUMN_TIME = 1 };
+enum { BYTES_EXAMINED = 16 << 20, NO_NODE = -1, COLUMN_SAMPLES = 0, COLUMN_TIME = 1 };
 
 bool cpuprofile_recognise(const void *data, size_t size)
 {
-    Span text = lines_over(data, size).rest;
-    while (!span_is_empty(text) && g_ascii_isspace(*text.at))
-        text.at++;
+    Span text = lines_over(data, MIN(size, BYTES_EXAMINED)).rest;
+    span_skip_space(&text);
     return span_has_prefix(text, "{") && span_contains(text, "\"functionName\"") &&
            (span_contains(text, "\"nodes\"") || span_contains(text, "\"head\"")) &&
-           !span_contains(text, "\"traceEvents\"") && !span_contains(text, "\"selfSize\"");
+           !span_contains(text, "\"traceEvents\":") && !span_contains(text, "\"selfSize\":");
 }
 
 typedef struct {
@@ -222,15 +222,14 @@ static void add_costs(Profile *profile, const Node *node, size_t column)
 
 static json_t *parse(const void *data, size_t size, GError **error)
 {
-    if (size > SIZE_LIMIT) {
-        fail(error, TARE_ERROR_BAD_DATA, "larger than the limit of 512 MiB for a cpuprofile");
+    if (!check_text_size(size, "a cpuprofile",
+                         "record for less time, or with a longer --cpu-prof-interval", error))
         return NULL;
-    }
     size_t length = 0;
     g_autofree char *text = text_decode(data, size, &length);
     json_t *document = json_parse(text, length, error);
     if (!document)
-        g_prefix_error(error, "the cpuprofile is cut short or damaged: ");
+        g_prefix_error(error, "the cpuprofile is cut short, damaged or nested too deeply: ");
     return document;
 }
 

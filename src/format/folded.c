@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "format/lines.h"
-#include "format/output_limit.h"
+#include "format/size_limits.h"
 
 enum { LINES_EXAMINED = 100 };
 

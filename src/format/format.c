@@ -12,6 +12,7 @@
 #include "format/pprof.h"
 #include "format/refusals.h"
 #include "format/results/results.h"
+#include "format/size_limits.h"
 #include "model/profile_edit.h"
 #include "symbol/jitdump.h"
 #include "symbol/perf_map.h"
@@ -20,6 +21,7 @@
 
 static const size_t FILE_LIMIT = (size_t)64 << 30;
 static const size_t EXPANSION_LIMIT = (size_t)1 << 30;
+enum { BINARY_BYTES_EXAMINED = 4096 };
 
 typedef struct {
     bool (*recognise)(const void *data, size_t size);
@@ -28,6 +30,7 @@ typedef struct {
                              GError **error);
     Run *(*read_run)(const void *data, size_t size, GError **error);
     const char *refusal;
+    bool scans_text; // to recognise it, which would take long in a large binary file
 } Reader;
 
 // Those with the firmest marks come first.
@@ -37,13 +40,13 @@ static const Reader READERS[] = {
      .refusal = "a jitdump names code but holds no costs; open the perf.data that goes with it, or "
                 "use `tare convert --to perf-map`"},
     {pprof_recognise, pprof_read},
-    {callgrind_recognise, callgrind_read},
-    {cpuprofile_recognise, cpuprofile_read},
+    {callgrind_recognise, callgrind_read, .scans_text = true},
+    {cpuprofile_recognise, cpuprofile_read, .scans_text = true},
     {results_recognise, .read_run = results_read},
-    {perf_script_recognise, perf_script_read},
+    {perf_script_recognise, perf_script_read, .scans_text = true},
     {perf_map_recognise,
      .refusal = "a perf map names code but holds no costs; open the perf.data that goes with it"},
-    {folded_recognise, folded_read},
+    {folded_recognise, folded_read, .scans_text = true},
 };
 
 typedef struct {
@@ -98,6 +101,11 @@ GBytes *format_load(const char *path, Diagnostics *diagnostics, GError **error)
     return bytes ? expand(bytes, shown_name(path), diagnostics, error) : NULL;
 }
 
+static bool is_binary(const void *data, size_t size)
+{
+    return memchr(data, '\0', MIN(size, BINARY_BYTES_EXAMINED)) != NULL;
+}
+
 static const Reader *find_reader(const void *data, size_t size, GError **error)
 {
     if (!size) {
@@ -107,7 +115,7 @@ static const Reader *find_reader(const void *data, size_t size, GError **error)
     if (!refuse_known_format(data, size, error))
         return NULL;
     for (const Reader *reader = READERS; reader < READERS + G_N_ELEMENTS(READERS); reader++)
-        if (reader->recognise(data, size))
+        if (!(reader->scans_text && is_binary(data, size)) && reader->recognise(data, size))
             return reader;
     fail(error, TARE_ERROR_BAD_DATA,
          "not a format that tare knows, or cut short near its start; tare reads pprof, Callgrind, "
@@ -123,15 +131,19 @@ static bool needs_decoding(const char *data, size_t size)
     if (size < 2)
         return false;
     return memcmp(data, "\xff\xfe", 2) == 0 || memcmp(data, "\xfe\xff", 2) == 0 ||
-           (!memchr(data, '\n', size) && !memchr(data, '\0', size) && memchr(data, '\r', size));
+           (!is_binary(data, size) && !memchr(data, '\n', size) && memchr(data, '\r', size));
 }
 
 static bool read_plain(const char *data, size_t size, FileContents *contents,
                        Diagnostics *diagnostics, GError **error)
 {
     g_autofree char *decoded = NULL;
-    if (needs_decoding(data, size))
+    if (needs_decoding(data, size)) {
+        if (!check_text_size(size, "text in UTF-16 or with CR line ends",
+                             "save it as UTF-8 with LF", error))
+            return false;
         data = decoded = text_decode(data, size, &size);
+    }
 
     const Reader *reader = find_reader(data, size, error);
     if (!reader)
@@ -202,6 +214,14 @@ bool output_format_of_path(const char *path, OutputFormat *format)
     return match_file_name(name, true, format) || match_file_name(name, false, format);
 }
 
+static bool write_output(const GString *out, const char *path, bool always_gzipped, GError **error)
+{
+    if (!always_gzipped && !g_str_has_suffix(path, ".gz"))
+        return file_write(path, out->str, out->len, error);
+    g_autoptr(GBytes) packed = gzip_compress(out->str, out->len);
+    return file_write(path, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed), error);
+}
+
 bool format_write(const Profile *profile, OutputFormat format, const char *path,
                   Diagnostics *diagnostics, GError **error)
 {
@@ -219,10 +239,21 @@ bool format_write(const Profile *profile, OutputFormat format, const char *path,
         profile_warn_estimated(diagnostics);
 
     g_autoptr(GString) out = g_string_new(NULL);
-    if (!writer->write(profile, out, error))
+    return writer->write(profile, out, error) &&
+           write_output(out, path, writer->always_gzipped, error);
+}
+
+bool format_convert_jitdump(const char *input, const char *output, Diagnostics *diagnostics,
+                            GError **error)
+{
+    g_autoptr(GBytes) dump = format_load(input, diagnostics, error);
+    if (!dump)
         return false;
-    if (!writer->always_gzipped && !g_str_has_suffix(path, ".gz"))
-        return file_write(path, out->str, out->len, error);
-    g_autoptr(GBytes) packed = gzip_compress(out->str, out->len);
-    return file_write(path, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed), error);
+    g_autoptr(GString) map = g_string_new(NULL);
+    if (!jitdump_write_perf_map(g_bytes_get_data(dump, NULL), g_bytes_get_size(dump), map,
+                                diagnostics, error)) {
+        g_prefix_error(error, "%s: ", shown_name(input));
+        return false;
+    }
+    return write_output(map, output, false, error);
 }

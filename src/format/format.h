@@ -31,3 +31,6 @@ bool output_format_of_path(const char *path, OutputFormat *format);
 // The default column stays the default, and is the only one that folded stacks hold.
 bool format_write(const Profile *profile, OutputFormat format, const char *path,
                   Diagnostics *diagnostics, GError **error);
+// From the jitdump at `input` to a perf map at `output`, which is named in the same way.
+bool format_convert_jitdump(const char *input, const char *output, Diagnostics *diagnostics,
+                            GError **error);

@@ -62,6 +62,13 @@ static inline void span_skip_blanks(Span *span)
         span->at++;
 }
 
+// Line ends too.
+static inline void span_skip_space(Span *span)
+{
+    while (span->at < span->end && g_ascii_isspace(*span->at))
+        span->at++;
+}
+
 static inline void span_drop_final_blanks(Span *span)
 {
     while (span->at < span->end && (is_blank(span->end[-1]) || span->end[-1] == '\r'))

@@ -237,29 +237,36 @@ static Profile *unpack(const void *data, size_t size)
     return unpacker.cursor.overrun ? NULL : g_steal_pointer(&profile);
 }
 
-static Profile *decompress_and_unpack(const char *frame, size_t size)
+static Profile *refuse_damage(GError **error)
+{
+    fail(error, TARE_ERROR_BAD_DATA, "the saved profile is damaged");
+    return NULL;
+}
+
+static Profile *decompress_and_unpack(const char *frame, size_t size, GError **error)
 {
     unsigned long long plain_size = ZSTD_getFrameContentSize(frame, size);
-    if (plain_size > SIZE_LIMIT)
+    if (plain_size == 0 || plain_size >= ZSTD_CONTENTSIZE_ERROR)
+        return refuse_damage(error);
+    g_autofree char *plain = plain_size <= SIZE_LIMIT ? g_try_malloc(plain_size) : NULL;
+    if (!plain) {
+        fail(error, TARE_ERROR_BAD_DATA, "the saved profile expands to more than %s; measure again",
+             plain_size > SIZE_LIMIT ? "the limit of 1 GiB" : "there is memory for");
         return NULL;
-    g_autofree char *plain = g_malloc(plain_size);
-    if (ZSTD_decompress(plain, plain_size, frame, size) != plain_size)
-        return NULL;
-    return unpack(plain, plain_size);
+    }
+    bool is_whole = ZSTD_decompress(plain, plain_size, frame, size) == plain_size;
+    return (is_whole ? unpack(plain, plain_size) : NULL) ?: refuse_damage(error);
 }
 
 Profile *packed_profile_read(const void *data, size_t size, GError **error)
 {
     const char *bytes = data;
-    bool is_ours = size > sizeof MAGIC && memcmp(bytes, MAGIC, VERSION_OFFSET) == 0;
-    if (is_ours && bytes[VERSION_OFFSET] != MAGIC[VERSION_OFFSET]) {
+    if (size <= sizeof MAGIC || memcmp(bytes, MAGIC, VERSION_OFFSET) != 0)
+        return refuse_damage(error);
+    if (bytes[VERSION_OFFSET] != MAGIC[VERSION_OFFSET]) {
         fail(error, TARE_ERROR_BAD_DATA,
              "the profile was saved by a newer tare; upgrade to read it");
         return NULL;
     }
-    Profile *profile =
-        is_ours ? decompress_and_unpack(bytes + sizeof MAGIC, size - sizeof MAGIC) : NULL;
-    if (!profile)
-        fail(error, TARE_ERROR_BAD_DATA, "the saved profile is damaged");
-    return profile;
+    return decompress_and_unpack(bytes + sizeof MAGIC, size - sizeof MAGIC, error);
 }

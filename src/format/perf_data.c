@@ -40,7 +40,7 @@ typedef struct {
     GByteArray *expanded;       // its output that is not yet a whole record
     uint64_t expansion_left;
     const char *damage; // the first that was met, to follow "the recording "
-    bool is_past_limit;
+    bool has_too_many_events, expands_too_much;
 } Reader;
 
 static bool has_magic(const void *data, size_t size, const char *magic)
@@ -79,8 +79,8 @@ static Cursor take_section(Reader *reader, Cursor *header)
 
 static bool add_event(Reader *reader, Cursor attributes, Cursor ids)
 {
-    reader->is_past_limit |= reader->events->all->len == MAX_EVENTS;
-    if (attributes.overrun || attributes.left < PERF_ATTR_SIZE_VER0 || reader->is_past_limit)
+    reader->has_too_many_events = reader->events->all->len == MAX_EVENTS;
+    if (attributes.overrun || attributes.left < PERF_ATTR_SIZE_VER0 || reader->has_too_many_events)
         return note_damage(reader, "describes an event wrongly");
     perf_events_add(reader->events, attributes, ids);
     return true;
@@ -191,6 +191,7 @@ static bool read_compressed(Reader *reader, const PerfRecord *record)
     if (!reader->decompressor)
         reader->decompressor = ZSTD_createDStream();
 
+    reader->expansion_left += MAX_EXPANSION_RATIO * body.left;
     ZSTD_inBuffer input = {body.at, body.left, 0};
     for (bool is_full = false; is_full || input.pos < input.size;) {
         size_t kept = reader->expanded->len;
@@ -198,8 +199,8 @@ static bool read_compressed(Reader *reader, const PerfRecord *record)
         ZSTD_outBuffer output = {reader->expanded->data + kept, EXPANSION_STEP, 0};
         bool failed = ZSTD_isError(ZSTD_decompressStream(reader->decompressor, &output, &input));
         g_byte_array_set_size(reader->expanded, kept + output.pos);
-        reader->is_past_limit |= output.pos > reader->expansion_left;
-        if (failed || reader->is_past_limit)
+        reader->expands_too_much = output.pos > reader->expansion_left;
+        if (failed || reader->expands_too_much)
             return note_damage(reader, "holds damaged compressed data");
         reader->expansion_left -= output.pos;
         if (!read_expanded(reader))
@@ -342,10 +343,14 @@ static void add_costs(const NamedSample *sample, void *context)
 
 static bool finish(Reader *reader, Profile *profile, Diagnostics *diagnostics, GError **error)
 {
-    if (reader->is_past_limit)
+    if (reader->has_too_many_events)
+        return fail(error, TARE_ERROR_BAD_DATA, "more than the limit of %d events; record fewer",
+                    MAX_EVENTS);
+    if (reader->expands_too_much)
         return fail(error, TARE_ERROR_BAD_DATA,
-                    "the recording has more than %d events, or expands more than %d times",
-                    MAX_EVENTS, MAX_EXPANSION_RATIO);
+                    "its compressed records expand more than the limit of %d times; record without "
+                    "-z, or open the output of `perf script`",
+                    MAX_EXPANSION_RATIO);
     if (reader->events->all->len == 0)
         return fail(error, TARE_ERROR_BAD_DATA,
                     "the perf.data file is cut short or damaged before its first event");
@@ -388,7 +393,7 @@ Profile *perf_data_read(const void *data, size_t size, Diagnostics *diagnostics,
         .events = events,
         .recording = recording,
         .expanded = expanded,
-        .expansion_left = FREE_EXPANSION + (uint64_t)MAX_EXPANSION_RATIO * size,
+        .expansion_left = FREE_EXPANSION,
     };
     read_file(&reader);
     ZSTD_freeDStream(reader.decompressor);

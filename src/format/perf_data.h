@@ -12,5 +12,5 @@ bool perf_data_recognise(const void *data, size_t size);
 // binaries, jitdumps and perf maps on this machine. A cut or damaged file gives what came before
 // the damage, and a diagnostic.
 //
-// Limits: 1,024 events, and compressed records that expand to 16 MiB plus 1,000 times the file.
+// Limits: 1,024 events, and compressed records that expand to 16 MiB plus 1,000 times their size.
 Profile *perf_data_read(const void *data, size_t size, Diagnostics *diagnostics, GError **error);

@@ -8,6 +8,9 @@
 #include "model/profile_analysis.h"
 #include "symbol/demangle.h"
 
+// One byte of a sample can stand for a location with any number of inlined frames.
+enum { FREE_FRAMES = 1 << 22, MOST_FRAMES_PER_BYTE = 32 };
+
 typedef struct {
     uint64_t number;
     unsigned wire_type;
@@ -77,6 +80,7 @@ typedef struct {
     Cursor file;
     Profile *profile;
     bool damaged;
+    int64_t frames_left; // negative once the samples are past their limit
     GPtrArray *strings;
     GArray *sample_types, *mappings, *functions; // of Numbers
     GArray *locations;                           // of FrameRange
@@ -287,6 +291,8 @@ static StackId intern_stack(Reader *reader, const uint64_t *locations, size_t co
             break;
         }
         FrameRange range = g_array_index(reader->locations, FrameRange, position);
+        if ((reader->frames_left -= range.count) < 0)
+            break;
         for (size_t i = range.first + range.count; i-- > range.first;) {
             FrameId frame = g_array_index(reader->frames, FrameId, i);
             bool kept = !dropped || !dropped[profile_frame(reader->profile, frame)->function];
@@ -346,8 +352,8 @@ static bool read_profile(Reader *reader, Diagnostics *diagnostics, GError **erro
 {
     bool whole = read_tables(reader);
     if (reader->sample_types->len > PROFILE_MOST_COLUMNS)
-        return fail(error, TARE_ERROR_BAD_DATA, "more than the limit of %d sample types",
-                    PROFILE_MOST_COLUMNS);
+        return fail(error, TARE_ERROR_BAD_DATA,
+                    "more than the limit of %d sample types; record fewer", PROFILE_MOST_COLUMNS);
     reader->damaged |= !reader->sample_types->len || !reader->strings->len;
     g_autofree uint32_t *known_functions = g_new0(uint32_t, reader->functions->len);
     reader->known_functions = known_functions;
@@ -357,6 +363,11 @@ static bool read_profile(Reader *reader, Diagnostics *diagnostics, GError **erro
         read_samples(reader);
         count_samples(reader);
     }
+    if (reader->frames_left < 0)
+        return fail(error, TARE_ERROR_BAD_DATA,
+                    "its samples have more than the limit of %d frames for each byte; it may be "
+                    "damaged, so record it again",
+                    MOST_FRAMES_PER_BYTE);
     if (reader->damaged)
         return fail(error, TARE_ERROR_BAD_DATA,
                     "the pprof profile is %s: it lacks names or locations that its samples need",
@@ -382,6 +393,7 @@ Profile *pprof_read(const void *data, size_t size, Diagnostics *diagnostics, GEr
     Reader reader = {
         .file = cursor_over(data, size),
         .profile = profile,
+        .frames_left = FREE_FRAMES + MOST_FRAMES_PER_BYTE * (int64_t)size,
         .strings = strings,
         .sample_types = sample_types,
         .mappings = mappings,

@@ -1,6 +1,6 @@
-#include "format/output_limit.h"
 #include "format/pprof.h"
 #include "format/pprof_fields.h"
+#include "format/size_limits.h"
 #include "format/varint.h"
 #include "model/profile_analysis.h"
 #include "model/profile_copier.h"

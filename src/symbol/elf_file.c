@@ -5,6 +5,7 @@
 #include <link.h>
 #include <sys/auxv.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #define DEBUG_DIRECTORY "/usr/lib/debug"
 
@@ -60,20 +61,6 @@ Elf *elf_file_open_cached(const BuildId *id)
     return elf ? elf : open_by_build_id(directory, id, "/vdso");
 }
 
-// The CRC-32 that .gnu_debuglink holds.
-static uint32_t link_checksum(const uint8_t *bytes, size_t size)
-{
-    uint32_t table[UINT8_MAX + 1], sum = UINT32_MAX;
-    for (uint32_t byte = 0; byte <= UINT8_MAX; byte++) {
-        table[byte] = byte;
-        for (int bit = 0; bit < 8; bit++)
-            table[byte] = table[byte] >> 1 ^ (table[byte] & 1 ? 0xedb88320 : 0);
-    }
-    for (size_t i = 0; i < size; i++)
-        sum = sum >> 8 ^ table[(uint8_t)(sum ^ bytes[i])];
-    return ~sum;
-}
-
 static bool belongs_to(Elf *debug, const BuildId *id, GElf_Word checksum)
 {
     BuildId found = elf_file_build_id(debug);
@@ -81,7 +68,7 @@ static bool belongs_to(Elf *debug, const BuildId *id, GElf_Word checksum)
         return build_id_equal(&found, id);
     size_t size = 0;
     const uint8_t *bytes = (const uint8_t *)elf_rawfile(debug, &size);
-    return bytes && link_checksum(bytes, size) == checksum;
+    return bytes && crc32_z(0, bytes, size) == checksum;
 }
 
 // The places are GDB's: see "Debugging Information in Separate Files" in its manual.

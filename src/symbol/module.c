@@ -35,11 +35,11 @@ struct Module {
 };
 
 // Binaries in these places were installed, and rebuilding them is not the user's business.
-static const char *const SYSTEM_PREFIXES[] = {"/usr/", "/lib",  "/bin/",  "/sbin/",
-                                              "/opt/", "/nix/", "/snap/", "["};
+static const char *const SYSTEM_PREFIXES[] = {"/usr/",  "/lib/", "/lib32/", "/lib64/", "/bin/",
+                                              "/sbin/", "/opt/", "/nix/",   "/snap/",  "["};
 static const char *const PACKAGE_DIRECTORIES[] = {
-    "/node_modules/", "-packages/", "/lib/python", "/.pyenv/", "/.nvm/",
-    "/.rustup/",      "/.cargo/",   "/.sdkman/",   "/.local/", "conda"};
+    "/node_modules/", "-packages/", "/lib/python", "/.pyenv/", "/.nvm/", "/.rustup/",
+    "/.cargo/",       "/.sdkman/",  "/.local/",    "conda/",   "conda3/"};
 
 static void module_free(void *data)
 {

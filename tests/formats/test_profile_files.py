@@ -130,6 +130,11 @@ my app 12/13 [001] 100.000002:     250000 cpu-clock:u:
 """
 
 
+CACHEGRIND = (
+    "desc: I1 cache:\ncmd: app\nevents: Ir\nfl=a.c\nfn=f\n1 5\nfl=b.h\nfn=f\n2 6\nsummary: 11\n"
+)
+
+
 def node(number, name, *children):
     frame = {"functionName": name, "url": "file:///srv/my%20app.js", "lineNumber": number}
     return {"id": number, "callFrame": frame, "children": children}
@@ -147,7 +152,9 @@ CPUPROFILE = json.dumps(
 )
 
 
-@pytest.mark.parametrize("text", [CALLGRIND, FOLDED, PERF_SCRIPT, CPUPROFILE], ids=range(4))
+@pytest.mark.parametrize(
+    "text", [CALLGRIND, CACHEGRIND, FOLDED, PERF_SCRIPT, CPUPROFILE], ids=range(5)
+)
 def test_the_way_text_was_saved_does_not_matter(show, text):
     expected = show(text)
     assert expected["total"] > 0 and not codes(expected)
@@ -264,17 +271,28 @@ def test_a_terminal_gets_short_names(tare):
     leader, follower = pty.openpty()
     termios.tcsetwinsize(follower, (24, 100))
     tare("show", "-", input=f"{name} 1\n", capture_output=False, stdout=follower)
-    shown = os.read(leader, 4096).decode()
+    os.write(follower, b"END")
+    shown = b""
+    while not shown.endswith(b"END"):
+        shown += os.read(leader, 4096)
     os.close(leader)
     os.close(follower)
-    assert "std::map<…>::operator[](std::pair<…>&&)" in shown
+    assert "std::map<…>::operator[](std::pair<…>&&)" in shown.decode()
 
 
 def test_cachegrind_lists_a_function_under_each_inlined_file(show):
-    text = (
-        "desc: I1 cache:\ncmd: app\nevents: Ir\nfl=a.c\nfn=f\n1 5\nfl=b.h\nfn=f\n2 6\nsummary: 11\n"
-    )
-    assert [(row["name"], row["self"]) for row in show(text)["functions"]] == [("f", 11)]
+    assert [(row["name"], row["self"]) for row in show(CACHEGRIND)["functions"]] == [("f", 11)]
+
+
+@pytest.mark.parametrize("name", ["events::run", "gmond", "traceEvents", "selfSize"])
+def test_a_name_is_not_taken_for_the_mark_of_another_format(show, name):
+    assert costs(show(f"{name};work 3\n"))[name] == (0, 3)
+    assert costs(show(CPUPROFILE.replace("outer", name)))[name] == (2, 4)
+
+
+def test_a_perf_map_is_compressed_if_its_name_says_so(tare, tmp_path):
+    tare("convert", "-", "-o", "perf.map.gz", input="")
+    assert (tmp_path / "perf.map.gz").read_bytes()[:2] == b"\x1f\x8b"
 
 
 def test_mistyped_names_get_a_suggestion(tare):

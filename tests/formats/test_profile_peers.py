@@ -103,7 +103,7 @@ def test_peers_read_a_converted_callgrind_profile(tare, record, tmp_path):
 
 
 def test_peers_read_a_converted_node_profile(tare, tmp_path):
-    script = "function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2) }; fib(32)"
+    script = "function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2) }; fib(35)"
     run("node", "--cpu-prof", "--cpu-prof-name=node.json", "-e", script, cwd=tmp_path)
     document = tare.json("show", "node.json", "--metric", "wall_time")
     assert "fib" in by_name(document)

@@ -142,6 +142,15 @@ static void test_packing_loses_nothing(void)
     }
 }
 
+static void test_a_packed_profile_has_a_limit(void)
+{
+    // A Zstandard frame that says that it holds 2 GiB.
+    static const char packed[] = "TPF\1\x28\xb5\x2f\xfd\xa0\0\0\0\x80\1\0\0";
+    g_autoptr(GError) error = NULL;
+    g_assert_null(packed_profile_read(packed, sizeof packed - 1, &error));
+    g_assert_nonnull(strstr(error->message, "the limit of 1 GiB"));
+}
+
 static void test_the_first_packed_version_stays_readable(void)
 {
     size_t size = 0;
@@ -190,5 +199,6 @@ int main(int argc, char **argv)
     g_test_add_func("/formats/packing", test_packing_loses_nothing);
     g_test_add_func("/formats/packed-version-1", test_the_first_packed_version_stays_readable);
     g_test_add_func("/formats/file-names", test_output_formats_by_file_name);
+    g_test_add_func("/formats/packed-limit", test_a_packed_profile_has_a_limit);
     return g_test_run();
 }

@@ -2,7 +2,7 @@
 // The format is described at https://go.dev/design/14313-benchmark-format.
 #include "format/results/readers.h"
 
-enum { MOST_SETTINGS = 64, LONGEST_SETTING = 256 };
+enum { MOST_SETTINGS = 64, LONGEST_SETTING = 256, LONGEST_CONTEXT = 1024 };
 
 // The settings under which a stretch of results was measured.
 typedef struct {
@@ -114,7 +114,7 @@ static void keep_result(Reader *reader, GPtrArray *fields)
     if (!reader->context.others) {
         g_autoptr(GString) text = g_string_new(NULL);
         g_tree_foreach(reader->settings, append_setting, text);
-        g_autofree char *short_text = g_utf8_make_valid(text->str, MIN(text->len, 1024));
+        g_autofree char *short_text = g_utf8_make_valid(text->str, MIN(text->len, LONGEST_CONTEXT));
         reader->context.others = g_string_chunk_insert_const(reader->strings, short_text);
     }
     Result result = {g_ptr_array_ref(fields), reader->context};
@@ -178,6 +178,11 @@ static bool is_claimed(const Reader *reader, const char *unit, const char *prope
     return g_hash_table_contains(reader->unit_claims, claim);
 }
 
+static bool is_rate(const char *unit)
+{
+    return g_str_has_suffix(unit, "/s") || g_str_has_suffix(unit, "/sec");
+}
+
 static double bytes_scale(const char *unit)
 {
     static const struct {
@@ -192,38 +197,57 @@ static double bytes_scale(const char *unit)
     return 0;
 }
 
-// Scales `value` to the unit of the result.
-static Quantity interpret_unit(const Reader *reader, const char *unit, double *value)
+// Whether it is a standard quantity, in Go's own unit or another; if so, `scale` converts to it.
+static bool find_standard(const char *unit, Quantity *quantity, double *scale)
 {
     g_autofree char *amount = g_strndup(unit, strcspn(unit, "/"));
     const char *per = unit + strlen(amount);
     bool is_per_iteration = g_str_equal(per, "/op");
-    bool is_rate = g_str_has_suffix(unit, "/s") || g_str_has_suffix(unit, "/sec");
-    if (is_per_iteration && results_time_scale(amount) > 0) {
-        *value *= results_time_scale(amount);
-        return QUANTITY_WALL_TIME;
-    }
-    if (is_rate && bytes_scale(amount) > 0) {
-        *value *= bytes_scale(amount);
-        return QUANTITY_BYTES_PER_SECOND;
-    }
-    if (is_per_iteration && bytes_scale(amount) > 0) {
-        *value *= bytes_scale(amount);
+    *scale = bytes_scale(amount);
+    if (*scale > 0 && is_per_iteration) {
         // Set-up is spread over the iterations, and adds a few bytes or not.
-        return (Quantity){"allocated_bytes", "bytes", MODE_MEMORY, SAMPLING_COUNTED, .least = 8};
+        *quantity =
+            (Quantity){"allocated_bytes", "bytes", MODE_MEMORY, SAMPLING_COUNTED, .least = 8};
+        return true;
     }
-    if (g_str_equal(unit, "allocs/op"))
-        return QUANTITY_ALLOCATIONS;
+    if (*scale > 0) {
+        *quantity = QUANTITY_BYTES_PER_SECOND;
+        return is_rate(per);
+    }
+    bool is_allocations = g_str_equal(amount, "allocs");
+    *quantity = is_allocations ? QUANTITY_ALLOCATIONS : QUANTITY_WALL_TIME;
+    *scale = is_allocations ? 1 : results_time_scale(amount);
+    return is_per_iteration && *scale > 0;
+}
 
+static Quantity custom_quantity(const Reader *reader, const char *unit)
+{
     bool is_exact = is_claimed(reader, unit, "assume=exact");
     bool lower = is_claimed(reader, unit, "better=lower");
-    bool higher = is_claimed(reader, unit, "better=higher") || (is_rate && !lower);
+    bool higher = is_claimed(reader, unit, "better=higher") || (is_rate(unit) && !lower);
     return (Quantity){unit,
                       unit,
                       MODE_TIME,
                       is_exact ? SAMPLING_COUNTED : SAMPLING_ALONE,
                       .higher_is_better = higher,
                       .informative = !higher && !lower};
+}
+
+// From the name of each standard quantity on the line to the unit that gives it. A benchmark may
+// report "ms/op" of its own beside Go's "ns/op", and that is not one more round of the same.
+static GHashTable *choose_standard_units(const GPtrArray *fields)
+{
+    static const char *const gos_own[] = {"ns/op", "MB/s", "B/op", NULL};
+    GHashTable *units = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 3; i < fields->len; i += 2) {
+        char *unit = fields->pdata[i];
+        Quantity quantity;
+        double scale = 0;
+        if (find_standard(unit, &quantity, &scale) &&
+            (g_strv_contains(gos_own, unit) || !g_hash_table_contains(units, quantity.name)))
+            g_hash_table_insert(units, (char *)quantity.name, unit);
+    }
+    return units;
 }
 
 // A name says only as much as it takes to tell the benchmark from the others in the file.
@@ -243,9 +267,16 @@ static char *qualified_name(const Reader *reader, const Result *result)
 static void add_result(const Reader *reader, const Result *result)
 {
     g_autofree char *name = qualified_name(reader, result);
+    g_autoptr(GHashTable) standard_units = choose_standard_units(result->fields);
     for (size_t i = 2; i < result->fields->len; i += 2) {
-        double value = g_ascii_strtod(result->fields->pdata[i], NULL);
-        Quantity quantity = interpret_unit(reader, result->fields->pdata[i + 1], &value);
+        const char *unit = result->fields->pdata[i + 1];
+        double value = g_ascii_strtod(result->fields->pdata[i], NULL), scale = 0;
+        Quantity quantity;
+        if (find_standard(unit, &quantity, &scale) &&
+            g_hash_table_lookup(standard_units, quantity.name) == unit)
+            value *= scale;
+        else
+            quantity = custom_quantity(reader, unit);
         Metric *metric = results_add(reader->run, name, &quantity, value);
         // Keeps it from being compared with a namesake from another package in another file.
         if (metric && !metric->conditions && result->context.package)

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "compare/judge.h"
 #include "format/results/readers.h"
+#include "format/size_limits.h"
 
 enum { RECOGNISED_BYTES = 1 << 20, LONGEST_SAFE_INTEGER = 18 };
 
@@ -28,8 +29,8 @@ bool results_recognise(const void *data, size_t size)
     g_autofree char *text = text_decode(data, MIN(size, RECOGNISED_BYTES), NULL);
     if (!is_json(text))
         return go_bench_recognise(text);
-    if (has_key(text, "\"results\""))
-        return has_key(text, "\"command\"");
+    if (has_key(text, "\"results\"") && has_key(text, "\"command\""))
+        return true;
     return has_key(text, "\"benchmarks\"") &&
            (has_key(text, "\"context\"") || has_key(text, "\"real_time\"") ||
             has_key(text, "\"machine_info\"") || has_key(text, "\"fullname\""));
@@ -122,11 +123,8 @@ static bool check_not_empty(const Run *run, GError **error)
 
 Run *results_read(const void *data, size_t size, GError **error)
 {
-    if (size > RESULTS_MOST_BYTES) {
-        fail(error, TARE_ERROR_BAD_DATA, "results of more than %d MiB are not read; split the file",
-             RESULTS_MOST_BYTES >> 20);
+    if (!check_text_size(size, "results", "write fewer benchmarks to a file", error))
         return NULL;
-    }
     g_autofree char *text = text_decode(data, size, NULL);
     g_autoptr(Run) run = is_json(text) ? read_json(text, error) : read_go(text);
     if (!run || !check_not_empty(run, error))

@@ -3,8 +3,6 @@
 
 #include "model/run.h"
 
-enum { RESULTS_MOST_BYTES = 512 << 20 };
-
 // By content, cheaply: it does not promise that the file can be read. JSON is told by its keys, so
 // ask after formats with firmer marks, tare's own saved runs among them, and before folded stacks.
 bool results_recognise(const void *data, size_t size);
