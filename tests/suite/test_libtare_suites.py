@@ -59,6 +59,7 @@ def test_both_engines_count_alike_and_caches_are_simulated(measure, linked):
     flags = ("--engine", "callgrind")
     other = measure("instructions,cache", "paused", program, flags=flags)["paused"]
     assert value(other, "instructions") == pytest.approx(value(own, "instructions"), abs=8)
+    assert any("counted once" in note for note in other["notes"])
     assert value(other, "estimated_cycles") > value(other, "instructions")
 
 

@@ -49,6 +49,15 @@ static bool any_wants_more(Job *job, Mode mode, const Launches *launches)
     return wanted;
 }
 
+static void end_rounds(Job *job, const Launch *launch, const Counter *counter)
+{
+    for (size_t i = 0; launch && launch->counts && i < launch->results->len; i++) {
+        const char *name = g_array_index(launch->results, Result, i).name;
+        if (job_selects(job, name))
+            counter_end_rounds(counter, name);
+    }
+}
+
 bool tally_measure(Job *job, Mode mode, const char *name, bool *has_values, GError **error)
 {
     Request request = {.benchmark = name, .mode = mode};
@@ -69,6 +78,8 @@ bool tally_measure(Job *job, Mode mode, const char *name, bool *has_values, GErr
                 return false;
         }
         wanted = any_wants_more(job, mode, &launches);
+        if (!wanted)
+            end_rounds(job, launches.sides[0], &counter);
     }
     return true;
 }
