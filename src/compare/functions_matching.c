@@ -8,16 +8,22 @@
 static const char HEX_DIGITS[] = "0123456789abcdefABCDEF";
 enum { RUST_HASH_LENGTH = 16, MOST_PATH_PARTS = 16 };
 
+// Unlike g_str_has_prefix() in newer GLibs, it does not measure all of `text`.
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
 static bool is_address(const char *text)
 {
-    return g_str_has_prefix(text, "0x") && text[2] && !text[2 + strspn(text + 2, HEX_DIGITS)];
+    return starts_with(text, "0x") && text[2] && !text[2 + strspn(text + 2, HEX_DIGITS)];
 }
 
 // A bare address, or one in its binary such as "libm.so+0x1a40".
 static bool is_nameless(const Function *function)
 {
     const char *name = function->name, *binary = path_file_name(function->module ?: "");
-    if (*binary && g_str_has_prefix(name, binary) && name[strlen(binary)] == '+')
+    if (*binary && starts_with(name, binary) && name[strlen(binary)] == '+')
         name += strlen(binary) + 1;
     return is_address(name) || g_str_equal(name, "[unknown]");
 }
@@ -27,20 +33,19 @@ static size_t noise_length(const char *name, const char *at)
 {
     switch (*at) {
     case ' ':
-        return g_str_has_prefix(at, " [clone ") || g_str_has_prefix(at, " (.llvm.") ? strlen(at)
-                                                                                    : 0;
+        return starts_with(at, " [clone ") || starts_with(at, " (.llvm.") ? strlen(at) : 0;
     case '+':
         return at > name && is_address(at + 1) ? strlen(at) : 0;
     case '@':
         return at > name && at[1] == '@' ? strlen(at) : 0;
     case ':':
-        return g_str_has_prefix(at, "::h") && strspn(at + 3, HEX_DIGITS) == RUST_HASH_LENGTH
+        return starts_with(at, "::h") && strspn(at + 3, HEX_DIGITS) == RUST_HASH_LENGTH
                    ? 3 + RUST_HASH_LENGTH
                    : 0;
     case '[': {
         // The disambiguator of a crate, as in core[a1b2c3d4e5f60718]::ptr.
         size_t digits = strspn(at + 1, HEX_DIGITS);
-        return digits >= 8 && g_str_has_prefix(at + 1 + digits, "]::") ? digits + 2 : 0;
+        return digits >= 8 && starts_with(at + 1 + digits, "]::") ? digits + 2 : 0;
     }
     default:
         return 0;
@@ -51,7 +56,7 @@ static const char *without_tier(const char *name)
 {
     static const char *const kinds[] = {"JS:", "LazyCompile:", "Function:"};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        if (!g_str_has_prefix(name, kinds[i]))
+        if (!starts_with(name, kinds[i]))
             continue;
         const char *tier = name + strlen(kinds[i]);
         if (*tier && strchr("*~^+", *tier) && tier[1])
@@ -86,7 +91,7 @@ char *function_stable_name(const Function *function)
     // In Go, main.cold is just a function.
     if (!function->file || !g_str_has_suffix(function->file, ".go"))
         g_string_truncate(stable, length_without_clone_suffixes(stable->str));
-    if (name != function->name || g_str_has_prefix(name, "(anonymous) "))
+    if (name != function->name || starts_with(name, "(anonymous) "))
         drop_position(stable);
     return g_string_free(stable, false);
 }

@@ -21,7 +21,8 @@
 
 static const size_t FILE_LIMIT = (size_t)64 << 30;
 static const size_t EXPANSION_LIMIT = (size_t)1 << 30;
-enum { BINARY_BYTES_EXAMINED = 4096 };
+// Text may hold a stray NUL, but not a run of them.
+enum { BINARY_BYTES_EXAMINED = 4096, ZEROS_IN_BINARY = 8 };
 
 typedef struct {
     bool (*recognise)(const void *data, size_t size);
@@ -101,9 +102,10 @@ GBytes *format_load(const char *path, Diagnostics *diagnostics, GError **error)
     return bytes ? expand(bytes, shown_name(path), diagnostics, error) : NULL;
 }
 
-static bool is_binary(const void *data, size_t size)
+static bool has_early_zeros(const void *data, size_t size, size_t in_a_row)
 {
-    return memchr(data, '\0', MIN(size, BINARY_BYTES_EXAMINED)) != NULL;
+    static const char zeros[ZEROS_IN_BINARY] = {0};
+    return memmem(data, MIN(size, BINARY_BYTES_EXAMINED), zeros, in_a_row) != NULL;
 }
 
 static const Reader *find_reader(const void *data, size_t size, GError **error)
@@ -114,8 +116,9 @@ static const Reader *find_reader(const void *data, size_t size, GError **error)
     }
     if (!refuse_known_format(data, size, error))
         return NULL;
+    bool is_binary = has_early_zeros(data, size, ZEROS_IN_BINARY);
     for (const Reader *reader = READERS; reader < READERS + G_N_ELEMENTS(READERS); reader++)
-        if (!(reader->scans_text && is_binary(data, size)) && reader->recognise(data, size))
+        if (!(reader->scans_text && is_binary) && reader->recognise(data, size))
             return reader;
     fail(error, TARE_ERROR_BAD_DATA,
          "not a format that tare knows, or cut short near its start; tare reads pprof, Callgrind, "
@@ -131,7 +134,8 @@ static bool needs_decoding(const char *data, size_t size)
     if (size < 2)
         return false;
     return memcmp(data, "\xff\xfe", 2) == 0 || memcmp(data, "\xfe\xff", 2) == 0 ||
-           (!is_binary(data, size) && !memchr(data, '\n', size) && memchr(data, '\r', size));
+           (!has_early_zeros(data, size, 1) && !memchr(data, '\n', size) &&
+            memchr(data, '\r', size));
 }
 
 static bool read_plain(const char *data, size_t size, FileContents *contents,

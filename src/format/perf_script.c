@@ -122,6 +122,8 @@ static void add_period(Reader *reader, StackId stack)
 // Returns whether the sample's outermost frame is that of an earlier one too.
 static bool end_sample(Reader *reader)
 {
+    // Only its frames show that a line with neither time nor event was a heading.
+    reader->in_sample &= reader->has_headings || reader->frames->len;
     if (!reader->in_sample)
         return true;
     StackId stack = STACK_EMPTY;
@@ -188,8 +190,8 @@ static bool read_line(Reader *reader, Span line)
     if (span_is_empty(line)) {
         end_sample(reader);
     } else if (!has_tab && script_parse_heading(line, &heading)) {
-        reader->has_headings = true;
         start_sample(reader, &heading);
+        reader->has_headings = true;
     } else if (is_call_graph_line(line, &frame)) {
         if (!reader->has_headings && !has_tab) {
             start_sample(reader, &(ScriptHeading){.period = 1, .rest = line});
@@ -200,7 +202,7 @@ static bool read_line(Reader *reader, Span line)
         add_frame(reader, &frame);
     } else if (!read_source(reader, line)) {
         // With -F comm,tid,ip,sym a heading has neither time nor event.
-        if (has_tab || is_blank(*line.at) || reader->in_sample)
+        if (has_tab || is_blank(*line.at) || reader->in_sample || reader->has_headings)
             return false;
         start_sample(reader, &blank);
     }

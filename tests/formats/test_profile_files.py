@@ -214,6 +214,11 @@ def test_perf_script_frames(show):
     assert ("hash.h", 3) in [(row.get("file"), row.get("line")) for row in document["lines"]]
 
 
+def test_perfs_own_warnings_are_no_samples(show):
+    document = show(f"Warning:\n{PERF_SCRIPT}Check IO/CPU overload!\n\n")
+    assert (costs(document), codes(document)) == (costs(show(PERF_SCRIPT)), ["malformed-line"])
+
+
 def test_perf_script_without_call_graphs(show):
     line = "              dd    77 5.000001:   9 cycles:  ffff0010 {}+0x1 ([kernel.kallsyms])\n"
     text = line.format("copy") * 2 + line.format("clear")

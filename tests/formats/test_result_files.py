@@ -28,3 +28,8 @@ def test_a_go_log_line_is_not_taken_for_callgrinds_header(tare):
 def test_a_counter_may_be_named_results(tare):
     document = {"context": {}, "benchmarks": [{"name": "a", "real_time": 5, "results": 3}]}
     assert medians(tare, json.dumps(document)) == {"wall_time": 5, "results": 3}
+
+
+def test_an_exit_code_may_have_a_decimal_point(tare):
+    text = '{"results": [{"command": "a", "times": [1], "exit_codes": [0.0]}]}'
+    assert tare.json("show", "-", input=text)["diagnostics"] == []

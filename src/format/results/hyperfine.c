@@ -10,7 +10,7 @@ static const Quantity PEAK_RSS = {"peak_rss", "bytes", MODE_TIME, SAMPLING_ALONE
 
 static void check_exit_code(const json_t *code, const char *name, Run *run)
 {
-    if (code && (!json_is_integer(code) || json_integer_value(code) != 0))
+    if (code && (!json_is_number(code) || json_number_value(code) != 0))
         diagnostics_warn(run->diagnostics, "result-failed", name,
                          "check that it does its work all the same",
                          "the times include runs that did not exit with status 0");
