@@ -58,6 +58,7 @@ static void prepare(GArray *lines)
 
 // A line of the base taken to be a line of the head, and the best alignment that ends with them.
 typedef struct {
+    uint32_t base_index, head_index;
     double score;
     int previous; // the pair before it there, or NO_PAIR
     int best;     // the pair of the highest score among those up to these two lines, or NO_PAIR
@@ -101,6 +102,7 @@ static void score_pair(Aligner *aligner, size_t base_index, size_t head_index)
     const LineCost *head = line_at(aligner->head, head_index);
     int id = (int)(base_index * aligner->head->len + head_index);
     Pair *pair = &aligner->pairs[id];
+    *pair = (Pair){base_index, head_index};
     if (compare_files(base, head) == 0) {
         void *shift = GSIZE_TO_POINTER((int64_t)head->line - base->line), *unedited = NULL;
         pair->previous = best_among(aligner, base_index, head_index);
@@ -121,7 +123,7 @@ static void score_pair(Aligner *aligner, size_t base_index, size_t head_index)
 // By line of the base: its counterpart in the head, or NULL.
 static const LineCost **align(const GArray *base, const GArray *head, int64_t shift)
 {
-    g_autofree Pair *pairs = g_new0(Pair, (size_t)base->len * head->len);
+    g_autofree Pair *pairs = g_new(Pair, (size_t)base->len * head->len);
     g_autoptr(GHashTable) last_by_shift = g_hash_table_new(NULL, NULL);
     g_hash_table_insert(last_by_shift, GSIZE_TO_POINTER(shift), GINT_TO_POINTER(NO_PAIR));
     Aligner aligner = {base, head, .pairs = pairs, .last_by_shift = last_by_shift};
@@ -134,7 +136,7 @@ static const LineCost **align(const GArray *base, const GArray *head, int64_t sh
     const LineCost **counterparts = g_new0(const LineCost *, base->len + 1);
     for (int id = best_among(&aligner, base->len, head->len); id != NO_PAIR;
          id = pairs[id].previous)
-        counterparts[id / head->len] = line_at(head, id % head->len);
+        counterparts[pairs[id].base_index] = line_at(head, pairs[id].head_index);
     return counterparts;
 }
 
