@@ -12,7 +12,8 @@ enum {
     CODE_BYTES = 128 << 20,
     MAX_EXITS = 3 << 20,
     MAX_STEPS = 16 << 20,
-    BUCKETS = 1 << 18,
+    BUCKETS = 1 << 19,
+    HUGE_PAGE_BYTES = 2 << 20,
     // More than one run takes of any of the above.
     RUN_MARGIN = 1 << 16,
 };
@@ -24,13 +25,13 @@ uint64_t cache_jump_entries[CACHE_TARGETS], cache_call_entries[CACHE_TARGETS],
 uint8_t *cache_cursor;
 
 static struct {
-    _Alignas(PAGE_BYTES) uint8_t code[CODE_BYTES];
+    _Alignas(HUGE_PAGE_BYTES) uint8_t code[CODE_BYTES];
     Exit exits[MAX_EXITS];
 } executable;
 
-static Block blocks[CACHE_MAX_BLOCKS]; // the first is unused
-static Step steps[MAX_STEPS];
-static uint32_t buckets[BUCKETS];
+static _Alignas(HUGE_PAGE_BYTES) Block blocks[CACHE_MAX_BLOCKS]; // the first is unused
+static _Alignas(HUGE_PAGE_BYTES) Step steps[MAX_STEPS];
+static _Alignas(HUGE_PAGE_BYTES) uint32_t buckets[BUCKETS];
 static size_t block_count = 1, step_count, exit_count;
 static const uint8_t *step_start;
 
@@ -42,6 +43,11 @@ void cache_init(void)
     if (KERNEL(mprotect, &executable, sizeof executable, PROT_READ | PROT_WRITE | PROT_EXEC) < 0)
         refuse("this system forbids memory that is both writable and executable");
     cache_cursor = executable.code;
+    // These fill densely, so huge pages spare most of their faults.
+    KERNEL(madvise, &executable, sizeof executable, MADV_HUGEPAGE);
+    KERNEL(madvise, blocks, sizeof blocks, MADV_HUGEPAGE);
+    KERNEL(madvise, steps, sizeof steps, MADV_HUGEPAGE);
+    KERNEL(madvise, buckets, sizeof buckets, MADV_HUGEPAGE);
     target_numbers = host_reserve(TARGET_NUMBERS_BYTES, PAGE_BYTES);
     KERNEL(madvise, target_numbers, TARGET_NUMBERS_BYTES, MADV_NOHUGEPAGE);
     KERNEL(arch_prctl, ARCH_SET_GS, target_numbers);
@@ -96,12 +102,7 @@ Block *cache_find_by_host(uint64_t host_address)
         else
             high = middle;
     }
-    return low && cache_holds(host_address) ? &blocks[low] : NULL;
-}
-
-bool cache_holds(uint64_t host_address)
-{
-    return host_address >= (uint64_t)executable.code && host_address < (uint64_t)cache_cursor;
+    return low && host_address < (uint64_t)cache_cursor ? &blocks[low] : NULL;
 }
 
 Block *cache_new_block(uint64_t address)

@@ -90,7 +90,6 @@ bool cache_make_room(void);
 
 Block *cache_find(uint64_t address);
 Block *cache_find_by_host(uint64_t host_address);
-bool cache_holds(uint64_t host_address);
 
 // Blocks are made in the order of their code. A block can be found once it is published.
 Block *cache_new_block(uint64_t address);
