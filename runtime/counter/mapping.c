@@ -45,8 +45,8 @@ uint64_t mapping_choose_address(uint64_t hint, uint64_t size, bool near)
     if (hint >= LOWEST_ADDRESS && is_valid(hint, size) && !belongs_to_engine(hint, hint + size) &&
         memory_is_free(hint, hint + size))
         return hint;
-    uint64_t address = near ? memory_find_gap(size, LAYOUT_LIBRARIES, LAYOUT_ENGINE) : 0;
-    return address ?: memory_find_gap(size, LAYOUT_MAPPINGS, LAYOUT_MAPPINGS_END);
+    uint64_t address = near ? memory_find_near_gap(size) : 0;
+    return address ?: memory_find_far_gap(size);
 }
 
 static bool is_elf(int descriptor)
@@ -59,7 +59,7 @@ static bool is_elf(int descriptor)
 static uint64_t place(uint64_t hint, uint64_t size, int protection, int flags, int descriptor)
 {
     if (flags & MAP_32BIT)
-        return memory_find_gap(size, LAYOUT_LIBRARIES, LAYOUT_ENGINE);
+        return memory_find_near_gap(size);
     if (flags & MAP_HUGETLB) {
         uint64_t gap = mapping_choose_address(0, size + 2 * GIBIBYTE, false);
         return (gap + GIBIBYTE - 1) & -GIBIBYTE;

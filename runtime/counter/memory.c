@@ -13,6 +13,13 @@ enum { MAX_REGIONS = 1 << 18, MAX_ROWS = 1 << 10 };
 static Region regions[MAX_REGIONS];
 static size_t region_count;
 
+// The latest search from LAYOUT_MAPPINGS for each power of two: no gap of `size` starts below
+// `address`. That spares the next search the regions which it has passed.
+typedef struct {
+    uint64_t size, address;
+} Search;
+static Search searches[64];
+
 // The upper halves of all addresses that have been executable.
 static uint32_t code_rows[MAX_ROWS];
 static size_t row_count;
@@ -45,11 +52,28 @@ bool memory_is_free(uint64_t start, uint64_t end)
     return index == region_count || regions[index].start >= end;
 }
 
-uint64_t memory_find_gap(uint64_t size, uint64_t low, uint64_t high)
+static uint64_t first_gap(uint64_t size, uint64_t address)
 {
-    for (size_t i = index_of(low); i < region_count && regions[i].start < low + size; i++)
-        low = regions[i].end;
-    return low < high && size <= high - low ? low : 0;
+    for (size_t i = index_of(address); i < region_count && regions[i].start < address + size; i++)
+        address = regions[i].end;
+    return address;
+}
+
+uint64_t memory_find_near_gap(uint64_t size)
+{
+    uint64_t address = first_gap(size, LAYOUT_LIBRARIES);
+    return address + size <= LAYOUT_ENGINE ? address : 0;
+}
+
+uint64_t memory_find_far_gap(uint64_t size)
+{
+    uint64_t address = LAYOUT_MAPPINGS;
+    for (size_t i = 0; i < COUNT_OF(searches); i++)
+        if (searches[i].size <= size)
+            address = MAXIMUM(address, searches[i].address);
+    address = first_gap(size, address);
+    searches[__builtin_clzl(size | 1)] = (Search){size, address};
+    return address + size <= LAYOUT_MAPPINGS_END ? address : 0;
 }
 
 static void replace(size_t index, size_t removed, size_t added)
@@ -150,6 +174,9 @@ void memory_remove(uint64_t start, uint64_t end)
 {
     size_t first = split_at(start);
     replace(first, split_at(end) - first, 0);
+    uint64_t gap = first ? regions[first - 1].end : 0;
+    for (size_t i = 0; i < COUNT_OF(searches) && end > LAYOUT_MAPPINGS; i++)
+        searches[i].address = MINIMUM(searches[i].address, gap);
 }
 
 void memory_add(Region region)

@@ -32,8 +32,9 @@ typedef struct {
 const Region *memory_find(uint64_t address);
 bool memory_is_free(uint64_t start, uint64_t end);
 
-// The lowest free address with room, between `low` and `high`; or 0.
-uint64_t memory_find_gap(uint64_t size, uint64_t low, uint64_t high);
+// The lowest free address with room, among the libraries or among the other mappings; or 0.
+uint64_t memory_find_near_gap(uint64_t size);
+uint64_t memory_find_far_gap(uint64_t size);
 
 // Discards the translations of code that is about to change or go.
 void memory_release_code(uint64_t start, uint64_t end);

@@ -267,6 +267,15 @@ def test_children_count_towards_the_region_that_starts_them(tare, compiled, engi
 
 
 @on_x86
+def test_a_later_region_is_named_from_libraries_that_an_earlier_one_recorded(tare, compiled):
+    program = compiled(PROGRAMS / "regions.c", "-O1", "-static")
+    flags = ("--suite", "--filter", "alone", "--profile", "cost.pprof")
+    tare("run", *counting("native"), *flags, "--", program)
+    first = tare.json("show", "cost.pprof")["functions"][0]
+    assert (first["name"], first["self"]) == ("work", pytest.approx(200_000 * 5, abs=10))
+
+
+@on_x86
 @each_engine
 def test_generated_code_is_named_from_a_perf_map(tare, compiled, engine):
     _, costs = self_costs(tare, engine, compiled(PROGRAMS / "generator.c"))

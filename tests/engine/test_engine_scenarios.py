@@ -100,6 +100,10 @@ def test_locking_all_memory_succeeds_and_locks_nothing(scenarios, counted):
     assert counted([scenarios("regions"), "lock_memory"]).process.stdout == b"done\n"
 
 
+def test_a_mapping_takes_the_lowest_gap_that_fits(scenarios, counted):
+    assert counted([scenarios("regions"), "reuse_addresses"]).process.stdout == b"done\n"
+
+
 def test_chance_time_and_addresses_are_the_same_in_every_run(scenarios, counted):
     first, second = (counted([scenarios("regions"), "chance"]) for _ in range(2))
     assert b" 4102444800." in first.process.stdout

@@ -94,13 +94,18 @@ static const char *describe_disturbances(uint32_t disturbances)
     return disturbances ? "input from other processes" : NULL;
 }
 
-static void read_pieces(RecordFile *record, const char *path, GArray *pieces)
+static void read_pieces(RecordFile *record, const char *path, GArray *pieces,
+                        GArray *module_offsets)
 {
     const RecordHeader *header = &record->header;
     size_t first = pieces->len;
     size_t start = record_file_offset(record);
     RecordChunkType type;
-    for (Cursor body; record_file_next(record, &type, &body);) {
+    Cursor body;
+    for (size_t offset = start; record_file_next(record, &type, &body);
+         offset = record_file_offset(record)) {
+        if (type == RECORD_MODULE)
+            g_array_append_val(module_offsets, offset);
         Piece piece = {.record = header->id};
         if (type != RECORD_PART || !record_read(&body, &piece.counted, sizeof piece.counted))
             continue;
@@ -136,7 +141,9 @@ static bool read_record(Counts *counts, const char *path, Records *records, GErr
     if (header->state == RECORD_UNFINISHED)
         g_ptr_array_add(records->unfinished,
                         region_key(header->region_owner, header->region_epoch));
-    read_pieces(&record, path, records->pieces);
+    GArray *module_offsets = g_array_new(false, false, sizeof(size_t));
+    g_hash_table_insert(counts->source->module_offsets, g_strdup(path), module_offsets);
+    read_pieces(&record, path, records->pieces, module_offsets);
     return true;
 }
 

@@ -181,25 +181,33 @@ static void add_calls(Reader *reader, Cursor body)
     }
 }
 
-// Returns the cursor from which the part's own chunks are read.
-static Cursor add_modules_and_blocks(Reader *reader, RecordFile record, const Part *part)
+// They may lie in any earlier part of the record.
+static void add_modules(Reader *reader, RecordFile *record, const Part *part)
+{
+    const GArray *offsets = g_hash_table_lookup(reader->counts->source->module_offsets, part->path);
+    g_array_set_size(reader->mappings, 0);
+    for (size_t i = 0; i < offsets->len && g_array_index(offsets, size_t, i) < part->end; i++) {
+        record_file_seek(record, g_array_index(offsets, size_t, i));
+        RecordChunkType type;
+        Cursor body;
+        if (record_file_next(record, &type, &body))
+            add_module(reader, body);
+    }
+}
+
+static void add_blocks(Reader *reader, RecordFile *record, const Part *part)
 {
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(BlockPlace));
-    Cursor own = record.chunks;
+    record_file_seek(record, part->start);
     RecordChunkType type;
     Cursor body;
-    while (record_file_offset(&record) < part->end && record_file_next(&record, &type, &body)) {
-        if (type == RECORD_MODULE)
-            add_module(reader, body);
-        if (record_file_offset(&record) <= part->start)
-            own = record.chunks;
-        else if (type == RECORD_BLOCKS)
+    while (record_file_offset(record) < part->end && record_file_next(record, &type, &body)) {
+        if (type == RECORD_BLOCKS)
             find_blocks(body, places);
     }
     sort_places(places);
     for (size_t i = 0; i < places->len; i++)
         add_block(reader, g_array_index(places, BlockPlace, i).bytes);
-    return own;
 }
 
 static bool add_part(Reader *reader, const Part *part, GError **error)
@@ -207,9 +215,10 @@ static bool add_part(Reader *reader, const Part *part, GError **error)
     g_auto(RecordFile) record = {0};
     if (!record_file_open(&record, part->path, error))
         return false;
-    g_array_set_size(reader->mappings, 0);
     reader->pid = part->pid;
-    record.chunks = add_modules_and_blocks(reader, record, part);
+    add_modules(reader, &record, part);
+    add_blocks(reader, &record, part);
+    record_file_seek(&record, part->start);
     RecordChunkType type;
     Cursor body;
     while (record_file_offset(&record) < part->end && record_file_next(&record, &type, &body)) {

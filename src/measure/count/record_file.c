@@ -8,8 +8,7 @@ bool record_file_open(RecordFile *record, const char *path, GError **error)
     if (!record->file)
         return false;
     RecordHeader *header = &record->header;
-    record->chunks = cursor_over(g_mapped_file_get_contents(record->file),
-                                 g_mapped_file_get_length(record->file));
+    record_file_seek(record, 0);
     // A process that is killed as it starts leaves no header, which reads as an unfinished record.
     if (!record_read(&record->chunks, header, sizeof *header) || !header->magic[0])
         return true;
@@ -36,4 +35,11 @@ bool record_file_next(RecordFile *record, RecordChunkType *type, Cursor *body)
 size_t record_file_offset(const RecordFile *record)
 {
     return g_mapped_file_get_length(record->file) - record->chunks.left;
+}
+
+void record_file_seek(RecordFile *record, size_t offset)
+{
+    record->chunks = cursor_over(g_mapped_file_get_contents(record->file),
+                                 g_mapped_file_get_length(record->file));
+    cursor_bytes(&record->chunks, offset);
 }

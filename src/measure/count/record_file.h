@@ -18,6 +18,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RecordFile, record_file_clear)
 bool record_file_next(RecordFile *record, RecordChunkType *type, Cursor *body);
 // Of the next chunk.
 size_t record_file_offset(const RecordFile *record);
+void record_file_seek(RecordFile *record, size_t offset);
 
 // Copies the next `size` bytes, if there are as many.
 static inline bool record_read(Cursor *cursor, void *item, size_t size)

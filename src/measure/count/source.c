@@ -58,6 +58,8 @@ Counts *counts_new(const Counter *counter, size_t side, Engine engine, GError **
         .diagnostics = counter->job->diagnostics,
         .directory = directory,
         .skip_objects = g_ptr_array_new_with_free_func(g_free),
+        .module_offsets =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
     };
     for (const char *const *glob = counter->skip_objects; glob && *glob; glob++)
         g_ptr_array_add(counts->source->skip_objects, g_strdup(*glob));
@@ -71,6 +73,7 @@ void counts_free(Counts *counts)
     CountSource *source = counts->source;
     scratch_directory_free(source->directory);
     g_ptr_array_unref(source->skip_objects);
+    g_hash_table_unref(source->module_offsets);
     jit_files_free(source->jit_files);
     module_set_free(source->modules);
     g_free(source->refusal);

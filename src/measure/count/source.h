@@ -22,7 +22,8 @@ struct CountSource {
     const char *root;
     Diagnostics *diagnostics;
     ScratchDirectory *directory;
-    GPtrArray *skip_objects; // of globs
+    GPtrArray *skip_objects;    // of globs
+    GHashTable *module_offsets; // a record's path to a GArray of size_t: where its modules are
     JitFiles *jit_files;
     ModuleSet *modules; // opened for the first profile
     char *refusal;      // why our engine gave up, as a clause

@@ -90,6 +90,20 @@ static void call_as_32_bit(void)
     __asm__ volatile("mov $20, %%eax; int $0x80" : : : "rax");
 }
 
+static char *map_pages(size_t count)
+{
+    return mmap(NULL, count * 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+// Sizes that no hole left by the loader has.
+static void reuse_addresses(void)
+{
+    char *first = map_pages(300), *second = map_pages(300), *third = map_pages(300);
+    CHECK(munmap(second, 300 * 4096L) == 0 && map_pages(400) > third);
+    CHECK(munmap(first, 300 * 4096L) == 0 && map_pages(400) == first);
+    CHECK(map_pages(201) > third && map_pages(200) == first + 400 * 4096L);
+}
+
 static void limit_memory(void)
 {
     CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){1 << 30, 1 << 30}) == 0);
@@ -109,16 +123,11 @@ static void lock_memory(void)
 
 int main(int count, char **arguments)
 {
-    static const Scenario SCENARIOS[] = {SCENARIO(parts),
-                                         SCENARIO(children),
-                                         SCENARIO(sort_words),
-                                         SCENARIO(sort_words_skipping),
-                                         SCENARIO(chance),
-                                         SCENARIO(use_gs),
-                                         SCENARIO(call_as_32_bit),
-                                         SCENARIO(limit_memory),
-                                         SCENARIO(open_own_memory),
-                                         SCENARIO(lock_memory),
-                                         {0}};
+    static const Scenario SCENARIOS[] = {SCENARIO(parts),           SCENARIO(children),
+                                         SCENARIO(sort_words),      SCENARIO(sort_words_skipping),
+                                         SCENARIO(chance),          SCENARIO(use_gs),
+                                         SCENARIO(call_as_32_bit),  SCENARIO(limit_memory),
+                                         SCENARIO(open_own_memory), SCENARIO(lock_memory),
+                                         SCENARIO(reuse_addresses), {0}};
     return count ? scenario_main(SCENARIOS, arguments) : 1;
 }
