@@ -49,7 +49,7 @@ char *text_printable(const char *text)
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
         // GitHub's runner obeys "::" at the start of a line and "##[" anywhere in it.
-        bool starts_command = blank_so_far && g_str_has_prefix(at, "::");
+        bool starts_command = blank_so_far && at[0] == ':' && at[1] == ':';
         bool ends_marker = character == '[' && at - valid >= 2 && at[-1] == '#' && at[-2] == '#';
         if (character == '\n')
             g_string_append(out, "\\n");

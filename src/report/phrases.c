@@ -73,8 +73,9 @@ static char *elide(const char *name, const char brackets[2])
             depth += (*at == brackets[0]) - (*at == brackets[1] && at[-1] != '-');
         if (depth)
             continue;
+        const char *last_word = text->str + text->len - MIN(text->len, strlen("operator"));
         bool after_name = at > name && (g_ascii_isalnum(at[-1]) || strchr("_>)", at[-1])) &&
-                          !g_str_has_suffix(text->str, "operator");
+                          !g_str_equal(last_word, "operator");
         g_string_append_c(text, *at);
         if (*at == brackets[0] && after_name && at[1] != brackets[1]) {
             g_string_append(text, "…");

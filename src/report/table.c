@@ -73,8 +73,8 @@ static void append_markdown(const char *text, GString *out)
         else
             g_string_append_c(out, *at);
         bool after_word = at > text && (g_ascii_isalnum(at[-1]) || at[-1] == ':');
-        if (*at == '@' || (*at == '#' && g_ascii_isdigit(at[1])) || g_str_has_prefix(at, "://") ||
-            g_str_has_prefix(at, "www.") || (*at == ':' && !after_word && g_ascii_isalnum(at[1])))
+        if (*at == '@' || (*at == '#' && g_ascii_isdigit(at[1])) || !strncmp(at, "://", 3) ||
+            !strncmp(at, "www.", 4) || (*at == ':' && !after_word && g_ascii_isalnum(at[1])))
             g_string_append(out, "<!---->");
     }
 }
