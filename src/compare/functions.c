@@ -148,6 +148,7 @@ static void locate(FunctionChange *change, const Side sides[SIDES], uint32_t mat
     const Function *in_base = sides[SIDE_BASE].chief[match];
     const Function *in_head = sides[SIDE_HEAD].chief[match];
     const Function *chief = in_head ?: in_base;
+    g_assert(chief);
     bool has_both_starts = in_base && in_head && in_base->line && in_head->line;
     int64_t shift = has_both_starts ? (int64_t)in_head->line - in_base->line : 0;
     SourceLine found = lines_find_change(before, after, shift, change->delta > 0);
