@@ -51,7 +51,7 @@ def cost_per_call(function: str, what: str) -> None:
 
 
 def start_up() -> None:
-    for header in ("zlib.h", "sqlite3.h", "CL/cl.h"):
+    for header in ("zlib.h", "sqlite3.h", "CL/cl.h", "openssl/ssl.h"):
         command: list[str | Path] = [TARE, "trace", "--header", header, "--", "true"]
         first_s = measure(command, runs=1).wall_s
         target(

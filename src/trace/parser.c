@@ -200,11 +200,18 @@ static const Type *read_typeof(Parser *parser)
 
 static const Type *built_in(Parser *parser, const bool *has, const char *spelling)
 {
-    Type *type = parser_new_type(parser, TYPE_INTEGER, NULL);
-    type->name = g_string_chunk_insert_const(parser->strings, spelling);
+    char *name = g_string_chunk_insert_const(parser->strings, spelling);
+    Type *type = g_hash_table_lookup(parser->tags, name);
+    if (type)
+        return type;
+    type = parser_new_type(parser, TYPE_INTEGER, NULL);
+    type->name = name;
     if (has[KEYWORD_EXOTIC] || has[KEYWORD_EXOTIC_NAME]) {
         type->kind = TYPE_OPAQUE;
-    } else if (has[KEYWORD_VOID]) {
+        return type; // not shared, since it takes its label from a typedef
+    }
+    g_hash_table_insert(parser->tags, name, type);
+    if (has[KEYWORD_VOID]) {
         type->kind = TYPE_VOID;
     } else if (has[KEYWORD_FLOAT] || has[KEYWORD_DOUBLE]) {
         type->kind = TYPE_REAL;
@@ -237,21 +244,22 @@ static const Type *read_named_type(Parser *parser, Keyword keyword)
 const Type *parser_read_specifiers(Parser *parser, Traits *traits)
 {
     bool has[KEYWORD_COUNT] = {false}, is_const = false;
-    g_autoptr(GString) words = g_string_new("");
+    g_autoptr(GString) words = NULL;
     const Type *type = NULL;
     for (;;) {
         is_const |= read_qualifiers(parser, traits);
         Keyword keyword = keyword_at(parser, parser->at);
-        bool is_being_defined = keyword == KEYWORD_EXOTIC_NAME && words->len &&
-                                traits->is_typedef && !has[KEYWORD_EXOTIC];
+        bool is_being_defined =
+            keyword == KEYWORD_EXOTIC_NAME && words && traits->is_typedef && !has[KEYWORD_EXOTIC];
         if (keyword >= KEYWORD_VOID && !type && !is_being_defined) {
             has[keyword] = true;
-            g_string_append(words->len ? g_string_append_c(words, ' ') : words, parser->at++->text);
-        } else if (type || words->len || !(type = read_named_type(parser, keyword))) {
+            words = words ? g_string_append_c(words, ' ') : g_string_new(NULL);
+            g_string_append(words, parser->at++->text);
+        } else if (type || words || !(type = read_named_type(parser, keyword))) {
             break;
         }
     }
-    if (words->len)
+    if (words)
         type = built_in(parser, has, words->str);
     return type && is_const ? constant(parser, type) : type;
 }

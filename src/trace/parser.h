@@ -9,7 +9,7 @@ typedef struct {
     const Token *first, *at;
     GStringChunk *strings;
     GHashTable *keywords;
-    GHashTable *tags;       // "struct name" to Type
+    GHashTable *tags;       // "struct name", or a built-in type's spelling, to Type
     GHashTable *prototypes; // name to Prototype
 } Parser;
 

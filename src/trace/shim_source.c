@@ -45,9 +45,12 @@ static void append_facts(GString *out, const Api *api, const bool *dropped)
 // Names from the preprocessed text must not be expanded a second time.
 static void append_undefinitions(GString *out, const Tokens *tokens)
 {
+    g_autoptr(GHashTable) words = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < tokens->tokens->len; i++)
+        g_hash_table_add(words, (char *)g_array_index(tokens->tokens, Token, i).text);
     for (guint i = 0; i < tokens->macros->len; i++) {
         const Macro *macro = tokens->macros->pdata[i];
-        if (g_hash_table_contains(tokens->words, macro->name))
+        if (g_hash_table_contains(words, macro->name))
             g_string_append_printf(out, "#undef %s\n", macro->name);
     }
 }

@@ -232,8 +232,6 @@ static bool read_token(Lexer *lexer, GError **error)
                     lexer->file->path, TOKENS_MOST / 1000000);
     Token token = {.kind = TOKEN_MARK, .file = lexer->file, .comment = take_comment_word(lexer)};
     read_text(lexer, &token);
-    if (token.kind == TOKEN_WORD)
-        g_hash_table_add(lexer->result->words, (char *)token.text);
     if (!pair_bracket(lexer, *token.text, error))
         return false;
     g_array_append_val(lexer->result->tokens, token);
@@ -265,7 +263,6 @@ Tokens *tokens_read(const char *text, size_t length, GError **error)
         .tokens = g_array_new(false, false, sizeof(Token)),
         .macros = g_ptr_array_new_with_free_func(g_free),
         .files = g_ptr_array_new_with_free_func(g_free),
-        .words = g_hash_table_new(NULL, NULL),
         .strings = g_string_chunk_new(1 << 16),
     };
     g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
@@ -283,7 +280,6 @@ void tokens_free(Tokens *tokens)
     g_array_unref(tokens->tokens);
     g_ptr_array_unref(tokens->macros);
     g_ptr_array_unref(tokens->files);
-    g_hash_table_unref(tokens->words);
     g_string_chunk_free(tokens->strings);
     g_free(tokens);
 }

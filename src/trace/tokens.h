@@ -36,7 +36,6 @@ typedef struct {
     GArray *tokens;    // of Token, ending in TOKEN_END; brackets are balanced
     GPtrArray *macros; // of Macro, in order
     GPtrArray *files;  // of SourceFile, each after its includer
-    GHashTable *words; // the text of every TOKEN_WORD
     GStringChunk *strings;
 } Tokens;
 
