@@ -13,7 +13,7 @@ static Document *load(const CheckOptions *options, const Messages *messages, Che
     const char *name = g_str_equal(text.path, "-") ? "<stdin>" : text.path;
     Document *document =
         bytes ? document_new(name, bytes, options->strict_whitespace, &error) : NULL;
-    if (!document)
+    if (error)
         message_plain(messages, SEVERITY_ERROR, "%s", error->message);
     return document;
 }

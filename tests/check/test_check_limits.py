@@ -50,8 +50,9 @@ def test_too_long_a_regex(check):
     assert "longer than the limit of 4 MiB" in check("CHECK: {{" + "." * (4 << 20) + "}}\n")
 
 
-def test_endless_backtracking_is_an_error_even_in_a_not(check):
-    message = check("CHECK-NOT: [[V:(a|b)+]]{{(c*)*}}-[[V]]\n", text=f"a{'c' * 60}-b", status=1)
+def test_endless_backtracking_is_an_error_even_in_a_not(tare, tmp_path):
+    (tmp_path / "checks").write_text("CHECK-NOT: [[V:(a|b)+]]{{(c*)*}}-[[V]]\n")
+    message = tare("check", "checks", input=f"a{'c' * 60}-b", status=1).stderr
     assert "past the limit on backtracking" in message
 
 
