@@ -17,8 +17,8 @@ install_headers(meson.project_source_root() / 'include/tare.h')
 install_headers(meson.project_source_root() / 'include/instrument-hooks/core.h',
   subdir: 'instrument-hooks')
 
-import('pkgconfig').generate(libtare,
-  description: 'Benchmarks for C and C++, and the instrument_hooks API',
+libtare_description = 'Benchmarks for C and C++, and the instrument_hooks API'
+import('pkgconfig').generate(libtare, description: libtare_description,
   subdirs: ['.', 'instrument-hooks'])
 
 include_from_library = run_command('realpath', '--canonicalize-missing', '--no-symlinks',
@@ -28,4 +28,11 @@ foreach name : ['tare-config.cmake', 'tare-config-version.cmake']
   configure_file(input: name + '.in', output: name,
     configuration: {'VERSION': meson.project_version(), 'INCLUDE_FROM_LIBRARY': include_from_library},
     install_dir: get_option('libdir') / 'cmake/tare')
+endforeach
+
+foreach name : ['tare.pc', 'tare-checkout.cmake']
+  configure_file(input: name + '.in', output: name,
+    configuration: {'DESCRIPTION': libtare_description, 'VERSION': meson.project_version(),
+                    'SOURCE_ROOT': meson.project_source_root(),
+                    'BUILD_ROOT': meson.project_build_root()})
 endforeach

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -106,8 +107,17 @@ def test_is_found_by_pkg_config(installed, tare, tmp_path):
     assert tiny["metrics"]["instructions"]["value"] < 20
 
 
-def test_is_found_by_cmake(installed, tmp_path):
-    (package,) = installed.rglob("tare-config.cmake")
+def test_a_checkout_is_found_by_pkg_config(build, tmp_path):
+    places = {"PKG_CONFIG_PATH": build / "runtime/harness"}
+    flags = run("pkg-config", "--cflags", "--libs", "tare", env={**os.environ, **places})
+    (tmp_path / "tiny.c").write_text(TINY + '#include "core.h"\n')
+    run("cc", "tiny.c", *shlex.split(flags), cwd=tmp_path)
+    assert run(tmp_path / "a.out", "--list") == "tiny\n"
+
+
+@pytest.mark.parametrize("is_installed", [True, False])
+def test_is_found_by_cmake(installed, build, is_installed, tmp_path):
+    (package,) = (installed if is_installed else build / "runtime/harness").rglob("tare-config.cmake")
     (tmp_path / "tiny.c").write_text(TINY)
     (tmp_path / "CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.16)\nproject(tiny C)\nfind_package(tare 0.1 REQUIRED)\n"
