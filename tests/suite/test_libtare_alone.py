@@ -117,7 +117,8 @@ def test_a_checkout_is_found_by_pkg_config(build, tmp_path):
 
 @pytest.mark.parametrize("is_installed", [True, False])
 def test_is_found_by_cmake(installed, build, is_installed, tmp_path):
-    (package,) = (installed if is_installed else build / "runtime/harness").rglob("tare-config.cmake")
+    place = installed if is_installed else build / "runtime/harness"
+    (package,) = place.rglob("tare-config.cmake")
     (tmp_path / "tiny.c").write_text(TINY)
     (tmp_path / "CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.16)\nproject(tiny C)\nfind_package(tare 0.1 REQUIRED)\n"
