@@ -140,6 +140,8 @@ static void rank_functions(const Comparison *comparison, BenchmarkChange *change
     change->base_profile = base;
     change->head_profile = head;
     change->column = profile_column(head, pair.head);
+    double before = (double)profile_total(base, pair.base) * pair.base_factor;
+    change->whole_delta = cost_subtract(profile_total(head, pair.head), cost_round(before));
     g_ptr_array_unref(change->functions);
     change->functions = comparison->of_profiles
                             ? functions_compare_all(base, head, column, 0, NULL)

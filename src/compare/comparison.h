@@ -21,6 +21,7 @@ typedef struct {
     const Profile *base_profile, *head_profile;
     const Column *column; // of the head's, in whose unit `functions` are
     GPtrArray *functions; // of FunctionChange, largest first; may be empty
+    int64_t whole_delta;  // of all functions, listed or not
 
     GPtrArray *findings; // of char *: sentences that a reader of the verdict needs
 } BenchmarkChange;

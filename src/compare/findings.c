@@ -92,6 +92,11 @@ void findings_add(BenchmarkChange *change)
     tell_disagreement(change);
     for (size_t i = 0; i < change->metrics->len; i++)
         tell_doubt(change, &g_array_index(change->metrics, MetricChange, i));
+    const MetricChange *deciding = change_deciding_metric(change);
+    if (deciding && moved(deciding) && change->column && change->column->samples &&
+        change->functions->len == 0)
+        say(change, "No one function changed by more than the noise of sampling; a larger --budget "
+                    "takes more samples.");
     if (change->metrics->len == 0)
         say(change, "The two sides have no metric in common.");
     if (change->verdict == VERDICT_REGRESSED && change->head->accepted)

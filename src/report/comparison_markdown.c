@@ -89,6 +89,9 @@ static GString *render(const Comparison *comparison, const GPtrArray *changes, E
             notes_append_line(&MARKDOWN, TONE_PLAIN, "", doubts, g_string_append_c(out, '\n'));
         g_string_append(out, "\n</details>\n");
     }
+    const char *pairing = phrase_paired_changes(comparison);
+    if (pairing)
+        notes_append_line(&MARKDOWN, TONE_PLAIN, "", pairing, g_string_append_c(out, '\n'));
     if (extent.diagnostics)
         notes_append_diagnostics(comparison->diagnostics, &MARKDOWN, out);
     else

@@ -63,6 +63,20 @@ void metrics_table_add(Table *table, const BenchmarkChange *change)
     }
 }
 
+// Rows that add up to only a part of an exact change must not pass for all of it.
+static void add_rest(Table *table, const BenchmarkChange *change, int64_t rest, bool with_paths)
+{
+    enum { NOTABLE_SHARE = 10 };
+    if (change->column->samples || llabs(rest) <= llabs(change->whole_delta) / NOTABLE_SHARE)
+        return;
+    table_add_take(table, TONE_FAINT, phrase_delta(rest, change->column));
+    table_add(table, TONE_FAINT, NULL);
+    table_add(table, TONE_FAINT, "(all others)");
+    table_add(table, TONE_FAINT, NULL);
+    if (with_paths)
+        table_add(table, TONE_FAINT, NULL);
+}
+
 Table *functions_table(const Comparison *comparison, const BenchmarkChange *change, bool with_paths)
 {
     size_t count = phrase_function_count(comparison, change);
@@ -73,10 +87,12 @@ Table *functions_table(const Comparison *comparison, const BenchmarkChange *chan
                                               with_paths ? "called from" : NULL, NULL});
     // When libraries fill the first rows, the reader still needs the function that is theirs.
     const FunctionChange *own = change_own_culprit(change);
+    int64_t rest = change->whole_delta;
     for (size_t i = 0; i < change->functions->len; i++) {
         const FunctionChange *function = change->functions->pdata[i];
         if (i >= count && function != own)
             continue;
+        rest = cost_subtract(rest, function->delta);
         Tone tone = function->within_noise ? TONE_FAINT
                     : function->delta > 0  ? TONE_BAD
                                            : TONE_GOOD;
@@ -91,5 +107,7 @@ Table *functions_table(const Comparison *comparison, const BenchmarkChange *chan
         if (with_paths)
             table_add_take(table, TONE_FAINT, phrase_path(function));
     }
+    if (count < change->functions->len)
+        add_rest(table, change, rest, with_paths);
     return table;
 }

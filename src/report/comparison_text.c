@@ -71,6 +71,9 @@ GString *comparison_text(const Comparison *comparison, const Style *style)
     }
     notes_append_failures(failures, style, out);
     notes_append(notes, style, out);
+    const char *pairing = phrase_paired_changes(comparison);
+    if (pairing)
+        notes_append_line(style, TONE_FAINT, "", pairing, g_string_append_c(out, '\n'));
     g_autofree char *doubts = phrase_time_doubts(comparison);
     if (doubts)
         notes_append_line(style, TONE_PLAIN, "", doubts, g_string_append_c(out, '\n'));

@@ -1,10 +1,11 @@
 #include "report/notes.h"
 
 #include "base/text.h"
+#include "report/phrases.h"
 
 #include <string.h>
 
-enum { MOST_NAMED = 3, MOST_NOTES = 10, MOST_DIAGNOSTICS = 20, LONGEST_LINE_CHARACTERS = 1000 };
+enum { MOST_NOTES = 10, MOST_DIAGNOSTICS = 20, LONGEST_LINE_CHARACTERS = 1000 };
 
 struct Notes {
     GPtrArray *texts;
@@ -46,17 +47,6 @@ void notes_add_all(Notes *notes, const Benchmark *benchmark)
         notes_add(notes, benchmark->name, benchmark->notes->pdata[i]);
 }
 
-static char *list_names(const Notes *notes, const char *text)
-{
-    const GPtrArray *names = g_hash_table_lookup(notes->benchmarks, text);
-    GString *list = g_string_new(NULL);
-    for (size_t i = 0; i < MIN(names->len, MOST_NAMED); i++)
-        g_string_append_printf(list, "%s%s", i ? ", " : "", (char *)names->pdata[i]);
-    if (names->len > MOST_NAMED)
-        g_string_append_printf(list, " and %u more", names->len - MOST_NAMED);
-    return g_string_free(list, false);
-}
-
 void notes_append_line(const Style *style, Tone tone, const char *indent, const char *text,
                        GString *out)
 {
@@ -81,7 +71,8 @@ static void append_remainder(const Style *style, size_t total, size_t shown, GSt
 void notes_append(const Notes *notes, const Style *style, GString *out)
 {
     for (size_t i = 0; i < MIN(notes->texts->len, MOST_NOTES); i++) {
-        g_autofree char *names = list_names(notes, notes->texts->pdata[i]);
+        g_autofree char *names =
+            phrase_names(g_hash_table_lookup(notes->benchmarks, notes->texts->pdata[i]));
         g_autofree char *line = g_strconcat(names, ": ", notes->texts->pdata[i], NULL);
         g_string_append(out, i ? "" : "\n");
         notes_append_line(style, TONE_FAINT, "", line, out);
@@ -93,7 +84,7 @@ void notes_append_failures(const Notes *notes, const Style *style, GString *out)
 {
     for (size_t i = 0; i < notes->texts->len; i++) {
         const char *text = notes->texts->pdata[i];
-        g_autofree char *names = list_names(notes, text);
+        g_autofree char *names = phrase_names(g_hash_table_lookup(notes->benchmarks, text));
         g_string_append_c(out, '\n');
         style_append(style, TONE_STRONG, names, out);
         g_string_append_c(out, ' ');

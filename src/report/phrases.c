@@ -90,8 +90,26 @@ char *phrase_function_name(const char *name)
     enum { LONGEST_WHOLE_NAME = 56 };
     if (strlen(name) <= LONGEST_WHOLE_NAME)
         return g_strdup(name);
-    g_autofree char *shorter = elide(name, "<>");
+    g_auto(GStrv) pieces = g_strsplit(name, "(anonymous namespace)::", -1);
+    g_autofree char *plain = g_strjoinv("", pieces);
+    g_autofree char *shorter = elide(plain, "<>");
     return strlen(shorter) <= LONGEST_WHOLE_NAME ? g_steal_pointer(&shorter) : elide(shorter, "()");
+}
+
+// Outer scopes go first, since the end of a name is what tells it from its neighbours.
+static char *name_in_path(const char *name)
+{
+    enum { LONGEST_NAME = 40, LONGEST_UNSCOPED_NAME = 60 };
+    g_autofree char *elided = phrase_function_name(name);
+    const char *end = elided + strlen(elided);
+    const char *start = elided;
+    while (end - start > LONGEST_NAME) {
+        const char *scope_end = start + strspn(start, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
+        if (strncmp(scope_end, "::", 2) != 0)
+            break;
+        start = scope_end + 2;
+    }
+    return text_shorten(start, LONGEST_UNSCOPED_NAME);
 }
 
 char *phrase_place(const FunctionChange *function)
@@ -111,7 +129,7 @@ char *phrase_delta(int64_t delta, const Column *column)
 
 char *phrase_path(const FunctionChange *function)
 {
-    enum { OUTER = 2, INNER = 4, LONGEST_NAME = 60 };
+    enum { OUTER = 2, INNER = 4 };
     char **path = function->path;
     for (char **name = path; name && *name; name++) {
         if (g_str_equal(*name, "main") || g_str_has_prefix(*name, "tare_benchmark_"))
@@ -126,8 +144,7 @@ char *phrase_path(const FunctionChange *function)
             g_string_append(text, " > ...");
             i = length - INNER;
         }
-        g_autofree char *elided = phrase_function_name(path[i]);
-        g_autofree char *name = text_shorten(elided, LONGEST_NAME);
+        g_autofree char *name = name_in_path(path[i]);
         g_string_append_printf(text, "%s%s", i ? " > " : "", name);
     }
     return g_string_free(text, false);
@@ -159,9 +176,37 @@ static bool is_only_time_in_doubt(const BenchmarkChange *change, const MetricCha
            metric->judgement.verdict == VERDICT_INCONCLUSIVE && metric->judgement.reason;
 }
 
+char *phrase_names(const GPtrArray *names)
+{
+    enum { MOST_NAMED = 3 };
+    GString *list = g_string_new(NULL);
+    for (size_t i = 0; i < MIN(names->len, MOST_NAMED); i++)
+        g_string_append_printf(list, "%s%s", i ? ", " : "", (char *)names->pdata[i]);
+    if (names->len > MOST_NAMED)
+        g_string_append_printf(list, " and %u more", names->len - MOST_NAMED);
+    return g_string_free(list, false);
+}
+
+const char *phrase_paired_changes(const Comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->benchmarks->len; i++) {
+        const BenchmarkChange *change = comparison->benchmarks->pdata[i];
+        for (size_t j = 0; j < change->metrics->len; j++) {
+            const MetricChange *metric = &g_array_index(change->metrics, MetricChange, j);
+            const Judgement *judgement = &metric->judgement;
+            double of_medians = judgement->head / judgement->base;
+            if (!metric->head->informative && metric->head->sampling >= SAMPLING_IN_TURN &&
+                (of_medians < judgement->low || of_medians > judgement->high))
+                return "A change in time comes from the pairs of runs, so it can differ from that "
+                       "between the two medians.";
+        }
+    }
+    return NULL;
+}
+
 char *phrase_time_doubts(const Comparison *comparison)
 {
-    size_t count = 0;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     int64_t budget_ms = 0;
     const char *reason = NULL;
     for (size_t i = 0; i < comparison->benchmarks->len; i++) {
@@ -175,14 +220,16 @@ char *phrase_time_doubts(const Comparison *comparison)
             budget_ms = MAX(budget_ms, metric->judgement.settling_budget_ms);
             reason = metric->judgement.reason;
         }
-        count += in_doubt;
+        if (in_doubt)
+            g_ptr_array_add(names, (void *)change->name);
     }
-    if (count == 0)
+    if (names->len == 0)
         return NULL;
+    g_autofree char *list = phrase_names(names);
     g_autofree char *budget = format_duration(budget_ms);
     g_autofree char *advice = g_strdup_printf("--budget %s should settle that", budget);
-    return g_strdup_printf("Time is inconclusive for %zu with unchanged instructions; %s.", count,
-                           budget_ms ? advice : reason);
+    return g_strdup_printf("Time is inconclusive for %s, whose instructions are unchanged; %s.",
+                           list, budget_ms ? advice : reason);
 }
 
 bool change_needs_explaining(const BenchmarkChange *change)

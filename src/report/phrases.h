@@ -25,6 +25,10 @@ char *phrase_metric_change(const MetricChange *metric);
 // Which side failed and how: one line, then the last output.
 char *phrase_failure(const BenchmarkChange *change);
 
+// "a, b, c and 4 more", from an array of strings.
+char *phrase_names(const GPtrArray *names);
+// Why base and head do not give the change beside them, if somewhere they plainly do not; or NULL.
+const char *phrase_paired_changes(const Comparison *comparison);
 // One sentence on the benchmarks whose count is unchanged but whose time is in doubt, or NULL.
 char *phrase_time_doubts(const Comparison *comparison);
 // Whether it has more to say than its rows and that sentence do.
