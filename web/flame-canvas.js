@@ -66,12 +66,23 @@ function relativeChange({ base, head, withinNoise }) {
         : (head - base) / Math.max(Math.abs(base), Math.abs(head));
 }
 
+/**
+ * Drops a C++ or Rust name's outer scopes while it has more than that many characters.
+ * @param {string} name @param {number} characters
+ */
+function withoutScopes(name, characters) {
+    const scope = /(\w+|\(anonymous namespace\))::/y;
+    let start = 0;
+    while (name.length - start > characters && scope.test(name)) start = scope.lastIndex;
+    return name.slice(start);
+}
+
 /** @param {CanvasRenderingContext2D} context @param {Box} box */
 function paintLabel(context, { frame, x, width, row, skipped }) {
     const y = (row + 0.5) * ROW_HEIGHT;
-    let name = printable(frame.name.slice(0, Math.ceil(width / 4)));
-    if (skipped) name += ` … ${formatCount(skipped, "more frame")}`;
     const room = width - 11;
+    let name = printable(withoutScopes(frame.name, room / 6.5).slice(0, Math.ceil(width / 4)));
+    if (skipped) name += ` … ${formatCount(skipped, "more frame")}`;
     const needed = context.measureText(name).width;
     if (needed > room) name = `${name.slice(0, Math.max((name.length * room) / needed - 2, 1))}…`;
     context.fillText(name, x + 5, y, room);

@@ -46,8 +46,8 @@ bool parse_percentage(const char *text, double *fraction, GError **error)
     double value = 0;
     const char *suffix = parse_decimal(text, &value);
     if (!suffix || strcmp(suffix, "%") != 0)
-        return fail(error, TARE_ERROR_USAGE, "'%s' is not a percentage; write it like 0.5%% or 3%%",
-                    text);
+        return fail(error, TARE_ERROR_USAGE,
+                    "'%s' is not a percentage; write it like 0.5%% or 3%%, with no comma", text);
     *fraction = value / 100;
     return true;
 }

@@ -49,11 +49,9 @@ static bool resolve_ends(const char *root, const char *const *names, Ends *ends,
 {
     if (!names[0])
         return (ends->base = git_default_base(root, &ends->base_label, error)) != NULL;
-    if (strchr("./", *names[0]) && strchr(names[0], '/') &&
-        g_file_test(names[0], G_FILE_TEST_EXISTS))
+    if (g_regex_match_simple("^\\.{0,2}/|^[^:{]* [^:{}]*$", names[0], G_REGEX_RAW, 0))
         return fail(error, TARE_ERROR_USAGE,
-                    "'%s' is a file, not a revision; to compare two commands, add --commands",
-                    names[0]);
+                    "'%s' is not a revision; to compare two commands, add --commands", names[0]);
     const char *dots = names[1] ? NULL : strstr(names[0], "..");
     const char *after = dots ? dots + (dots[2] == '.' ? 3 : 2) : names[1];
     ends->base_label = !dots             ? g_strdup(names[0])

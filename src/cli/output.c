@@ -49,6 +49,16 @@ static void append_summary(const GString *summary)
         terminal_say("warning: cannot append to the step summary %s: %s", path, g_strerror(errno));
 }
 
+static void hint_at_format(const char *path)
+{
+    static const char *const ENDINGS[][2] = {
+        {".html", "html"}, {".json", "json"}, {".md", "markdown"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(ENDINGS); i++) {
+        if (g_str_has_suffix(path, ENDINGS[i][0]))
+            terminal_say("warning: %s gets plain text; add --format %s", path, ENDINGS[i][1]);
+    }
+}
+
 bool output_write(const Arguments *arguments, const Style *style, const GString *report,
                   const GString *summary, const Diagnostics *diagnostics, GError **error)
 {
@@ -57,7 +67,10 @@ bool output_write(const Arguments *arguments, const Style *style, const GString 
         terminal_warn(diagnostics);
     if (style->markup == STYLE_GITHUB && summary)
         append_summary(summary);
-    return file_write(arguments_value(arguments, "output") ?: "-", report->str, report->len, error);
+    const char *path = arguments_value(arguments, "output") ?: "-";
+    if (!arguments_has(arguments, "format"))
+        hint_at_format(path);
+    return file_write(path, report->str, report->len, error);
 }
 
 GString *output_json_take(json_t *document)

@@ -62,7 +62,7 @@ static int64_t find_run(Store *store, const Project *project, const char *word, 
     if (!latest && !commit) {
         fail(error, TARE_ERROR_USAGE,
              "'%s' is no file, no run's number and no revision; "
-             "`tare log` lists the stored runs",
+             "`tare log` lists the stored runs, and --filter picks a benchmark of one",
              word);
         return 0;
     }

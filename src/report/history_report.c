@@ -39,7 +39,8 @@ GString *runs_text(const GArray *summaries, const Style *style, size_t limit)
         table_add_take(table, TONE_BAD,
                        run->failed_count ? g_strdup_printf("%d failed", (int)run->failed_count)
                                          : NULL);
-        table_add_take(table, TONE_PLAIN, text_shorten(run->label ?: run->source, LONGEST_SUBJECT));
+        const char *label = run->label && g_strcmp0(run->label, run->commit) == 0 ? "" : run->label;
+        table_add_take(table, TONE_PLAIN, text_shorten(label ?: run->source, LONGEST_SUBJECT));
     }
     GString *out = g_string_new(summaries->len ? "" : "No runs are stored yet.\n");
     if (summaries->len)

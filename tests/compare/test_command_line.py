@@ -64,6 +64,16 @@ def test_a_pasted_no_break_space_is_named(tare, tmp_path):
     assert "no-break spaces" in tare("list", status=2).stderr
 
 
+@pytest.mark.parametrize("words", [("./a", "./b"), ("sort a", "sort b"), ("/bin/true", "x")])
+def test_commands_given_as_revisions_get_the_flag(tare, project, words):
+    assert "add --commands" in tare("compare", *words, status=2).stderr
+
+
+def test_text_in_a_file_named_for_another_format_gets_the_flag(tare):
+    assert "add --format html" in tare("log", "-o", "runs.html").stderr
+    assert tare("log", "-o", "runs.html", "--format", "text").stderr == ""
+
+
 def test_commands_use_the_shell_only_when_they_need_it(tare, compiled, root):
     work = compiled(root / "tests/compare/programs/work.c", "-O1")
     words = ["compare", "--mode", "instructions", "--commands"]
