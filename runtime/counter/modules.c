@@ -10,7 +10,7 @@
 #include "options.h"
 #include "output.h"
 
-enum { MAX_MODULES = 1 << 16, MAX_SKIPS = 256, NAME_BYTES = 8 << 20 };
+enum { MAX_MODULES = 1 << 16, MAX_SKIPS = 256, NAME_BYTES = 8 << 20, PADDED_ALIGNMENT = 32 };
 
 // Version 1, with a table of 32-bit offsets from the header: what every linker writes.
 static const uint8_t FRAME_HEADER_FORM[] = {1, 0x1b, 0x03, 0x3b};
@@ -163,8 +163,20 @@ static Range function_range(uint64_t address)
                                                          : modules[latest].record.end};
 }
 
+// Code that the table leaves out, such as V8's builtins, still has int3s between its functions.
+static bool follows_padding(uint64_t address)
+{
+    static const uint8_t PADDING[] = {0xcc, 0xcc, 0xcc};
+    uint8_t before[sizeof PADDING];
+    return address % PADDED_ALIGNMENT == 0 && modules_number_at(address) &&
+           memory_read(before, address - sizeof before, sizeof before) &&
+           memcmp(before, PADDING, sizeof before) == 0;
+}
+
 bool modules_starts_function(uint64_t address)
 {
+    if (follows_padding(address))
+        return true;
     Range range = function_range(address);
     if (range.end)
         return range.start == address;
@@ -175,7 +187,8 @@ bool modules_starts_function(uint64_t address)
 bool modules_same_function(uint64_t address, uint64_t other)
 {
     Range range = function_range(address);
-    return other >= range.start && other < range.end;
+    return other == range.start ||
+           (other > range.start && other < range.end && !follows_padding(other));
 }
 
 uint64_t modules_function_around(uint64_t address)

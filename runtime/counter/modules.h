@@ -11,7 +11,8 @@ void modules_unmap(uint64_t start, uint64_t end);
 uint32_t modules_number_at(uint64_t address);
 bool modules_is_skipped(uint32_t number);
 
-// Functions are known from .eh_frame_hdr or, where there is none, from having been called.
+// Functions are known from .eh_frame_hdr, from the padding before them or, where there is no
+// table, from having been called.
 bool modules_starts_function(uint64_t address);
 bool modules_same_function(uint64_t address, uint64_t other);
 uint64_t modules_function_around(uint64_t address);

@@ -101,3 +101,10 @@ def test_each_coroutine_has_its_own_stack(scenarios, counted):
     assert own > 1500000
     assert own <= total_of(part, program, "produce") < own * 1.02
     assert total_of(part, program, "switch_stacks") < own / 50
+
+
+def test_padding_shows_functions_that_have_no_unwinding_table(compiled, programs, counted):
+    program = compiled(programs / "padded.c", "-O1")
+    part = counted([program], "--profile").part
+    totals = [total_of(part, program, name) for name in ("first", "second", "third")]
+    assert totals == [10 * 205, 10 * 204, 10 * 202]
