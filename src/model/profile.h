@@ -25,6 +25,9 @@ enum { STACK_EMPTY = 0 };
 // Readers refuse a file with more.
 enum { PROFILE_MOST_COLUMNS = 256 };
 
+// The module of functions that a JIT compiler made.
+#define GENERATED_CODE_MODULE "[jit]"
+
 typedef struct {
     const char *name;   // demangled
     const char *module; // the path of its binary, or NULL

@@ -4,8 +4,6 @@
 #include "model/profile.h"
 #include "symbol/module.h"
 
-#define GENERATED_CODE_MODULE "[jit]"
-
 typedef struct StackBuilder StackBuilder;
 
 // It borrows the profile, and must not outlive the modules and generated code given to it.

@@ -67,6 +67,7 @@ static void test_the_line_that_changed_is_blamed_wherever_it_has_moved(void)
         {"grown past its neighbour, as sampled", {98, 310, 105, -1}, {103, 295, 620, -1}, 3},
         {"grown below a new comment", {40, 500, 500, 9, -1}, {40, 0, 500, 800, 9, -1}, 4},
         {"shrunk below a new comment", {40, 500, 800, 9, -1}, {40, 0, 500, 300, 9, -1}, 4},
+        {"inserted, as its neighbour shrank", {9360, -1}, {5898, 8053, 3477, -1}, 2},
         {"deleted", {50, 300, 9000, 70, -1}, {50, 9000, 70, -1}, 2},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -77,6 +78,22 @@ static void test_the_line_that_changed_is_blamed_wherever_it_has_moved(void)
             g_autoptr(GPtrArray) changes = functions_compare(base, head, NULL, 0, NULL);
             g_assert_cmpuint(change_at(changes, 0)->line, ==, start + cases[i].line);
         }
+    }
+}
+
+static void test_code_from_v8_is_marked(void)
+{
+    static const char *const names[] = {"parse#[jit]@a.js:3", "py::parse#[jit]@a.py",
+                                        "parse#app@a.c:3"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autoptr(Profile) base = profile_new(), head = profile_new();
+        fixture_add(base, names[i], 10);
+        StackId stack = fixture_add(head, names[i], 20);
+        Function function = *profile_function(head, profile_stack_function(head, stack));
+        function.line = profile_frame(head, profile_stack_frame(head, stack))->line;
+        profile_intern_function(head, function);
+        g_autoptr(GPtrArray) changes = functions_compare(base, head, NULL, 0, NULL);
+        g_assert_cmpint(change_at(changes, 0)->is_from_v8, ==, i == 0);
     }
 }
 
@@ -192,6 +209,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/functions/inlined", test_an_inlined_culprit_is_first);
     g_test_add_func("/functions/lines", test_the_line_that_changed_is_blamed_wherever_it_has_moved);
+    g_test_add_func("/functions/v8", test_code_from_v8_is_marked);
     g_test_add_func("/functions/path", test_the_path_is_the_one_that_changed);
     g_test_add_func("/functions/statics", test_statics_are_told_apart_across_trees);
     g_test_add_func("/functions/stable-names", test_stable_names);

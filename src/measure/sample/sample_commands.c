@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/process.h"
-#include "symbol/stack_builder.h"
 
 // A difference needs many more samples than a profile, and both sides bear their cost alike.
 enum { PROFILE_SAMPLES = 500, COMPARISON_SAMPLES = 12000, SHORT_COMMAND_SAMPLES = 10 };
