@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 
-static void observed_free(void *pointer)
+void observed_free(void *pointer)
 {
     Observed *observed = pointer;
     g_free(observed->id);

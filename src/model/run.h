@@ -21,6 +21,8 @@ typedef struct {
     GArray *buckets; // of Bucket, ascending
 } Observed;
 
+void observed_free(void *pointer);
+
 // How often a traced function was called or, with `parameter`, called with `value` for it.
 typedef struct {
     char *function;

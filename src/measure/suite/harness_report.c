@@ -11,21 +11,12 @@ static const uint64_t MOST_IN_A_BUCKET = UINT64_C(1) << 36;
 // Far more than libtare writes.
 enum { MOST_VALUES = 65536 };
 
-static void value_free(void *data)
-{
-    Observed *value = data;
-    g_free(value->id);
-    g_free(value->unit);
-    g_array_unref(value->buckets);
-    g_free(value);
-}
-
 HarnessReport *harness_report_new(void)
 {
     HarnessReport *report = g_new0(HarnessReport, 1);
     report->declared = g_ptr_array_new_with_free_func(g_free);
     report->spans = g_array_new(false, false, sizeof(TimeWindow));
-    report->values = g_ptr_array_new_with_free_func(value_free);
+    report->values = g_ptr_array_new_with_free_func(observed_free);
     return report;
 }
 
