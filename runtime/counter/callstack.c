@@ -21,6 +21,7 @@ _Static_assert(sizeof(Frame) == FRAME_BYTES && offsetof(Frame, edge) == FRAME_ED
 
 struct ParkedStack {
     ParkedStack *next;
+    uint64_t former_sp; // its gate_former_sp
     size_t count;
     Frame frames[];
 };
@@ -132,6 +133,8 @@ static size_t size_class(size_t count)
 ParkedStack *callstack_park(void)
 {
     charge_skipped();
+    uint64_t former_sp = gate_former_sp;
+    gate_former_sp = 0;
     size_t count = callstack_top - frames;
     if (count == 0)
         return NULL;
@@ -142,6 +145,7 @@ ParkedStack *callstack_park(void)
         stack = (ParkedStack *)unused_memory;
         unused_memory += sizeof *stack + (sizeof(Frame) << size_class(count));
     }
+    stack->former_sp = former_sp;
     stack->count = count;
     memcpy(stack->frames, frames + 1, count * sizeof(Frame));
     while (callstack_top > frames)
@@ -164,6 +168,7 @@ static bool keeps_owner(const Frame *frame)
 
 void callstack_resume(ParkedStack *stack)
 {
+    gate_former_sp = stack ? stack->former_sp : 0;
     for (size_t i = 0; stack && i < stack->count; i++) {
         const Frame *frame = &stack->frames[i];
         if (!skipping)
@@ -222,10 +227,11 @@ static void park_coroutine(void)
     *bucket = stack;
 }
 
-static bool is_on_first_stack(uint64_t sp)
+static bool are_on_one_stack(uint64_t sp, uint64_t other)
 {
     const Region *region = memory_find(sp);
-    return region && region->traits & REGION_STACK;
+    return region && region->traits & (REGION_STACK | REGION_ONE_STACK) && other >= region->start &&
+           other < region->end;
 }
 
 // Control goes to `target` as if by a return from `sp`, which is not the top frame's.
@@ -234,7 +240,7 @@ static void return_out_of_turn(uint64_t sp, uint64_t target)
     uint64_t former = gate_former_sp;
     gate_former_sp = 0;
     ParkedStack *coroutine = former ? take_coroutine(sp) : NULL;
-    bool stays = !former || (is_on_first_stack(sp) && is_on_first_stack(former)) ||
+    bool stays = !former || are_on_one_stack(sp, former) ||
                  (callstack_top > frames && sp + SAME_STACK_BYTES > former && sp < frames[1].sp);
     if (coroutine || !stays) {
         park_coroutine();

@@ -93,7 +93,8 @@ long mapping_map(uint64_t address, uint64_t size, int protection, int flags, int
 
     bool file = !(flags & MAP_ANONYMOUS), shared = (flags & MAP_TYPE) != MAP_PRIVATE;
     memory_add((Region){address, address + size, protection & ACCESS,
-                        (file ? REGION_FILE : 0) | (shared ? REGION_SHARED : 0)});
+                        (file ? REGION_FILE : 0) | (shared ? REGION_SHARED : 0) |
+                            (flags & MAP_STACK ? REGION_ONE_STACK : 0)});
     modules_unmap(address, address + size);
     if (file && protection & PROT_EXEC)
         modules_map(address, address + size, descriptor, offset);

@@ -9,6 +9,7 @@ enum {
     REGION_PATCHED = 1 << 2,    // a file's code that has been writable
     REGION_TRANSLATED = 1 << 3, // the cache may hold code from it
     REGION_STACK = 1 << 4,      // which write-protecting a page would keep from growing
+    REGION_ONE_STACK = 1 << 5,  // mapped as a stack, as a thread's is
 };
 
 typedef struct {

@@ -162,3 +162,10 @@ def test_a_skipped_objects_cost_moves_to_its_callers(scenarios, counted):
         assert sum(part.costs.values()) == part.instructions
         assert libc not in {path for path, _ in part.costs}
         assert {site[0] for site, callee in part.calls if callee == entry} == {str(program)}
+
+
+def test_a_large_frame_on_a_thread_is_no_switch_of_stacks(scenarios, counted):
+    program = scenarios("threads")
+    part = counted([program, "large_frames"], "--profile", "--skip-object", program.name).part
+    unmoved = sum(cost for (path, _), cost in part.costs.items() if path == str(program))
+    assert part.instructions > 8_000_000 and unmoved < 1000

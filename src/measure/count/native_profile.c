@@ -3,6 +3,7 @@
 #include "measure/count/record_file.h"
 #include "measure/count/source.h"
 #include "measure/counted_module.h"
+#include "symbol/keyed_array.h"
 #include "symbol/stack_builder.h"
 
 // Runtime addresses that share a stack.
@@ -144,25 +145,6 @@ static void find_blocks(Cursor body, GArray *places)
     }
 }
 
-// A radix sort, several times faster here than one that compares. Addresses have 48 bits.
-static void sort_places(GArray *array)
-{
-    enum { DIGIT_BITS = 12, DIGITS = 4, BUCKETS = 1 << DIGIT_BITS };
-    g_autofree BlockPlace *spare = g_new(BlockPlace, array->len);
-    BlockPlace *buffers[] = {(BlockPlace *)array->data, spare};
-    for (unsigned digit = 0; digit < DIGITS; digit++) {
-        const BlockPlace *from = buffers[digit % 2];
-        uint32_t starts[BUCKETS + 1] = {0};
-        for (size_t i = 0; i < array->len; i++)
-            starts[(from[i].address >> digit * DIGIT_BITS) % BUCKETS + 1]++;
-        for (size_t bucket = 1; bucket < BUCKETS; bucket++)
-            starts[bucket] += starts[bucket - 1];
-        for (size_t i = 0; i < array->len; i++)
-            buffers[1 - digit % 2][starts[(from[i].address >> digit * DIGIT_BITS) % BUCKETS]++] =
-                from[i];
-    }
-}
-
 static void add_costs(Reader *reader, Cursor body)
 {
     for (RecordCost cost; record_read(&body, &cost, sizeof cost);)
@@ -205,7 +187,7 @@ static void add_blocks(Reader *reader, RecordFile *record, const Part *part)
         if (type == RECORD_BLOCKS)
             find_blocks(body, places);
     }
-    sort_places(places);
+    keyed_array_sort(places);
     for (size_t i = 0; i < places->len; i++)
         add_block(reader, g_array_index(places, BlockPlace, i).bytes);
 }

@@ -209,18 +209,37 @@ static void first_thread_leaves(void)
     pthread_exit(NULL);
 }
 
+__attribute__((noinline)) static void touch(volatile char *memory)
+{
+    *memory = 1;
+}
+
+// Loads the stack pointer, and then returns from far below it.
+static void *use_a_large_frame(void *size)
+{
+    char *memory = __builtin_alloca(16384 + (long)size);
+    __asm__ volatile("mov %%rsp, %%rax; add $16384, %%rsp; mov %%rax, %%rsp" ::: "rax", "memory");
+    touch(memory);
+    for (int i = 0; i < 10; i++) {
+        spin(100000);
+        touch(memory);
+    }
+    return NULL;
+}
+
+static void large_frames(void)
+{
+    run_all(use_a_large_frame);
+}
+
 int main(int count, char **arguments)
 {
-    static const Scenario SCENARIOS[] = {SCENARIO(contend_for_work),
-                                         SCENARIO(busy_wait),
-                                         SCENARIO(pass_a_condition),
-                                         SCENARIO(follow_the_clock),
-                                         SCENARIO(talk_through_descriptors),
-                                         SCENARIO(signal_and_cancel),
-                                         SCENARIO(outlive_an_owner),
-                                         SCENARIO(come_and_go),
-                                         SCENARIO(first_thread_leaves),
-                                         SCENARIO(wait_out_the_first_turn),
-                                         {0}};
+    static const Scenario SCENARIOS[] = {
+        SCENARIO(contend_for_work),         SCENARIO(busy_wait),
+        SCENARIO(pass_a_condition),         SCENARIO(follow_the_clock),
+        SCENARIO(talk_through_descriptors), SCENARIO(signal_and_cancel),
+        SCENARIO(outlive_an_owner),         SCENARIO(come_and_go),
+        SCENARIO(first_thread_leaves),      SCENARIO(large_frames),
+        SCENARIO(wait_out_the_first_turn),  {0}};
     return count ? scenario_main(SCENARIOS, arguments) : 1;
 }
