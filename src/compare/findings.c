@@ -96,23 +96,13 @@ static void tell_of_noise(BenchmarkChange *change)
                     "takes more samples.");
 }
 
-static void tell_of_inlining(BenchmarkChange *change)
-{
-    const FunctionChange *culprit = change_culprit(change);
-    if (culprit && culprit->is_from_v8 && change->verdict != VERDICT_UNCHANGED)
-        say(change,
-            "The cost of %s includes any function that V8 inlined into it; run `node "
-            "--no-turbo-inlining` to tell them apart.",
-            culprit->name);
-}
-
 void findings_add(BenchmarkChange *change)
 {
     tell_disagreement(change);
     for (size_t i = 0; i < change->metrics->len; i++)
         tell_doubt(change, &g_array_index(change->metrics, MetricChange, i));
     tell_of_noise(change);
-    tell_of_inlining(change);
+
     if (change->metrics->len == 0)
         say(change, "The two sides have no metric in common.");
     if (change->verdict == VERDICT_REGRESSED && change->head->accepted)

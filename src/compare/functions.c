@@ -158,8 +158,6 @@ static void locate(FunctionChange *change, const Side sides[SIDES], uint32_t mat
     change->module = g_strdup(chief->module);
     change->file = g_strdup(in_own_file ? chief->file : found.file);
     change->line = found.line ?: chief->line;
-    // No other runtime's names for its code give a line.
-    change->is_from_v8 = chief->line && g_strcmp0(chief->module, GENERATED_CODE_MODULE) == 0;
 }
 
 // One tree of both sides' stacks, with the head's cost less the base's. Its frame ids are matches.

@@ -11,7 +11,7 @@ typedef struct {
     int64_t base, head, delta; // self cost
     GStrv path;        // the call path on which it changed most, outermost first and without itself
     bool within_noise; // sampling alone could explain the change
-    bool is_from_v8;   // so its cost includes that of whatever V8 inlined into it
+
 } FunctionChange;
 
 // Of FunctionChange, largest change in self cost first; functions are matched by name, never by

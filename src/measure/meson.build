@@ -1,6 +1,6 @@
 core_sources += files(
-  'counted_module.c', 'environment.c', 'job.c', 'machine.c', 'rounds.c', 'selection.c', 'service.c',
-  'session.c', 'stage.c',
+  'counted_module.c', 'environment.c', 'job.c', 'machine.c', 'node_inlining.c', 'rounds.c',
+  'selection.c', 'service.c', 'session.c', 'stage.c',
   'calls/backend.c',
   'count/backend.c', 'count/call_graph.c', 'count/callgrind.c', 'count/callgrind_dumps.c',
   'count/callgrind_log.c', 'count/callgrind_profile.c', 'count/counter.c', 'count/native.c',

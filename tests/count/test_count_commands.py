@@ -302,3 +302,16 @@ def test_awkward_scratch_paths_change_nothing(tare, tmp_path, compiled, engine):
     run = tare.json("run", *counting(engine), "--", program, "exec", env={"TMPDIR": str(scratch)})
     assert run["benchmarks"][0]["metrics"]["instructions"]["value"] > 2 * 200_000 * 5
     assert (run["diagnostics"], list(scratch.iterdir())) == ([], [])
+
+
+@on_x86
+@pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
+def test_a_function_that_v8_would_inline_is_named(tare, repository):
+    script = """function mix(x) { return %s; }
+        function outer() { let x = 1; for (let i = 0; i < 1e4; i++) x = mix(x); return x; }
+        for (let round = 0; round < 5000; round++) outer();"""
+    config = "modes: [instructions]\nbenchmarks: [{run: node --single-threaded hot.js}]"
+    repository.commit({"tare.yml": config, "hot.js": script % "(x * 5 + 1) & 0xffff"})
+    repository.write({"hot.js": script % "((x ^ (x >> 3) ^ (x << 2)) * 5 + 1) & 0xffff"})
+    (benchmark,) = tare.json("compare", status=1)["benchmarks"]
+    assert benchmark["functions"][0]["name"] == "mix"

@@ -81,22 +81,6 @@ static void test_the_line_that_changed_is_blamed_wherever_it_has_moved(void)
     }
 }
 
-static void test_code_from_v8_is_marked(void)
-{
-    static const char *const names[] = {"parse#[jit]@a.js:3", "py::parse#[jit]@a.py",
-                                        "parse#app@a.c:3"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autoptr(Profile) base = profile_new(), head = profile_new();
-        fixture_add(base, names[i], 10);
-        StackId stack = fixture_add(head, names[i], 20);
-        Function function = *profile_function(head, profile_stack_function(head, stack));
-        function.line = profile_frame(head, profile_stack_frame(head, stack))->line;
-        profile_intern_function(head, function);
-        g_autoptr(GPtrArray) changes = functions_compare(base, head, NULL, 0, NULL);
-        g_assert_cmpint(change_at(changes, 0)->is_from_v8, ==, i == 0);
-    }
-}
-
 static void test_the_path_is_the_one_that_changed(void)
 {
     g_autoptr(Profile) base = profile_new(), head = profile_new();
@@ -209,7 +193,6 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/functions/inlined", test_an_inlined_culprit_is_first);
     g_test_add_func("/functions/lines", test_the_line_that_changed_is_blamed_wherever_it_has_moved);
-    g_test_add_func("/functions/v8", test_code_from_v8_is_marked);
     g_test_add_func("/functions/path", test_the_path_is_the_one_that_changed);
     g_test_add_func("/functions/statics", test_statics_are_told_apart_across_trees);
     g_test_add_func("/functions/stable-names", test_stable_names);

@@ -59,8 +59,10 @@ static bool keep_profiles(const Counter *counter, Round *round, bool *lacks_name
         Benchmark *benchmark = job_benchmark(counter->job, side, NULL);
         benchmark_take_profile(benchmark, counter->mode, profile);
         if (counter->names_generated_code)
-            benchmark_note(benchmark, "The profile is of a run that also named its generated code, "
-                                      "so its total is not quite the count.");
+            benchmark_note(benchmark,
+                           "The profile is of a run that also named its generated code%s, so its "
+                           "total is not quite the count.",
+                           counter->job->side_count > 1 ? " and, in Node, inlined none" : "");
         int64_t total = whole(counts)->events[EVENT_INSTRUCTIONS];
         *lacks_names |= counts->unnamed_instructions > total / 100 * UNNAMED_PERCENT;
     }

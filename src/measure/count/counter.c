@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "measure/count/quantity.h"
 #include "measure/count/source.h"
+#include "measure/node_inlining.h"
 #include "measure/rounds.h"
 
 static const char *const CPU_PROFILES[] = {"x86-64-v2", "x86-64-v3", "x86-64-v4", NULL};
@@ -85,6 +86,9 @@ static Process *start_counted(Attempt *attempt, size_t side, GError **error)
         counts->source->jit_files =
             jit_files_request(counter->names_generated_code ? command : unasked, JIT_MAPS);
     }
+    if (counter->names_generated_code && counter->job->side_count > 1 &&
+        !node_inlining_turn_off(command, counts->source->directory, error))
+        return NULL;
     bool prepared =
         attempt->engine == ENGINE_NATIVE
             ? native_prepare(counter, counts, command, error)

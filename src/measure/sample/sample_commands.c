@@ -1,7 +1,9 @@
 #include "measure/sample/sample_commands.h"
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/process.h"
+#include "measure/node_inlining.h"
 
 // A difference needs many more samples than a profile, and both sides bear their cost alike.
 enum { PROFILE_SAMPLES = 500, COMPARISON_SAMPLES = 12000, SHORT_COMMAND_SAMPLES = 10 };
@@ -12,6 +14,7 @@ static const unsigned SLOWER_HZ[] = {SAMPLER_DEFAULT_HZ, 1999, 4999};
 typedef struct {
     SampledCommand *subject;
     Sampler *sampler;
+    const char *scratch; // set if it is one side of a comparison
     size_t runs;
 } Progress;
 
@@ -20,6 +23,8 @@ static bool run_once(Progress *progress, GError **error)
     g_autoptr(Command) command = command_copy(progress->subject->command);
     ProcessOptions options = {.before_exec = sampler_attach, .data = progress->sampler};
     GError *cause = NULL;
+    if (progress->scratch && !node_inlining_turn_off(command, progress->scratch, error))
+        return false;
     sampler_prepare(progress->sampler, command);
     bool succeeded = command_run(command, &options, &cause);
     sampler_finish(progress->sampler);
@@ -104,10 +109,13 @@ bool sample_commands(SampledCommand *commands, size_t count, int64_t budget_ms,
     if (!sampler_available(diagnostics))
         return true;
     unsigned frequency_hz = count > 1 ? comparison_frequency(commands[0].cpu_ns) : 0;
+    g_autoptr(ScratchDirectory) scratch = NULL;
+    if (count > 1 && !(scratch = scratch_directory_new(error)))
+        return false;
     g_autofree Progress *progress = g_new(Progress, count);
     for (size_t i = 0; i < count; i++)
-        progress[i] =
-            (Progress){&commands[i], sampler_new(commands[i].root, frequency_hz, diagnostics)};
+        progress[i] = (Progress){&commands[i],
+                                 sampler_new(commands[i].root, frequency_hz, diagnostics), scratch};
 
     g_autoptr(GError) cause = NULL;
     if (run_rounds(progress, count, budget_ms, &cause))

@@ -1,5 +1,6 @@
 #include "measure/suite/launch.h"
 
+#include "measure/node_inlining.h"
 #include "measure/suite/node_flags.h"
 #include "measure/suite/suite.h"
 
@@ -74,7 +75,7 @@ static bool address_clients(Launch *launch, SuiteSide *known, GError **error)
 
     bool is_profiled = request->purpose == PURPOSE_PROFILE;
     if (is_profiled && request->mode == MODE_TIME &&
-        !node_flags_keep_functions_apart(command, launch->directory, error))
+        !node_inlining_turn_off(command, launch->directory, error))
         return false;
     GStrv flags = *node_flags_for(known, request);
     if (flags)

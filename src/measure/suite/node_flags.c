@@ -41,19 +41,6 @@ GStrv node_flags_answer(const char *directory)
     return text ? node_flags_parse(text, strlen(text)) : NULL;
 }
 
-// NODE_OPTIONS does not take that flag, and test runners give their workers flags of their own.
-bool node_flags_keep_functions_apart(Command *command, const char *directory, GError **error)
-{
-    static const char SCRIPT[] = "require('v8').setFlagsFromString('--no-turbo-inlining');\n";
-    g_autofree char *path = g_build_filename(directory, "no-inlining.cjs", NULL);
-    g_autoptr(GString) option = g_string_new(path);
-    g_string_replace(option, "\\", "\\\\", 0);
-    g_string_replace(option, "\"", "\\\"", 0);
-    g_string_append_c(g_string_prepend(option, "--require \""), '"');
-    command_prepend_env(command, "NODE_OPTIONS", option->str, ' ');
-    return file_write(path, SCRIPT, strlen(SCRIPT), error);
-}
-
 static bool put_stand_in_on_path(Command *command, const char *const *flags, const char *directory,
                                  GError **error)
 {

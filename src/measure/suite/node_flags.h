@@ -13,10 +13,6 @@ GStrv node_flags_answer(const char *directory);
 // The flags in an answer, or NULL if it is not JSON.
 GStrv node_flags_parse(const char *text, size_t length);
 
-// Keeps V8 from inlining in any node that the command starts. Nothing tells a sampler of inlined
-// JavaScript, so a function would otherwise vanish into its caller.
-bool node_flags_keep_functions_apart(Command *command, const char *directory, GError **error);
-
 // Gives the flags to the command if it is node, and otherwise to any `node` that it finds in PATH.
 // Those that only feed a profiler, and slow the program, are left out unless it `is_profiled`.
 bool node_flags_apply(Command *command, const char *const *flags, bool is_profiled,
