@@ -1,5 +1,7 @@
 #include "measure/count/call_graph.h"
 
+#include "model/profile.h"
+
 static const uint32_t NONE = UINT32_MAX;
 
 // Each node's calls, in and out, are lists threaded through arrays.
@@ -64,16 +66,17 @@ static void hand_back(Graph *graph, uint32_t call, size_t column, int64_t cost)
     uint32_t caller = graph->calls[call].caller;
     Costs *costs =
         graph->nodes[caller].moved ? &graph->links[caller].pending : &graph->calls[call].taken;
-    costs->of[column] += cost;
+    costs->of[column] = cost_add(costs->of[column], cost);
 }
 
 static void share_among_callers(Graph *graph, uint32_t node, size_t column)
 {
     const Links *links = &graph->links[node];
-    int64_t cost = graph->nodes[node].self.of[column] + links->pending.of[column];
+    int64_t cost = cost_add(graph->nodes[node].self.of[column], links->pending.of[column]);
     int64_t weight = 0;
     for (uint32_t call = links->first_in; call != NONE; call = graph->next_in[call])
-        weight += leads_out(graph, call) ? graph->calls[call].inclusive.of[column] : 0;
+        weight =
+            cost_add(weight, leads_out(graph, call) ? graph->calls[call].inclusive.of[column] : 0);
 
     int64_t left = cost;
     for (uint32_t call = links->first_in; weight > 0 && call != NONE; call = graph->next_in[call]) {
@@ -81,7 +84,7 @@ static void share_among_callers(Graph *graph, uint32_t node, size_t column)
             continue;
         int64_t share = (__int128)cost * graph->calls[call].inclusive.of[column] / weight;
         hand_back(graph, call, column, share);
-        left -= share;
+        left = cost_subtract(left, share);
     }
     hand_back(graph, costliest_way_out(graph, node), column, left);
 }

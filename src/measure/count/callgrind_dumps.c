@@ -199,7 +199,8 @@ static void gather_regions(Counts *counts, GPtrArray *dumps)
     for (size_t i = 0; i < waiting->len; i++) {
         const Dump *dump = waiting->pdata[i];
         if (counts->regions->len == 0 || g_hash_table_contains(clients, dump->image))
-            counts->undumped_instructions += dump->events[EVENT_INSTRUCTIONS];
+            counts->undumped_instructions =
+                cost_add(counts->undumped_instructions, dump->events[EVENT_INSTRUCTIONS]);
     }
 }
 

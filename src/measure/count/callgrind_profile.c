@@ -160,15 +160,18 @@ static void add_cost(void *data, const CallgrindCost *cost)
         return;
     }
     g_array_append_val(reader->held, held);
-    for (size_t column = 0; column < MAX_QUANTITIES; column++)
-        node_at(reader, context->node)->self.of[column] += held.costs.of[column];
-    context->instructions += cost->costs[EVENT_INSTRUCTIONS];
+    for (size_t column = 0; column < MAX_QUANTITIES; column++) {
+        int64_t *self = &node_at(reader, context->node)->self.of[column];
+        *self = cost_add(*self, held.costs.of[column]);
+    }
+    context->instructions = cost_add(context->instructions, cost->costs[EVENT_INSTRUCTIONS]);
     if (context->object->module)
         return;
     if (find_generated(reader, cost->address))
         context->has_jit_name = true;
     else
-        reader->counts->unnamed_instructions += cost->costs[EVENT_INSTRUCTIONS];
+        reader->counts->unnamed_instructions =
+            cost_add(reader->counts->unnamed_instructions, cost->costs[EVENT_INSTRUCTIONS]);
 }
 
 // With callers told apart, the mark of recursion is in the middle: fib'2'fib'main.
@@ -182,7 +185,7 @@ static void add_call(void *data, const CallgrindCall *call)
 {
     Reader *reader = data;
     Context *callee = context_of(reader, &call->callee, call->callee_address);
-    callee->calls += call->count;
+    callee->calls = cost_add(callee->calls, call->count);
     GraphCall kept = {
         .caller = context_of(reader, &call->site.function, call->site.address)->node,
         .callee = callee->node,

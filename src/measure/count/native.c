@@ -174,7 +174,8 @@ static void gather_regions(const Counter *counter, Counts *counts, const Records
     for (size_t i = 0; i < pieces->len; i++) {
         const Piece *piece = &g_array_index(pieces, Piece, i);
         if (piece->counted.kind == RECORD_PART_LAST) {
-            counts->undumped_instructions += piece->in_child ? 0 : piece->counted.instructions;
+            counts->undumped_instructions = cost_add(
+                counts->undumped_instructions, piece->in_child ? 0 : piece->counted.instructions);
             continue;
         }
         Region *region = region_new(piece->name);

@@ -103,7 +103,8 @@ static Stretch stretch_at(Reader *reader, RecordAddress at)
 static void charge(Reader *reader, Stretch stretch, int64_t cost)
 {
     profile_add_cost(reader->profile, stretch.stack, 0, cost);
-    reader->counts->unnamed_instructions += stretch.is_unnamed ? cost : 0;
+    reader->counts->unnamed_instructions =
+        cost_add(reader->counts->unnamed_instructions, stretch.is_unnamed ? cost : 0);
 }
 
 // Whatever was inlined at its entry.
