@@ -382,7 +382,11 @@ bool store_prune(Store *store, const GArray *runs, const GArray *thinned, GError
                  delete_each(store, "DELETE FROM profiles WHERE run = ?", runs, error) &&
                  delete_each(store, "DELETE FROM benchmarks WHERE run = ?", runs, error) &&
                  delete_each(store, "DELETE FROM runs WHERE id = ?", runs, error);
-    return end_transaction(store, sound, error) && execute(store, "VACUUM", error);
+    if (!end_transaction(store, sound, error))
+        return false;
+    // Shrinking the file takes room for a copy. Without that, later runs fill the freed pages.
+    return execute(store, "VACUUM", NULL) || sqlite3_errcode(store->database) == SQLITE_FULL ||
+           refuse(store, error);
 }
 
 int64_t store_profile_bytes(Store *store, int64_t id)
