@@ -64,15 +64,3 @@ bool copy_file(const char *from, const char *to, GError **error)
     g_autofree char *target = g_file_read_link(from, error);
     return target && (symlink(target, to) == 0 || fail_errno(error, "cannot write %s", to));
 }
-
-void digest_add(GChecksum *digest, const char *text)
-{
-    text = text ?: "";
-    g_checksum_update(digest, (const guchar *)text, strlen(text) + 1);
-}
-
-char *file_stamp(const struct stat *status)
-{
-    return g_strdup_printf("%lld %lld.%09ld", (long long)status->st_size,
-                           (long long)status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
-}

@@ -1,4 +1,4 @@
-// Walking, copying and digesting files, without following links.
+// Walking and copying files, without following links.
 #pragma once
 
 #include <glib.h>
@@ -16,8 +16,3 @@ bool walk(const char *path, Visitor visit, void *data, GError **error);
 // Copies a regular file with its permissions, or a link, making directories as needed. Anything
 // else, and a file that does not exist, is passed over.
 bool copy_file(const char *from, const char *to, GError **error);
-
-// Adds a text, or NULL, so that it cannot run together with its neighbours.
-void digest_add(GChecksum *digest, const char *text);
-// "SIZE MTIME": changes when the file does.
-char *file_stamp(const struct stat *status);

@@ -1,4 +1,4 @@
-// Whole files, scratch directories, and the files that are installed with tare.
+// Whole files and directories.
 #pragma once
 
 #include <glib.h>
@@ -30,7 +30,3 @@ typedef char ScratchDirectory;
 ScratchDirectory *scratch_directory_new(GError **error);
 void scratch_directory_free(ScratchDirectory *path);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ScratchDirectory, scratch_directory_free)
-
-// The absolute path of one of tare's own programs or libraries, given its place in the build
-// directory, such as "runtime/counter/tare-counter". Found relative to the running program.
-char *companion_path(const char *build_path, GError **error);

@@ -56,7 +56,7 @@ static bool choose_target(Bisection *bisection, const Record *ends, GError **err
     }
     const BenchmarkChange *worst = changes->pdata[0];
     g_autofree char *tally = phrase_tally(comparison);
-    g_autofree char *failure = worst->verdict == VERDICT_FAILED ? phrase_failure(worst) : NULL;
+    g_autofree char *failure = phrase_failure(worst);
     if (failure)
         return fail(error, TARE_ERROR_FAILED, "both ends must work, but %s failed\n%s", worst->name,
                     failure);

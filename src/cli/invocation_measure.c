@@ -1,5 +1,5 @@
 // The measuring half of invocation.h: from revisions or commands to a record.
-#include "base/copy.h"
+#include "base/digest.h"
 #include "base/error.h"
 #include "cli/invocation.h"
 #include "compare/acceptance.h"

@@ -1,6 +1,6 @@
 #include "git/snapshot.h"
 
-#include "base/copy.h"
+#include "base/digest.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "git/git.h"

@@ -1,6 +1,6 @@
 #include "measure/selection.h"
 
-#include "base/copy.h"
+#include "base/digest.h"
 #include "base/text.h"
 
 struct Selection {

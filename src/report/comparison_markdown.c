@@ -68,8 +68,7 @@ static GString *render(const Comparison *comparison, const GPtrArray *changes, E
     g_autoptr(GString) explanations = g_string_new(NULL);
     for (size_t i = 0; i < extent.explained; i++) {
         const BenchmarkChange *change = changes->pdata[i];
-        g_autofree char *failure =
-            change->verdict == VERDICT_FAILED ? phrase_failure(change) : NULL;
+        g_autofree char *failure = phrase_failure(change);
         if (failure)
             notes_add(failures, change->name, failure);
         else

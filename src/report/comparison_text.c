@@ -60,8 +60,7 @@ GString *comparison_text(const Comparison *comparison, const Style *style)
     g_autoptr(GPtrArray) changes = comparison_worst_first(comparison);
     for (size_t i = 0; i < changes->len; i++) {
         const BenchmarkChange *change = changes->pdata[i];
-        g_autofree char *failure =
-            change->verdict == VERDICT_FAILED ? phrase_failure(change) : NULL;
+        g_autofree char *failure = phrase_failure(change);
         if (failure)
             notes_add(failures, change->name, failure);
         else

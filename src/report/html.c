@@ -94,7 +94,7 @@ static json_t *culprit_json(const BenchmarkChange *change)
 static json_t *change_detail(const Comparison *comparison, const BenchmarkChange *change,
                              Sources *sources, size_t all_shares)
 {
-    g_autofree char *failure = change->verdict == VERDICT_FAILED ? phrase_failure(change) : NULL;
+    g_autofree char *failure = phrase_failure(change);
     json_t *detail = detail_new(change->head ?: change->base, failure);
     json_object_set_new(detail, "findings",
                         json_texts((char **)change->findings->pdata, change->findings->len));

@@ -161,6 +161,8 @@ char *phrase_metric_change(const MetricChange *metric)
 
 char *phrase_failure(const BenchmarkChange *change)
 {
+    if (change->verdict != VERDICT_FAILED)
+        return NULL;
     const char *base = change->base ? change->base->failure : NULL;
     const char *head = change->head ? change->head->failure : NULL;
     if (!base || !head)

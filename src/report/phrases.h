@@ -22,7 +22,7 @@ char *phrase_delta(int64_t delta, const Column *column);
 char *phrase_path(const FunctionChange *function);
 // "instructions +3.00% (1,234 to 1,271)".
 char *phrase_metric_change(const MetricChange *metric);
-// Which side failed and how: one line, then the last output.
+// Which side failed and how: one line, then the last output. NULL if neither did.
 char *phrase_failure(const BenchmarkChange *change);
 
 // "a, b, c and 4 more", from an array of strings.

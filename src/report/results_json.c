@@ -135,7 +135,7 @@ static json_t *change_json(const BenchmarkChange *change)
                                "verdict", verdict_name(change->verdict), "gate", change->gates,
                                "metrics", metrics_json(change), "functions",
                                functions_json(change->functions), "notes", notes);
-    g_autofree char *failure = change->verdict == VERDICT_FAILED ? phrase_failure(change) : NULL;
+    g_autofree char *failure = phrase_failure(change);
     set_optional(object, "error", json_text(failure));
     set_optional(object, "functions_metric",
                  json_text(change->column ? change->column->name : NULL));

@@ -61,7 +61,11 @@ JitFiles *jit_files_request(Command *command, JitDetail detail)
     command_prepend_env(command, "JAVA_TOOL_OPTIONS", JAVA_FLAGS, ' ');
     if (!g_environ_getenv(command->environment, "PYTHONPERFSUPPORT"))
         command_setenv(command, "PYTHONPERFSUPPORT", "1");
+    return jit_files_expect(command);
+}
 
+JitFiles *jit_files_expect(const Command *command)
+{
     JitFiles *files = jit_files_new(command->directory);
     files->is_requested = true;
     clock_gettime(CLOCK_REALTIME_COARSE, &files->requested_at); // the clock that stamps files

@@ -17,6 +17,8 @@ typedef struct JitFiles JitFiles;
 // Adds variables to the environment of `command`, so that runtimes behind a script or a launcher
 // get them too. Call it before the command starts.
 JitFiles *jit_files_request(Command *command, JitDetail detail);
+// For the files that the command writes unasked, where asking would change what is measured.
+JitFiles *jit_files_expect(const Command *command);
 // For processes that tare did not start: nothing is ever removed.
 JitFiles *jit_files_existing(void);
 // Removes the dumps, maps and logs that the noted processes wrote since the request.

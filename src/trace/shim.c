@@ -1,5 +1,6 @@
 #include "trace/shim.h"
 
+#include "base/companion.h"
 #include "base/cursor.h"
 #include "base/error.h"
 #include "base/files.h"

@@ -1,10 +1,9 @@
 fuzzers = []
 foreach name : [
-  'allocations',
-  'callgrind', 'check', 'client_results', 'codspeed_yml', 'config', 'conversation', 'count_output',
-  'cpuprofile', 'executable', 'folded', 'format', 'harness_report', 'header', 'jitdump', 'mapping',
-  'packed_profile', 'perf_data', 'perf_map', 'perf_script', 'pprof', 'recording', 'results', 'saved',
-  'symbols',
+  'allocations', 'callgrind', 'check', 'client_results', 'codspeed_yml', 'config', 'conversation',
+  'count_output', 'cpuprofile', 'executable', 'folded', 'format', 'harness_report', 'header',
+  'jitdump', 'mapping', 'packed_profile', 'perf_data', 'perf_map', 'perf_script', 'pprof',
+  'recording', 'results', 'saved', 'symbols',
 ]
   source = ['fuzz_' + name + '.c']
   if name == 'executable'

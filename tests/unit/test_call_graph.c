@@ -1,4 +1,4 @@
-#include "measure/count/call_graph.h"
+#include "measure/count/skipped_nodes.h"
 
 static GraphCall call(uint32_t caller, uint32_t callee, int64_t inclusive)
 {
@@ -9,7 +9,7 @@ static void test_shared_callee_is_split_by_what_each_call_cost(void)
 {
     GraphNode nodes[] = {{}, {}, {{{10}}, .skipped = true}, {{{90}}, .skipped = true}};
     GraphCall calls[] = {call(0, 2, 25), call(1, 2, 75), call(2, 3, 90)};
-    call_graph_move_skipped(nodes, G_N_ELEMENTS(nodes), calls, G_N_ELEMENTS(calls));
+    skipped_nodes_move(nodes, G_N_ELEMENTS(nodes), calls, G_N_ELEMENTS(calls));
     g_assert_cmpint(calls[0].taken.of[0], ==, 25);
     g_assert_cmpint(calls[1].taken.of[0], ==, 75);
     g_assert_cmpuint(nodes[3].entry, ==, 1);
@@ -19,7 +19,7 @@ static void test_cost_with_no_other_caller_stays(void)
 {
     GraphNode nodes[] = {{{{5}}, .skipped = true}, {{{7}}, .skipped = true}, {}};
     GraphCall calls[] = {call(0, 1, 7), call(1, 2, 0)};
-    call_graph_move_skipped(nodes, G_N_ELEMENTS(nodes), calls, G_N_ELEMENTS(calls));
+    skipped_nodes_move(nodes, G_N_ELEMENTS(nodes), calls, G_N_ELEMENTS(calls));
     g_assert_false(nodes[0].moved || nodes[1].moved);
 }
 
@@ -36,7 +36,7 @@ static void test_random_graphs_keep_their_totals(void)
         for (size_t i = 0; i < CALLS; i++)
             calls[i] = call(g_rand_int_range(random, 0, NODES), g_rand_int_range(random, 0, NODES),
                             g_rand_int_range(random, 0, 3) * 100);
-        call_graph_move_skipped(nodes, NODES, calls, CALLS);
+        skipped_nodes_move(nodes, NODES, calls, CALLS);
 
         int64_t balance = 0;
         for (size_t i = 0; i < NODES; i++) {

@@ -1,4 +1,5 @@
 // Starts commands under Callgrind.
+#include "base/companion.h"
 #include "base/error.h"
 #include "callgrind/launcher.h"
 #include "measure/count/source.h"

@@ -2,7 +2,7 @@
 // inlined functions.
 #include "callgrind/launcher.h"
 #include "format/callgrind_parser.h"
-#include "measure/count/call_graph.h"
+#include "measure/count/skipped_nodes.h"
 #include "measure/count/source.h"
 #include "measure/count/stripped_copies.h"
 #include "measure/counted_module.h"
@@ -232,8 +232,8 @@ static void add_edge(Reader *reader, const GraphCall *call)
 static void finish_dump(Reader *reader)
 {
     skip_stubs(reader);
-    call_graph_move_skipped((void *)reader->nodes->data, reader->nodes->len,
-                            (void *)reader->calls->data, reader->calls->len);
+    skipped_nodes_move((void *)reader->nodes->data, reader->nodes->len, (void *)reader->calls->data,
+                       reader->calls->len);
     for (size_t i = 0; i < reader->held->len; i++) {
         const HeldCost *held = &g_array_index(reader->held, HeldCost, i);
         if (!node_at(reader, held->context->node)->moved)

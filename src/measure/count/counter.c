@@ -81,11 +81,10 @@ static Process *start_counted(Attempt *attempt, size_t side, GError **error)
     g_autofree char *program = command_find_program(command, error);
     if (!program)
         return NULL;
-    if (counter->call_graph || counter->by_region) {
-        g_autoptr(Command) unasked = command_copy(command);
-        counts->source->jit_files =
-            jit_files_request(counter->names_generated_code ? command : unasked, JIT_MAPS);
-    }
+    if (counter->call_graph || counter->by_region)
+        counts->source->jit_files = counter->names_generated_code
+                                        ? jit_files_request(command, JIT_MAPS)
+                                        : jit_files_expect(command);
     if (counter->names_generated_code && counter->job->side_count > 1 &&
         !node_inlining_turn_off(command, counts->source->directory, error))
         return NULL;

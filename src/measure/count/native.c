@@ -1,4 +1,5 @@
 // Starts commands on tare's own engine, and sums their records into regions.
+#include "base/companion.h"
 #include "base/error.h"
 #include "measure/count/record_file.h"
 #include "measure/count/source.h"

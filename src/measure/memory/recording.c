@@ -1,5 +1,6 @@
 #include "measure/memory/recording.h"
 
+#include "base/companion.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "measure/memory/blind_spots.h"
@@ -65,11 +66,8 @@ Recording *recording_new(Command *command, RecordingOptions options, GError **er
     command_setenv(command, ALLOC_TABLE_VARIABLE, path);
 
     table->records_stacks = options.stacks;
-    if (options.stacks) {
-        // Asking for names would change what is allocated; those written anyway are read.
-        g_autoptr(Command) unasked = command_copy(command);
-        recording->jit_files = jit_files_request(unasked, JIT_MAPS);
-    }
+    if (options.stacks)
+        recording->jit_files = jit_files_expect(command);
     AllocProgram *first = &table->programs[table->program_count++];
     g_strlcpy(first->name, basename(command->argv[0]), sizeof first->name);
     first->started = 1;

@@ -69,9 +69,7 @@ static bool address_clients(Launch *launch, SuiteSide *known, GError **error)
     else if (runs_pytest(command, known))
         command_prepend_env(command, "PYTEST_ADDOPTS", PYTEST_BRIEF_TIMING, ' ');
 
-    // Clients write these files unasked, so the request goes to a copy.
-    g_autoptr(Command) copy = command_copy(command);
-    launch->leftovers = jit_files_request(copy, JIT_MAPS_AND_DUMPS);
+    launch->leftovers = jit_files_expect(command);
 
     bool is_profiled = request->purpose == PURPOSE_PROFILE;
     if (is_profiled && request->mode == MODE_TIME &&

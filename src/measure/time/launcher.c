@@ -1,7 +1,7 @@
 #include "measure/time/launcher.h"
 
+#include "base/companion.h"
 #include "base/error.h"
-#include "base/files.h"
 #include "base/process.h"
 #include "launch/protocol.h"
 #include "measure/time/habits.h"

@@ -2,6 +2,7 @@
 
 #include "base/copy.h"
 #include "base/cursor.h"
+#include "base/digest.h"
 #include "base/files.h"
 
 // The file is NUL-terminated strings: the recipe, then a name and a stamp for each entry.

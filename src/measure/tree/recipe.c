@@ -1,6 +1,7 @@
 #include "measure/tree/recipe.h"
 
 #include "base/copy.h"
+#include "base/digest.h"
 #include "base/text.h"
 #include "measure/environment.h"
 #include "measure/tree/dependencies.h"

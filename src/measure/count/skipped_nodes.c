@@ -1,4 +1,4 @@
-#include "measure/count/call_graph.h"
+#include "measure/count/skipped_nodes.h"
 
 #include "model/profile.h"
 
@@ -89,8 +89,7 @@ static void share_among_callers(Graph *graph, uint32_t node, size_t column)
     hand_back(graph, costliest_way_out(graph, node), column, left);
 }
 
-void call_graph_move_skipped(GraphNode *nodes, size_t node_count, GraphCall *calls,
-                             size_t call_count)
+void skipped_nodes_move(GraphNode *nodes, size_t node_count, GraphCall *calls, size_t call_count)
 {
     g_autofree Links *links = g_new(Links, node_count);
     g_autofree uint32_t *next_out = g_new(uint32_t, call_count);

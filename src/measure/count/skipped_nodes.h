@@ -26,5 +26,4 @@ typedef struct {
 } GraphNode;
 
 // The self costs of the moved nodes add up to exactly what the calls of the others have taken.
-void call_graph_move_skipped(GraphNode *nodes, size_t node_count, GraphCall *calls,
-                             size_t call_count);
+void skipped_nodes_move(GraphNode *nodes, size_t node_count, GraphCall *calls, size_t call_count);
