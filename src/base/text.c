@@ -35,7 +35,7 @@ char *text_decode(const void *bytes, size_t size, size_t *length)
     return text;
 }
 
-static bool reorders_text(gunichar character)
+bool text_reorders(gunichar character)
 {
     return (character >= 0x2028 && character <= 0x202e) ||
            (character >= 0x2066 && character <= 0x2069);
@@ -57,7 +57,7 @@ char *text_printable(const char *text)
             g_string_append(out, "\\t");
         else if (g_unichar_iscntrl(character) || starts_command || ends_marker)
             g_string_append_printf(out, "\\x%02x", character);
-        else if (reorders_text(character))
+        else if (text_reorders(character))
             g_string_append_printf(out, "\\u%04x", character);
         else
             g_string_append_unichar(out, character);

@@ -14,6 +14,9 @@ char *text_printable(const char *text);
 // The same for each line of `text`, with `indent` before it and a newline after.
 void text_append_lines(GString *out, const char *indent, const char *text);
 
+// Whether the character breaks the line or changes the direction of the text around it.
+bool text_reorders(gunichar character);
+
 // At most that many characters of it, and "..." if there were more.
 char *text_shorten(const char *text, size_t characters);
 

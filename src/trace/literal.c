@@ -1,5 +1,7 @@
 #include "trace/literal.h"
 
+#include "base/text.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -81,7 +83,8 @@ static void append_escape(GString *out, uint8_t byte, bool is_json)
 }
 
 // The size of the character at `at` if it may stand for itself, otherwise 0.
-static size_t plain_size(const char *start, const char *at, const char *end, bool is_binary)
+static size_t plain_size(const char *start, const char *at, const char *end, bool is_binary,
+                         bool is_json)
 {
     uint8_t byte = *at;
     if (byte < 0x80) {
@@ -90,7 +93,8 @@ static size_t plain_size(const char *start, const char *at, const char *end, boo
         return byte >= ' ' && byte != 0x7f && byte != '"' && byte != '\\' && !ends_marker;
     }
     gunichar character = is_binary ? 0 : g_utf8_get_char_validated(at, end - at);
-    bool is_shown = g_unichar_validate(character) && !g_unichar_iscntrl(character);
+    bool is_shown = g_unichar_validate(character) && !g_unichar_iscntrl(character) &&
+                    (is_json || !text_reorders(character));
     return is_shown ? (size_t)(g_utf8_next_char(at) - at) : 0;
 }
 
@@ -100,7 +104,7 @@ void literal_append_string(GString *out, const void *bytes, size_t size, bool is
     const char *start = size ? bytes : "", *end = start + size, *plain = start;
     g_string_append_c(out, '"');
     for (const char *at = start; at < end;) {
-        size_t step = plain_size(start, at, end, is_binary);
+        size_t step = plain_size(start, at, end, is_binary, is_json);
         if (step) {
             at += step;
             continue;

@@ -172,3 +172,13 @@ def test_too_many_globs(tare, tmp_path):
     (tmp_path / "api.yml").write_text(f"enums: {{e: [{'x*, ' * 3000}]}}")
     message = listed(tare, "--header=api.h", "--mapping=api.yml", status=2, capped=True)
     assert "the limit of 30 million comparisons" in message
+
+
+def test_a_string_cannot_turn_the_line_around(trace, own_library):
+    program = own_library(
+        b"int say(const char *text);",
+        "int say(const char *text) { return 7; }",
+        'say("a\\xe2\\x80\\xaez");',
+    )
+    text = trace(program, header="api.h").text
+    assert text.isascii() and text.startswith('say(text="a\\') and 'z") = 7' in text
