@@ -75,6 +75,19 @@ def test_a_full_disk_is_an_error_that_loses_nothing(tare, tmp_path):
     assert "No space left" in tare("show", "-o", "/dev/full", status=2).stderr
 
 
+def test_gc_prunes_on_a_disk_with_no_room_to_shrink_the_store(tare, tmp_path):
+    tare("import", saved_run(tmp_path / "old", "old", 1), saved_run(tmp_path / "new", "new", 5000))
+    (tmp_path / "small").mkdir()
+    room = (tmp_path / ".tare/runs.sqlite").stat().st_size + 100_000
+    mount = f'mount -t tmpfs -o size={room} none small && cp .tare/runs.sqlite small && "$@"'
+    mounted = ["unshare", "-rm", "sh", "-c", mount, "sh"]
+    if subprocess.run([*mounted, "true"], cwd=tmp_path, capture_output=True).returncode:
+        pytest.skip("a private file system cannot be mounted here")
+    script = '"$0" gc --store small --keep 1 --history >&2 && "$0" log --store small --format json'
+    log = subprocess.check_output([*mounted, "sh", "-c", script, tare.path], cwd=tmp_path)
+    assert [run["label"] for run in json.loads(log)["runs"]] == ["new"]
+
+
 def test_four_processes_share_a_repository(tare, project):
     project.set_steps(1100)
     with ThreadPoolExecutor(4) as pool:
