@@ -54,7 +54,8 @@ custom_target('libtare-copy', input: libtare_static, output: 'libtare.a',
 core_sources = []
 subdir('web')
 foreach module : ['base', 'stats', 'model', 'git', 'check', 'config', 'symbol', 'compare', 'format',
-                  'trace', 'store', 'measure', 'report', 'cli']
+                  'trace', 'store', 'workspace', 'schedule', 'instrument', 'harness', 'measure',
+                  'report', 'cli']
   subdir('src' / module)
 endforeach
 

@@ -8,7 +8,9 @@ ROWS = [
     {"model", "git", "check"},
     {"config", "symbol", "compare"},
     {"format"},
-    {"trace", "store"},
+    {"trace", "store", "schedule"},
+    {"workspace"},
+    {"instrument", "harness"},
     {"measure", "report"},
     {"cli"},
 ]

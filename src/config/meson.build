@@ -1,5 +1,11 @@
 core_sources += files(
-  'absolute_paths.c', 'codspeed.c', 'config.c', 'edit.c', 'keys.c', 'starter.c', 'words.c',
+  'absolute_paths.c',
+  'codspeed.c',
+  'config.c',
+  'edit.c',
+  'keys.c',
+  'starter.c',
+  'words.c',
   'yaml.c',
 )
 

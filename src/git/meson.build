@@ -1,3 +1,8 @@
 core_sources += files(
-  'export.c', 'git.c', 'revisions.c', 'search.c', 'snapshot.c', 'untracked.c',
+  'export.c',
+  'git.c',
+  'revisions.c',
+  'search.c',
+  'snapshot.c',
+  'untracked.c',
 )

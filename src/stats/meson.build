@@ -1,3 +1,5 @@
 core_sources += files(
-  'critical.c', 'shift.c', 'summary.c',
+  'critical.c',
+  'shift.c',
+  'summary.c',
 )

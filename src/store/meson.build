@@ -1,3 +1,5 @@
 core_sources += files(
-  'codec.c', 'saved.c', 'store.c',
+  'codec.c',
+  'saved.c',
+  'store.c',
 )
