@@ -4,15 +4,39 @@ if (host_machine.cpu_family() != 'x86_64' or not zydis.found()
   subdir_done()
 endif
 
+counter_sources = files(
+  'arch/x86_64/block.c',
+  'arch/x86_64/branch.c',
+  'arch/x86_64/cpu.c',
+  'arch/x86_64/decode.c',
+  'arch/x86_64/emit.c',
+  'arch/x86_64/entry.c',
+  'arch/x86_64/gate.S',
+  'arch/x86_64/hooks.S',
+  'arch/x86_64/recover.c',
+  'arch/x86_64/run.c',
+  'arch/x86_64/sigframe.c',
+  'arch/x86_64/translate.c',
+  'core/cache.c',
+  'core/dispatch.c',
+  'core/host.c',
+  'core/output.c',
+  'core/string.c',
+  'core/tally.c',
+  'core/watch.c',
+  'probes/callstack.c',
+  'probes/modules.c',
+  'probes/profile.c',
+)
+subdir('linux')
+
 # The guest's vector registers and fs stay in place while the engine runs, so the engine's own code
 # uses neither. It is linked low so that translated code reaches its data with 32-bit addresses.
-executable('tare-counter',
-  'block.c', 'branch.c', 'cache.c', 'callstack.c', 'clock.c', 'cpu.c', 'decode.c', 'dispatch.c',
-  'emit.c', 'entropy.c', 'entry.c', 'exec.c', 'executable.c', 'files.c', 'futex.c', 'gate.S',
-  'hooks.S', 'host.c', 'loader.c', 'main.c', 'mapping.c', 'memory.c', 'modules.c', 'output.c',
-  'process.c', 'procfs.c', 'profile.c', 'recover.c', 'run.c', 'scheduler.c', 'sigframe.c',
-  'signals.c', 'string.c', 'syscall.c', 'tally.c', 'thread.c', 'translate.c', 'waits.c', 'watch.c',
-  c_args: ['-ffreestanding', '-mgeneral-regs-only', '-mno-red-zone', '-fno-pie',
+executable('tare-counter', counter_sources,
+  # Only quoted includes may look here, or linux/futex.h would hide the kernel's.
+  implicit_include_directories: false,
+  c_args: ['-iquote' + meson.current_source_dir(),
+    '-ffreestanding', '-mgeneral-regs-only', '-mno-red-zone', '-fno-pie',
     '-fno-stack-protector', '-fcf-protection=none', '-fvisibility=hidden', '-U_FORTIFY_SOURCE'],
   link_args: ['-no-pie', '-Wl,-Ttext-segment=0x58000000', '-Wl,-z,now', '-Wl,-z,noexecstack'],
   dependencies: zydis,

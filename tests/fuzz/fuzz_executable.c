@@ -1,5 +1,5 @@
 // The counting engine's reading of ELF headers and #! lines.
-#include "counter/executable.h"
+#include "counter/linux/executable.h"
 
 #include <glib.h>
 #include <string.h>

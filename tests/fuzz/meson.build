@@ -7,7 +7,7 @@ foreach name : [
 ]
   source = ['fuzz_' + name + '.c']
   if name == 'executable'
-    source += '../../runtime/counter/executable.c'
+    source += '../../runtime/counter/linux/executable.c'
   endif
   # Without libFuzzer they are only compiled, which keeps them sound and lets the linter see them.
   if get_option('fuzzers')

@@ -1,0 +1,237 @@
+// Translating one block: its instructions, and the counting of them.
+#include "arch/x86_64/translation.h"
+#include "linux/options.h"
+#include "probes/callstack.h"
+
+// The quantum and the call graph go by the first total alone.
+uint64_t *block_next_total(const Translation *translation)
+{
+    static size_t turn;
+    return &gate_totals[translation->threaded || options.profile ? 0 : turn++ % GATE_TOTALS];
+}
+
+void block_emit_bookkeeping(Translation *translation, int count, Freedom freedom)
+{
+    Block *block = translation->block;
+    bool spills = freedom == FREE_NOTHING && (block->addition || options.profile);
+    if (spills) {
+        emit_spill(RCX);
+        freedom = FREE_RCX;
+    }
+    emit_add(block_next_total(translation), block->addition, freedom);
+    if (block->skipped)
+        emit_add(&gate_skipped, count + block->folded, freedom);
+    else if (options.profile)
+        emit_add(profile_counter(block), 1, freedom);
+    // The site of a shared call goes by the other block's counter.
+    if (translation->last->shares_call && options.profile && !callstack_is_skipping())
+        emit_add(&profile_spot(translation->last->address)->attributed, -1, freedom);
+    if (spills)
+        emit_unspill(RCX);
+    cache_end_step(block, STEP_BOOKKEEPING, 0);
+}
+
+static void *iteration_counter(const Translation *translation, const Instruction *instruction)
+{
+    if (translation->block->skipped)
+        return &gate_skipped;
+    return options.profile ? &profile_spot(instruction->address)->cost : NULL;
+}
+
+// As in Callgrind, each iteration counts, and so does the test that finds rcx at zero.
+static void emit_repeat(Translation *translation, const Instruction *instruction)
+{
+    void *counter = iteration_counter(translation, instruction);
+    emit_add_rcx(block_next_total(translation));
+    if (counter)
+        emit_add_rcx(counter);
+    cache_end_step(translation->block, STEP_OPAQUE, 0);
+    emit_copy(instruction->address, instruction->shape);
+    cache_end_step(translation->block, STEP_REPEAT, instruction->shape.length);
+}
+
+static void emit_repeat_while(Translation *translation, const Instruction *instruction)
+{
+    bool while_equal = true;
+    for (const uint8_t *byte = (const uint8_t *)instruction->address; (*byte & 0xf0) != 0xa0;
+         byte++)
+        while_equal = *byte == 0xf3 || (while_equal && *byte != 0xf2);
+    void *counter = iteration_counter(translation, instruction);
+    const uint8_t *top = cache_cursor;
+    uint8_t *exhausted = emit_skip(OPCODE_JRCXZ);
+    emit_copy_without_repeat(instruction->address, instruction->shape);
+    cache_end_step(translation->block, STEP_EXACT, 0);
+    emit_decrement_rcx();
+    uint8_t *decided =
+        emit_skip(OPCODE_SHORT_BRANCH + (while_equal ? CONDITION_NOT_EQUAL : CONDITION_EQUAL));
+    emit_add(block_next_total(translation), 1, FREE_NOTHING);
+    if (counter)
+        emit_add(counter, 1, FREE_NOTHING);
+    emit_final_jump(ALWAYS, top);
+    emit_land(exhausted);
+    emit_land(decided);
+    cache_end_step(translation->block, STEP_OPAQUE, instruction->shape.length);
+}
+
+static void emit_plain(Translation *translation, const Instruction *instruction)
+{
+    Shape shape = instruction->shape;
+    if (emit_can_copy(instruction->address, shape)) {
+        emit_copy(instruction->address, shape);
+        cache_end_step(translation->block, STEP_EXACT, shape.length);
+        return;
+    }
+    emit_spill(shape.borrowable);
+    emit_copy_borrowing(instruction->address, shape);
+    emit_unspill(shape.borrowable);
+    cache_end_step(translation->block, STEP_BORROWED, shape.length);
+}
+
+static void emit_emulation(const Translation *translation, const Instruction *instruction)
+{
+    Shape shape = instruction->shape;
+    Exit *exit = cache_new_exit(EXIT_EMULATE + shape.kind, instruction->address + shape.length,
+                                translation->pending);
+    exit->patch = shape.length;
+    emit_jump(ALWAYS, exit);
+}
+
+static void emit_instruction(Translation *translation, const Instruction *instruction,
+                             Block *target)
+{
+    Shape shape = instruction->shape;
+    switch (shape.kind) {
+    case KIND_PLAIN:
+    case KIND_ROTATE:
+    case KIND_PAUSE:
+    case KIND_ALWAYS_FAULTS:
+        emit_plain(translation, instruction);
+        return;
+    case KIND_REPEAT:
+        emit_repeat(translation, instruction);
+        return;
+    case KIND_REPEAT_WHILE:
+        emit_repeat_while(translation, instruction);
+        return;
+    case KIND_BRANCH:
+    case KIND_LOOP:
+    case KIND_JUMP:
+        branch_emit_jump(translation, instruction, target);
+        return;
+    case KIND_CALL:
+        branch_emit_call(translation, instruction);
+        return;
+    case KIND_NOTHING:
+        break;
+    case KIND_RETURN:
+        branch_emit_return(translation, instruction);
+        return;
+    default:
+        emit_emulation(translation, instruction);
+    }
+    cache_end_step(translation->block, STEP_OPAQUE, shape.length);
+}
+
+static void emit_source_checks(Block *block, uint64_t end)
+{
+    const Exit *exit = cache_new_exit(EXIT_CHANGED, block->address, block->pending);
+    size_t length = end - block->address, size = length >= 4 ? 4 : length >= 2 ? 2 : 1;
+    emit_spill(RCX);
+    for (uint64_t address = block->address; address < end; address += size) {
+        emit_source_check(MINIMUM(address, end - size), size, exit);
+        cache_end_step(block, STEP_OPAQUE, 0);
+    }
+    emit_unspill(RCX);
+    cache_end_step(block, STEP_OPAQUE, 0);
+}
+
+// Every loop has a jump that goes backwards or that could go anywhere.
+static bool may_loop(const Instruction *last)
+{
+    Kind kind = last->shape.kind;
+    if (kind == KIND_JUMP_INDIRECT)
+        return !last->folded;
+    return (kind == KIND_BRANCH || kind == KIND_LOOP || kind == KIND_JUMP) &&
+           last->target <= last->address;
+}
+
+// The last instruction before which the flags are dead, or NULL.
+static const Instruction *find_dead_flags(const Translation *translation, const Instruction *first,
+                                          const Instruction *last)
+{
+    uint8_t live = STATUS_ALL;
+    for (const Instruction *instruction = last; instruction >= first; instruction--) {
+        live = (live & ~instruction->shape.status_written) | instruction->shape.status_read;
+        if (!live)
+            return instruction;
+    }
+    // An inc or dec before a conditional jump leaves only the carry in doubt.
+    const Instruction *latest = last > first && last->shape.status_read ? last - 1 : last;
+    return !branch_borrows_rcx(translation, last) &&
+                   run_flags_are_dead(&translation->run, latest->address)
+               ? latest
+               : NULL;
+}
+
+// The block that `last` jumps or, if it is no branch, falls to.
+static Block *successor_of(const Translation *translation, const Instruction *last)
+{
+    Kind kind = last->shape.kind;
+    if (kind < KIND_BRANCH)
+        return translation->blocks[last + 1 - translation->run.instructions];
+    if (kind != KIND_BRANCH && kind != KIND_LOOP && kind != KIND_JUMP)
+        return NULL;
+    return last->target_index == RUN_OUTSIDE ? find_fixed(last->target)
+                                             : translation->blocks[last->target_index];
+}
+
+static void decide_addition(Translation *translation, const Instruction *last, int count,
+                            const Block *successor)
+{
+    Block *block = translation->block;
+    Kind kind = last->shape.kind;
+    block->folded = last->folded;
+    int32_t pending = block->pending + count + block->folded;
+    translation->pending = pending;
+    if (kind == KIND_CALL || kind == KIND_CALL_INDIRECT || kind == KIND_JUMP_INDIRECT ||
+        kind == KIND_RETURN)
+        translation->pending = 0;
+    else if (successor && successor->pending != UNDECIDED)
+        translation->pending = successor->pending;
+    block->addition = pending - translation->pending;
+}
+
+void block_emit(Translation *translation, const Instruction *first, const Instruction *last)
+{
+    Block *block = translation->block, *successor = successor_of(translation, last);
+    int count = last + 1 - first;
+    translation->last = last;
+    cache_begin_block(block);
+    decide_addition(translation, last, count, successor);
+    if (translation->run.span.stability == CODE_CHECKED)
+        emit_source_checks(block, last[1].address);
+    if (translation->threaded && may_loop(last)) {
+        emit_quantum_check(cache_new_exit(EXIT_QUANTUM, block->address, block->pending),
+                           freedom_at(translation, block->address));
+        cache_end_step(block, STEP_OPAQUE, 0);
+    }
+
+    bool owed = block->addition || options.profile, switches_stack = false;
+    const Instruction *dead_flags = owed ? find_dead_flags(translation, first, last) : NULL;
+    for (const Instruction *instruction = first; instruction <= last; instruction++) {
+        if (instruction->shape.loads_sp && options.profile) {
+            switches_stack = true;
+            emit_store(&gate_former_sp, RSP);
+            cache_end_step(block, STEP_OPAQUE, 0);
+        }
+        bool indirect = instruction == last && branch_borrows_rcx(translation, last);
+        if (owed && (instruction == dead_flags || (instruction == last && !indirect))) {
+            block_emit_bookkeeping(translation, count, dead_flags ? FREE_FLAGS : FREE_NOTHING);
+            owed = false;
+        }
+        if (indirect)
+            branch_emit_indirect(translation, last, owed ? count : 0, switches_stack);
+        else
+            emit_instruction(translation, instruction, successor);
+    }
+}

@@ -1,0 +1,34 @@
+// The processor that the guest is shown, and the real one's vector state.
+#pragma once
+
+#include "arch/x86_64/gate.h"
+
+// The standard XSAVE layout, up to AVX-512.
+typedef struct {
+    _Alignas(64) uint8_t x87_control[24];
+    uint32_t mxcsr;
+    uint32_t mxcsr_mask;
+    uint8_t legacy_registers[432];
+    uint32_t kernel_magic;
+    uint32_t kernel_frame_size;
+    uint64_t kernel_components;
+    uint32_t kernel_state_size;
+    uint32_t kernel_padding[7];
+    uint64_t components;
+    uint64_t header_rest[7];
+    uint8_t extended_registers[2240];
+} VectorState;
+
+// Refuses a profile that is unknown or that the host lacks. NULL picks the default.
+void cpu_init(const char *name);
+const char *cpu_profile(void);
+
+void cpu_identify(Registers *registers);
+void cpu_read_control_register(Registers *registers);
+uint32_t cpu_hardware_capabilities(void);
+
+uint64_t cpu_vector_components(void);
+uint32_t cpu_vector_state_size(void);
+void cpu_save_vectors(VectorState *state);
+void cpu_load_vectors(const VectorState *state);
+void cpu_reset_vectors(void);

@@ -1,0 +1,95 @@
+#include "arch/x86_64/recover.h"
+
+#include "arch/x86_64/decode.h"
+#include "core/cache.h"
+#include "linux/options.h"
+#include "probes/profile.h"
+
+typedef struct {
+    const Step *step;
+    bool at_start; // of the step
+    bool booked;
+    int completed; // instructions
+    uint64_t address;
+} Position;
+
+static bool locate(const Block *block, uint64_t host_address, Position *position)
+{
+    *position = (Position){.address = block->address};
+    uint64_t start = block->entries[ENTRY_BODY];
+    const Step *steps = cache_steps(block);
+    for (const Step *step = steps; step < steps + block->step_count; step++) {
+        if (host_address < start + step->host_length) {
+            position->step = step;
+            position->at_start = host_address == start;
+            return true;
+        }
+        start += step->host_length;
+        position->booked |= step->kind == STEP_BOOKKEEPING;
+        position->completed += step->guest_length > 0;
+        position->address += step->guest_length;
+    }
+    return false;
+}
+
+// The block's counter stands for all of its instructions or for none.
+static void correct_profile(const Block *block, const Position *position)
+{
+    const Step *steps = cache_steps(block);
+    uint64_t address = block->address, last = address;
+    for (const Step *step = steps; step < steps + block->step_count; step++) {
+        if (!step->guest_length)
+            continue;
+        int correction = (step < position->step) - position->booked;
+        if (correction)
+            profile_add_cost(address, correction);
+        last = address;
+        address += step->guest_length;
+    }
+    if (!position->booked)
+        return;
+    if (block->folded)
+        profile_add_cost(last, -block->folded);
+    Kind kind = decode(last, address).kind;
+    if (kind == KIND_CALL || kind == KIND_CALL_INDIRECT)
+        profile_spot(last)->attributed++;
+}
+
+static void undo_step(Registers *registers, const Position *position)
+{
+    StepKind kind = position->step->kind;
+    if (kind == STEP_SPILLED || kind == STEP_PUSHED_SPILLED)
+        registers->rcx = gate_spill;
+    if (kind == STEP_PUSHED || kind == STEP_PUSHED_SPILLED)
+        registers->rsp += 8;
+    if (kind == STEP_BORROWED) {
+        Shape shape = decode(position->address, position->address + position->step->guest_length);
+        registers->general[shape.borrowable] = gate_spill;
+    }
+}
+
+bool recover_guest_state(Registers *registers, bool faulted)
+{
+    const Block *block = cache_find_by_host(registers->rip);
+    Position position;
+    if (!block || !locate(block, registers->rip, &position))
+        return false;
+    StepKind kind = position.step->kind;
+    bool between = registers->rip == block->entries[ENTRY_BODY] ||
+                   (position.at_start && (kind == STEP_EXACT || kind == STEP_REPEAT));
+    if (!between && (!faulted || kind == STEP_OPAQUE || kind == STEP_BOOKKEEPING))
+        return false;
+    if (!between)
+        undo_step(registers, &position);
+    registers->rip = position.address;
+
+    uint64_t unrun_iterations = kind == STEP_REPEAT ? registers->rcx : 0;
+    gate_totals[0] += block->pending + position.completed -
+                      (position.booked ? block->addition : 0) - unrun_iterations;
+    if (options.profile) {
+        correct_profile(block, &position);
+        if (unrun_iterations)
+            profile_add_cost(position.address, -unrun_iterations);
+    }
+    return true;
+}

@@ -1,0 +1,18 @@
+// The frame that the kernel would put on the guest's stack for a signal handler.
+#pragma once
+
+#include <ucontext.h>
+
+#include "linux/thread.h"
+
+void sigframe_read_registers(const mcontext_t *context, Registers *registers);
+void sigframe_write_registers(mcontext_t *context, const Registers *registers);
+
+// Saves the thread's state and `mask` and enters the handler. Fails if the stack cannot take it.
+bool sigframe_push(Thread *thread, const Signal *signal, const SignalAction *action, uint64_t mask);
+
+// Restores the state from the frame that a handler has returned from, as the handler left it.
+bool sigframe_pop(Thread *thread, uint64_t *mask);
+
+// sigaltstack.
+long sigframe_set_stack(Thread *thread, uint64_t address, uint64_t old_address);

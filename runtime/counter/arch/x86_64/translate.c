@@ -1,0 +1,185 @@
+#include "arch/x86_64/translate.h"
+
+#include "arch/x86_64/entry.h"
+#include "arch/x86_64/translation.h"
+#include "core/watch.h"
+#include "linux/options.h"
+#include "probes/callstack.h"
+
+static Translation current;
+
+// Makes what is pending agree with `block`, which comes next.
+static void settle_for(Translation *translation, const Block *block)
+{
+    if (translation->pending != block->pending)
+        emit_add(block_next_total(translation), translation->pending - block->pending,
+                 freedom_at(translation, block->address));
+    translation->pending = block->pending;
+}
+
+static void create_blocks(Translation *translation)
+{
+    const Run *run = &translation->run;
+    Block *first = cache_block(cache_block_count());
+    for (int i = 0; i < run->count; i++) {
+        if (!run->instructions[i].starts_block)
+            continue;
+        Block *block = translation->blocks[i] = cache_new_block(run->instructions[i].address);
+        block->pending = UNDECIDED;
+        if (!cache_find(block->address))
+            cache_publish(block);
+    }
+    uint64_t end = run->instructions[run->count].address;
+    memory_note_code(first->address, end);
+    if (run->span.stability != CODE_FIXED)
+        watch_run(first, end, run->span.stability);
+    for (Block *block = first; options.profile && block < cache_block(cache_block_count()); block++)
+        profile_adopt_block(block);
+}
+
+static void offer_return_entry(const Translation *translation, const Instruction *call)
+{
+    Block *continuation = cache_find(call[1].address);
+    if (!continuation || call->shares_call || call->target == call[1].address)
+        return;
+    continuation->entries[ENTRY_RETURN] = (uint64_t)cache_cursor;
+    if (translation->run.span.stability == CODE_FIXED)
+        continuation->call_length = cache_cursor - translation->call_start;
+    cache_offer_entries(continuation);
+}
+
+static void emit_run(Translation *translation)
+{
+    const Run *run = &translation->run;
+    const Instruction *end = &run->instructions[run->count];
+    bool falls_off = end[-1].shape.kind < KIND_JUMP && !end[-1].shares_call;
+    Block *after = translation->blocks[run->count] = falls_off ? find_fixed(end->address) : NULL;
+    translation->forward_jump_count = 0;
+    for (const Instruction *first = run->instructions, *last; first < end; first = last + 1) {
+        for (last = first; !last[1].starts_block;)
+            last++;
+        translation->block = translation->blocks[first - run->instructions];
+        if (translation->block->pending == UNDECIDED)
+            translation->block->pending = translation->pending;
+        settle_for(translation, translation->block);
+        block_emit(translation, first, last);
+        if (last->shape.kind == KIND_CALL || last->shape.kind == KIND_CALL_INDIRECT)
+            offer_return_entry(translation, last);
+    }
+    if (after)
+        settle_for(translation, after);
+    if (falls_off)
+        branch_emit_edge(translation, ALWAYS, end->address, after);
+    for (size_t i = 0; i < translation->forward_jump_count; i++)
+        emit_patch(translation->forward_jumps[i].offset,
+                   body_of(translation->forward_jumps[i].target));
+}
+
+// Emits code that goes on at `address`, for arriving in the given way with `pending` instructions.
+static Entry translate(uint64_t address, EntryKind kind, int32_t pending)
+{
+    run_plan(&current.run, address, current.threaded);
+    bool frames = kind == ENTRY_CALL && options.profile && !callstack_is_skipping();
+    int leaf_cost = frames ? run_leaf_length(&current.run) : 0;
+    // Whatever else reaches a leaf may have a frame to close, and so gets a translation of its own.
+    if (leaf_cost && !cache_find(address))
+        translate(address, ENTRY_BODY, 0);
+    if (frames)
+        profile_function(address)->leaf_cost = leaf_cost;
+    current.frameless = leaf_cost;
+    current.pending = pending;
+    Entry entry = entry_emit(&current.run, kind);
+    if (current.run.count)
+        create_blocks(&current);
+    Block *block = cache_find(address);
+    if (block && kind != ENTRY_BODY)
+        block->entries[kind] = (uint64_t)entry.start;
+    if (block && kind == ENTRY_CALL)
+        block->direct_offset = entry.direct - entry.start;
+    if (current.run.count) {
+        emit_run(&current);
+    } else if (block) {
+        settle_for(&current, block);
+        emit_final_jump(ALWAYS, body_of(block));
+    } else {
+        emit_jump(ALWAYS, cache_new_exit(EXIT_RESUME, address, pending));
+    }
+    return entry;
+}
+
+void translate_for_threads(void)
+{
+    if (!current.threaded)
+        cache_flush();
+    current.threaded = true;
+}
+
+Block *translate_block(uint64_t address)
+{
+    Block *block = cache_find(address);
+    if (block)
+        return block;
+    cache_make_room();
+    translate(address, ENTRY_BODY, 0);
+    return cache_find(address);
+}
+
+static Entry find_entry(uint64_t address, EntryKind kind)
+{
+    Block *block = cache_find(address);
+    if (block && block->entries[kind])
+        return (Entry){(const uint8_t *)(uint64_t)block->entries[kind], direct_entry_of(block)};
+    return translate(address, kind, 0);
+}
+
+const void *translate_entry(uint64_t address, EntryKind kind)
+{
+    cache_make_room();
+    const void *entry = find_entry(address, kind).start;
+    const Block *block = cache_find(address);
+    if (block)
+        cache_offer_entries(block);
+    return entry;
+}
+
+// Turns the exit's jump into an addition and a jump, if the flags allow.
+static bool link_in_place(const Exit *exit, const Block *target)
+{
+    static Run surroundings;
+    surroundings.span = memory_code_span(target->address);
+    surroundings.trusted_start = surroundings.span.start;
+    surroundings.trusted_end = surroundings.span.end;
+    if (exit->kind != EXIT_JUMP || target->watch ||
+        !run_flags_are_dead(&surroundings, target->address))
+        return false;
+    uint8_t *cursor = cache_cursor;
+    cache_cursor = (uint8_t *)(uint64_t)exit->patch - 1;
+    emit_add(block_next_total(&current), exit->pending - target->pending, FREE_FLAGS);
+    emit_jump(ALWAYS, body_of(target));
+    cache_cursor = cursor;
+    return true;
+}
+
+const void *translate_link(const Exit *taken)
+{
+    Exit exit = *taken;
+    bool flushed = cache_make_room();
+    const Block *block = cache_find(exit.target);
+    const void *destination;
+    if (exit.kind == EXIT_CALL)
+        destination = find_entry(exit.target, ENTRY_CALL).direct;
+    else if (block && block->pending == exit.pending)
+        destination = body_of(block);
+    else if (block && link_in_place(&exit, block))
+        return (const uint8_t *)(uint64_t)exit.patch - 1;
+    else
+        destination = translate(exit.target, ENTRY_BODY, exit.pending).start;
+
+    block = cache_find(exit.target);
+    if (block && !flushed) {
+        emit_patch((uint8_t *)(uint64_t)exit.patch, destination);
+        if (block->watch)
+            watch_link(block, taken);
+    }
+    return destination;
+}

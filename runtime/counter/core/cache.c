@@ -1,0 +1,210 @@
+#include "core/cache.h"
+
+#include <asm/prctl.h>
+#include <sys/mman.h>
+
+#include "core/output.h"
+#include "core/watch.h"
+#include "linux/memory.h"
+#include "probes/profile.h"
+
+enum {
+    CODE_BYTES = 128 << 20,
+    MAX_EXITS = 3 << 20,
+    MAX_STEPS = 16 << 20,
+    BUCKETS = 1 << 19,
+    HUGE_PAGE_BYTES = 2 << 20,
+    // More than one run takes of any of the above.
+    RUN_MARGIN = 1 << 16,
+};
+
+#define TARGET_NUMBERS_BYTES (8 * GIBIBYTE)
+
+uint64_t cache_jump_entries[CACHE_TARGETS], cache_call_entries[CACHE_TARGETS],
+    cache_return_entries[CACHE_TARGETS];
+uint8_t *cache_cursor;
+
+static struct {
+    _Alignas(HUGE_PAGE_BYTES) uint8_t code[CODE_BYTES];
+    Exit exits[MAX_EXITS];
+} executable;
+
+static _Alignas(HUGE_PAGE_BYTES) Block blocks[CACHE_MAX_BLOCKS]; // the first is unused
+static _Alignas(HUGE_PAGE_BYTES) Step steps[MAX_STEPS];
+static _Alignas(HUGE_PAGE_BYTES) uint32_t buckets[BUCKETS];
+static size_t block_count = 1, step_count, exit_count;
+static const uint8_t *step_start;
+
+static uint16_t *target_numbers;
+static size_t target_count = 1;
+
+void cache_init(void)
+{
+    if (KERNEL(mprotect, &executable, sizeof executable, PROT_READ | PROT_WRITE | PROT_EXEC) < 0)
+        refuse("this system forbids memory that is both writable and executable");
+    cache_cursor = executable.code;
+    // These fill densely, so huge pages spare most of their faults.
+    KERNEL(madvise, &executable, sizeof executable, MADV_HUGEPAGE);
+    KERNEL(madvise, blocks, sizeof blocks, MADV_HUGEPAGE);
+    KERNEL(madvise, steps, sizeof steps, MADV_HUGEPAGE);
+    KERNEL(madvise, buckets, sizeof buckets, MADV_HUGEPAGE);
+    target_numbers = host_reserve(TARGET_NUMBERS_BYTES, PAGE_BYTES);
+    KERNEL(madvise, target_numbers, TARGET_NUMBERS_BYTES, MADV_NOHUGEPAGE);
+    KERNEL(arch_prctl, ARCH_SET_GS, target_numbers);
+    cache_jump_entries[0] = (uint64_t)gate_missed_jump;
+    cache_call_entries[0] = (uint64_t)gate_missed_call;
+    cache_return_entries[0] = (uint64_t)gate_missed_return;
+}
+
+void cache_flush(void)
+{
+    profile_retire_blocks();
+    watch_forget_runs();
+    memory_forget_code();
+    cache_withdraw_all_entries();
+    memset(buckets, 0, sizeof buckets);
+    cache_cursor = executable.code;
+    block_count = 1;
+    step_count = exit_count = 0;
+}
+
+bool cache_make_room(void)
+{
+    if (cache_cursor + RUN_MARGIN < executable.code + CODE_BYTES &&
+        block_count + RUN_MARGIN < CACHE_MAX_BLOCKS && step_count + RUN_MARGIN < MAX_STEPS &&
+        exit_count + RUN_MARGIN < MAX_EXITS && watch_has_room())
+        return false;
+    cache_flush();
+    return true;
+}
+
+// Neighbouring code shares cache lines here.
+static uint32_t *bucket_of(uint64_t address)
+{
+    return &buckets[((address >> 3) + (address >> 21) * 40503) % BUCKETS];
+}
+
+Block *cache_find(uint64_t address)
+{
+    for (uint32_t index = *bucket_of(address); index; index = blocks[index].next_in_bucket)
+        if (blocks[index].address == address)
+            return &blocks[index];
+    return NULL;
+}
+
+Block *cache_find_by_host(uint64_t host_address)
+{
+    size_t low = 0, high = block_count;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        if (blocks[middle].entries[ENTRY_BODY] <= host_address)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low && host_address < (uint64_t)cache_cursor ? &blocks[low] : NULL;
+}
+
+Block *cache_new_block(uint64_t address)
+{
+    blocks[block_count] = (Block){.address = address};
+    return &blocks[block_count++];
+}
+
+void cache_publish(Block *block)
+{
+    uint32_t *bucket = bucket_of(block->address);
+    block->next_in_bucket = *bucket;
+    *bucket = block - blocks;
+}
+
+void cache_withdraw(Block *block)
+{
+    uint32_t *link = bucket_of(block->address);
+    while (*link && &blocks[*link] != block)
+        link = &blocks[*link].next_in_bucket;
+    if (!*link)
+        return;
+    *link = block->next_in_bucket;
+    if (block->entries[ENTRY_JUMP] || block->entries[ENTRY_CALL] || block->entries[ENTRY_RETURN])
+        target_numbers[(uint32_t)block->address] = 0;
+}
+
+size_t cache_block_count(void)
+{
+    return block_count;
+}
+
+Block *cache_block(size_t index)
+{
+    return &blocks[index];
+}
+
+size_t cache_block_index(const Block *block)
+{
+    return block - blocks;
+}
+
+void cache_begin_block(Block *block)
+{
+    block->entries[ENTRY_BODY] = (uint64_t)cache_cursor;
+    block->first_step = step_count;
+    step_start = cache_cursor;
+}
+
+void cache_end_step(Block *block, StepKind kind, unsigned guest_length)
+{
+    steps[step_count++] = (Step){cache_cursor - step_start, guest_length, kind};
+    block->step_count++;
+    step_start = cache_cursor;
+}
+
+const Step *cache_steps(const Block *block)
+{
+    return &steps[block->first_step];
+}
+
+Exit *cache_new_exit(unsigned kind, uint64_t target, int32_t pending)
+{
+    Exit *exit = &executable.exits[exit_count++];
+    *exit = (Exit){.kind = kind, .pending = pending, .target = target};
+    // movl $exit, gate_exit(%rip); jmp gate_leave
+    uint8_t *stub = exit->stub;
+    stub[0] = 0xc7;
+    stub[1] = 0x05;
+    store_int32(stub + 2, (uint64_t)&gate_exit - (uint64_t)(stub + 10));
+    store_int32(stub + 6, (uint64_t)exit);
+    stub[10] = 0xe9;
+    store_int32(stub + 11, (uint64_t)gate_leave - (uint64_t)(stub + 15));
+    return exit;
+}
+
+const uint64_t *cache_new_constant(uint64_t value)
+{
+    return &cache_new_exit(EXIT_RESUME, value, 0)->target;
+}
+
+void cache_offer_entries(const Block *block)
+{
+    // Two pieces of code a multiple of 4 GiB apart would share a number, so they always miss.
+    if (memory_has_code_alias(block->address))
+        return;
+    if (target_count == CACHE_TARGETS)
+        cache_withdraw_all_entries();
+    // Writing before reading spares a fresh page its second fault.
+    uint16_t *slot = &target_numbers[(uint32_t)block->address];
+    size_t number = __atomic_exchange_n(slot, 0, __ATOMIC_RELAXED);
+    if (!number)
+        number = target_count++;
+    *slot = number;
+    const uint32_t *entries = block->entries;
+    cache_jump_entries[number] = entries[ENTRY_JUMP] ?: cache_jump_entries[0];
+    cache_call_entries[number] = entries[ENTRY_CALL] ?: cache_call_entries[0];
+    cache_return_entries[number] = entries[ENTRY_RETURN] ?: cache_return_entries[0];
+}
+
+void cache_withdraw_all_entries(void)
+{
+    host_wipe(target_numbers, TARGET_NUMBERS_BYTES);
+    target_count = 1;
+}

@@ -1,0 +1,113 @@
+// The translated code, and the ways of finding it by guest address or by host address.
+//
+// Instructions are not added to the total block by block. Each block is entered with a number of
+// them `pending`, fixed when it is translated, and an edge needs an addition only where the two
+// sides disagree: about once for each loop iteration, call, return and join.
+#pragma once
+
+#include "arch/x86_64/gate.h"
+
+// A piece of a block's host code, and how to get the guest's state when stopped inside it.
+typedef enum {
+    STEP_EXACT,          // the registers are the guest's
+    STEP_OPAQUE,         // cannot fault, and is no place to stop
+    STEP_BOOKKEEPING,    // opaque; makes the block's addition and bumps its counter
+    STEP_REPEAT,         // exact, with the iterations in rcx counted in advance
+    STEP_SPILLED,        // rcx is in gate_spill
+    STEP_BORROWED,       // the instruction's borrowable register is in gate_spill
+    STEP_PUSHED,         // a return address has been pushed
+    STEP_PUSHED_SPILLED, // both
+} StepKind;
+
+typedef struct {
+    uint8_t host_length;
+    uint8_t guest_length : 5; // on the last step of each instruction; otherwise 0
+    uint8_t kind : 3;
+} Step;
+
+// The ways into a block. All but the first have nothing pending.
+typedef enum {
+    ENTRY_BODY,
+    ENTRY_JUMP,   // by an indirect jump, with rcx in gate_spill
+    ENTRY_CALL,   // by an indirect call, likewise, and with a host return address to drop
+    ENTRY_RETURN, // by a return; where possible, the address after the host's call
+    ENTRY_KINDS,
+} EntryKind;
+
+// Host addresses fit 32 bits.
+typedef struct {
+    uint64_t address;
+    uint32_t entries[ENTRY_KINDS]; // 0 until needed, but for the body
+    int32_t pending;
+    int32_t addition; // what its bookkeeping adds to the total
+    uint32_t first_step;
+    uint32_t next_in_bucket;
+    uint32_t watch : 24;      // its WatchedRun, if its code may change
+    uint32_t call_length : 8; // of the host call that ends at ENTRY_RETURN, if others may use it
+    uint16_t step_count;
+    uint8_t direct_offset; // how far into ENTRY_CALL a direct call enters, with rcx intact
+    uint8_t folded : 2;    // instructions of a PLT stub that run as part of its last one
+    bool skipped : 1;
+} Block;
+
+typedef enum {
+    EXIT_BRANCH,  // to be linked; `patch` is an offset in a conditional jump
+    EXIT_JUMP,    // the same in a jump, which has room after it for an addition
+    EXIT_CALL,    // the same in a call
+    EXIT_MISSED,  // an indirect branch whose target has no entry; `pending` is the EntryKind
+    EXIT_RESUME,  // to go on at `target`, whatever is there
+    EXIT_FAULT,   // the instruction at `target` has raised the thread's fault
+    EXIT_QUANTUM, // the thread has had its turn
+    EXIT_CHANGED, // the block at `target` no longer matches its source
+    EXIT_EMULATE, // plus the Kind of the instruction that ends at `target`; `patch` is its length
+} ExitKind;
+
+typedef struct {
+    uint8_t stub[15];
+    uint8_t kind;
+    int32_t pending;
+    uint32_t patch;
+    uint64_t target;
+} Exit;
+
+enum { CACHE_MAX_BLOCKS = 1 << 21, CACHE_TARGETS = 1 << 16 };
+
+// An indirect branch reads a 16-bit number at gs:[2 * the target's low 32 bits], and goes where one
+// of these says. That needs no comparison, so it leaves the flags alone. Number 0 misses.
+extern uint64_t cache_jump_entries[CACHE_TARGETS], cache_call_entries[CACHE_TARGETS],
+    cache_return_entries[CACHE_TARGETS];
+
+// Where the next host code goes.
+extern uint8_t *cache_cursor;
+
+void cache_init(void);
+
+// Forgets all translations. No thread keeps a host address while it is in the engine.
+void cache_flush(void);
+
+// Flushes, and says so, if another run might not fit.
+bool cache_make_room(void);
+
+Block *cache_find(uint64_t address);
+Block *cache_find_by_host(uint64_t host_address);
+
+// Blocks are made in the order of their code. A block can be found once it is published.
+Block *cache_new_block(uint64_t address);
+void cache_publish(Block *block);
+void cache_withdraw(Block *block);
+
+size_t cache_block_count(void);
+Block *cache_block(size_t index);
+size_t cache_block_index(const Block *block);
+
+// Ends a step of `block`, the latest to be begun, at the cursor.
+void cache_begin_block(Block *block);
+void cache_end_step(Block *block, StepKind kind, unsigned guest_length);
+const Step *cache_steps(const Block *block);
+
+Exit *cache_new_exit(unsigned kind, uint64_t target, int32_t pending);
+const uint64_t *cache_new_constant(uint64_t value);
+
+// Lets indirect branches reach the block's present entries without a miss.
+void cache_offer_entries(const Block *block);
+void cache_withdraw_all_entries(void);

@@ -1,0 +1,130 @@
+#include "core/host.h"
+
+#include <asm/hwcap2.h>
+#include <asm/prctl.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+#include "arch/x86_64/cpu.h"
+#include "core/output.h"
+
+static uint64_t engine_fs;
+static bool has_fs_instructions;
+static uint64_t reserved_end = LAYOUT_RESERVE;
+
+static uint64_t fs_get(void)
+{
+    uint64_t base = 0;
+    if (has_fs_instructions)
+        __asm__ volatile("rdfsbase %0" : "=r"(base));
+    else
+        KERNEL(arch_prctl, ARCH_GET_FS, &base);
+    return base;
+}
+
+static void fs_set(uint64_t base)
+{
+    if (has_fs_instructions)
+        __asm__ volatile("wrfsbase %0" : : "r"(base) : "memory");
+    else
+        KERNEL(arch_prctl, ARCH_SET_FS, base);
+}
+
+void host_init(void)
+{
+    has_fs_instructions = getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
+    engine_fs = fs_get();
+}
+
+void host_call_library(void (*function)(void *), void *argument)
+{
+    static VectorState vectors;
+    uint64_t guest_fs = fs_get();
+    cpu_save_vectors(&vectors);
+    fs_set(engine_fs);
+    function(argument);
+    fs_set(guest_fs);
+    cpu_load_vectors(&vectors);
+}
+
+void *host_reserve(size_t size, size_t alignment)
+{
+    uint64_t start = page_ceiling((reserved_end + alignment - 1) & -alignment);
+    if (KERNEL(mmap, start, size, PROT_READ | PROT_WRITE,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0) < 0)
+        refuse("its address space is limited (ulimit -v, or overcommit is off)");
+    reserved_end = start + size;
+    return (void *)start;
+}
+
+void host_wipe(void *memory, size_t size)
+{
+    uint64_t start = (uint64_t)memory, end = start + size;
+    uint64_t first = page_ceiling(start), last = page_floor(end);
+    if (first >= last || KERNEL(madvise, first, last - first, MADV_DONTNEED) < 0) {
+        memset(memory, 0, size);
+        return;
+    }
+    memset(memory, 0, first - start);
+    memset((void *)last, 0, end - last);
+}
+
+void text_set(Text *text, const char *string)
+{
+    text->length = 0;
+    text_append(text, string);
+}
+
+void text_append(Text *text, const char *string)
+{
+    while (*string && text->length < sizeof text->bytes - 1)
+        text->bytes[text->length++] = *string++;
+    text->bytes[text->length] = '\0';
+}
+
+void text_append_number(Text *text, uint64_t number, unsigned base)
+{
+    char digits[24] = {0};
+    char *first = digits + sizeof digits - 1;
+    do
+        *--first = "0123456789abcdef"[number % base];
+    while (number /= base);
+    text_append(text, first);
+}
+
+bool text_set_descriptor_path(Text *text, long descriptor)
+{
+    Text link;
+    text_set(&link, "/proc/self/fd/");
+    text_append_number(&link, descriptor, 10);
+    long length = KERNEL(readlink, link.bytes, text->bytes, PATH_MAX);
+    text->length = MAXIMUM(length, 0);
+    text->bytes[text->length] = '\0';
+    return length > 0;
+}
+
+uint64_t text_read_number(const char **text, unsigned base)
+{
+    for (uint64_t number = 0;; ++*text) {
+        char letter = **text;
+        unsigned digit = letter >= 'a' ? letter - 'a' + 10 : letter <= '9' ? letter - '0' : -1;
+        if (digit >= base)
+            return number;
+        number = number * base + digit;
+    }
+}
+
+bool text_starts_with(const char *text, const char *prefix)
+{
+    while (*prefix && *prefix == *text)
+        prefix++, text++;
+    return !*prefix;
+}
+
+const char *text_file_name(const char *path)
+{
+    const char *name = path + strlen(path);
+    while (name > path && name[-1] != '/')
+        name--;
+    return name;
+}

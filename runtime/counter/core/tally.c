@@ -1,0 +1,200 @@
+#include "core/tally.h"
+
+#include "arch/x86_64/cpu.h"
+#include "core/cache.h"
+#include "core/output.h"
+#include "linux/memory.h"
+#include "probes/callstack.h"
+#include "probes/modules.h"
+#include "probes/profile.h"
+
+enum {
+    REQUEST_RUNNING_ON_VALGRIND = 0x1001,
+    REQUEST_DUMP = 0x43540000,
+    REQUEST_ZERO,
+    REQUEST_TOGGLE_COLLECT,
+    REQUEST_DUMP_AT,
+    REQUEST_START,
+    REQUEST_STOP,
+    REQUEST_SKIP_OBJECT,
+};
+
+uint64_t tally_base;
+
+static bool instrumenting, collecting, has_own_parts;
+static uint64_t settled_at; // tally_executed()
+static uint64_t in_part;    // up to then
+static uint64_t in_past_parts;
+static uint64_t epoch;
+static uint32_t part_disturbances;
+
+void tally_publish(void)
+{
+    uint64_t executed = tally_executed();
+    if (instrumenting && collecting)
+        in_part += executed - settled_at;
+    settled_at = executed;
+    output_header()->instructions = in_past_parts + in_part;
+}
+
+// Keeps what has run since the last time, if it was being counted, or else drops it.
+static void settle(void)
+{
+    bool counting = instrumenting && collecting;
+    tally_publish();
+    uint32_t disturbances = output_take_disturbances();
+    if (counting)
+        part_disturbances |= disturbances;
+}
+
+static void set_state(bool instruments, bool collects)
+{
+    if ((instruments && collects) != (instrumenting && collecting)) {
+        settle();
+        if (options.profile)
+            profile_settle();
+    }
+    instrumenting = instruments;
+    collecting = collects;
+    profile_set_keeping(instruments && collects);
+}
+
+static void begin_part(void)
+{
+    in_part = part_disturbances = 0;
+    epoch++;
+    tally_publish();
+}
+
+static void discard_part(void)
+{
+    settle();
+    if (options.profile)
+        profile_discard();
+    output_discard();
+    begin_part();
+}
+
+static void write_part(RecordPartKind kind, const char *name)
+{
+    settle();
+    if (options.profile)
+        profile_write();
+    RecordPart part = {in_part, epoch, kind, part_disturbances};
+    output_write_with_text(RECORD_PART, &part, sizeof part, name);
+    output_commit();
+    modules_commit();
+    in_past_parts += in_part;
+    begin_part();
+}
+
+void tally_begin(const Inheritance *start)
+{
+    output_create();
+    modules_begin_record();
+    in_past_parts = 0;
+    has_own_parts = false;
+    discard_part();
+    set_state(start->instrumenting, start->collecting);
+    output_header()->region_owner = start->region_owner;
+    output_header()->region_epoch = start->region_epoch;
+}
+
+void tally_bequeath(Inheritance *inheritance)
+{
+    const RecordHeader *header = output_header();
+    inheritance->instrumenting = instrumenting;
+    inheritance->collecting = collecting;
+    bool owns = has_own_parts && instrumenting && collecting;
+    inheritance->region_owner = owns ? header->id : header->region_owner;
+    inheritance->region_epoch = owns ? epoch : header->region_epoch;
+}
+
+void tally_finish(void)
+{
+    write_part(RECORD_PART_LAST, "");
+    if (output_header()->state == RECORD_UNFINISHED)
+        output_header()->state = RECORD_FINISHED;
+}
+
+void tally_reopen(void)
+{
+    if (output_header()->state == RECORD_FINISHED)
+        output_header()->state = RECORD_UNFINISHED;
+}
+
+void tally_gather_totals(void)
+{
+    for (size_t i = 1; i < GATE_TOTALS; i++) {
+        gate_totals[0] += gate_totals[i];
+        gate_totals[i] = 0;
+    }
+}
+
+void tally_start_quantum(uint32_t instructions)
+{
+    tally_gather_totals();
+    uint64_t executed = tally_executed();
+    gate_totals[0] = 4 * GIBIBYTE - instructions;
+    tally_base = executed - gate_totals[0];
+}
+
+bool tally_is_collecting(void)
+{
+    return collecting;
+}
+
+void tally_set_collecting(bool collects)
+{
+    set_state(instrumenting, collects);
+}
+
+static const char *guest_string(uint64_t address)
+{
+    return memory_string_length(address) < 0 ? "" : (const char *)address;
+}
+
+static void skip_object(const char *path)
+{
+    if (!modules_is_new_skip(path))
+        return;
+    cache_flush();
+    modules_skip_path(path);
+    if (options.profile)
+        callstack_start_skipping();
+}
+
+void tally_answer_request(Registers *registers)
+{
+    uint64_t words[2] = {0};
+    memory_read(words, registers->rax, sizeof words);
+    switch (words[0]) {
+    case REQUEST_RUNNING_ON_VALGRIND:
+        registers->rdx = 1;
+        return;
+    case REQUEST_SKIP_OBJECT:
+        skip_object(guest_string(words[1]));
+        return;
+    case REQUEST_DUMP:
+        write_part(RECORD_PART_UNNAMED, "");
+        break;
+    case REQUEST_DUMP_AT:
+        write_part(RECORD_PART_NAMED, guest_string(words[1]));
+        break;
+    case REQUEST_ZERO:
+        discard_part();
+        break;
+    case REQUEST_TOGGLE_COLLECT:
+        set_state(instrumenting, !collecting);
+        break;
+    case REQUEST_START:
+    case REQUEST_STOP:
+        set_state(words[0] == REQUEST_START, collecting);
+        break;
+    default: // rdx already holds the answer for when nobody is listening
+        return;
+    }
+    has_own_parts = true;
+    output_header()->region_owner = (RecordId){0};
+    registers->rdx = 0;
+}

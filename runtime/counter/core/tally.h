@@ -1,0 +1,41 @@
+// The running count, and Callgrind's client requests, which divide it into parts.
+#pragma once
+
+#include "arch/x86_64/gate.h"
+#include "linux/options.h"
+
+// gate_totals count on from this.
+extern uint64_t tally_base;
+
+// Everything this process has run, whether counted or not.
+static inline uint64_t tally_executed(void)
+{
+    uint64_t executed = tally_base;
+    for (size_t i = 0; i < GATE_TOTALS; i++)
+        executed += gate_totals[i];
+    return executed;
+}
+
+// Starts this process's record, at start-up or in a forked child.
+void tally_begin(const Inheritance *start);
+void tally_bequeath(Inheritance *inheritance);
+
+// Brings the record's header up to date.
+void tally_publish(void);
+
+// Writes the last part. If exec then fails, counting goes on after tally_reopen().
+void tally_finish(void);
+void tally_reopen(void);
+
+// Moves everything to the first total, by which a thread's turn ends.
+void tally_gather_totals(void);
+
+// Makes the first total outgrow 32 bits after this many more instructions. The call stack
+// must be parked, since its frames go by that total.
+void tally_start_quantum(uint32_t instructions);
+
+// Each thread has its own state of TOGGLE_COLLECT; these are the running thread's.
+bool tally_is_collecting(void);
+void tally_set_collecting(bool collects);
+
+void tally_answer_request(Registers *registers);

@@ -1,6 +1,0 @@
-// execve and execveat, which start the engine again with the new program as its guest.
-#pragma once
-
-#include "thread.h"
-
-long exec_syscall(Thread *thread, const Syscall *call);

@@ -1,0 +1,36 @@
+// The guest's time: a nanosecond for each instruction, plus the time it has waited.
+#pragma once
+
+#include <time.h>
+
+#include "linux/options.h"
+#include "linux/thread.h"
+
+#define SECOND_NS UINT64_C(1000000000)
+#define CLOCK_NEVER UINT64_MAX
+#define CLOCK_START_NS (100000 * SECOND_NS)
+enum { CLOCK_TICKS_PER_SECOND = 100 };
+
+// On the monotonic clock, as are all deadlines.
+uint64_t clock_now(void);
+void clock_advance_to(uint64_t deadline);
+uint64_t clock_deadline_after(uint64_t duration_ns);
+uint64_t clock_time_left(uint64_t deadline);
+
+// A wait for the outside world passes in whole tenths of a second, so a short one leaves no trace.
+uint64_t clock_real_now(void);
+void clock_note_outside_wait(uint64_t real_start);
+
+// Timers run in real time. This makes sure that one which has expired does not look early.
+void clock_catch_up_with_timers(void);
+
+// `address` holds a timespec. These return 0 or a negated errno; a null address means never.
+long clock_read_timeout(uint64_t address, uint64_t *deadline);
+long clock_read_deadline(uint64_t address, clockid_t clock, uint64_t *deadline);
+struct timespec clock_timespec(uint64_t ns);
+
+// The system calls that tell the time or set a timer.
+long clock_syscall(Thread *thread, Syscall *call);
+
+// For a call whose argument `index` points to a deadline on `clock`.
+long clock_forward_with_deadline(Thread *thread, Syscall *call, int index, clockid_t clock);

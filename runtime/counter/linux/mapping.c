@@ -1,0 +1,236 @@
+#include "linux/mapping.h"
+
+#include <elf.h>
+#include <sys/mman.h>
+#include <sys/shm.h>
+
+#include "core/output.h"
+#include "linux/memory.h"
+#include "probes/modules.h"
+
+enum { LOWEST_ADDRESS = 0x10000, ACCESS = PROT_READ | PROT_WRITE | PROT_EXEC };
+
+#define STACK_RESERVE (2 * GIBIBYTE)
+
+static uint64_t heap_end = LAYOUT_HEAP;
+
+static bool is_valid(uint64_t address, uint64_t size)
+{
+    return address % PAGE_BYTES == 0 && size && size < LAYOUT_END && address < LAYOUT_END - size;
+}
+
+static bool belongs_to_engine(uint64_t start, uint64_t end)
+{
+    return (start < LAYOUT_ENGINE_END && end > LAYOUT_ENGINE) ||
+           (start < LAYOUT_RESERVE_END && end > LAYOUT_RESERVE) || end > LAYOUT_HOST;
+}
+
+// Readies a range for being replaced or changed.
+static void claim(uint64_t start, uint64_t size)
+{
+    if (belongs_to_engine(start, start + size))
+        refuse_at("it needs memory where the engine is", start);
+    memory_release_code(start, start + size);
+}
+
+// The translator reads what the guest runs.
+static int readable(int protection)
+{
+    return protection & PROT_EXEC ? protection | PROT_READ : protection;
+}
+
+uint64_t mapping_choose_address(uint64_t hint, uint64_t size, bool near)
+{
+    hint = page_floor(hint);
+    if (hint >= LOWEST_ADDRESS && is_valid(hint, size) && !belongs_to_engine(hint, hint + size) &&
+        memory_is_free(hint, hint + size))
+        return hint;
+    uint64_t address = near ? memory_find_near_gap(size) : 0;
+    return address ?: memory_find_far_gap(size);
+}
+
+static bool is_elf(int descriptor)
+{
+    char magic[SELFMAG];
+    return KERNEL(pread64, descriptor, magic, sizeof magic, 0) == sizeof magic &&
+           memcmp(magic, ELFMAG, sizeof magic) == 0;
+}
+
+static uint64_t place(uint64_t hint, uint64_t size, int protection, int flags, int descriptor)
+{
+    if (flags & MAP_32BIT)
+        return memory_find_near_gap(size);
+    if (flags & MAP_HUGETLB) {
+        uint64_t gap = mapping_choose_address(0, size + 2 * GIBIBYTE, false);
+        return (gap + GIBIBYTE - 1) & -GIBIBYTE;
+    }
+    bool near = protection & PROT_EXEC || (!(flags & MAP_ANONYMOUS) && is_elf(descriptor));
+    return mapping_choose_address(hint, size, near);
+}
+
+long mapping_map(uint64_t address, uint64_t size, int protection, int flags, int descriptor,
+                 uint64_t offset)
+{
+    if (size >= LAYOUT_END)
+        return -ENOMEM;
+    size = page_ceiling(size);
+    if (!(flags & (MAP_FIXED | MAP_FIXED_NOREPLACE))) {
+        address = place(address, size, protection, flags, descriptor);
+        if (!address)
+            return -ENOMEM;
+        flags |= MAP_FIXED;
+    } else if (!is_valid(address, size)) {
+        return address % PAGE_BYTES || !size ? -EINVAL : -ENOMEM;
+    } else if (!(flags & MAP_FIXED_NOREPLACE)) {
+        claim(address, size);
+    } else if (belongs_to_engine(address, address + size)) {
+        return -EEXIST;
+    }
+    protection = readable(protection);
+    long result = KERNEL(mmap, address, size, protection, flags, descriptor, offset);
+    if (result < 0)
+        return result;
+
+    bool file = !(flags & MAP_ANONYMOUS), shared = (flags & MAP_TYPE) != MAP_PRIVATE;
+    memory_add((Region){address, address + size, protection & ACCESS,
+                        (file ? REGION_FILE : 0) | (shared ? REGION_SHARED : 0) |
+                            (flags & MAP_STACK ? REGION_ONE_STACK : 0)});
+    modules_unmap(address, address + size);
+    if (file && protection & PROT_EXEC)
+        modules_map(address, address + size, descriptor, offset);
+    return result;
+}
+
+long mapping_unmap(uint64_t address, uint64_t size)
+{
+    size = page_ceiling(size);
+    if (!is_valid(address, size))
+        return -EINVAL;
+    if (memory_is_free(address, address + size))
+        return 0;
+    claim(address, size);
+    long result = KERNEL(munmap, address, size);
+    if (result == 0) {
+        memory_remove(address, address + size);
+        modules_unmap(address, address + size);
+    }
+    return result;
+}
+
+long mapping_protect(uint64_t address, uint64_t size, int protection)
+{
+    size = page_ceiling(size);
+    if (!is_valid(address, size))
+        return KERNEL(mprotect, address, size, protection);
+    const Region *region = memory_find(address);
+    if (!region)
+        return -ENOMEM;
+    protection = readable(protection);
+    if (region->protection == protection && address + size <= region->end)
+        return 0;
+    uint64_t start = protection & PROT_GROWSDOWN ? region->start : address, end = address + size;
+    claim(start, end - start);
+    long result = KERNEL(mprotect, address, size, protection);
+    if (result == 0)
+        memory_protect(start, end, protection & ACCESS);
+    return result;
+}
+
+long mapping_remap(uint64_t address, uint64_t size, uint64_t new_size, int flags,
+                   uint64_t new_address)
+{
+    size = page_ceiling(size);
+    new_size = page_ceiling(new_size);
+    if (!is_valid(address, new_size) || size >= LAYOUT_END)
+        return -EINVAL;
+    if (!memory_find(address))
+        return -EFAULT;
+    claim(address, size);
+    Region region = *memory_find(address);
+    bool stays = new_size <= size || (memory_is_free(address + size, address + new_size) &&
+                                      !belongs_to_engine(address, address + new_size));
+    if (flags & MREMAP_FIXED) {
+        claim(new_address, new_size);
+    } else if (stays && !(flags & MREMAP_DONTUNMAP)) {
+        flags &= ~MREMAP_MAYMOVE;
+    } else {
+        new_address = mapping_choose_address(0, new_size, false);
+        if (!(flags & MREMAP_MAYMOVE) || !new_address)
+            return -ENOMEM;
+        flags |= MREMAP_FIXED;
+    }
+    long result = KERNEL(mremap, address, size, new_size, flags, new_address);
+    if (result < 0)
+        return result;
+    if (!(flags & MREMAP_DONTUNMAP))
+        memory_remove(address, address + size);
+    modules_unmap(address, address + size);
+    region.start = result;
+    region.end = result + new_size;
+    memory_add(region);
+    return result;
+}
+
+long mapping_advise(uint64_t address, uint64_t size, int advice)
+{
+    if (advice == MADV_DONTNEED || advice == MADV_FREE || advice == MADV_REMOVE)
+        memory_release_code(address, address + page_ceiling(size));
+    return KERNEL(madvise, address, size, advice);
+}
+
+long mapping_set_break(uint64_t address)
+{
+    uint64_t mapped = page_ceiling(heap_end), wanted = page_ceiling(address);
+    if (address < LAYOUT_HEAP || address >= LAYOUT_MAPPINGS)
+        return heap_end;
+    if (wanted > mapped &&
+        mapping_map(mapped, wanted - mapped, PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) < 0)
+        return heap_end;
+    if (wanted < mapped)
+        mapping_unmap(wanted, mapped - wanted);
+    return heap_end = address;
+}
+
+long mapping_attach(int segment, uint64_t address, int flags)
+{
+    struct shmid_ds status = {0};
+    long result = KERNEL(shmctl, segment, IPC_STAT, &status);
+    if (result < 0)
+        return result;
+    uint64_t size = page_ceiling(status.shm_segsz);
+    if (address)
+        claim(page_floor(address), size);
+    result = KERNEL(shmat, segment, address ?: mapping_choose_address(0, size, false), flags);
+    if (result < 0)
+        return result;
+    int protection =
+        PROT_READ | (flags & SHM_RDONLY ? 0 : PROT_WRITE) | (flags & SHM_EXEC ? PROT_EXEC : 0);
+    memory_add((Region){result, result + size, protection, REGION_SHARED});
+    output_disturb(RECORD_MOVED_BY_PROCESSES);
+    return result;
+}
+
+long mapping_detach(uint64_t address)
+{
+    const Region *region = memory_find(address);
+    uint64_t limit = region ? region->end : address, end = address;
+    memory_release_code(address, limit);
+    long result = KERNEL(shmdt, address);
+    // The segment may have been merged with a neighbour, so see how much is gone.
+    while (end < limit && KERNEL(msync, end, PAGE_BYTES, MS_ASYNC) == -ENOMEM)
+        end += PAGE_BYTES;
+    memory_remove(address, end);
+    return result;
+}
+
+// The kernel grows it, so that the limit on its size works as usual.
+void mapping_create_stack(uint64_t size, bool executable)
+{
+    int protection = PROT_READ | PROT_WRITE | (executable ? PROT_EXEC : 0);
+    if (KERNEL(mmap, LAYOUT_STACK_END - size, size, protection,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_GROWSDOWN | MAP_FIXED_NOREPLACE, -1, 0) < 0)
+        refuse("its stack cannot be mapped");
+    memory_add(
+        (Region){LAYOUT_STACK_END - STACK_RESERVE, LAYOUT_STACK_END, protection, REGION_STACK});
+}

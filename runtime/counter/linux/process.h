@@ -1,0 +1,17 @@
+// The start of a child process and the end of this one.
+#pragma once
+
+#include "linux/options.h"
+#include "linux/thread.h"
+
+// fork, vfork and clone.
+long process_clone(Thread *thread, Syscall *call);
+
+void process_note_child(void);
+bool process_has_children(void);
+
+// What a child, or the next program, starts from.
+Inheritance process_bequeath(const Thread *thread);
+
+_Noreturn void process_exit(const Thread *thread, int status);
+_Noreturn void process_die(const Thread *thread, int signal_number);

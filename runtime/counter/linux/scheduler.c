@@ -1,0 +1,264 @@
+#include "linux/scheduler.h"
+
+#include <linux/futex.h>
+
+#include "core/output.h"
+#include "core/tally.h"
+#include "linux/clock.h"
+#include "linux/options.h"
+#include "linux/syscall.h"
+#include "probes/callstack.h"
+
+enum { QUANTUM_INSTRUCTIONS = 1000000 };
+
+static Thread *latest; // to have run
+static uint64_t turn_started_at;
+
+// Threads that do not have the turn touch only these.
+static uint32_t arrivals; // how often one has come back from the kernel or has had a signal
+static bool turn_is_free; // because all are in the kernel
+static Thread *idler;     // has the turn, and waits in the kernel on behalf of all
+
+#define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_SEQ_CST)
+#define EXCHANGE(variable, value) __atomic_exchange_n(&(variable), value, __ATOMIC_SEQ_CST)
+
+void scheduler_add(Thread *parent, Thread *child)
+{
+    Thread *last = parent;
+    while (last->next != parent)
+        last = last->next;
+    child->next = parent;
+    last->next = child;
+}
+
+void scheduler_remove(Thread *thread)
+{
+    Thread *previous = thread;
+    while (previous->next != thread)
+        previous = previous->next;
+    previous->next = thread->next;
+}
+
+uint64_t scheduler_executed_by(const Thread *running)
+{
+    return running->executed + tally_executed() - turn_started_at;
+}
+
+static void start_turn(Thread *thread)
+{
+    if (latest) {
+        latest->executed = scheduler_executed_by(latest);
+        latest->collecting = tally_is_collecting();
+        latest->calls = options.profile ? callstack_park() : NULL;
+    }
+    tally_start_quantum(QUANTUM_INSTRUCTIONS);
+    latest = thread;
+    turn_started_at = tally_executed();
+    tally_set_collecting(thread->collecting);
+    callstack_resume(thread->calls);
+    thread->calls = NULL;
+}
+
+static void announce_arrival(void)
+{
+    __atomic_add_fetch(&arrivals, 1, __ATOMIC_SEQ_CST);
+    const Thread *asleep = EXCHANGE(idler, NULL);
+    if (asleep)
+        KERNEL(tgkill, asleep->pid, asleep->tid, SIGTRAP);
+}
+
+static void hand_turn_to(Thread *thread)
+{
+    __atomic_store_n(&thread->turn, true, __ATOMIC_SEQ_CST);
+    KERNEL(futex, &thread->turn, FUTEX_WAKE_PRIVATE, 1);
+}
+
+static void await_turn(Thread *thread)
+{
+    static const uint32_t NO_INTERRUPTS = 0;
+    const volatile uint32_t *interrupts = &thread->interrupts;
+    const Syscall sleep = {SYS_futex, {(uint64_t)&thread->turn, FUTEX_WAIT_PRIVATE, false}};
+    while (!EXCHANGE(thread->turn, false)) {
+        if (*interrupts) {
+            announce_arrival();
+            interrupts = &NO_INTERRUPTS;
+        }
+        gate_syscall(interrupts, &sleep);
+    }
+}
+
+static bool can_run(Thread *thread)
+{
+    if (thread->state != THREAD_WAITING)
+        return thread->state == THREAD_RUNNABLE;
+    const Wait *wait = &thread->wait;
+    if (wait->descriptor_count && KERNEL(poll, wait->descriptors, wait->descriptor_count, 0) > 0)
+        thread->wake_reason = WAKE_READY;
+    else if (thread->signalled)
+        thread->wake_reason = WAKE_SIGNAL;
+    else if (wait->deadline <= clock_now())
+        thread->wake_reason = WAKE_TIMEOUT;
+    else
+        return false;
+    thread->state = THREAD_RUNNABLE;
+    return true;
+}
+
+// The first round the ring from `first` that can run.
+static Thread *pick(Thread *first)
+{
+    Thread *thread = first;
+    do {
+        if (can_run(thread))
+            return thread;
+    } while ((thread = thread->next) != first);
+    return NULL;
+}
+
+// What all the waiting threads together are waiting for.
+static Wait combine_waits(const Thread *first)
+{
+    static struct pollfd descriptors[THREAD_POLL_CAPACITY];
+    Wait all = {CLOCK_NEVER, descriptors};
+    const Thread *thread = first;
+    do {
+        if (thread->state != THREAD_WAITING)
+            continue;
+        size_t count =
+            MINIMUM(thread->wait.descriptor_count, COUNT_OF(descriptors) - all.descriptor_count);
+        memcpy(descriptors + all.descriptor_count, thread->wait.descriptors,
+               count * sizeof *descriptors);
+        all.descriptor_count += count;
+        all.deadline = MINIMUM(all.deadline, thread->wait.deadline);
+    } while ((thread = thread->next) != first);
+    return all;
+}
+
+// Nobody could run when `arrivals` was `seen`: really waits, and then moves the clock on.
+static void idle(Thread *thread, uint32_t seen)
+{
+    Wait all = combine_waits(thread);
+    struct timespec timeout = clock_timespec(clock_time_left(all.deadline));
+    Syscall call = {SYS_ppoll,
+                    {(uint64_t)all.descriptors, all.descriptor_count,
+                     all.deadline == CLOCK_NEVER ? 0 : (uint64_t)&timeout}};
+    uint64_t real_start = clock_real_now();
+    thread->expects_kick = true;
+    __atomic_store_n(&idler, thread, __ATOMIC_SEQ_CST);
+    long result = LOAD(arrivals) == seen ? syscall_forward(thread, &call) : SYSCALL_RESTART;
+    if (!EXCHANGE(idler, NULL))
+        while (!thread->kicked)
+            KERNEL(sched_yield);
+    thread->expects_kick = false;
+    thread->kicked = false;
+
+    if (result == 0)
+        clock_advance_to(all.deadline);
+    else if (result == -EINVAL)
+        refuse("its threads wait for more descriptors than one process may poll");
+    else
+        clock_note_outside_wait(real_start);
+    if (result > 0)
+        output_disturb(RECORD_MOVED_BY_IO);
+}
+
+// With the turn in hand, lets the others run until this thread can.
+static void run_others(Thread *thread)
+{
+    for (;;) {
+        uint32_t seen = LOAD(arrivals);
+        Thread *next = pick(thread->next);
+        if (!next) {
+            idle(thread, seen);
+            continue;
+        }
+        if (next != thread) {
+            hand_turn_to(next);
+            await_turn(thread);
+        }
+        if (thread->state == THREAD_RUNNABLE)
+            break;
+    }
+    start_turn(thread);
+}
+
+// Passes the turn to a thread of the ring at `first`: to run or, failing that, to idle.
+static void give_up_turn(Thread *first)
+{
+    for (;;) {
+        uint32_t seen = LOAD(arrivals);
+        Thread *next = pick(first), *thread = first;
+        for (; !next; thread = thread->next) {
+            if (thread->state == THREAD_WAITING)
+                next = thread;
+            else if (thread->next == first)
+                break;
+        }
+        if (next) {
+            hand_turn_to(next);
+            return;
+        }
+        __atomic_store_n(&turn_is_free, true, __ATOMIC_SEQ_CST);
+        if (LOAD(arrivals) == seen || !EXCHANGE(turn_is_free, false))
+            return;
+    }
+}
+
+void scheduler_begin(Thread *thread, bool waits)
+{
+    if (waits)
+        await_turn(thread);
+    start_turn(thread);
+}
+
+void scheduler_leave(Thread *thread)
+{
+    if (options.profile)
+        callstack_free(callstack_park());
+    latest = NULL;
+    scheduler_remove(thread);
+    give_up_turn(thread->next);
+}
+
+void scheduler_after_fork(Thread *thread)
+{
+    thread->next = thread;
+}
+
+void scheduler_yield(Thread *thread)
+{
+    run_others(thread);
+}
+
+WakeReason scheduler_wait(Thread *thread, Wait wait)
+{
+    thread->wait = wait;
+    thread->state = THREAD_WAITING;
+    run_others(thread);
+    return thread->wake_reason;
+}
+
+void scheduler_wake(Thread *waiter)
+{
+    waiter->wake_reason = WAKE_READY;
+    waiter->state = THREAD_RUNNABLE;
+}
+
+long scheduler_forward_blocking(Thread *thread, const Syscall *call)
+{
+    if (!scheduler_has_others(thread)) {
+        uint64_t real_start = clock_real_now();
+        long result = syscall_forward(thread, call);
+        clock_note_outside_wait(real_start);
+        return result;
+    }
+    output_disturb(RECORD_MOVED_BY_BLOCKING);
+    thread->state = THREAD_IN_KERNEL;
+    give_up_turn(thread->next);
+    long result = gate_syscall(&thread->interrupts, call);
+    __atomic_store_n(&thread->state, THREAD_RUNNABLE, __ATOMIC_SEQ_CST);
+    announce_arrival();
+    scheduler_begin(thread, !EXCHANGE(turn_is_free, false));
+    clock_catch_up_with_timers();
+    return result;
+}

@@ -1,0 +1,10 @@
+// The guest's system calls: which the engine does itself, and which it leaves to the kernel.
+#pragma once
+
+#include "linux/thread.h"
+
+// Carries out the call in the thread's registers, whose rip is past the instruction.
+void syscall_handle(Thread *thread);
+
+// Makes the call, keeping the turn. Gives SYSCALL_RESTART if a signal is to be delivered first.
+long syscall_forward(Thread *thread, const Syscall *call);
