@@ -52,6 +52,47 @@ bool parse_percentage(const char *text, double *fraction, GError **error)
     return true;
 }
 
+static double suffix_factor(const char *suffix, const char *unit)
+{
+    static const struct {
+        const char *unit, *suffix;
+        double factor;
+    } SUFFIXES[] = {
+        {"count", "", 1},         {"count", "k", 1e3},      {"count", "M", 1e6},
+        {"count", "G", 1e9},      {"count", "T", 1e12},     {"count", "K", 1e3},
+        {"bytes", "", 1},         {"bytes", "B", 1},        {"bytes", "kB", 1e3},
+        {"bytes", "KB", 1e3},     {"bytes", "MB", 1e6},     {"bytes", "GB", 1e9},
+        {"bytes", "TB", 1e12},    {"bytes", "k", 1e3},      {"bytes", "K", 1e3},
+        {"bytes", "M", 1e6},      {"bytes", "G", 1e9},      {"bytes", "KiB", 0x1p10},
+        {"bytes", "MiB", 0x1p20}, {"bytes", "GiB", 0x1p30}, {"ns", "ns", 1},
+        {"ns", "us", 1e3},        {"ns", "µs", 1e3},        {"ns", "ms", 1e6},
+        {"ns", "s", 1e9},         {"ns", "m", 60e9},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(SUFFIXES); i++) {
+        if (g_str_equal(SUFFIXES[i].unit, unit) && g_str_equal(SUFFIXES[i].suffix, suffix))
+            return SUFFIXES[i].factor;
+    }
+    return NAN;
+}
+
+bool parse_quantity(const char *text, const char *unit, double *value, GError **error)
+{
+    // A comma may only part groups of three digits, so that "1,5M" is not read as 15 million.
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "^((?:[1-9]\\d{0,2}(?:[,_]\\d{3})+|\\d+)(?:\\.\\d+)?(?:e\\+?\\d+)?)\\s*", text, 0, 0);
+    *value = NAN;
+    if (g_strv_length(parts) == 3) {
+        g_auto(GStrv) groups = g_strsplit_set(parts[1], ",_", -1);
+        g_autofree char *number = g_strjoinv("", groups);
+        *value = g_ascii_strtod(number, NULL) * suffix_factor(parts[2], unit);
+    }
+    return isfinite(*value) ||
+           fail(error, TARE_ERROR_USAGE, "'%s' is not %s", text,
+                g_str_equal(unit, "ns")      ? "a time; write it like 250us, 1.5ms or 2s"
+                : g_str_equal(unit, "bytes") ? "a size; write it like 900kB, 64MB or 1.5GiB"
+                                             : "a count; write it like 1500, 250k or 1.5M");
+}
+
 char *format_count(int64_t count)
 {
     GString *text = g_string_new(NULL);

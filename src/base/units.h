@@ -10,6 +10,9 @@
 bool parse_duration(const char *text, int64_t *milliseconds, GError **error);
 // "0.5%" gives 0.005.
 bool parse_percentage(const char *text, double *fraction, GError **error);
+// A quantity in `unit`, as format_quantity() writes it or shorter: "2M" and "1,500" for a count,
+// "64MB" and "2 GiB" for "bytes", "1.5ms" for "ns".
+bool parse_quantity(const char *text, const char *unit, double *value, GError **error);
 
 char *format_count(int64_t count); // 1,234,567
 // By unit: "ns" as 1.23 ms, "bytes" as 4.56 MB, "count" in full, others with the unit's name.

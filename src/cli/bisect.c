@@ -39,7 +39,7 @@ static Record *measure(Bisection *bisection, const char *base, const char *head,
 
 static bool choose_target(Bisection *bisection, const Record *ends, GError **error)
 {
-    g_autoptr(Comparison) comparison = comparison_new(ends->base, ends->head, NULL);
+    g_autoptr(Comparison) comparison = comparison_new(record_base(ends), record_head(ends), NULL);
     g_autoptr(GPtrArray) changes = comparison_worst_first(comparison);
     for (size_t i = 0; i < changes->len; i++) {
         const BenchmarkChange *change = changes->pdata[i];
@@ -85,8 +85,8 @@ static bool try_commit(Bisection *bisection, const char *commit, GError **error)
     if (!step)
         return false;
     g_autofree char *title = git_describe(bisection->invocation->project->root, commit);
-    const Metric *before = target_in(bisection, step->base);
-    const Metric *after = target_in(bisection, step->head);
+    const Metric *before = target_in(bisection, record_base(step));
+    const Metric *after = target_in(bisection, record_head(step));
     Judgement judgement =
         before && after ? judge_metric(before, after, true) : (Judgement){.ratio = NAN};
     if (!after || isnan(judgement.ratio)) {
@@ -121,7 +121,8 @@ static int report(const Arguments *arguments, const Bisection *bisection, const 
 {
     Style style;
     g_auto(GStrv) suspects = search_suspects(bisection->search);
-    g_autoptr(Comparison) comparison = comparison_new(record->base, record->head, NULL);
+    g_autoptr(Comparison) comparison =
+        comparison_new(record_base(record), record_head(record), NULL);
     g_autoptr(GString) finding = g_string_new(NULL);
     append_finding(bisection->invocation->project, suspects, finding);
     if (!output_style(arguments, &style, error))

@@ -91,8 +91,8 @@ static int calibrate(const Arguments *arguments, GError **error)
     if (!record)
         return EXIT_UNABLE;
 
-    g_autoptr(GArray) calibration = calibration_new(record->base, record->head);
-    const Diagnostics *diagnostics = record->head->diagnostics;
+    g_autoptr(GArray) calibration = calibration_new(record_base(record), record_head(record));
+    const Diagnostics *diagnostics = record_head(record)->diagnostics;
     g_autoptr(GString) report = style.markup == STYLE_JSON
                                     ? output_json_take(calibration_json(calibration, diagnostics))
                                     : calibration_text(calibration, &style);

@@ -92,8 +92,9 @@ static Record *compare_revisions(const Arguments *arguments, const Project *proj
     Record *record =
         invocation_measure_revisions(invocation, &(Revision){ends.base, ends.base_label},
                                      &(Revision){ends.head, ends.head_label ?: "work tree"}, error);
-    if (record && !record->head->dirty && g_strcmp0(ends.base, record->head->commit) == 0)
-        diagnostics_warn(record->head->diagnostics, "same-revision", NULL,
+    if (record && !record_head(record)->dirty &&
+        g_strcmp0(ends.base, record_head(record)->commit) == 0)
+        diagnostics_warn(record_head(record)->diagnostics, "same-revision", NULL,
                          "to judge the last commit, run `tare compare HEAD~1`",
                          "base and head are the same files");
     return record;

@@ -40,8 +40,8 @@ static Record *pair_profiles(const Arguments *arguments, Source *base, Source *h
     Record *record = profile_runs_take(g_steal_pointer(&before), g_steal_pointer(&after),
                                        arguments_value(arguments, "metric"), error);
     if (record) {
-        record->base->label = g_strdup(words[0]);
-        record->head->label = g_strdup(words[1]);
+        record_base(record)->label = g_strdup(words[0]);
+        record_head(record)->label = g_strdup(words[1]);
     }
     return record;
 }
@@ -87,10 +87,10 @@ static int diff(const Arguments *arguments, GError **error)
                                                       : pair_profiles(arguments, base, head, error);
     if (!record)
         return EXIT_UNABLE;
-    adjust(record->base, threshold, arguments_values(arguments, "skip-object"));
-    adjust(record->head, threshold, arguments_values(arguments, "skip-object"));
-    diagnostics_merge(record->base->diagnostics, base->diagnostics);
-    diagnostics_merge(record->head->diagnostics, head->diagnostics);
+    adjust(record_base(record), threshold, arguments_values(arguments, "skip-object"));
+    adjust(record_head(record), threshold, arguments_values(arguments, "skip-object"));
+    diagnostics_merge(record_base(record)->diagnostics, base->diagnostics);
+    diagnostics_merge(record_head(record)->diagnostics, head->diagnostics);
     return output_record(arguments, record, error);
 }
 

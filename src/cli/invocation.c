@@ -35,7 +35,7 @@ static bool apply_threshold(const char *text, Spec *spec, GError **error)
     if (!parse_percentage(text, &fraction, error))
         return blame("threshold", error);
     g_hash_table_remove_all(spec->thresholds);
-    for (Mode mode = 0; mode <= MODE_CALLS; mode++)
+    for (size_t mode = 0; mode < MODE_COUNT; mode++)
         spec_set_threshold(spec, mode_name(mode), fraction);
     return true;
 }
@@ -49,6 +49,7 @@ static bool apply_flags(const Arguments *arguments, Spec *spec, GError **error)
     if ((text = arguments_value(arguments, "budget")) &&
         !parse_duration(text, &spec->budget_ms, error))
         return blame("budget", error);
+    spec->budget_is_set |= text != NULL;
     if ((text = arguments_value(arguments, "timeout")) &&
         !parse_duration(text, &spec->timeout_ms, error))
         return blame("timeout", error);
@@ -96,9 +97,9 @@ static bool select_benchmarks(Invocation *invocation, GError **error)
     g_autoptr(Record) earlier = NULL;
     if (!parse_shard(invocation, error) || (path && !(earlier = saved_read(path, error))))
         return false;
-    invocation->selection =
-        selection_new(invocation->config->specs, arguments_values(invocation->arguments, "filter"),
-                      invocation->shard, invocation->shard_count, earlier ? earlier->head : NULL);
+    invocation->selection = selection_new(
+        invocation->config->specs, arguments_values(invocation->arguments, "filter"),
+        invocation->shard, invocation->shard_count, earlier ? record_head(earlier) : NULL);
     return selection_entry_count(invocation->selection) > 0 ||
            fail(error, TARE_ERROR_USAGE, "no benchmark matches --filter; `tare list` names them");
 }

@@ -31,11 +31,11 @@ static Record *record_begin(const Invocation *invocation, const char *const *lab
 // A run of nothing must not pass for a run in which nothing regressed.
 static bool measure(Invocation *invocation, Record *record, const Site *sites, GError **error)
 {
-    diagnostics_merge(record->head->diagnostics, invocation->config->diagnostics);
-    if (!session_measure(&invocation->plan, sites, record->base ? 2 : 1, error))
+    diagnostics_merge(record_head(record)->diagnostics, invocation->config->diagnostics);
+    if (!session_measure(&invocation->plan, sites, record_base(record) ? 2 : 1, error))
         return false;
-    return record->shard_count > 1 || record->head->benchmarks->len > 0 ||
-           (record->base && record->base->benchmarks->len > 0) ||
+    return record->shard_count > 1 || record_head(record)->benchmarks->len > 0 ||
+           (record_base(record) && record_base(record)->benchmarks->len > 0) ||
            fail(error, TARE_ERROR_USAGE, "no benchmark matches --filter; `tare list` names them");
 }
 
@@ -84,9 +84,10 @@ static GHashTable *names_declared_in(const Config *config)
 
 static void apply_trailers(const Invocation *invocation, Record *record)
 {
-    if (!record->base || !record->base->commit || !record->head->commit)
+    if (!record_base(record) || !record_base(record)->commit || !record_head(record)->commit)
         return;
-    g_autofree char *range = g_strconcat(record->base->commit, "..", record->head->commit, NULL);
+    g_autofree char *range =
+        g_strconcat(record_base(record)->commit, "..", record_head(record)->commit, NULL);
     const char *format = "--format=%h%n%(trailers:key=" ACCEPTANCE_TRAILER ",valueonly,unfold)";
     g_auto(GStrv) commits =
         git_list(invocation->project->root,
@@ -94,7 +95,7 @@ static void apply_trailers(const Invocation *invocation, Record *record)
     for (char **commit = commits; commit && *commit; commit++) {
         g_auto(GStrv) lines = g_strsplit(*commit, "\n", -1);
         for (size_t i = 1; lines[0] && lines[i] && *lines[i]; i++)
-            acceptance_apply(record->base, record->head, lines[0], lines[i]);
+            acceptance_apply(record_base(record), record_head(record), lines[0], lines[i]);
     }
 }
 
@@ -107,8 +108,8 @@ Record *invocation_measure_revisions(Invocation *invocation, const Revision *bas
     g_autoptr(Tree) base_tree = NULL;
     g_autoptr(Tree) head_tree = NULL;
     if (!check_store(invocation, error) ||
-        (base && !(base_tree = obtain(invocation, base, record->base, sources, error))) ||
-        !(head_tree = obtain(invocation, head, record->head, sources, error)))
+        (base && !(base_tree = obtain(invocation, base, record_base(record), sources, error))) ||
+        !(head_tree = obtain(invocation, head, record_head(record), sources, error)))
         return NULL;
     record->sources = g_strdup(g_checksum_get_string(sources));
 
@@ -121,8 +122,8 @@ Record *invocation_measure_revisions(Invocation *invocation, const Revision *bas
         !old_base_rebuild(workshop, base_config, base->commit, &base_tree, error))
         return NULL;
 
-    Site sites[] = {site_in(invocation, base_tree ?: head_tree, record->base),
-                    site_in(invocation, head_tree, record->head)};
+    Site sites[] = {site_in(invocation, base_tree ?: head_tree, record_base(record)),
+                    site_in(invocation, head_tree, record_head(record))};
     if (base && invocation->project->root)
         absolute_paths_check(invocation->config, invocation->project->root);
     g_autoptr(GHashTable) base_names = names_declared_in(base_config);
@@ -132,7 +133,8 @@ Record *invocation_measure_revisions(Invocation *invocation, const Revision *bas
     if (!measured)
         return NULL;
     if (only_base_fails && !base_config)
-        old_base_excuse(workshop, base_tree, record->base, record->head, !head->commit);
+        old_base_excuse(workshop, base_tree, record_base(record), record_head(record),
+                        !head->commit);
     apply_trailers(invocation, record);
     return g_steal_pointer(&record);
 }
@@ -144,10 +146,10 @@ Record *invocation_measure_here(Invocation *invocation, const char *const *base_
     g_autofree char *here = g_get_current_dir();
     const char *root = invocation->project->root;
     if (root && !base_argv)
-        record->head->commit = git_head_and_state(root, &record->head->dirty);
+        record_head(record)->commit = git_head_and_state(root, &record_head(record)->dirty);
     record->sources = g_strjoin("\n", labels[0], base_argv ? labels[1] : NULL, NULL);
-    Site sites[] = {{root ?: here, here, .argv = base_argv, .run = record->base},
-                    {root ?: here, here, .run = record->head}};
+    Site sites[] = {{root ?: here, here, .argv = base_argv, .run = record_base(record)},
+                    {root ?: here, here, .run = record_head(record)}};
     return check_store(invocation, error) && measure(invocation, record, sites + !base_argv, error)
                ? g_steal_pointer(&record)
                : NULL;

@@ -163,9 +163,9 @@ int output_comparison(const Arguments *arguments, const Comparison *comparison, 
 
 int output_record(const Arguments *arguments, const Record *record, GError **error)
 {
-    if (!record->base)
-        return output_run(arguments, record->head, false, error);
-    g_autoptr(Comparison) comparison =
-        comparison_new(record->base, record->head, arguments_value(arguments, "metric"));
+    if (!record_base(record))
+        return output_run(arguments, record_head(record), false, error);
+    g_autoptr(Comparison) comparison = comparison_new(record_base(record), record_head(record),
+                                                      arguments_value(arguments, "metric"));
     return output_comparison(arguments, comparison, error);
 }

@@ -76,8 +76,7 @@ static bool store_record(const Project *project, Record *record, GError **error)
     if (record->shard_count > 1)
         return true;
     g_autoptr(Store) store = store_open(project->store, true, error);
-    Run *runs[] = {record->base, record->head};
-    return store && store_add(store, runs + !record->base, record->base ? 2 : 1, error);
+    return store && store_add(store, record->runs, record->run_count, error);
 }
 
 bool project_keep(const Project *project, const Arguments *arguments, Record *record,

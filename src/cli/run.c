@@ -68,7 +68,7 @@ static int run(const Arguments *arguments, GError **error)
                                    : run_work_tree(arguments, project, error);
     if (!record)
         return EXIT_UNABLE;
-    bool written = !path || write_profile(record->head, path, format, error);
+    bool written = !path || write_profile(record_head(record), path, format, error);
     return project_conclude(project, arguments, record, written ? error : NULL);
 }
 

@@ -24,8 +24,8 @@ static bool load_file(Source *source, const char *path, GError **error)
             g_prefix_error(error, "%s: ", path);
             return false;
         }
-        source->run = g_steal_pointer(&record->head);
-        source->base = g_steal_pointer(&record->base);
+        source->run = g_steal_pointer(&record->runs[record->run_count - 1]);
+        source->base = g_steal_pointer(&record->runs[0]);
         source->is_shard = record->shard_count > 1;
         return true;
     }
@@ -128,7 +128,7 @@ int source_show_results(const Arguments *arguments, Source *source, GError **err
 {
     diagnostics_merge(source->run->diagnostics, source->diagnostics);
     int status = source->base
-                     ? output_record(arguments, &(Record){source->base, source->run}, error)
+                     ? output_record(arguments, &(Record){{source->base, source->run}, 2}, error)
                      : output_run(arguments, source->run, true, error);
     return status == EXIT_UNABLE ? status : EXIT_DONE;
 }

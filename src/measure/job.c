@@ -7,6 +7,10 @@ Benchmark *job_benchmark(Job *job, size_t side, const char *name)
 {
     Benchmark *benchmark = run_benchmark(job->sides[side].run, name ?: job->spec->name);
     benchmark->gate = job->spec->gate;
+    benchmark->same_output = job->spec->same_output;
+    g_strfreev(benchmark->gate_metrics);
+    benchmark->gate_metrics = g_strdupv(job->spec->gate_metrics);
+    limits_set_all(benchmark->limits, job->spec->limits);
     if (name && !benchmark->suite)
         benchmark->suite = g_strdup(job->spec->name);
     return benchmark;

@@ -1,6 +1,7 @@
 #include "measure/machine.h"
 
 #include <gnu/libc-version.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -41,5 +42,10 @@ void machine_describe(Run *run)
     run_set_environment(run, "cpu", cpu);
     run_set_environment(run, "kernel", system.release);
     run_set_environment(run, "libc", libc);
+    cpu_set_t usable;
+    if (sched_getaffinity(0, sizeof usable, &usable) == 0) {
+        g_autofree char *processors = g_strdup_printf("%d", CPU_COUNT(&usable));
+        run_set_environment(run, "processors", processors);
+    }
     run_set_environment(run, "tare", TARE_VERSION);
 }

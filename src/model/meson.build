@@ -3,6 +3,7 @@ core_sources += files(
   'clone_names.c',
   'id_groups.c',
   'id_index.c',
+  'limit.c',
   'metric.c',
   'mode.c',
   'profile.c',

@@ -25,6 +25,7 @@ void metric_free(Metric *metric)
     g_array_unref(metric->rounds);
     g_free(metric->engine);
     g_free(metric->conditions);
+    g_free(metric->varies_because);
     g_free(metric);
 }
 
@@ -50,5 +51,5 @@ Extremes metric_extremes(const Metric *metric)
 
 const char *sampling_name(Sampling sampling)
 {
-    return (const char *[]){"exact", "counted", "alone", "in-turn", "duet"}[sampling];
+    return (const char *[]){"exact", "counted", "alone", "in-turn", "duet", "worlds"}[sampling];
 }

@@ -11,6 +11,7 @@ typedef enum {
     SAMPLING_ALONE,   // timed with no other side beside it
     SAMPLING_IN_TURN, // round i of base and of head ran one after the other, in random order
     SAMPLING_DUET,    // round i of base and of head ran at once on one core
+    SAMPLING_WORLDS,  // a count that depends on luck; round i ran in the same world on every side
 } Sampling;
 
 typedef struct {
@@ -23,6 +24,8 @@ typedef struct {
 
     char *engine;     // "native" or "callgrind" for counts, otherwise NULL
     char *conditions; // versions and CPU profile; results are comparable only where these are equal
+
+    char *varies_because; // of a count that is not exact, such as "memory layout"; or NULL
 
     // How it is judged, fixed when it is measured so that every later reader agrees.
     double threshold;  // 0.01 is 1%
@@ -46,5 +49,5 @@ typedef struct {
 } Extremes;
 Extremes metric_extremes(const Metric *metric);
 
-// "exact", "counted", "alone", "in-turn", "duet".
+// "exact", "counted", "alone", "in-turn", "duet", "worlds".
 const char *sampling_name(Sampling sampling);

@@ -3,7 +3,8 @@
 #include "base/error.h"
 #include "base/text.h"
 
-static const char *const NAMES[] = {"instructions", "time", "memory", "cache", "calls", NULL};
+static const char *const NAMES[] = {"instructions", "time", "memory", "cache",
+                                    "calls",        "size", NULL};
 
 const char *mode_name(Mode mode)
 {
@@ -32,7 +33,10 @@ bool mode_set_parse(const char *comma_list, ModeSet *modes, GError **error)
 
 double mode_default_threshold(Mode mode)
 {
-    static const double thresholds[MODE_COUNT] = {
-        [MODE_INSTRUCTIONS] = 0.01, [MODE_TIME] = 0.03, [MODE_MEMORY] = 0.05, [MODE_CACHE] = 0.02};
+    static const double thresholds[MODE_COUNT] = {[MODE_INSTRUCTIONS] = 0.01,
+                                                  [MODE_TIME] = 0.03,
+                                                  [MODE_MEMORY] = 0.05,
+                                                  [MODE_CACHE] = 0.02,
+                                                  [MODE_SIZE] = 0.01};
     return thresholds[mode];
 }

@@ -4,8 +4,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
-typedef enum { MODE_INSTRUCTIONS, MODE_TIME, MODE_MEMORY, MODE_CACHE, MODE_CALLS } Mode;
-enum { MODE_COUNT = MODE_CALLS + 1 };
+typedef enum { MODE_INSTRUCTIONS, MODE_TIME, MODE_MEMORY, MODE_CACHE, MODE_CALLS, MODE_SIZE } Mode;
+enum { MODE_COUNT = MODE_SIZE + 1 };
 
 // Bit `1 << mode` for each member.
 typedef unsigned ModeSet;

@@ -4,34 +4,64 @@
 
 Record *record_new(Run *base, Run *head)
 {
-    Record record = {base, head, 1, 1};
-    return g_memdup2(&record, sizeof record);
+    Record *record = g_memdup2(&(Record){.shard = 1, .shard_count = 1}, sizeof *record);
+    if (base)
+        record_take_run(record, base);
+    if (head)
+        record_take_run(record, head);
+    return record;
 }
 
 void record_free(Record *record)
 {
     if (!record)
         return;
-    run_free(record->base);
-    run_free(record->head);
+    for (size_t side = 0; side < record->run_count; side++)
+        run_free(record->runs[side]);
     g_free(record->split);
     g_free(record->sources);
     g_free(record);
 }
 
+void record_take_run(Record *record, Run *run)
+{
+    g_assert(record->run_count < MOST_SIDES);
+    record->runs[record->run_count++] = run;
+}
+
+Run *record_base(const Record *record)
+{
+    return record->run_count > 1 ? record->runs[0] : NULL;
+}
+
+Run *record_head(const Record *record)
+{
+    return record->runs[record->run_count - 1];
+}
+
 static char *describe_commits(const Record *record)
 {
-    const char *head = record->head->commit ?: "no commit";
-    if (!record->base)
-        return g_strdup_printf("a run of %.10s", head);
-    return g_strdup_printf("%.10s against %.10s", head, record->base->commit ?: "no commit");
+    GString *text = g_string_new(record->run_count == 1 ? "a run of " : "");
+    for (size_t side = record->run_count; side-- > 0;)
+        g_string_append_printf(text, "%.10s%s", record->runs[side]->commit ?: "no commit",
+                               side > 1    ? ", "
+                               : side == 1 ? " against "
+                                           : "");
+    return g_string_free(text, false);
+}
+
+static bool have_same_commits(const Record *one, const Record *other)
+{
+    bool same = one->run_count == other->run_count;
+    for (size_t side = 0; same && side < one->run_count; side++)
+        same = g_strcmp0(one->runs[side]->commit, other->runs[side]->commit) == 0;
+    return same;
 }
 
 static bool check_alike(const Record *first, const char *first_name, const Record *shard,
                         const char *name, GError **error)
 {
-    if (!first->base != !shard->base || g_strcmp0(first->head->commit, shard->head->commit) != 0 ||
-        (first->base && g_strcmp0(first->base->commit, shard->base->commit) != 0)) {
+    if (!have_same_commits(first, shard)) {
         g_autofree char *expected = describe_commits(first);
         g_autofree char *found = describe_commits(shard);
         return fail(error, TARE_ERROR_USAGE,
@@ -126,14 +156,14 @@ Record *record_merge(Record *const *shards, const char *const *names, size_t cou
     if (!check_complete(shards, names, count, order, error))
         return NULL;
     Record *first = shards[order[0] - 1];
-    Record *whole = record_new(g_steal_pointer(&first->base), g_steal_pointer(&first->head));
+    Record *whole = record_new(NULL, NULL);
     whole->sources = g_strdup(first->sources);
-    for (size_t i = 1; i < count; i++) {
-        if (whole->base)
-            absorb(whole->base, shards[order[i] - 1]->base);
-        absorb(whole->head, shards[order[i] - 1]->head);
+    for (size_t side = 0; side < first->run_count; side++) {
+        record_take_run(whole, g_steal_pointer(&first->runs[side]));
+        for (size_t i = 1; i < count; i++)
+            absorb(whole->runs[side], shards[order[i] - 1]->runs[side]);
+        if (count > 1)
+            g_ptr_array_sort(whole->runs[side]->benchmarks, by_position);
     }
-    if (count > 1)
-        g_ptr_array_sort(whole->head->benchmarks, by_position);
     return whole;
 }

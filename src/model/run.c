@@ -28,8 +28,11 @@ static void benchmark_free(void *pointer)
     g_free(benchmark->failure);
     g_free(benchmark->accepted);
     g_ptr_array_unref(benchmark->metrics);
-    for (size_t mode = 0; mode < MODE_COUNT; mode++)
-        profile_free(benchmark->profiles[mode]);
+    g_strfreev(benchmark->gate_metrics);
+    g_ptr_array_unref(benchmark->limits);
+    g_free(benchmark->output.digest);
+    for (size_t slot = 0; slot < PROFILE_SLOTS; slot++)
+        profile_free(*benchmark_profile_slot(benchmark, slot));
     g_ptr_array_unref(benchmark->observed);
     g_ptr_array_unref(benchmark->calls);
     g_ptr_array_unref(benchmark->notes);
@@ -87,6 +90,8 @@ Benchmark *run_benchmark(Run *run, const char *name)
     benchmark = g_new0(Benchmark, 1);
     benchmark->name = g_strdup(name);
     benchmark->gate = true;
+    benchmark->gate_metrics = g_new0(char *, 1);
+    benchmark->limits = limits_new();
     benchmark->metrics = g_ptr_array_new_with_free_func((GDestroyNotify)metric_free);
     benchmark->observed = g_ptr_array_new_with_free_func(observed_free);
     benchmark->calls = g_ptr_array_new_with_free_func(call_tally_free);
@@ -173,6 +178,20 @@ void benchmark_take_profile(Benchmark *benchmark, Mode mode, Profile *profile)
 {
     profile_free(benchmark->profiles[mode]);
     benchmark->profiles[mode] = profile;
+}
+
+Profile **benchmark_profile_slot(const Benchmark *benchmark, size_t slot)
+{
+    Profile *const *profiles =
+        slot < MODE_COUNT ? benchmark->profiles : benchmark->service_profiles;
+    return (Profile **)&profiles[slot % MODE_COUNT];
+}
+
+const char *profile_slot_name(size_t slot)
+{
+    g_autofree char *name =
+        g_strconcat(slot < MODE_COUNT ? "" : "service.", mode_name(slot % MODE_COUNT), NULL);
+    return g_intern_string(name);
 }
 
 Observed *benchmark_add_observed(Benchmark *benchmark, const char *id, const char *unit)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/diagnostics.h"
+#include "model/limit.h"
 #include "model/metric.h"
 #include "model/profile.h"
 
@@ -31,20 +32,33 @@ typedef struct {
     int64_t count;
 } CallTally;
 
+// What a command wrote to standard output.
+typedef struct {
+    char *digest; // NULL if it was not looked at
+    int64_t bytes;
+    bool is_steady; // every run wrote the same
+} Printed;
+
 typedef struct {
     char *name;
     char *suite; // the name of the tare.yml entry that reported it, or NULL
     Status status;
-    char *failure;       // unless STATUS_OK: one line of cause, then the last output
-    bool gate;           // false: reported, but never fails the run
+    char *failure;      // unless STATUS_OK: one line of cause, then the last output
+    bool gate;          // false: reported, but never fails the run
+    GStrv gate_metrics; // if there are any, they alone fail the gate, whatever the clock says
+    GPtrArray *limits;  // of Limit
+    bool same_output;   // it fails if the sides print different things
+    Printed output;
+    bool times_itself;   // it runs until the clock says stop, so its whole cost says nothing
     char *accepted;      // who accepted its regression and why, so that it fails nothing; or NULL
     int64_t position;    // of its entry in the plan, so that merged shards keep the order
     int64_t duration_ms; // that measuring it took, for balancing shards
     GPtrArray *metrics;  // of Metric
     Profile *profiles[MODE_COUNT]; // owned, or NULL; in absolute cost per iteration or per run
-    GPtrArray *observed;           // of Observed
-    GPtrArray *calls;              // of CallTally
-    GPtrArray *notes;              // of char *: sentences about how it was measured
+    Profile *service_profiles[MODE_COUNT]; // likewise, of its service
+    GPtrArray *observed;                   // of Observed
+    GPtrArray *calls;                      // of CallTally
+    GPtrArray *notes;                      // of char *: sentences about how it was measured
 } Benchmark;
 
 typedef struct {
@@ -83,6 +97,12 @@ Metric *benchmark_take_metric(Benchmark *benchmark, Metric *metric);
 // That of its first mode that has one, or NULL.
 const Profile *benchmark_first_profile(const Benchmark *benchmark);
 void benchmark_take_profile(Benchmark *benchmark, Mode mode, Profile *profile);
+// For code that treats all its profiles alike: its own in each mode, then its service's.
+enum { PROFILE_SLOTS = 2 * MODE_COUNT };
+Profile **benchmark_profile_slot(const Benchmark *benchmark, size_t slot);
+// The mode's name, after "service." for a service's.
+const char *profile_slot_name(size_t slot);
+
 Observed *benchmark_add_observed(Benchmark *benchmark, const char *id, const char *unit);
 void benchmark_add_calls(Benchmark *benchmark, const char *function, const char *parameter,
                          const char *value, int64_t count);

@@ -7,11 +7,12 @@ enum { DEFAULT_TIMEOUT_MS = 10 * 60 * 1000, DEFAULT_BUDGET_MS = 5000 };
 static const size_t STRINGS[] = {
     offsetof(Spec, name),          offsetof(Spec, directory),  offsetof(Spec, setup),
     offsetof(Spec, teardown),      offsetof(Spec, stdin_path), offsetof(Spec, service_run),
-    offsetof(Spec, service_ready),
+    offsetof(Spec, service_ready), offsetof(Spec, harness),    offsetof(Spec, size_path),
 };
 static const size_t LISTS[] = {
-    offsetof(Spec, argv),        offsetof(Spec, env),     offsetof(Spec, skip_objects),
-    offsetof(Spec, skip_values), offsetof(Spec, headers), offsetof(Spec, mappings),
+    offsetof(Spec, argv),         offsetof(Spec, env),     offsetof(Spec, skip_objects),
+    offsetof(Spec, skip_values),  offsetof(Spec, headers), offsetof(Spec, mappings),
+    offsetof(Spec, gate_metrics),
 };
 
 static GHashTable *thresholds_new(void)
@@ -29,6 +30,7 @@ Spec *spec_new(void)
     spec->modes = MODES_DEFAULT;
     spec->gate = true;
     spec->thresholds = thresholds_new();
+    spec->limits = limits_new();
     return spec;
 }
 
@@ -50,6 +52,8 @@ Spec *spec_copy(const Spec *spec)
     }
     copy->thresholds = thresholds_new();
     g_hash_table_foreach(spec->thresholds, copy_threshold, copy);
+    copy->limits = limits_new();
+    limits_set_all(copy->limits, spec->limits);
     return copy;
 }
 
@@ -62,6 +66,7 @@ void spec_free(Spec *spec)
     for (size_t i = 0; i < G_N_ELEMENTS(LISTS); i++)
         g_strfreev(G_STRUCT_MEMBER(GStrv, spec, LISTS[i]));
     g_hash_table_unref(spec->thresholds);
+    g_ptr_array_unref(spec->limits);
     g_free(spec);
 }
 

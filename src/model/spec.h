@@ -1,6 +1,7 @@
 // What to measure: one entry of tare.yml with its matrix expanded, or a command line.
 #pragma once
 
+#include "model/limit.h"
 #include "model/mode.h"
 
 #include <stdint.h>
@@ -12,15 +13,21 @@ typedef struct {
     char *name;
     GStrv argv;             // with `shell: true`, /bin/sh -c and the line; may hold {port}
     bool is_suite;          // the program names its own benchmarks
+    char *harness;          // the name of a suite's harness, if the user gave it
+    char *size_path;        // of the file that a `size` entry measures, which has no `argv`
     char *directory;        // relative to the tree's root
     char *setup, *teardown; // shell lines, run once on each side
     GStrv env;              // NAME=VALUE
     char *stdin_path;
     int64_t timeout_ms; // of one run
     int64_t budget_ms;  // for timing one benchmark, both sides together
+    bool budget_is_set; // by the user, so that it is kept even where the verdict is in doubt
     ModeSet modes;
     Pairing pairing;
     bool gate;
+    GStrv gate_metrics; // see Benchmark
+    GPtrArray *limits;  // of Limit
+    bool same_output;
     GHashTable *thresholds; // the name of a mode, a metric or an observed value, to double *
     char *service_run, *service_ready; // shell lines
     GStrv skip_objects;                // globs

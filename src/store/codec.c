@@ -1,6 +1,7 @@
 #include "store/codec.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
 #include <math.h>
 
@@ -29,13 +30,16 @@ static const Field DIAGNOSTIC[] = {
 static const Field BENCHMARK[] = {
     FIELD(Benchmark, suite, TEXT), FIELD(Benchmark, failure, TEXT), FIELD(Benchmark, gate, FLAG),
     FIELD(Benchmark, accepted, TEXT), FIELD(Benchmark, position, INTEGER),
-    FIELD(Benchmark, duration_ms, INTEGER), {0}};
+    FIELD(Benchmark, duration_ms, INTEGER), FIELD(Benchmark, same_output, FLAG),
+    FIELD(Benchmark, times_itself, FLAG), FIELD(Benchmark, output.digest, TEXT),
+    FIELD(Benchmark, output.bytes, INTEGER), FIELD(Benchmark, output.is_steady, FLAG), {0}};
+static const Field LIMIT[] = {FIELD(Limit, metric, NEEDED_TEXT), FIELD(Limit, ceiling, REAL), {0}};
 static const Field METRIC[] = {
     FIELD(Metric, name, NEEDED_TEXT), FIELD(Metric, unit, NEEDED_TEXT),
     FIELD(Metric, higher_is_better, FLAG), FIELD(Metric, engine, TEXT),
     FIELD(Metric, conditions, TEXT), FIELD(Metric, threshold, REAL), FIELD(Metric, least, REAL),
     FIELD(Metric, error_rate, REAL), FIELD(Metric, informative, FLAG),
-    FIELD(Metric, spent_ms, INTEGER), {0}};
+    FIELD(Metric, spent_ms, INTEGER), FIELD(Metric, varies_because, TEXT), {0}};
 static const Field OBSERVED[] = {
     FIELD(Observed, id, NEEDED_TEXT), FIELD(Observed, unit, TEXT), FIELD(Observed, count, INTEGER),
     FIELD(Observed, minimum, REAL), FIELD(Observed, maximum, REAL), {0}};
@@ -189,7 +193,7 @@ static bool read_metric(void *benchmark, const json_t *object, GError **error)
     g_autoptr(Metric) metric = metric_new(NULL, NULL, 0, 0);
     const char *sampling = json_text_member(object, "sampling");
     while (g_strcmp0(sampling, sampling_name(metric->sampling)) != 0) {
-        if (metric->sampling++ == SAMPLING_DUET)
+        if (metric->sampling++ == SAMPLING_WORLDS)
             return damaged("sampling", error);
     }
     if (!mode_parse(json_text_member(object, "mode") ?: "", &metric->mode, NULL))
@@ -257,6 +261,22 @@ static bool read_note(void *benchmark, const json_t *value, GError **error)
     return true;
 }
 
+static json_t *write_limit(const void *limit)
+{
+    return write_fields(LIMIT, limit);
+}
+
+static bool read_limit(void *limits, const json_t *object, GError **error)
+{
+    return read_fields(LIMIT, object, limits_set(limits, NULL, 0), error);
+}
+
+static bool read_gate_metric(void *names, const json_t *value, GError **error)
+{
+    strv_extend(names, (const char *[]){json_string_value(value), NULL});
+    return json_is_string(value) || damaged("gate_metrics", error);
+}
+
 json_t *codec_write_benchmark(const Benchmark *benchmark)
 {
     json_t *object = json_pack("{s:o, s:s}", "name", json_text(benchmark->name), "status",
@@ -266,6 +286,9 @@ json_t *codec_write_benchmark(const Benchmark *benchmark)
     write_list(object, "observed", benchmark->observed, write_observed);
     write_list(object, "calls", benchmark->calls, write_calls);
     write_list(object, "notes", benchmark->notes, write_note);
+    write_list(object, "limits", benchmark->limits, write_limit);
+    GPtrArray gated = {(void **)benchmark->gate_metrics, g_strv_length(benchmark->gate_metrics)};
+    write_list(object, "gate_metrics", &gated, write_note);
     return object;
 }
 
@@ -287,11 +310,13 @@ Benchmark *codec_read_benchmark(Run *run, const json_t *object, GError **error)
         return NULL;
     }
     Benchmark *benchmark = run_benchmark(run, name);
-    bool read = read_fields(BENCHMARK, object, benchmark, error) &&
-                read_status(benchmark, object, error) &&
-                read_list(object, "metrics", benchmark, read_metric, error) &&
-                read_list(object, "observed", benchmark, read_observed, error) &&
-                read_list(object, "calls", benchmark, read_calls, error) &&
-                read_list(object, "notes", benchmark, read_note, error);
+    bool read =
+        read_fields(BENCHMARK, object, benchmark, error) && read_status(benchmark, object, error) &&
+        read_list(object, "metrics", benchmark, read_metric, error) &&
+        read_list(object, "observed", benchmark, read_observed, error) &&
+        read_list(object, "calls", benchmark, read_calls, error) &&
+        read_list(object, "limits", benchmark->limits, read_limit, error) &&
+        read_list(object, "gate_metrics", &benchmark->gate_metrics, read_gate_metric, error) &&
+        read_list(object, "notes", benchmark, read_note, error);
     return read ? benchmark : NULL;
 }

@@ -5,7 +5,8 @@
 #include "base/json.h"
 #include "model/run.h"
 
-enum { STORE_FORMAT = 1 };
+// Format 2 only adds members and names to format 1, so one reader serves both.
+enum { STORE_FORMAT = 2 };
 
 // Without its benchmarks.
 json_t *codec_write_run(const Run *run);

@@ -14,13 +14,14 @@ enum { LARGEST_BYTES = 1 << 30, MOST_METRICS = 10000 };
 static json_t *write_profiles(const Benchmark *benchmark)
 {
     json_t *profiles = json_object();
-    for (Mode mode = 0; mode <= MODE_CALLS; mode++) {
-        if (!benchmark->profiles[mode])
+    for (size_t slot = 0; slot < PROFILE_SLOTS; slot++) {
+        const Profile *profile = *benchmark_profile_slot(benchmark, slot);
+        if (!profile)
             continue;
-        g_autoptr(GBytes) packed = packed_profile_write(benchmark->profiles[mode]);
+        g_autoptr(GBytes) packed = packed_profile_write(profile);
         g_autofree char *text =
             g_base64_encode(g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));
-        json_object_set_new(profiles, mode_name(mode), json_string_nocheck(text));
+        json_object_set_new(profiles, profile_slot_name(slot), json_string_nocheck(text));
     }
     return profiles;
 }
@@ -43,10 +44,16 @@ GString *saved_write(const Record *record)
     g_autoptr(json_t) document = json_pack(
         "{s:i, s:i, s:i, s:s*, s:s*}", MARK, STORE_FORMAT, "shard", record->shard, "shard_count",
         record->shard_count, "split", record->split, "sources", record->sources);
-    json_object_update_new(document, json_document(record->head->diagnostics));
-    if (record->base)
-        json_object_set_new(document, "base", write_run(record->base));
-    json_object_set_new(document, "head", write_run(record->head));
+    json_object_update_new(document, json_document(record_head(record)->diagnostics));
+    if (record_base(record))
+        json_object_set_new(document, "base", write_run(record_base(record)));
+    if (record->run_count > 2) {
+        json_t *others = json_array();
+        for (size_t side = 1; side + 1 < record->run_count; side++)
+            json_array_append_new(others, write_run(record->runs[side]));
+        json_object_set_new(document, "others", others);
+    }
+    json_object_set_new(document, "head", write_run(record_head(record)));
     GString *text = g_string_new(NULL);
     json_append_exact(text, document);
     return g_string_append_c(text, '\n');
@@ -68,13 +75,13 @@ bool saved_recognise(const void *data, size_t size)
 
 static bool read_profiles(Benchmark *benchmark, const json_t *profiles, GError **error)
 {
-    for (Mode mode = 0; mode <= MODE_CALLS; mode++) {
-        const char *text = json_text_member(profiles, mode_name(mode));
+    for (size_t slot = 0; slot < PROFILE_SLOTS; slot++) {
+        const char *text = json_text_member(profiles, profile_slot_name(slot));
         if (!text)
             continue;
         gsize size = 0;
         g_autofree guchar *packed = g_base64_decode(text, &size);
-        if (!(benchmark->profiles[mode] = packed_profile_read(packed, size, error)))
+        if (!(*benchmark_profile_slot(benchmark, slot) = packed_profile_read(packed, size, error)))
             return false;
     }
     return true;
@@ -101,6 +108,14 @@ static Run *read_run(const json_t *object, GError **error)
     return g_steal_pointer(&run);
 }
 
+static bool read_side(Record *record, const json_t *object, GError **error)
+{
+    Run *run = read_run(object, error);
+    if (run)
+        record_take_run(record, run);
+    return run != NULL;
+}
+
 static bool read_record(Record *record, const json_t *document, GError **error)
 {
     double shard = json_amount_member(document, "shard", 0);
@@ -112,8 +127,13 @@ static bool read_record(Record *record, const json_t *document, GError **error)
     record->split = g_strdup(json_text_member(document, "split"));
     record->sources = g_strdup(json_text_member(document, "sources"));
     const json_t *base = json_object_get(document, "base");
-    return (!base || (record->base = read_run(base, error))) &&
-           (record->head = read_run(json_object_get(document, "head"), error));
+    const json_t *others = json_object_get(document, "others");
+    if (json_array_size(others) > MOST_SIDES - 2)
+        return fail(error, TARE_ERROR_BAD_DATA, "it has more than %d sides", MOST_SIDES);
+    bool read = !base || read_side(record, base, error);
+    for (size_t i = 0; i < json_array_size(others); i++)
+        read = read && read_side(record, json_array_get(others, i), error);
+    return read && read_side(record, json_object_get(document, "head"), error);
 }
 
 Record *saved_parse(const void *data, size_t size, GError **error)

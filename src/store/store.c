@@ -10,6 +10,7 @@
 
 enum { BUSY_TIMEOUT_MS = 60 * 1000 };
 
+// It also migrates format 1, whose tables are the same and whose rows stay as they are.
 // AUTOINCREMENT keeps a pruned run's number from ever naming another.
 static const char SCHEMA[] =
     "CREATE TABLE IF NOT EXISTS runs (id INTEGER PRIMARY KEY AUTOINCREMENT,"
@@ -19,7 +20,7 @@ static const char SCHEMA[] =
     "  PRIMARY KEY (run, position));"
     "CREATE TABLE IF NOT EXISTS profiles (run INTEGER NOT NULL, position INTEGER NOT NULL,"
     "  mode TEXT NOT NULL, body BLOB NOT NULL, PRIMARY KEY (run, position, mode));"
-    "PRAGMA user_version = 1;";
+    "PRAGMA user_version = 2;";
 
 struct Store {
     sqlite3 *database;
@@ -153,13 +154,14 @@ static char *text_of(json_t *taken)
 static bool add_profiles(Store *store, int64_t id, size_t position, const Benchmark *benchmark,
                          GError **error)
 {
-    for (Mode mode = 0; mode <= MODE_CALLS; mode++) {
-        if (!benchmark->profiles[mode])
+    for (size_t slot = 0; slot < PROFILE_SLOTS; slot++) {
+        const Profile *profile = *benchmark_profile_slot(benchmark, slot);
+        if (!profile)
             continue;
-        g_autoptr(GBytes) packed = packed_profile_write(benchmark->profiles[mode]);
+        g_autoptr(GBytes) packed = packed_profile_write(profile);
         g_autoptr(sqlite3_stmt) row = prepare(store, "INSERT INTO profiles VALUES (?,?,?,?)", id);
         sqlite3_bind_int64(row, 2, position);
-        sqlite3_bind_text(row, 3, mode_name(mode), -1, SQLITE_STATIC);
+        sqlite3_bind_text(row, 3, profile_slot_name(slot), -1, SQLITE_STATIC);
         sqlite3_bind_blob64(row, 4, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed),
                             SQLITE_STATIC);
         if (!perform(store, row, error))
@@ -216,7 +218,8 @@ bool store_add(Store *store, Run *const *runs, size_t count, GError **error)
     int version = 0;
     if (!execute(store, "BEGIN IMMEDIATE", error))
         return false;
-    bool sound = read_version(store, &version, error) && (version || execute(store, SCHEMA, error));
+    bool sound = read_version(store, &version, error) &&
+                 (version == STORE_FORMAT || execute(store, SCHEMA, error));
     for (size_t i = 0; i < count; i++)
         sound = sound && add_run(store, runs[i], error);
     sound = end_transaction(store, sound, error);
@@ -261,15 +264,19 @@ static bool load_contents(Store *store, Run *run, GError **error)
         prepare(store, "SELECT position, mode, body FROM profiles WHERE run = ?", run->id);
     while (next_row(profiles)) {
         uint64_t position = sqlite3_column_int64(profiles, 0);
-        Mode mode = 0;
-        if (position >= run->benchmarks->len ||
-            !mode_parse((const char *)sqlite3_column_text(profiles, 1) ?: "", &mode, NULL))
+        size_t slot = 0;
+        while (slot < PROFILE_SLOTS && g_strcmp0((const char *)sqlite3_column_text(profiles, 1),
+                                                 profile_slot_name(slot)) != 0)
+            slot++;
+        if (position >= run->benchmarks->len || slot == PROFILE_SLOTS)
             continue;
         const void *packed = sqlite3_column_blob(profiles, 2);
         Profile *profile = packed_profile_read(packed, sqlite3_column_bytes(profiles, 2), error);
         if (!profile)
             return false;
-        benchmark_take_profile(run->benchmarks->pdata[position], mode, profile);
+        Profile **place = benchmark_profile_slot(run->benchmarks->pdata[position], slot);
+        profile_free(*place);
+        *place = profile;
     }
     return finished(store, error);
 }

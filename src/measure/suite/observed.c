@@ -12,9 +12,9 @@ typedef struct {
     const char *suffix;
     double fraction;
     bool is_usual; // the others are reported only where a threshold names them
-} Limit;
+} Percentile;
 
-static const Limit LIMITS[] = {
+static const Percentile PERCENTILES[] = {
     {"min", 0},    {"p1", 0.01},        {"p50", 0.5, true}, {"p90", 0.9},
     {"p95", 0.95}, {"p99", 0.99, true}, {"p99.9", 0.999},   {"max", 1},
 };
@@ -40,12 +40,12 @@ static bool is_skipped(const Spec *spec, const char *id)
     return false;
 }
 
-static char *metric_name(const char *id, const Limit *limit)
+static char *metric_name(const char *id, const Percentile *limit)
 {
     return g_strconcat(id, ".", limit->suffix, NULL);
 }
 
-static const double *threshold_for(const Spec *spec, const char *id, const Limit *limit)
+static const double *threshold_for(const Spec *spec, const char *id, const Percentile *limit)
 {
     g_autofree char *name = metric_name(id, limit);
     return spec_find_threshold(spec, name)
@@ -58,8 +58,8 @@ static size_t count_gates(const Job *job, const HarnessReport *report)
     size_t count = 0;
     for (size_t i = 0; i < report->values->len; i++) {
         const char *id = ((const Observed *)report->values->pdata[i])->id;
-        for (size_t j = 0; j < G_N_ELEMENTS(LIMITS) && !is_skipped(job->spec, id); j++)
-            count += threshold_for(job->spec, id, &LIMITS[j]) != NULL;
+        for (size_t j = 0; j < G_N_ELEMENTS(PERCENTILES) && !is_skipped(job->spec, id); j++)
+            count += threshold_for(job->spec, id, &PERCENTILES[j]) != NULL;
     }
     return count;
 }
@@ -113,7 +113,8 @@ static void merge_histogram(Benchmark *benchmark, const Observed *value)
 static void add_limits(Job *job, size_t side, const char *name, const Observed *value,
                        double error_rate)
 {
-    for (const Limit *limit = LIMITS; limit < LIMITS + G_N_ELEMENTS(LIMITS); limit++) {
+    for (const Percentile *limit = PERCENTILES; limit < PERCENTILES + G_N_ELEMENTS(PERCENTILES);
+         limit++) {
         const double *threshold = threshold_for(job->spec, value->id, limit);
         if (!threshold && !limit->is_usual)
             continue;
@@ -181,8 +182,8 @@ bool observed_review(Job *job, const char *name)
     bool is_settled = true;
     for (size_t i = 0; base != head && i < head->observed->len; i++) {
         const char *id = ((const Observed *)head->observed->pdata[i])->id;
-        for (size_t j = 0; j < G_N_ELEMENTS(LIMITS); j++) {
-            g_autofree char *label = metric_name(id, &LIMITS[j]);
+        for (size_t j = 0; j < G_N_ELEMENTS(PERCENTILES); j++) {
+            g_autofree char *label = metric_name(id, &PERCENTILES[j]);
             Metric *before = benchmark_metric(base, label);
             Metric *after = benchmark_metric(head, label);
             if (before && after)
