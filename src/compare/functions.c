@@ -269,7 +269,7 @@ static GPtrArray *compare(const Profile *base, const Profile *head, const char *
     g_autoptr(Profile) base_estimate = NULL, head_estimate = NULL;
     const Profile *profiles[SIDES] = {profile_as_stacks(base, &base_estimate),
                                       profile_as_stacks(head, &head_estimate)};
-    g_autoptr(Matching) matching = matching_new(profiles);
+    g_autoptr(Matching) matching = matching_new(profiles, columns, NULL);
     Side sides[SIDES] = {
         {profiles[SIDE_BASE], columns.base, columns.base_factor, matching->match[SIDE_BASE]},
         {profiles[SIDE_HEAD], columns.head, 1, matching->match[SIDE_HEAD]},

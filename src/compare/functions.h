@@ -1,6 +1,7 @@
 // Which functions a change in cost belongs to.
 #pragma once
 
+#include "model/edits.h"
 #include "model/profile.h"
 
 typedef struct {

@@ -7,6 +7,8 @@ core_sources += files(
   'functions_columns.c',
   'functions_lines.c',
   'functions_matching.c',
+  'functions_names.c',
+  'functions_renames.c',
   'history.c',
   'judge.c',
   'profile_runs.c',

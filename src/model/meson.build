@@ -1,6 +1,7 @@
 core_sources += files(
   'call_graph.c',
   'clone_names.c',
+  'edits.c',
   'id_groups.c',
   'id_index.c',
   'limit.c',
@@ -14,5 +15,6 @@ core_sources += files(
   'profile_skip.c',
   'record.c',
   'run.c',
+  'runtime_code.c',
   'spec.c',
 )

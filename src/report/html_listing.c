@@ -28,15 +28,15 @@ static Row row_of(const Pairing *pairing, int side, int64_t line)
     int64_t shift = pairing->shift;
     for (size_t i = 0; pairing->edits && i < pairing->edits->len; i++) {
         const Hunk *hunk = &g_array_index(pairing->edits, Hunk, i);
-        int64_t start = side == SIDE_HEAD ? hunk->head_start : hunk->base_start;
-        int64_t count = side == SIDE_HEAD ? hunk->head_count : hunk->base_count;
+        int64_t start = side == SIDE_HEAD ? hunk->start[SIDE_HEAD] : hunk->start[SIDE_BASE];
+        int64_t count = side == SIDE_HEAD ? hunk->count[SIDE_HEAD] : hunk->count[SIDE_BASE];
         if (line < start)
             break;
         if (line < start + count) {
-            row.position = side == SIDE_HEAD ? line : hunk->head_start;
+            row.position = side == SIDE_HEAD ? line : hunk->start[SIDE_HEAD];
             return row;
         }
-        shift += hunk->head_count - hunk->base_count;
+        shift += (int64_t)hunk->count[SIDE_HEAD] - hunk->count[SIDE_BASE];
     }
     row.line[!side] = MAX(side == SIDE_HEAD ? line - shift : line + shift, 0);
     row.position = row.line[SIDE_HEAD];

@@ -24,7 +24,7 @@ static void lines_free(void *lines)
         g_ptr_array_unref(lines);
 }
 
-static void edits_free(void *edits)
+static void hunks_free(void *edits)
 {
     if (edits)
         g_array_unref(edits);
@@ -35,7 +35,7 @@ Sources *sources_new(void)
     Sources *sources = g_new0(Sources, 1);
     sources->root = git_find_root();
     sources->lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, lines_free);
-    sources->edits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, edits_free);
+    sources->edits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, hunks_free);
     return sources;
 }
 
@@ -119,7 +119,7 @@ const GPtrArray *sources_lines(Sources *sources, const Run *run, const char *pat
 }
 
 // Reads "12,3", or "12" for one line, and returns what follows.
-static char *parse_range(const char *text, int64_t *start, int64_t *count)
+static char *parse_range(const char *text, uint32_t *start, uint32_t *count)
 {
     char *end = NULL;
     *start = g_ascii_strtoll(text, &end, 10);
@@ -133,8 +133,8 @@ static GArray *parse_hunks(const char *patch)
     GArray *hunks = g_array_new(false, false, sizeof(Hunk));
     for (const char *at = patch; (at = strstr(at, "\n@@ -"));) {
         Hunk hunk;
-        at = parse_range(at + strlen("\n@@ -"), &hunk.base_start, &hunk.base_count);
-        at = parse_range(at + strspn(at, " +"), &hunk.head_start, &hunk.head_count);
+        at = parse_range(at + strlen("\n@@ -"), &hunk.start[SIDE_BASE], &hunk.count[SIDE_BASE]);
+        at = parse_range(at + strspn(at, " +"), &hunk.start[SIDE_HEAD], &hunk.count[SIDE_HEAD]);
         g_array_append_val(hunks, hunk);
     }
     return hunks;

@@ -2,14 +2,10 @@
 // git tracks are read, by relative paths that stay inside the repository.
 #pragma once
 
+#include "model/edits.h"
 #include "model/run.h"
 
 typedef struct Sources Sources;
-
-// Lines that an edit replaced. With a count of 0, the start is the line that would follow.
-typedef struct {
-    int64_t base_start, base_count, head_start, head_count;
-} Hunk;
 
 // For the repository around the current directory. Outside one, nothing is found.
 Sources *sources_new(void);

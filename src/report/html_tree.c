@@ -66,7 +66,7 @@ static void take_exact_totals(MergedTree *tree, int side, const Profile *profile
 MergedTree *merged_tree_new(const Profile *const profiles[SIDES], ColumnPair columns)
 {
     MergedTree *tree = g_new0(MergedTree, 1);
-    tree->matching = matching_new(profiles);
+    tree->matching = matching_new(profiles, columns, NULL);
     tree->stacks = profile_new();
     profile_add_column(tree->stacks, "base", "count");
     profile_add_column(tree->stacks, "head", "count");

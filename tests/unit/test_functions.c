@@ -1,6 +1,6 @@
 #include "base/error.h"
 #include "compare/functions.h"
-#include "compare/functions_matching.h"
+#include "compare/functions_names.h"
 #include "profile_fixtures.h"
 
 static const FunctionChange *change_at(const GPtrArray *changes, size_t index)
@@ -124,6 +124,18 @@ static void test_stable_names(void)
         {"request.part.decode", "request.part.decode"},
         {"parse+0x1c", "parse"},
         {"parse.isra.0+0x1c", "parse"},
+        {"Shop$$Lambda$14/0x0000000800c0a208.apply", "Shop$$Lambda.apply"},
+        {"Shop$$Lambda/0x00007f3c01000a00.apply", "Shop$$Lambda.apply"},
+        {"Shop$$Lambda$14.0x0000000800c0a208.apply_[j]", "Shop$$Lambda.apply"},
+        {"Shop$$Lambda$14/1234567.accept", "Shop$$Lambda.accept"},
+        {"java.lang.invoke.LambdaForm$DMH/0x0000000800c00400.f",
+         "java.lang.invoke.LambdaForm$DMH.f"},
+        {"Shop.lambda$main$12", "Shop.lambda$main"},
+        {"Shop$1.run", "Shop$1.run"},
+        {"jdk.proxy1.$Proxy12.get", "jdk.proxy1.$Proxy.get"},
+        {"GeneratedMethodAccessor7.invoke", "GeneratedMethodAccessor.invoke"},
+        {"parse (lib/p.py:12)", "parse (lib/p.py)"},
+        {"parse - lib/p.rb:12", "parse - lib/p.rb"},
         {"libm.so+0x1a40", "[libm.so]"},
         {"0x00000000000010c0", "[libm.so]"},
     };
@@ -133,6 +145,37 @@ static void test_stable_names(void)
     }
     g_autofree char *in_go = function_stable_name(&(Function){"main.cold", .file = "main.go"});
     g_assert_cmpstr(in_go, ==, "main.cold");
+}
+
+static void test_renamed_functions_are_one(void)
+{
+    static const char *const cases[][2] = {
+        {"main;scan", "main;scan_text"},
+        {"main;total(std::vector<int> const&)", "main;total(std::vector<int>)"},
+        {"main;a::List<int>::add(int) const", "main;b::Vector<long>::add(long)"},
+        {"main;load;scan", "main;read_all;scan_text"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Profile) base = profile_new(), head = profile_new();
+        fixture_add(base, cases[i][0], 9000);
+        fixture_add(head, cases[i][1], 9000);
+        fixture_add(base, "main;lookup", 100);
+        fixture_add(head, "main;lookup", 150);
+        g_autoptr(GPtrArray) changes = functions_compare(base, head, NULL, 0, NULL);
+        g_assert_cmpstr(change_at(changes, 0)->name, ==, "lookup");
+        for (size_t k = 1; k < changes->len; k++)
+            g_assert_cmpint(change_at(changes, k)->delta, ==, 0);
+    }
+}
+
+static void test_an_unlike_replacement_is_no_rename(void)
+{
+    g_autoptr(Profile) base = profile_new(), head = profile_new();
+    fixture_add(base, "main;quick_sort", 1000);
+    fixture_add(head, "main;bubble_sort", 9000);
+    g_autoptr(GPtrArray) changes = functions_compare(base, head, NULL, 0, NULL);
+    g_assert_cmpstr(change_at(changes, 0)->name, ==, "bubble_sort");
+    g_assert_cmpint(change_at(changes, 0)->base, ==, 0);
 }
 
 enum { SAMPLED_FUNCTIONS = 40, CULPRIT = 5 };
@@ -196,6 +239,8 @@ int main(int argc, char **argv)
     g_test_add_func("/functions/path", test_the_path_is_the_one_that_changed);
     g_test_add_func("/functions/statics", test_statics_are_told_apart_across_trees);
     g_test_add_func("/functions/stable-names", test_stable_names);
+    g_test_add_func("/functions/renames", test_renamed_functions_are_one);
+    g_test_add_func("/functions/replacement", test_an_unlike_replacement_is_no_rename);
     g_test_add_func("/functions/noise", test_sampling_noise_blames_nothing);
     g_test_add_func("/functions/units", test_units_are_converted_or_refused);
     return g_test_run();
