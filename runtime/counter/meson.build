@@ -14,6 +14,7 @@ counter_sources = files(
   'arch/x86_64/gate.S',
   'arch/x86_64/hooks.S',
   'arch/x86_64/recover.c',
+  'arch/x86_64/repeat.c',
   'arch/x86_64/run.c',
   'arch/x86_64/sigframe.c',
   'arch/x86_64/translate.c',

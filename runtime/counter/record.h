@@ -11,6 +11,7 @@
 //                       Runs that will be compared should be given the same value
 //   --skip-object GLOB  with --profile, charge matching objects' cost to their callers; matched
 //                       against the real path and against the file name; may be repeated
+//   --callgrind-rep     count each iteration of `rep` as 1, to compare with Callgrind
 //
 // PROGRAM is looked up in PATH and may be a `#!` script. The engine becomes the guest: pid,
 // descriptors, output, exit status and fatal signal are the guest's own. It passes the environment
@@ -34,7 +35,7 @@
 
 enum {
     // Changes whenever the same program could get another count.
-    RECORD_RULES_VERSION = 2,
+    RECORD_RULES_VERSION = 3,
     RECORD_REFUSAL_STATUS = 125,
 };
 

@@ -31,9 +31,9 @@ def scenarios(compiled, programs):
 def as_native(counted):
     """Checks that a command ends and prints as it does natively, without a profile and with one."""
 
-    def check(command, **options):
+    def check(command, *flags, **options):
         native = counter.run(command, **options)
-        results = [counted(command, *flags, **options) for flags in ([], ["--profile"])]
+        results = [counted(command, *flags, *more, **options) for more in ([], ["--profile"])]
         for result in results:
             assert result.process.stderr == native.stderr
             assert result.process.stdout == native.stdout

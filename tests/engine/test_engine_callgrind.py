@@ -40,7 +40,7 @@ def test_costs_and_calls_equal_callgrinds(
     compiled, programs, as_native, tmp_path, source, compiler, level
 ):
     program = compiled(programs / source, level, "-gdwarf-4", "-Wl,-z,now", compiler=compiler)
-    flat, profiled = as_native([program])
+    flat, profiled = as_native([program], "--callgrind-rep")
     ours, theirs = profiled.part, counter.callgrind([program], tmp_path)
     ranges = counter.functions_of(program).values()
     assert flat.total == profiled.total
@@ -55,7 +55,8 @@ def test_costs_and_calls_equal_callgrinds(
 
 def test_static_program_equals_callgrinds(compiled, programs, as_native, tmp_path):
     program = compiled(programs / "calls.c", "-O2", "-static")
-    ours, theirs = as_native([program])[1].part, counter.callgrind([program], tmp_path)
+    ours = as_native([program], "--callgrind-rep")[1].part
+    theirs = counter.callgrind([program], tmp_path)
     functions = counter.functions_of(program)
     names = ["main", "fibonacci", "choose", "repeat", "compare", "qsort_r", "__vfprintf_internal"]
     ranges = [functions[name] for name in names]

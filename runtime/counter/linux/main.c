@@ -25,7 +25,7 @@ static bool skips_objects;
 static _Noreturn void fail_usage(void)
 {
     fputs("usage: tare-counter --output DIR [--profile] [--regions] [--cpu NAME] [--date SECONDS]\n"
-          "                    [--skip-object GLOB]... -- PROGRAM [ARGUMENT]...\n"
+          "                    [--skip-object GLOB]... [--callgrind-rep] -- PROGRAM [ARGUMENT]...\n"
           "This is tare's counting engine; use it through `tare run --mode instructions`.\n",
           stderr);
     exit(STATUS_USAGE);
@@ -71,6 +71,8 @@ static char **read_options(char **words)
     for (; *words && words[1] && strcmp(*words, "--") != 0; words++) {
         if (strcmp(*words, "--profile") == 0) {
             options.profile = true;
+        } else if (strcmp(*words, "--callgrind-rep") == 0) {
+            options.callgrind_rep = true;
         } else if (strcmp(*words, "--regions") == 0) {
             options.start.instrumenting = false;
         } else {

@@ -22,6 +22,7 @@ typedef struct {
     const char *output;
     const char *cpu;
     bool profile;
+    bool callgrind_rep;
     bool inherited;
     Inheritance start;
     char **words; // the options as given, in pairs where they have a value, less OPTION_INHERIT

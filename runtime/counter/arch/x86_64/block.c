@@ -1,4 +1,5 @@
 // Translating one block: its instructions, and the counting of them.
+#include "arch/x86_64/repeat.h"
 #include "arch/x86_64/translation.h"
 #include "linux/options.h"
 #include "probes/callstack.h"
@@ -38,13 +39,11 @@ static void *iteration_counter(const Translation *translation, const Instruction
     return options.profile ? &profile_spot(instruction->address)->cost : NULL;
 }
 
-// As in Callgrind, each iteration counts, and so does the test that finds rcx at zero.
 static void emit_repeat(Translation *translation, const Instruction *instruction)
 {
-    void *counter = iteration_counter(translation, instruction);
-    emit_add_rcx(block_next_total(translation));
-    if (counter)
-        emit_add_rcx(counter);
+    emit_add_repeat_cost(repeat_weight(instruction->address, instruction->shape),
+                         block_next_total(translation),
+                         iteration_counter(translation, instruction));
     cache_end_step(translation->block, STEP_OPAQUE, 0);
     emit_copy(instruction->address, instruction->shape);
     cache_end_step(translation->block, STEP_REPEAT, instruction->shape.length);

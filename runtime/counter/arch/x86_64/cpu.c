@@ -163,6 +163,11 @@ uint32_t cpu_hardware_capabilities(void)
     return BASIC_FEATURES;
 }
 
+uint32_t cpu_string_vector_bytes(void)
+{
+    return profile->extended_features & bit_AVX2 ? 32 : 16;
+}
+
 uint64_t cpu_vector_components(void)
 {
     return host.components;

@@ -26,6 +26,8 @@ const char *cpu_profile(void);
 void cpu_identify(Registers *registers);
 void cpu_read_control_register(Registers *registers);
 uint32_t cpu_hardware_capabilities(void);
+// The size of the vectors that glibc's string routines use on the processor shown.
+uint32_t cpu_string_vector_bytes(void);
 
 uint64_t cpu_vector_components(void);
 uint32_t cpu_vector_state_size(void);

@@ -1,8 +1,15 @@
 #include "arch/x86_64/emit.h"
 
+#include "arch/x86_64/repeat.h"
 #include "probes/callstack.h"
 
-enum { REX_W = 0x48, OPCODE_STORE = 0x89, OPCODE_LOAD = 0x8b, OPCODE_LEA = 0x8d };
+enum {
+    REX_W = 0x48,
+    OPCODE_ADD = 0x01,
+    OPCODE_STORE = 0x89,
+    OPCODE_LOAD = 0x8b,
+    OPCODE_LEA = 0x8d
+};
 
 #define EMIT(...) put_bytes((const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
 
@@ -97,12 +104,19 @@ void emit_add(void *memory, int32_t amount, Freedom freedom)
         emit_unspill(RCX);
 }
 
-void emit_add_rcx(void *memory)
+void emit_add_repeat_cost(uint32_t weight, void *total, void *counter)
 {
     emit_spill(RAX);
-    put_with_memory(OPCODE_LOAD, RAX, memory);
-    EMIT(REX_W, OPCODE_LEA, 0x04, 0x08); // lea (%rax,%rcx), %rax
-    put_with_memory(OPCODE_STORE, RAX, memory);
+    put_with_memory(OPCODE_STORE, RDX, &gate_second_spill);
+    EMIT(0x9f, 0x0f, 0x90, 0xc0); // lahf; seto %al
+    EMIT(REX_W, 0x69, 0xd1);      // imul $weight, %rcx, %rdx
+    put_int32(weight);
+    EMIT(REX_W, 0xc1, 0xea, REPEAT_WEIGHT_SHIFT); // shr $REPEAT_WEIGHT_SHIFT, %rdx
+    put_with_memory(OPCODE_ADD, RDX, total);
+    if (counter)
+        put_with_memory(OPCODE_ADD, RDX, counter);
+    EMIT(0x04, 0x7f, 0x9e); // add $127, %al; sahf
+    put_with_memory(OPCODE_LOAD, RDX, &gate_second_spill);
     emit_unspill(RAX);
 }
 

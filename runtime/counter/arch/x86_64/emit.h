@@ -16,7 +16,8 @@ void emit_unspill(Register name);
 void emit_store(void *memory, Register name);
 void emit_store_constant(uint32_t *memory, const void *value);
 void emit_add(void *memory, int32_t amount, Freedom freedom);
-void emit_add_rcx(void *memory);
+// Adds repeat_cost() of the iterations in rcx to `total`, and to `counter` unless that is NULL.
+void emit_add_repeat_cost(uint32_t weight, void *total, void *counter);
 void emit_move_sp(int32_t distance);
 void emit_push(uint64_t value);
 void emit_push_rcx(void);

@@ -1,6 +1,7 @@
 #include "arch/x86_64/recover.h"
 
 #include "arch/x86_64/decode.h"
+#include "arch/x86_64/repeat.h"
 #include "core/cache.h"
 #include "linux/options.h"
 #include "probes/profile.h"
@@ -55,6 +56,11 @@ static void correct_profile(const Block *block, const Position *position)
         profile_spot(last)->attributed++;
 }
 
+static Shape shape_at(const Position *position)
+{
+    return decode(position->address, position->address + position->step->guest_length);
+}
+
 static void undo_step(Registers *registers, const Position *position)
 {
     StepKind kind = position->step->kind;
@@ -62,10 +68,13 @@ static void undo_step(Registers *registers, const Position *position)
         registers->rcx = gate_spill;
     if (kind == STEP_PUSHED || kind == STEP_PUSHED_SPILLED)
         registers->rsp += 8;
-    if (kind == STEP_BORROWED) {
-        Shape shape = decode(position->address, position->address + position->step->guest_length);
-        registers->general[shape.borrowable] = gate_spill;
-    }
+    if (kind == STEP_BORROWED)
+        registers->general[shape_at(position).borrowable] = gate_spill;
+}
+
+static uint64_t unrun_repeat_cost(const Registers *registers, const Position *position)
+{
+    return repeat_cost(repeat_weight(position->address, shape_at(position)), registers->rcx);
 }
 
 bool recover_guest_state(Registers *registers, bool faulted)
@@ -83,13 +92,13 @@ bool recover_guest_state(Registers *registers, bool faulted)
         undo_step(registers, &position);
     registers->rip = position.address;
 
-    uint64_t unrun_iterations = kind == STEP_REPEAT ? registers->rcx : 0;
-    gate_totals[0] += block->pending + position.completed -
-                      (position.booked ? block->addition : 0) - unrun_iterations;
+    uint64_t unrun_cost = kind == STEP_REPEAT ? unrun_repeat_cost(registers, &position) : 0;
+    gate_totals[0] +=
+        block->pending + position.completed - (position.booked ? block->addition : 0) - unrun_cost;
     if (options.profile) {
         correct_profile(block, &position);
-        if (unrun_iterations)
-            profile_add_cost(position.address, -unrun_iterations);
+        if (unrun_cost)
+            profile_add_cost(position.address, -unrun_cost);
     }
     return true;
 }
