@@ -8,3 +8,5 @@
 void digest_add(GChecksum *digest, const char *text);
 // "SIZE MTIME": changes when the file does.
 char *file_stamp(const struct stat *status);
+// Adds what a file holds or where a link leads, and whether it can be executed.
+void digest_add_file(GChecksum *digest, const char *path);

@@ -42,7 +42,8 @@ static bool try_mode(Examination *examination, const char *name, Mode mode, Engi
     g_autoptr(Run) run = run_new("tare");
     g_autoptr(GError) error = NULL;
     Plan plan = {config->specs, all, engine, .cache_directory = g_get_tmp_dir()};
-    if (!session_measure(&plan, &(Site){"/", "/", .run = run}, 1, &error))
+    g_autoptr(Side) side = side_here(NULL, &error);
+    if (!side || !session_measure(&plan, &(Site){side, .run = run}, 1, &error))
         return record(examination, name, false, g_strdup(error->message));
 
     const Benchmark *result = run_benchmark(run, "true");

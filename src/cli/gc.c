@@ -4,8 +4,8 @@
 #include "base/units.h"
 #include "cli/output.h"
 #include "cli/project.h"
-#include "measure/tree/tree.h"
 #include "store/store.h"
+#include "workspace/workspace.h"
 
 enum { DEFAULT_KEEP = 50 };
 
@@ -54,7 +54,6 @@ static int gc(const Arguments *arguments, GError **error)
     Style style;
     bool dry_run = arguments_has(arguments, "dry-run");
     g_autoptr(Project) project = project_find(arguments);
-    g_autofree char *trees = g_build_filename(project->store, "trees", NULL);
     g_auto(Sweep) sweep = {g_array_new(false, false, sizeof(int64_t)),
                            g_array_new(false, false, sizeof(int64_t))};
     if (!output_plain_style(arguments, &style, error))
@@ -62,7 +61,7 @@ static int gc(const Arguments *arguments, GError **error)
     // Trees go first: on a full disk, that makes the room that the store needs to shrink.
     g_autoptr(Store) store = store_open(project->store, false, error);
     if (!store || !choose_runs(arguments, store, &sweep, error) ||
-        !trees_prune(trees, dry_run, &sweep.trees, &sweep.bytes, error) ||
+        !workspace_prune(project->store, dry_run, &sweep.trees, &sweep.bytes, error) ||
         (!dry_run && !store_prune(store, sweep.removed, sweep.thinned, error)))
         return EXIT_UNABLE;
 

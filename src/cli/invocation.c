@@ -137,7 +137,6 @@ Invocation *invocation_new(const Arguments *arguments, const Project *project, C
         return NULL;
 
     invocation->cache_directory = g_build_filename(project->store, "cache", NULL);
-    invocation->trees_directory = g_build_filename(project->store, "trees", NULL);
     invocation->plan = (Plan){.specs = config->specs,
                               .selection = invocation->selection,
                               .engine = engine,
@@ -146,10 +145,8 @@ Invocation *invocation_new(const Arguments *arguments, const Project *project, C
                               .explains = true,
                               .cache_directory = invocation->cache_directory,
                               .show_progress = terminal_progress};
-    const char *work_tree = project->root ?: project->home;
-    invocation->workshop = (Workshop){
-        invocation->trees_directory, work_tree,        path_below(work_tree, project->home), config,
-        config->diagnostics,         terminal_progress};
+    invocation->workspace =
+        workspace_new(project->root, project->home, project->store, config, terminal_progress);
     interrupt_catch();
     return g_steal_pointer(&invocation);
 }
@@ -171,10 +168,9 @@ void invocation_free(Invocation *invocation)
 {
     if (!invocation)
         return;
-    workshop_clear(&invocation->workshop);
+    workspace_free(invocation->workspace);
     config_free(invocation->config);
     selection_free(invocation->selection);
     g_free(invocation->cache_directory);
-    g_free(invocation->trees_directory);
     g_free(invocation);
 }

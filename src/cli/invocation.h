@@ -4,7 +4,6 @@
 
 #include "cli/project.h"
 #include "measure/session.h"
-#include "measure/tree/tree.h"
 
 typedef struct {
     const Arguments *arguments;
@@ -12,9 +11,9 @@ typedef struct {
     Config *config; // with the flags applied to its specs
     Selection *selection;
     Plan plan;
-    Workshop workshop;
+    Workspace *workspace;
     unsigned shard, shard_count;
-    char *cache_directory, *trees_directory;
+    char *cache_directory;
 } Invocation;
 
 // Takes `config`. Checks all the flags, and from here on Ctrl-C unwinds.

@@ -127,3 +127,66 @@ bool snapshot_export(const Snapshot *snapshot, const char *directory, GError **e
     }
     return true;
 }
+
+static bool is_under_any(GHashTable *paths, const char *name)
+{
+    g_autofree char *prefix = g_strdup(name);
+    for (char *end = prefix + strlen(prefix); end; end = strrchr(prefix, '/')) {
+        *end = '\0';
+        if (g_hash_table_contains(paths, prefix))
+            return true;
+    }
+    return false;
+}
+
+static bool run_with_index(const Snapshot *snapshot, const char *index, const char *input,
+                           const char *const *words, GError **error)
+{
+    g_autoptr(Command) command = git_command(snapshot->directory, words);
+    command_insert(command, 1,
+                   GIT_WORDS("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c",
+                             "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"));
+    command_setenv(command, "GIT_INDEX_FILE", index);
+    command->stdin_path = g_strdup(input);
+    g_autoptr(GString) output = command_output(command, error);
+    return output != NULL;
+}
+
+static bool overlay_committed(const Snapshot *snapshot, GHashTable *paths, const char *directory,
+                              GString *laid, GError **error)
+{
+    g_auto(GStrv) names = git_list(
+        snapshot->directory, GIT_WORDS("ls-tree", "-rz", "--name-only", snapshot->commit), error);
+    g_autoptr(ScratchDirectory) scratch = names ? scratch_directory_new(error) : NULL;
+    if (!scratch)
+        return false;
+    for (char **name = names; *name; name++) {
+        if (is_under_any(paths, *name))
+            g_string_append_len(laid, *name, strlen(*name) + 1);
+    }
+    g_autofree char *index = g_build_filename(scratch, "index", NULL);
+    g_autofree char *list = g_build_filename(scratch, "list", NULL);
+    g_autofree char *work_tree = g_strconcat("--work-tree=", directory, NULL);
+    return file_write(list, laid->str, laid->len, error) &&
+           run_with_index(snapshot, index, NULL, GIT_WORDS("read-tree", snapshot->commit), error) &&
+           run_with_index(snapshot, index, list,
+                          GIT_WORDS(work_tree, "checkout-index", "-fz", "--stdin"), error);
+}
+
+bool snapshot_overlay(const Snapshot *snapshot, GStrv paths, const char *directory, GError **error)
+{
+    g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
+    for (char **path = paths; *path; path++)
+        g_hash_table_add(wanted, *path);
+    g_autoptr(GString) laid = g_string_new(NULL);
+    if (snapshot->commit && !overlay_committed(snapshot, wanted, directory, laid, error))
+        return false;
+    for (size_t i = 0; i < snapshot->changed->len; i++) {
+        const char *name = snapshot->changed->pdata[i];
+        g_autofree char *from = g_build_filename(snapshot->directory, name, NULL);
+        g_autofree char *to = g_build_filename(directory, name, NULL);
+        if (is_under_any(wanted, name) && !(tree_remove(to, error) && copy_file(from, to, error)))
+            return false;
+    }
+    return true;
+}

@@ -157,18 +157,6 @@ static bool find_changes(Snapshot *snapshot, Diagnostics *diagnostics, GError **
     return true;
 }
 
-static void digest_file(GChecksum *digest, const char *path)
-{
-    struct stat status;
-    if (lstat(path, &status) != 0)
-        return;
-    g_autofree char *target = g_file_read_link(path, NULL);
-    g_autoptr(GBytes) bytes = S_ISREG(status.st_mode) ? file_read(path, SIZE_MAX, NULL) : NULL;
-    g_autofree char *content = bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA1, bytes) : NULL;
-    digest_add(digest, status.st_mode & S_IXUSR ? "executable" : "plain");
-    digest_add(digest, target ?: content);
-}
-
 static char *digest_tracked(const Snapshot *snapshot)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
@@ -177,7 +165,7 @@ static char *digest_tracked(const Snapshot *snapshot)
         const char *name = snapshot->changed->pdata[i];
         g_autofree char *path = g_build_filename(snapshot->directory, name, NULL);
         digest_add(digest, name);
-        digest_file(digest, path);
+        digest_add_file(digest, path);
     }
     for (size_t i = 0; i < snapshot->submodules->len; i++) {
         const Snapshot *submodule = snapshot->submodules->pdata[i];

@@ -16,11 +16,11 @@ typedef struct {
     Command *command; // with the fixed environment; its service, if any, is up
     const char *root; // of the side's tree: source files under it are named relative to it
     Run *run;         // receives the results
-} Side;
+} JobSide;
 
 typedef struct {
     const Spec *spec;
-    Side sides[MAX_SIDES]; // base then head, or the only one
+    JobSide sides[MAX_SIDES]; // base then head, or the only one
     size_t side_count;
     Engine engine;
     const char *cpu_profile;     // NULL for the default

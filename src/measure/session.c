@@ -1,7 +1,6 @@
 #include "measure/session.h"
 
 #include "base/error.h"
-#include "base/files.h"
 #include "base/interrupt.h"
 #include "compare/judge.h"
 
@@ -44,11 +43,15 @@ static bool entry_begin(Entry *entry, const Spec *spec, size_t side_count, GErro
                  .diagnostics = entry->sites[side_count - 1].run->diagnostics,
                  .show_progress = plan->show_progress};
     for (size_t side = 0; side < side_count; side++)
-        job->sides[side] = (Side){NULL, entry->sites[side].root, run_new("tare")};
+        job->sides[side] =
+            (JobSide){NULL, side_for(entry->sites[side].side, spec)->root, run_new("tare")};
     for (size_t side = 0; side < side_count; side++) {
         g_autoptr(GError) cause = NULL;
         Stage *stage = &entry->stages[side];
-        bool entered = stage_enter(stage, spec, &entry->sites[side], entry->stages[0].port, &cause);
+        const Site *site = &entry->sites[side];
+        bool entered =
+            stage_enter(stage, spec, site->side, site->argv, entry->stages, side, &cause) &&
+            stage_start_service(stage, NULL, NULL, &cause);
         job->sides[side].command = stage->command;
         if (!entered && !job_fail(job, side, NULL, &cause, error))
             return false;
@@ -148,32 +151,8 @@ static bool measure_modes(Entry *entry, GError **error)
 static bool base_lacks_entry(const Entry *entry)
 {
     const Job *job = &entry->job;
-    const Site *base = &entry->sites[0];
-    if (job->side_count < 2 || job_side_is_sound(job, 0) || base->build_failure || !base->work_tree)
-        return false;
-    GHashTable *declared = entry->plan->base_names;
-    return (declared && !g_hash_table_contains(declared, job->spec->name)) ||
-           stage_missing_file(job->spec, base, entry->sites[1].root);
-}
-
-static void hint_at_sharing(Job *job, size_t side, const Site *site)
-{
-    if (job_side_is_sound(job, side) || !site->work_tree || site->build_failure)
-        return;
-    const char *missing = stage_missing_file(job->spec, site, site->work_tree);
-    if (!missing)
-        return;
-    g_autofree char *directory =
-        g_build_filename(site->directory, job->spec->directory ?: "", NULL);
-    g_autofree char *path = g_canonicalize_filename(missing, directory);
-    if (!path_below(site->root, path))
-        diagnostics_warn(job->diagnostics, "not-shared", missing, "give its absolute path",
-                         "this leads out of the repository, and tare runs in a copy of that");
-    else
-        diagnostics_warn(job->diagnostics, "not-shared", missing,
-                         "have `build` make it or, if it is data, list it under `share`",
-                         "git ignores this file or the revision lacks it, so tare's copy of the "
-                         "tree does not have it");
+    return job->side_count > 1 && !job_side_is_sound(job, 0) &&
+           side_lacks_benchmark(entry->sites[0].side, job->spec, entry->sites[1].side);
 }
 
 // Two suites may use one name; the later is then known by its suite as well.
@@ -200,7 +179,8 @@ static void hand_over(Entry *entry, size_t position, int64_t duration_ms)
     Job *job = &entry->job;
     if (base_lacks_entry(entry))
         run_remove(job->sides[0].run, job->spec->name);
-    hint_at_sharing(job, job->side_count - 1, &entry->sites[job->side_count - 1]);
+    if (!job_side_is_sound(job, job->side_count - 1))
+        side_explain_failure(entry->sites[job->side_count - 1].side, job->spec, job->diagnostics);
     keep_names_apart(entry);
     for (size_t side = 0; side < job->side_count; side++) {
         Run *own = job->sides[side].run;

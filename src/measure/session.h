@@ -4,7 +4,7 @@
 
 #include "measure/job.h"
 #include "measure/selection.h"
-#include "measure/stage.h"
+#include "workspace/stage.h"
 
 typedef struct {
     const GPtrArray *specs;
@@ -15,9 +15,14 @@ typedef struct {
     bool explains;      // profiles of the benchmarks that changed
     const char *cache_directory;
     void (*show_progress)(const char *activity);
-    // The names in the base's own tare.yml, or NULL if it has none.
-    GHashTable *base_names;
 } Plan;
+
+// One side and where its results go.
+typedef struct {
+    const Side *side;
+    const char *const *argv; // replaces every benchmark's command, or NULL
+    Run *run;
+} Site;
 
 // Results go to each site's run and diagnostics to the last one's. A benchmark that fails is a
 // result; an error is what stops tare.

@@ -1,2 +1,12 @@
 core_sources += files(
+  'dependencies.c',
+  'environment.c',
+  'manifest.c',
+  'python.c',
+  'recipe.c',
+  'service.c',
+  'side.c',
+  'stage.c',
+  'tree.c',
+  'workspace.c',
 )

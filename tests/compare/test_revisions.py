@@ -233,7 +233,7 @@ def test_a_change_may_bring_a_benchmark_that_the_build_names(tare, project):
     project.write({"tare.yml": text + "  - {name: new, run: ./new}\n", "new.sh": "#!/bin/sh\n"})
     document = tare.json("compare")
     assert verdicts(document) == {"work": "unchanged", "new": "added"}
-    assert [diagnostic["code"] for diagnostic in document["diagnostics"]] == ["base-build"]
+    assert document["diagnostics"] == []
 
     project.git("rm", "-q", "--cached", "-f", "tare.yml")
     project.git("commit", "-qm", "no configuration")

@@ -1,4 +1,4 @@
-#include "measure/tree/manifest.h"
+#include "workspace/manifest.h"
 
 #include "base/copy.h"
 #include "base/cursor.h"
@@ -79,4 +79,22 @@ bool manifest_restore(const char *path, const char *root)
     }
     return walk(root, restore_entry, &(Survey){root, NULL, stamps}, NULL) &&
            g_hash_table_size(stamps) == 0;
+}
+
+char *manifest_contents(const char *path, const char *root)
+{
+    g_autoptr(GBytes) bytes = file_read(path, SIZE_MAX, NULL);
+    if (!bytes)
+        return NULL;
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
+    Cursor cursor = cursor_over(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    cursor_string(&cursor);
+    while (cursor.left > 0 && !cursor.overrun) {
+        const char *name = cursor_string(&cursor);
+        cursor_string(&cursor);
+        g_autofree char *file = g_build_filename(root, name, NULL);
+        digest_add(digest, name);
+        digest_add_file(digest, file);
+    }
+    return g_strdup(g_checksum_get_string(digest));
 }

@@ -1,10 +1,9 @@
-#include "measure/stage.h"
+#include "workspace/stage.h"
 
 #include "base/error.h"
-#include "base/files.h"
 #include "config/words.h"
-#include "measure/environment.h"
-#include "measure/service.h"
+#include "workspace/environment.h"
+#include "workspace/service.h"
 
 #include <string.h>
 
@@ -15,20 +14,22 @@ static Command *stage_command(const Stage *stage, GStrv environment)
 {
     const Spec *spec = stage->spec;
     Command *command = g_new0(Command, 1);
-    command->directory = g_canonicalize_filename(spec->directory ?: ".", stage->site->directory);
+    command->directory = g_canonicalize_filename(spec->directory ?: ".", stage->side->directory);
     command->timeout_ms = spec->timeout_ms;
     command->environment = environment;
+    command_setenv(command, "TMPDIR", stage->side->temporary);
     for (char **variable = spec->env; *variable; variable++) {
         g_auto(GStrv) parts = g_strsplit(*variable, "=", 2);
         g_autofree char *value = words_fill(parts[1], stage->values, false);
         command_setenv(command, parts[0], value);
     }
+    command->environment = environment_add(command->environment, stage->side->environment);
     command->environment =
-        environment_relocate(command->environment, stage->site->work_tree, stage->site->root);
-    if (stage->site->python_path) {
+        environment_relocate(command->environment, stage->side->work_tree, stage->side->root);
+    if (stage->side->python_path) {
         const char *own = g_environ_getenv(command->environment, "PYTHONPATH");
         g_autofree char *joined =
-            g_strconcat(own ?: "", own && *own ? ":" : "", stage->site->python_path, NULL);
+            g_strconcat(own ?: "", own && *own ? ":" : "", stage->side->python_path, NULL);
         command_setenv(command, "PYTHONPATH", joined);
     }
     return command;
@@ -42,12 +43,11 @@ static Command *script_command(const Stage *stage, const char *script)
     return command;
 }
 
-static Command *measured_command(const Stage *stage)
+static Command *measured_command(const Stage *stage, const char *const *argv)
 {
     Command *command = stage_command(stage, environment_fixed());
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    for (const char *const *word = stage->site->argv ?: (const char **)stage->spec->argv; *word;
-         word++) {
+    for (const char *const *word = argv; *word; word++) {
         g_autofree char *filled = words_fill(*word, stage->values, false);
         g_strv_builder_add(words, filled);
     }
@@ -74,14 +74,20 @@ static bool run_script(const Stage *stage, const char *key, const char *script, 
     return false;
 }
 
-static bool start_service(Stage *stage, GError **error)
+bool stage_start_service(Stage *stage, const Command *command, const ProcessOptions *options,
+                         GError **error)
 {
-    g_autoptr(Command) server = script_command(stage, stage->spec->service_run);
+    if (!stage->service_command)
+        return true;
     g_autoptr(Command) ready = script_command(stage, stage->spec->service_ready);
-    server->timeout_ms = 0;
     ready->timeout_ms = MIN(ready->timeout_ms, LONGEST_START_MS);
-    stage->service = service_start(server, ready, error);
+    stage->service = service_start(command ?: stage->service_command, options, ready, error);
     return stage->service != NULL;
+}
+
+bool stage_stop_service(Stage *stage, Outcome *outcome, GError **error)
+{
+    return !stage->service || service_stop(g_steal_pointer(&stage->service), outcome, error);
 }
 
 static bool wants_port(const Spec *spec)
@@ -102,61 +108,45 @@ static bool check_command(const Stage *stage, GError **error)
     return program != NULL;
 }
 
-bool stage_enter(Stage *stage, const Spec *spec, const Site *site, int other_port, GError **error)
+static bool choose_port(Stage *stage, const Stage *others, size_t other_count, GError **error)
 {
-    *stage = (Stage){spec, site, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
-    if (wants_port(spec)) {
-        if (!(stage->port = service_free_port(other_port, error)))
-            return false;
-        g_hash_table_insert(stage->values, "port", g_strdup_printf("%d", stage->port));
-    }
-    stage->command = measured_command(stage);
-    if (site->build_failure) {
-        g_propagate_error(error, g_error_copy(site->build_failure));
+    g_autofree int *taken = g_new(int, other_count + 1);
+    for (size_t i = 0; i < other_count; i++)
+        taken[i] = others[i].port;
+    stage->port = service_free_port(taken, other_count, error);
+    g_hash_table_insert(stage->values, "port", g_strdup_printf("%d", stage->port));
+    return stage->port != 0;
+}
+
+bool stage_enter(Stage *stage, const Spec *spec, const Side *side, const char *const *argv,
+                 const Stage *others, size_t other_count, GError **error)
+{
+    side = side_for(side, spec);
+    *stage = (Stage){spec, side, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
+    if (wants_port(spec) && !choose_port(stage, others, other_count, error))
         return false;
+    stage->command = measured_command(stage, argv ?: (const char **)spec->argv);
+    if (side->build_failure) {
+        g_propagate_error(error, g_error_copy(side->build_failure));
+        return false;
+    }
+    if (spec->service_run) {
+        stage->service_command = script_command(stage, spec->service_run);
+        stage->service_command->timeout_ms = 0;
     }
     stage->needs_teardown = true;
-    if (!run_script(stage, "setup", spec->setup, false, error))
-        return false;
-    return check_command(stage, error) && (!spec->service_run || start_service(stage, error));
+    return run_script(stage, "setup", spec->setup, false, error) && check_command(stage, error);
 }
 
 bool stage_leave(Stage *stage, GError **error)
 {
-    bool sound = !stage->service || service_stop(stage->service, error);
+    bool sound = stage_stop_service(stage, NULL, error);
     if (stage->needs_teardown &&
         !run_script(stage, "teardown", stage->spec->teardown, true, sound ? error : NULL))
         sound = false;
     command_free(stage->command);
+    command_free(stage->service_command);
     g_clear_pointer(&stage->values, g_hash_table_unref);
     *stage = (Stage){0};
     return sound;
-}
-
-static bool only_other_has(const Spec *spec, const Site *site, const char *other, const char *name)
-{
-    if (!name || g_path_is_absolute(name))
-        return false;
-    const char *within = path_below(site->root, site->directory);
-    g_autofree char *here = g_build_filename(site->directory, spec->directory ?: "", name, NULL);
-    g_autofree char *there = g_build_filename(other, within, spec->directory ?: "", name, NULL);
-    return !g_file_test(here, G_FILE_TEST_EXISTS) && g_file_test(there, G_FILE_TEST_EXISTS);
-}
-
-const char *stage_missing_file(const Spec *spec, const Site *site, const char *other)
-{
-    if (only_other_has(spec, site, other, spec->stdin_path))
-        return g_intern_string(spec->stdin_path);
-    // A shell line is one word here, so each word is cut up further.
-    for (char **word = spec->argv; *word; word++) {
-        if (only_other_has(spec, site, other, *word))
-            return g_intern_string(*word);
-        g_auto(GStrv) pieces = g_strsplit_set(*word, " =<|&;'\"", -1);
-        for (char **piece = pieces; *piece; piece++) {
-            bool is_output = piece > pieces && g_str_has_suffix(piece[-1], ">");
-            if (**piece && !is_output && only_other_has(spec, site, other, *piece))
-                return g_intern_string(*piece);
-        }
-    }
-    return NULL;
 }

@@ -1,8 +1,8 @@
-#include "measure/tree/python.h"
+#include "workspace/python.h"
 
 #include "base/files.h"
 #include "base/json.h"
-#include "measure/environment.h"
+#include "workspace/environment.h"
 
 #include <glob.h>
 #include <string.h>
@@ -10,7 +10,7 @@
 enum { LARGEST_FILE_BYTES = 1 << 20 };
 
 typedef struct {
-    const Workshop *workshop;
+    const Workspace *workspace;
     const char *root;
     GPtrArray *directories;
 } Search;
@@ -22,18 +22,18 @@ static void add_once(GPtrArray *texts, const char *text)
 }
 
 // Where `path` lies in the work tree or in any copy of it, since `build` may have done the install.
-static char *place_in_project(const Workshop *workshop, const char *path)
+static char *place_in_project(const Workspace *workspace, const char *path)
 {
-    const char *in_trees = path_below(workshop->trees_directory, path);
+    const char *in_trees = path_below(workspace->trees_directory, path);
     if (!in_trees)
-        return environment_place_in(workshop->work_tree, path);
+        return environment_place_in(workspace->work_tree, path);
     const char *slash = strchr(in_trees, '/');
     return g_strdup(slash ? slash + 1 : "");
 }
 
 static void add_source_directory(Search *search, const char *path)
 {
-    g_autofree char *within = place_in_project(search->workshop, path);
+    g_autofree char *within = place_in_project(search->workspace, path);
     g_autofree char *own = within ? g_build_filename(search->root, within, NULL) : NULL;
     if (own)
         add_once(search->directories, own);
@@ -65,19 +65,19 @@ static void read_origin(Search *search, const char *path, const char *text)
     const char *url = json_text_member(origin, "url");
     const json_t *directory = json_object_get(origin, "dir_info");
     g_autofree char *source = url && directory ? g_filename_from_uri(url, NULL, NULL) : NULL;
-    g_autofree char *within = source ? place_in_project(search->workshop, source) : NULL;
+    g_autofree char *within = source ? place_in_project(search->workspace, source) : NULL;
     if (!within || json_is_true(json_object_get(directory, "editable")))
         return;
     g_autofree char *package = g_path_get_dirname(path);
-    diagnostics_warn(search->workshop->diagnostics, "installed-copy", package,
+    diagnostics_warn(search->workspace->diagnostics, "installed-copy", package,
                      "install it with `pip install -e`, or have `build` make a virtual environment",
                      "this is a copy of the project, which both sides may import in place of "
                      "their own code");
 }
 
-static void add_prefix_of(GPtrArray *patterns, const Workshop *workshop, const char *bin)
+static void add_prefix_of(GPtrArray *patterns, const Workspace *workspace, const char *bin)
 {
-    g_autofree char *within = environment_place_in(workshop->work_tree, bin);
+    g_autofree char *within = environment_place_in(workspace->work_tree, bin);
     if (within || !g_path_is_absolute(bin))
         return;
     g_autofree char *prefix = g_canonicalize_filename("..", bin);
@@ -88,16 +88,16 @@ static void add_prefix_of(GPtrArray *patterns, const Workshop *workshop, const c
 }
 
 // Globs for the environments that a benchmark can reach: by PATH, by name or through a launcher.
-static GPtrArray *environment_patterns(const Workshop *workshop)
+static GPtrArray *environment_patterns(const Workspace *workspace)
 {
     GPtrArray *patterns = g_ptr_array_new_with_free_func(g_free);
     g_auto(GStrv) path = g_strsplit(g_getenv("PATH") ?: "", ":", -1);
     for (char **bin = path; *bin; bin++)
-        add_prefix_of(patterns, workshop, *bin);
-    for (size_t i = 0; i < workshop->config->specs->len; i++) {
-        const Spec *spec = workshop->config->specs->pdata[i];
+        add_prefix_of(patterns, workspace, *bin);
+    for (size_t i = 0; i < workspace->config->specs->len; i++) {
+        const Spec *spec = workspace->config->specs->pdata[i];
         g_autofree char *bin = g_path_get_dirname(spec->argv[0]);
-        add_prefix_of(patterns, workshop, bin);
+        add_prefix_of(patterns, workspace, bin);
     }
     add_once(patterns, "~/.local");
     add_once(patterns, "~/.pyenv/versions/*");
@@ -127,12 +127,12 @@ static void search_environment(Search *search, const char *environment)
     }
 }
 
-char *python_search_path(const Workshop *workshop, const char *root)
+char *python_search_path(const Workspace *workspace, const char *root)
 {
-    g_autoptr(GPtrArray) patterns = environment_patterns(workshop);
+    g_autoptr(GPtrArray) patterns = environment_patterns(workspace);
     g_autoptr(GPtrArray) directories = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < patterns->len; i++)
-        search_environment(&(Search){workshop, root, directories}, patterns->pdata[i]);
+        search_environment(&(Search){workspace, root, directories}, patterns->pdata[i]);
     g_ptr_array_add(directories, NULL);
     return directories->len > 1 ? g_strjoinv(":", (char **)directories->pdata) : NULL;
 }

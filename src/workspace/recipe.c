@@ -1,10 +1,12 @@
-#include "measure/tree/recipe.h"
+#include "workspace/recipe.h"
 
 #include "base/copy.h"
 #include "base/digest.h"
+#include "base/error.h"
+#include "base/files.h"
 #include "base/text.h"
-#include "measure/environment.h"
-#include "measure/tree/dependencies.h"
+#include "workspace/dependencies.h"
+#include "workspace/environment.h"
 
 #include <string.h>
 
@@ -84,15 +86,68 @@ char *recipe_digest_shared(const char *work_tree, GStrv shared, GError **error)
     return g_strdup(g_checksum_get_string(digest));
 }
 
-char *recipe_digest(const Workshop *workshop, const Snapshot *snapshot)
+char *recipe_digest(const Workspace *workspace, const Recipe *recipe)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
-    digest_add(digest, snapshot->digest);
-    digest_add(digest, workshop->trees_directory);
-    digest_add(digest, workshop->subdirectory);
-    digest_add(digest, workshop->config->build);
-    add_environment(digest, workshop->config->build ?: "");
+    digest_add(digest, recipe->snapshot->digest);
+    digest_add(digest, recipe->overlay ? recipe->overlay->digest : NULL);
+    for (char **path = recipe->overlay_paths; *path; path++)
+        digest_add(digest, *path);
+    digest_add(digest, workspace->trees_directory);
+    digest_add(digest, workspace->subdirectory);
+    digest_add(digest, recipe->build);
+    for (char **variable = recipe->environment; *variable; variable++)
+        digest_add(digest, *variable);
+    add_environment(digest, recipe->build ?: "");
     add_tools(digest);
-    digest_add(digest, workshop->shared_digest);
+    digest_add(digest, workspace->shared_digest);
     return g_strdup(g_checksum_get_string(digest));
+}
+
+static GStrv paths_from_root(const Workspace *workspace, const char *const *names, GError **error)
+{
+    g_autofree char *home = g_build_filename(workspace->work_tree, workspace->subdirectory, NULL);
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    for (; names && *names; names++) {
+        g_autofree char *path = g_canonicalize_filename(*names, home);
+        const char *within = path_below(workspace->work_tree, path);
+        if (!within || !*within) {
+            fail(error, TARE_ERROR_USAGE, "%s is not inside the repository", *names);
+            return NULL;
+        }
+        g_strv_builder_add(paths, within);
+    }
+    return g_strv_builder_end(paths);
+}
+
+Recipe *recipe_new(const Workspace *workspace, const SideRequest *request, GError **error)
+{
+    g_autoptr(Recipe) recipe = g_new0(Recipe, 1);
+    recipe->label = g_strdup(request->label);
+    recipe->build = g_strdup(request->build);
+    recipe->environment = g_new0(char *, 1);
+    if (request->environment)
+        strv_extend(&recipe->environment, request->environment);
+    if (!workspace->is_repository)
+        return g_steal_pointer(&recipe);
+    const char *root = workspace->work_tree;
+    if (!(recipe->overlay_paths = paths_from_root(workspace, request->overlay, error)) ||
+        !(recipe->snapshot = snapshot_take(root, request->commit, workspace->diagnostics, error)) ||
+        (*recipe->overlay_paths &&
+         !(recipe->overlay = snapshot_take(root, request->overlay_commit, NULL, error))))
+        return NULL;
+    return g_steal_pointer(&recipe);
+}
+
+void recipe_free(Recipe *recipe)
+{
+    if (!recipe)
+        return;
+    g_free(recipe->label);
+    snapshot_free(recipe->snapshot);
+    snapshot_free(recipe->overlay);
+    g_strfreev(recipe->overlay_paths);
+    g_free(recipe->build);
+    g_strfreev(recipe->environment);
+    g_free(recipe);
 }

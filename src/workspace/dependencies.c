@@ -1,4 +1,4 @@
-#include "measure/tree/dependencies.h"
+#include "workspace/dependencies.h"
 
 #include "base/copy.h"
 #include "base/error.h"
@@ -16,13 +16,13 @@ static bool is_dependency_directory(const char *path)
     return untracked_is_installation(path) || g_str_has_suffix(path, "/vendor");
 }
 
-static bool add_configured(const Workshop *workshop, GStrvBuilder *found, GError **error)
+static bool add_configured(const Workspace *workspace, GStrvBuilder *found, GError **error)
 {
-    g_autofree char *start = g_build_filename(workshop->work_tree, workshop->subdirectory, NULL);
-    for (char **name = workshop->config->share; *name; name++) {
+    g_autofree char *start = g_build_filename(workspace->work_tree, workspace->subdirectory, NULL);
+    for (char **name = workspace->config->share; *name; name++) {
         g_autofree char *path = g_canonicalize_filename(*name, start);
-        const char *within = path_below(workshop->work_tree, path);
-        if (!within || !*within || path_below(path, workshop->trees_directory) ||
+        const char *within = path_below(workspace->work_tree, path);
+        if (!within || !*within || path_below(path, workspace->trees_directory) ||
             !g_file_test(path, G_FILE_TEST_EXISTS))
             return fail(error, TARE_ERROR_USAGE,
                         "tare.yml: `share` names %s, which is no file or directory inside the work "
@@ -33,15 +33,15 @@ static bool add_configured(const Workshop *workshop, GStrvBuilder *found, GError
     return true;
 }
 
-GStrv dependencies_find(const Workshop *workshop, GError **error)
+GStrv dependencies_find(const Workspace *workspace, GError **error)
 {
     g_auto(GStrv) ignored = git_list(
-        workshop->work_tree,
+        workspace->work_tree,
         GIT_WORDS("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"),
         error);
     g_autoptr(GStrvBuilder) found = g_strv_builder_new();
-    g_auto(GStrv) untracked = ignored ? untracked_installations(workshop->work_tree, error) : NULL;
-    if (!untracked || !add_configured(workshop, found, error))
+    g_auto(GStrv) untracked = ignored ? untracked_installations(workspace->work_tree, error) : NULL;
+    if (!untracked || !add_configured(workspace, found, error))
         return NULL;
     g_strv_builder_addv(found, (const char **)untracked);
     // A directory that ignores itself from within, as new virtual environments do, is listed with
@@ -50,7 +50,7 @@ GStrv dependencies_find(const Workshop *workshop, GError **error)
     for (char **name = ignored; *name; name++) {
         if (g_str_has_suffix(*name, "/"))
             (*name)[strlen(*name) - 1] = '\0';
-        g_autofree char *path = g_build_filename(workshop->work_tree, *name, NULL);
+        g_autofree char *path = g_build_filename(workspace->work_tree, *name, NULL);
         if ((taken && path_below(taken, *name)) || !is_dependency_directory(path))
             continue;
         g_strv_builder_add(found, *name);
@@ -143,42 +143,42 @@ static WalkStep mirror_entry(const char *path, const struct stat *status, void *
     return done ? WALK_ON : WALK_FAILED;
 }
 
-bool dependencies_provide(const Workshop *workshop, const char *root, GError **error)
+bool dependencies_provide(const Workspace *workspace, const char *root, GError **error)
 {
-    for (char **name = workshop->shared; *name; name++) {
-        g_autofree char *path = g_build_filename(workshop->work_tree, *name, NULL);
+    for (char **name = workspace->shared; *name; name++) {
+        g_autofree char *path = g_build_filename(workspace->work_tree, *name, NULL);
         g_autofree char *copy = g_build_filename(root, *name, NULL);
         g_autofree char *parent = g_path_get_dirname(copy);
         if (!directory_make(parent, error) ||
-            !walk(path, mirror_entry, &(Mirror){workshop->work_tree, root}, error))
+            !walk(path, mirror_entry, &(Mirror){workspace->work_tree, root}, error))
             return false;
     }
     return true;
 }
 
-static void check_lock_files(const Workshop *workshop, const char *shared, const char *root)
+static void check_lock_files(const Workspace *workspace, const char *shared, const char *root)
 {
     static const char *const LOCK_FILES[] = {"package-lock.json", "yarn.lock",   "pnpm-lock.yaml",
                                              "requirements.txt",  "poetry.lock", "uv.lock"};
     g_autofree char *parent = g_path_get_dirname(shared);
     for (size_t i = 0; i < G_N_ELEMENTS(LOCK_FILES); i++) {
-        g_autofree char *ours = g_build_filename(workshop->work_tree, parent, LOCK_FILES[i], NULL);
+        g_autofree char *ours = g_build_filename(workspace->work_tree, parent, LOCK_FILES[i], NULL);
         g_autofree char *theirs = g_build_filename(root, parent, LOCK_FILES[i], NULL);
         g_autoptr(GBytes) installed = file_read(ours, SIZE_MAX, NULL);
         g_autoptr(GBytes) wanted = file_read(theirs, SIZE_MAX, NULL);
         if (installed && wanted && !g_bytes_equal(installed, wanted))
-            diagnostics_warn(workshop->diagnostics, "shared-dependencies", shared,
+            diagnostics_warn(workspace->diagnostics, "shared-dependencies", shared,
                              "to measure a change of dependencies, install them in `build`",
                              "both sides start from the work tree's copy, though their %s differ",
                              LOCK_FILES[i]);
     }
 }
 
-void dependencies_check(const Workshop *workshop, const char *root)
+void dependencies_check(const Workspace *workspace, const char *root)
 {
-    for (char **name = workshop->shared; *name; name++) {
-        g_autofree char *path = g_build_filename(workshop->work_tree, *name, NULL);
+    for (char **name = workspace->shared; *name; name++) {
+        g_autofree char *path = g_build_filename(workspace->work_tree, *name, NULL);
         if (is_dependency_directory(path))
-            check_lock_files(workshop, *name, root);
+            check_lock_files(workspace, *name, root);
     }
 }

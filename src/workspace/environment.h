@@ -14,3 +14,5 @@ char *environment_place_in(const char *work_tree, const char *path);
 // Points paths under the user's work tree at `root` instead, or both sides would load the same
 // files. Only the variables that list paths are changed.
 GStrv environment_relocate(GStrv environment, const char *work_tree, const char *root);
+// Sets each NAME=VALUE of `variables`.
+GStrv environment_add(GStrv environment, char *const *variables);

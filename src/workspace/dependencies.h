@@ -5,13 +5,13 @@
 // original.
 #pragma once
 
-#include "measure/tree/tree.h"
+#include "workspace/state.h"
 
 // Relative to the work tree.
-GStrv dependencies_find(const Workshop *workshop, GError **error);
-bool dependencies_provide(const Workshop *workshop, const char *root, GError **error);
+GStrv dependencies_find(const Workspace *workspace, GError **error);
+bool dependencies_provide(const Workspace *workspace, const char *root, GError **error);
 // Warns where sharing hides a difference between the sides.
-void dependencies_check(const Workshop *workshop, const char *root);
+void dependencies_check(const Workspace *workspace, const char *root);
 
 // Whether it is a tool's cache, which changes by itself.
 bool dependencies_is_cache(const char *path);

@@ -1,4 +1,4 @@
-#include "measure/service.h"
+#include "workspace/service.h"
 
 #include "base/error.h"
 #include "base/units.h"
@@ -9,7 +9,7 @@
 
 enum { FIRST_PAUSE_MS = 5, LONGEST_PAUSE_MS = 200, GRACE_MS = 3000 };
 
-int service_free_port(int other_than, GError **error)
+int service_free_port(const int *taken, size_t taken_count, GError **error)
 {
     struct sockaddr_in address = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
     socklen_t size = sizeof address;
@@ -19,8 +19,10 @@ int service_free_port(int other_than, GError **error)
                  fail_errno(error, "cannot find a free port");
     int port = found ? ntohs(address.sin_port) : 0;
     // While the probe is open, a second one cannot get the same port.
-    if (found && port == other_than)
-        port = service_free_port(other_than, error);
+    for (size_t i = 0; port && i < taken_count; i++) {
+        if (port == taken[i])
+            port = service_free_port(taken, taken_count, error);
+    }
     if (probe >= 0)
         close(probe);
     return port;
@@ -45,10 +47,13 @@ static bool refuse_unready(const Process *service, const Command *ready, const G
                 limit, last_try->message, *output ? "\nthe service wrote:\n" : "", output);
 }
 
-Process *service_start(const Command *server, const Command *ready, GError **error)
+Process *service_start(const Command *server, const ProcessOptions *options, const Command *ready,
+                       GError **error)
 {
     ProcessOptions lenient = {.may_leave_children = true, .may_flood = true};
-    g_autoptr(Process) service = process_start(server, &lenient, error);
+    ProcessOptions serving = options ? *options : lenient;
+    serving.may_leave_children = serving.may_flood = true;
+    g_autoptr(Process) service = process_start(server, &serving, error);
     int64_t deadline_us = g_get_monotonic_time() + ready->timeout_ms * 1000;
     for (int pause_ms = FIRST_PAUSE_MS; service; pause_ms = MIN(2 * pause_ms, LONGEST_PAUSE_MS)) {
         g_autoptr(GError) cause = NULL;
@@ -68,11 +73,13 @@ Process *service_start(const Command *server, const Command *ready, GError **err
     return NULL;
 }
 
-bool service_stop(Process *service, GError **error)
+bool service_stop(Process *service, Outcome *outcome, GError **error)
 {
     process_poll(&service, 1, -1, 0, NULL);
     bool alive = check_alive(service, "during the measurement", error);
     process_stop(service, GRACE_MS);
+    if (outcome)
+        *outcome = *process_outcome(service);
     process_free(service);
     return alive;
 }

@@ -1,4 +1,4 @@
-#include "measure/environment.h"
+#include "workspace/environment.h"
 
 #include "base/files.h"
 #include "git/git.h"
@@ -29,7 +29,6 @@ GStrv environment_fixed(void)
     // Whichever side ran first would otherwise compile Python's bytecode for the other.
     GStrv environment = g_strdupv((char *[]){"LANG=C.UTF-8", "PYTHONHASHSEED=0", "PERL_HASH_SEED=0",
                                              "PYTHONDONTWRITEBYTECODE=1", NULL});
-    environment = g_environ_setenv(environment, "TMPDIR", g_get_tmp_dir(), true);
     return pass_on(pass_on(environment, SEARCH_PATHS), LOCATIONS);
 }
 
@@ -74,6 +73,15 @@ GStrv environment_relocate(GStrv environment, const char *work_tree, const char 
         g_auto(GStrv) list = g_strv_builder_end(moved);
         g_autofree char *joined = g_strjoinv(":", list);
         environment = g_environ_setenv(environment, *name, joined, true);
+    }
+    return environment;
+}
+
+GStrv environment_add(GStrv environment, char *const *variables)
+{
+    for (; *variables; variables++) {
+        g_auto(GStrv) parts = g_strsplit(*variables, "=", 2);
+        environment = g_environ_setenv(environment, parts[0], parts[1] ?: "", true);
     }
     return environment;
 }

@@ -1,0 +1,32 @@
+// What surrounds one benchmark on one side: its command, set-up, service and teardown.
+#pragma once
+
+#include "base/process.h"
+#include "workspace/workspace.h"
+
+typedef struct {
+    const Spec *spec;
+    const Side *side;   // as side_for() gives it: its root is the one that the command runs in
+    GHashTable *values; // for {port}
+    int port;
+    Command *command;         // to be measured
+    Command *service_command; // or NULL
+    Process *service;         // while it runs
+    bool needs_teardown;
+} Stage;
+
+// Runs the set-up, but starts no service. `argv` replaces the spec's, unless it is NULL. `others`
+// are the benchmark's stages on other sides, whose ports this one avoids. Once this is called, so
+// must stage_leave() be.
+bool stage_enter(Stage *stage, const Spec *spec, const Side *side, const char *const *argv,
+                 const Stage *others, size_t other_count, GError **error);
+// Stops the service and runs the teardown, even after Ctrl-C. Gives the first error.
+bool stage_leave(Stage *stage, GError **error);
+
+// Returns once the service is ready, or at once if there is none. `command` is a wrapped copy of
+// `service_command`, or NULL for that itself. `options` may be NULL.
+bool stage_start_service(Stage *stage, const Command *command, const ProcessOptions *options,
+                         GError **error);
+// Fails if it had ended by itself, since measurements made since are void. `outcome` may be NULL.
+// The service can then be started again.
+bool stage_stop_service(Stage *stage, Outcome *outcome, GError **error);

@@ -1,0 +1,21 @@
+// A built copy of one snapshot, kept for later invocations.
+//
+// A tree is reused only for the very same recipe. Anything else is built from nothing, since a
+// build system that misses one change gives a wrong verdict.
+#pragma once
+
+#include "workspace/recipe.h"
+
+struct Tree {
+    Recipe *recipe;
+    char *manifest; // NULL for a build in place
+    int lock_fd;
+};
+
+// Gives the side a tree, and fills in its paths and the outcome of its build.
+bool tree_obtain_take(Workspace *workspace, Recipe *recipe, Side *side, GError **error);
+bool tree_rebuild(Workspace *workspace, Side *side, bool *differs, GError **error);
+void tree_free(Tree *tree);
+
+// Marks the recipe's tree, if there is one, as just used. A tree must have been obtained before.
+void tree_renew(const Workspace *workspace, const Recipe *recipe);
