@@ -1,7 +1,7 @@
 // The layout, version 1: the four bytes of MAGIC, then one Zstandard frame of unsigned LEB128
 // numbers. Signed ones are zigzag-encoded, and a string is its index in the table or 0 for none.
 //
-//   flags        1: estimated
+//   flags        1: estimated; 2: has calls; 4: has instructions
 //   strings      count, then each with a NUL after it; indexes start at 1
 //   columns      count, the default, then name, unit, samples
 //   functions    count, then name, module, file, line
@@ -9,6 +9,8 @@
 //   stacks       count without the empty one, then distance back to the caller, frame
 //   edges        count, then site, callee, reentrant, calls
 //   costs        for each column, that of each stack (the empty one too), then that of each edge
+//   calls        if flagged, those of each stack but the empty one
+//   instructions if flagged, count, then function, frame, address, text, count
 #include "format/packed_profile.h"
 
 #include "base/cursor.h"
@@ -18,7 +20,8 @@
 #include <zstd.h>
 
 static const char MAGIC[4] = {'T', 'P', 'F', 1};
-enum { VERSION_OFFSET = 3, FLAG_ESTIMATED = 1, SIZE_LIMIT = 1 << 30 };
+enum { VERSION_OFFSET = 3, SIZE_LIMIT = 1 << 30 };
+enum { FLAG_ESTIMATED = 1, FLAG_CALLS = 2, FLAG_INSTRUCTIONS = 4 };
 
 typedef struct {
     GString *strings, *body;
@@ -95,6 +98,25 @@ static void put_costs(Packer *packer, const Profile *profile)
     }
 }
 
+static void put_calls(Packer *packer, const Profile *profile)
+{
+    for (StackId stack = 1; stack < profile_stack_count(profile); stack++)
+        put_signed(packer, profile_calls(profile, stack));
+}
+
+static void put_instructions(Packer *packer, const Profile *profile)
+{
+    put(packer, profile_instruction_count(profile));
+    for (size_t i = 0; i < profile_instruction_count(profile); i++) {
+        const Instruction *instruction = profile_instruction(profile, i);
+        put(packer, instruction->function);
+        put(packer, instruction->frame);
+        put(packer, instruction->elf_address);
+        put_string(packer, instruction->text);
+        put_signed(packer, instruction->count);
+    }
+}
+
 GBytes *packed_profile_write(const Profile *profile)
 {
     g_autoptr(GString) strings = g_string_new(NULL), body = g_string_new(NULL);
@@ -102,9 +124,18 @@ GBytes *packed_profile_write(const Profile *profile)
     Packer packer = {strings, body, indexes};
     put_names(&packer, profile);
     put_costs(&packer, profile);
+    unsigned flags = profile_is_estimated(profile) ? FLAG_ESTIMATED : 0;
+    if (profile_counts_calls(profile) && !profile_edge_count(profile)) {
+        flags |= FLAG_CALLS;
+        put_calls(&packer, profile);
+    }
+    if (profile_instruction_count(profile)) {
+        flags |= FLAG_INSTRUCTIONS;
+        put_instructions(&packer, profile);
+    }
 
     g_autoptr(GString) plain = g_string_new(NULL);
-    varint_append(plain, profile_is_estimated(profile) ? FLAG_ESTIMATED : 0);
+    varint_append(plain, flags);
     varint_append(plain, g_hash_table_size(indexes));
     g_string_append_len(plain, strings->str, (gssize)strings->len);
     g_string_append_len(plain, body->str, (gssize)body->len);
@@ -215,12 +246,28 @@ static void get_stacks_and_edges(Unpacker *unpacker)
     }
 }
 
+static void get_instructions(Unpacker *unpacker)
+{
+    Profile *profile = unpacker->profile;
+    for (size_t count = get_count(unpacker); count; count--) {
+        Instruction item = {.function = get_below(unpacker, profile_function_count(profile))};
+        item.frame = get_below(unpacker, profile_frame_count(profile));
+        item.elf_address = cursor_varint(&unpacker->cursor);
+        item.text = get_string(unpacker);
+        item.count = get_signed(unpacker);
+        if (unpacker->cursor.overrun)
+            return;
+        profile_add_instruction(profile, item);
+    }
+}
+
 static Profile *unpack(const void *data, size_t size)
 {
     g_autoptr(Profile) profile = profile_new();
     g_autoptr(GPtrArray) strings = g_ptr_array_new();
     Unpacker unpacker = {cursor_over(data, size), strings, profile};
-    if (cursor_varint(&unpacker.cursor) & FLAG_ESTIMATED)
+    uint64_t flags = cursor_varint(&unpacker.cursor);
+    if (flags & FLAG_ESTIMATED)
         profile_mark_estimated(profile);
     g_ptr_array_add(strings, NULL);
     for (size_t count = get_count(&unpacker); count && !unpacker.cursor.overrun; count--)
@@ -234,6 +281,10 @@ static Profile *unpack(const void *data, size_t size)
         for (EdgeId edge = 0; edge < profile_edge_count(profile); edge++)
             profile_add_edge_cost(profile, edge, i, get_signed(&unpacker));
     }
+    for (StackId stack = 1; flags & FLAG_CALLS && stack < profile_stack_count(profile); stack++)
+        profile_add_calls(profile, stack, get_signed(&unpacker));
+    if (flags & FLAG_INSTRUCTIONS)
+        get_instructions(&unpacker);
     return unpacker.cursor.overrun ? NULL : g_steal_pointer(&profile);
 }
 

@@ -21,8 +21,9 @@ typedef struct {
 struct Profile {
     GStringChunk *text;
     GHashTable *strings;
-    GArray *columns, *functions, *frames, *stacks, *edges;
-    IdIndex function_index, frame_index, stack_index, edge_index;
+    GArray *columns, *functions, *frames, *stacks, *edges, *instructions;
+    GArray *calls; // of int64_t by stack, like costs
+    IdIndex function_index, frame_index, stack_index, edge_index, instruction_index;
     size_t default_column;
     bool estimated;
 };
@@ -45,6 +46,8 @@ Profile *profile_new(void)
     profile->frames = g_array_new(false, false, sizeof(Frame));
     profile->stacks = g_array_new(false, false, sizeof(Stack));
     profile->edges = g_array_new(false, false, sizeof(Edge));
+    profile->instructions = g_array_new(false, false, sizeof(Instruction));
+    profile->calls = g_array_new(false, true, sizeof(int64_t));
     Stack empty = {0};
     g_array_append_val(profile->stacks, empty);
     return profile;
@@ -61,6 +64,9 @@ void profile_free(Profile *profile)
     g_array_unref(profile->frames);
     g_array_unref(profile->stacks);
     g_array_unref(profile->edges);
+    g_array_unref(profile->instructions);
+    g_array_unref(profile->calls);
+    id_index_clear(&profile->instruction_index);
     id_index_clear(&profile->function_index);
     id_index_clear(&profile->frame_index);
     id_index_clear(&profile->stack_index);
@@ -212,6 +218,32 @@ void profile_add_cost(Profile *profile, StackId stack, size_t column, int64_t co
     add_to(cost_column(profile, column)->stack_costs, stack, cost);
 }
 
+void profile_add_calls(Profile *profile, StackId stack, int64_t calls)
+{
+    add_to(profile->calls, stack, calls);
+}
+
+static bool instruction_matches(const void *records, uint32_t id, const void *key)
+{
+    const Instruction *have = (const Instruction *)records + id, *want = key;
+    return have->function == want->function && have->elf_address == want->elf_address;
+}
+
+void profile_add_instruction(Profile *profile, Instruction instruction)
+{
+    GArray *all = profile->instructions;
+    uint64_t hash = hash_combine(hash_combine(0, instruction.function), instruction.elf_address);
+    uint32_t id = id_index_intern(&profile->instruction_index, hash, all->len, instruction_matches,
+                                  all->data, &instruction);
+    if (id < all->len) {
+        Instruction *stored = &g_array_index(all, Instruction, id);
+        stored->count = cost_add(stored->count, instruction.count);
+        return;
+    }
+    instruction.text = profile_intern_string(profile, instruction.text);
+    g_array_append_val(all, instruction);
+}
+
 static bool edge_matches(const void *records, uint32_t id, const void *key)
 {
     const Edge *have = (const Edge *)records + id, *want = key;
@@ -339,6 +371,16 @@ int64_t profile_cost(const Profile *profile, StackId stack, size_t column)
     return cost_at(cost_column(profile, column)->stack_costs, stack);
 }
 
+int64_t profile_calls(const Profile *profile, StackId stack)
+{
+    return cost_at(profile->calls, stack);
+}
+
+bool profile_counts_calls(const Profile *profile)
+{
+    return profile->calls->len || profile->edges->len;
+}
+
 int64_t profile_total(const Profile *profile, size_t column)
 {
     const GArray *costs = cost_column(profile, column)->stack_costs;
@@ -361,6 +403,16 @@ const Edge *profile_edge(const Profile *profile, EdgeId edge)
 int64_t profile_edge_cost(const Profile *profile, EdgeId edge, size_t column)
 {
     return cost_at(cost_column(profile, column)->edge_costs, edge);
+}
+
+size_t profile_instruction_count(const Profile *profile)
+{
+    return profile->instructions->len;
+}
+
+const Instruction *profile_instruction(const Profile *profile, size_t index)
+{
+    return &g_array_index(profile->instructions, Instruction, index);
 }
 
 bool profile_is_estimated(const Profile *profile)

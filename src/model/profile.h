@@ -1,7 +1,8 @@
 // Where cost went: the one model that every format and every back end converts to.
 //
 // Self cost is held per stack. A profile is one of two kinds:
-// - Of stacks: each stack runs from the outermost caller to the code that had the cost.
+// - Of stacks: each stack runs from the outermost caller to the code that had the cost. It may
+//   also say how often each stack was entered.
 // - Of edges, for tools that record calls but no stacks: each stack is only a real function
 //   followed by the functions inlined into it, and edges say what was called from there.
 //
@@ -27,6 +28,9 @@ enum { PROFILE_MOST_COLUMNS = 256 };
 
 // The module of functions that a JIT compiler made.
 #define GENERATED_CODE_MODULE "[jit]"
+// The name of the function that stands in a stack for calls that were left out to bound its size.
+// The frames on either side of it did run in that order.
+#define OMITTED_CALLS_NAME "[calls omitted]"
 
 typedef struct {
     const char *name;   // demangled
@@ -49,6 +53,15 @@ typedef struct {
     bool reentrant; // the callee was running already, so an outer call has this cost too
     int64_t calls;
 } Edge;
+
+// One machine instruction of the hottest code, over all the stacks that ran it.
+typedef struct {
+    FunctionId function; // the real one
+    FrameId frame;       // the innermost
+    uint64_t elf_address;
+    const char *text;
+    int64_t count;
+} Instruction;
 
 typedef struct {
     const char *name; // "instructions", "Ir", "cpu", "samples"
@@ -79,6 +92,12 @@ StackId profile_intern_stack(Profile *profile, StackId caller, FrameId frame);
 // All three at once, for a function of which only the name is known.
 StackId profile_push_function(Profile *profile, StackId caller, const char *name);
 void profile_add_cost(Profile *profile, StackId stack, size_t column, int64_t cost);
+// In a profile of stacks: the function of the stack's last frame was called that many more times
+// from the frames before it. Such a stack need have no cost. One function under one caller has a
+// stack for each line, so readers add up the calls of all of them.
+void profile_add_calls(Profile *profile, StackId stack, int64_t calls);
+// The function and the address identify an instruction, and counts add up.
+void profile_add_instruction(Profile *profile, Instruction instruction);
 
 // Adds its calls to the edge, which it creates if need be. This makes it a profile of edges. The
 // site is not STACK_EMPTY: a function that nothing calls needs no edge. Marking reentrant calls
@@ -112,12 +131,18 @@ StackId profile_stack_caller(const Profile *profile, StackId stack);
 FrameId profile_stack_frame(const Profile *profile, StackId stack);
 FunctionId profile_stack_function(const Profile *profile, StackId stack);
 int64_t profile_cost(const Profile *profile, StackId stack, size_t column);
+int64_t profile_calls(const Profile *profile, StackId stack);
+// Whether any stack or edge has calls.
+bool profile_counts_calls(const Profile *profile);
 // The sum of all self cost.
 int64_t profile_total(const Profile *profile, size_t column);
 
 size_t profile_edge_count(const Profile *profile);
 const Edge *profile_edge(const Profile *profile, EdgeId edge);
 int64_t profile_edge_cost(const Profile *profile, EdgeId edge, size_t column);
+
+size_t profile_instruction_count(const Profile *profile);
+const Instruction *profile_instruction(const Profile *profile, size_t index);
 
 bool profile_is_estimated(const Profile *profile);
 

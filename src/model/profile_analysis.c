@@ -134,9 +134,11 @@ GArray *profile_function_costs(const Profile *profile, size_t column)
     g_autofree uint32_t *keys = function_keys(profile);
     for (FunctionId function = 0; function < count; function++)
         costs[function].function = function;
-    for (StackId stack = 1; stack < profile_stack_count(profile); stack++)
-        costs[keys[stack]].self =
-            cost_add(costs[keys[stack]].self, profile_cost(profile, stack, column));
+    for (StackId stack = 1; stack < profile_stack_count(profile); stack++) {
+        FunctionCost *cost = &costs[keys[stack]];
+        cost->self = cost_add(cost->self, profile_cost(profile, stack, column));
+        cost->calls = cost_add(cost->calls, profile_calls(profile, stack));
+    }
 
     if (profile_edge_count(profile)) {
         allow_for_calls(profile, column, costs);
@@ -229,9 +231,12 @@ GArray *profile_call_costs(const Profile *profile, size_t column)
     g_autofree uint32_t *keys = g_new0(uint32_t, profile_stack_count(profile));
     for (StackId stack = 1; stack < profile_stack_count(profile); stack++) {
         StackId caller = profile_stack_caller(profile, stack);
-        if (caller)
-            keys[stack] = 1 + intern_call(calls, &index, profile_stack_function(profile, caller),
-                                          profile_stack_function(profile, stack));
+        if (!caller)
+            continue;
+        keys[stack] = 1 + intern_call(calls, &index, profile_stack_function(profile, caller),
+                                      profile_stack_function(profile, stack));
+        CallCost *call = &g_array_index(calls, CallCost, keys[stack] - 1);
+        call->calls = cost_add(call->calls, profile_calls(profile, stack));
     }
     g_autofree int64_t *totals = totals_by_key(profile, column, keys, calls->len + 1);
     for (size_t i = 0; i < calls->len; i++)

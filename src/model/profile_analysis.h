@@ -7,7 +7,7 @@
 typedef struct {
     FunctionId function;
     int64_t self, total;
-    int64_t calls; // 0 unless it is a profile of edges
+    int64_t calls; // see profile_counts_calls()
 } FunctionCost;
 
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     FunctionId caller, callee;
     int64_t total;
-    int64_t calls; // 0 unless it is a profile of edges
+    int64_t calls; // see profile_counts_calls()
 } CallCost;
 
 // Of FunctionCost, indexed by FunctionId.

@@ -142,6 +142,25 @@ void profile_copier_add_costs(ProfileCopier *copier, StackId stack, StackId targ
                          profile_cost(copier->from, stack, column));
 }
 
+void profile_copier_add_calls(ProfileCopier *copier, StackId stack, StackId target)
+{
+    profile_add_calls(copier->into, target, profile_calls(copier->from, stack));
+}
+
+void profile_copier_add_instructions(ProfileCopier *copier, double factor, const bool *omitted)
+{
+    for (size_t i = 0; i < profile_instruction_count(copier->from); i++) {
+        Instruction copy = *profile_instruction(copier->from, i);
+        if (omitted && omitted[copy.function])
+            continue;
+        copy.function = profile_copier_function(copier, copy.function);
+        copy.frame = profile_copier_frame(copier, copy.frame);
+        if (factor != 1)
+            copy.count = cost_round((double)copy.count * factor);
+        profile_add_instruction(copier->into, copy);
+    }
+}
+
 void profile_copier_add_edge(ProfileCopier *copier, EdgeId edge)
 {
     EdgeId copy = profile_copier_edge(copier, edge, profile_edge(copier->from, edge)->calls);

@@ -23,5 +23,10 @@ EdgeId profile_copier_edge(ProfileCopier *copier, EdgeId edge, int64_t calls);
 StackId profile_copier_graft(ProfileCopier *copier, StackId stack, StackId caller);
 // Adds the self cost of `stack`, in every column, to `target` in `into`.
 void profile_copier_add_costs(ProfileCopier *copier, StackId stack, StackId target);
+// The same for its calls.
+void profile_copier_add_calls(ProfileCopier *copier, StackId stack, StackId target);
+// Copies the instructions, with their counts times `factor`, but for those of the functions in
+// `omitted`, which is by function or NULL.
+void profile_copier_add_instructions(ProfileCopier *copier, double factor, const bool *omitted);
 // Copies an edge with its calls and costs.
 void profile_copier_add_edge(ProfileCopier *copier, EdgeId edge);

@@ -5,11 +5,18 @@
 #include "model/profile_analysis.h"
 #include "model/profile_copier.h"
 
+static void copy_stack(ProfileCopier *copier, StackId stack, StackId target)
+{
+    profile_copier_add_costs(copier, stack, target);
+    profile_copier_add_calls(copier, stack, target);
+}
+
 static void copy_all(Profile *into, const Profile *from, const char *root)
 {
     g_autoptr(ProfileCopier) copier = profile_copier_new(into, from, root);
     for (StackId stack = 0; stack < profile_stack_count(from); stack++)
-        profile_copier_add_costs(copier, stack, profile_copier_stack(copier, stack));
+        copy_stack(copier, stack, profile_copier_stack(copier, stack));
+    profile_copier_add_instructions(copier, 1, NULL);
     for (EdgeId edge = 0; edge < profile_edge_count(from); edge++)
         profile_copier_add_edge(copier, edge);
 }
@@ -38,9 +45,12 @@ Profile *profile_only_column(const Profile *profile, size_t column)
     profile_count_samples(result, profile_add_column(result, kept->name, kept->unit),
                           kept->samples);
     g_autoptr(ProfileCopier) copier = profile_copier_without_columns(result, profile);
-    for (StackId stack = 0; stack < profile_stack_count(profile); stack++)
-        profile_add_cost(result, profile_copier_stack(copier, stack), 0,
-                         profile_cost(profile, stack, column));
+    for (StackId stack = 0; stack < profile_stack_count(profile); stack++) {
+        StackId copy = profile_copier_stack(copier, stack);
+        profile_add_cost(result, copy, 0, profile_cost(profile, stack, column));
+        profile_copier_add_calls(copier, stack, copy);
+    }
+    profile_copier_add_instructions(copier, 1, NULL);
     for (EdgeId edge = 0; edge < profile_edge_count(profile); edge++) {
         EdgeId copy = profile_copier_edge(copier, edge, profile_edge(profile, edge)->calls);
         profile_add_edge_cost(result, copy, 0, profile_edge_cost(profile, edge, column));
@@ -77,6 +87,12 @@ Profile *profile_scaled(const Profile *profile, double factor)
     Profile *result = profile_new();
     g_autoptr(ProfileCopier) copier = profile_copier_new(result, profile, NULL);
     scale_self_costs(result, copier, profile, factor);
+    for (StackId stack = 1; stack < profile_stack_count(profile); stack++) {
+        int64_t calls = cost_round((double)profile_calls(profile, stack) * factor);
+        if (calls)
+            profile_add_calls(result, profile_copier_stack(copier, stack), calls);
+    }
+    profile_copier_add_instructions(copier, factor, NULL);
     for (EdgeId edge = 0; edge < profile_edge_count(profile); edge++) {
         int64_t calls = cost_round((double)profile_edge(profile, edge)->calls * factor);
         EdgeId copy = profile_copier_edge(copier, edge, calls);
@@ -118,7 +134,7 @@ Profile *profile_under(const Profile *profile, const char *glob)
             continue;
         FrameId frame = profile_copier_frame(copier, profile_stack_frame(profile, stack));
         kept[stack] = profile_intern_stack(result, caller, frame);
-        profile_copier_add_costs(copier, stack, kept[stack]);
+        copy_stack(copier, stack, kept[stack]);
     }
     reduce_samples(result, profile);
     return result;
@@ -153,8 +169,8 @@ Profile *profile_filtered(const Profile *profile, const char *focus, const char 
     g_autoptr(ProfileCopier) copier = profile_copier_new(result, profile, NULL);
     for (StackId stack = 0; stack < profile_stack_count(profile); stack++)
         if ((!focused || focused[stack]) && !(ignored && ignored[stack]) &&
-            profile_has_cost(profile, stack))
-            profile_copier_add_costs(copier, stack, profile_copier_stack(copier, stack));
+            (profile_has_cost(profile, stack) || profile_calls(profile, stack)))
+            copy_stack(copier, stack, profile_copier_stack(copier, stack));
     reduce_samples(result, profile);
     return result;
 }

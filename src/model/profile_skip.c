@@ -37,11 +37,13 @@ static Profile *skip_frames(const Profile *profile, const bool *skipped)
         if (!skipped[profile_stack_function(profile, stack)]) {
             FrameId frame = profile_copier_frame(copier, profile_stack_frame(profile, stack));
             kept[stack] = profile_intern_stack(result, kept[stack], frame);
+            profile_copier_add_calls(copier, stack, kept[stack]);
         }
         if (profile_has_cost(profile, stack))
             profile_copier_add_costs(copier, stack,
                                      kept[stack] ?: profile_copier_stack(copier, stack));
     }
+    profile_copier_add_instructions(copier, 1, skipped);
     return result;
 }
 
