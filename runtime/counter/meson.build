@@ -25,6 +25,7 @@ counter_sources = files(
   'core/string.c',
   'core/tally.c',
   'core/watch.c',
+  'core/windows.c',
   'probes/callstack.c',
   'probes/modules.c',
   'probes/profile.c',

@@ -11,6 +11,10 @@
 //                       Runs that will be compared should be given the same value
 //   --skip-object GLOB  with --profile, charge matching objects' cost to their callers; matched
 //                       against the real path and against the file name; may be repeated
+//   --request-at ACTION:ADDRESS
+//                       before each run of the instruction at that hexadecimal address of PROGRAM's
+//                       executable, as it was linked, act on a client request: start, stop, zero or
+//                       dump (a part named "window"). Up to 16, obeyed in order; exec drops them
 //   --callgrind-rep     count each iteration of `rep` as 1, to compare with Callgrind
 //
 // PROGRAM is looked up in PATH and may be a `#!` script. The engine becomes the guest: pid,

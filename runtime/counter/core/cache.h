@@ -48,6 +48,7 @@ typedef struct {
     uint8_t direct_offset; // how far into ENTRY_CALL a direct call enters, with rcx intact
     uint8_t folded : 2;    // instructions of a PLT stub that run as part of its last one
     bool skipped : 1;
+    bool requests : 1; // before its first instruction
 } Block;
 
 typedef enum {
@@ -59,6 +60,7 @@ typedef enum {
     EXIT_FAULT,   // the instruction at `target` has raised the thread's fault
     EXIT_QUANTUM, // the thread has had its turn
     EXIT_CHANGED, // the block at `target` no longer matches its source
+    EXIT_WINDOW,  // requests are to be made at `target`; `patch` is where to go on
     EXIT_EMULATE, // plus the Kind of the instruction that ends at `target`; `patch` is its length
 } ExitKind;
 

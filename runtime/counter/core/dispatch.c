@@ -6,6 +6,7 @@
 #include "core/output.h"
 #include "core/tally.h"
 #include "core/watch.h"
+#include "core/windows.h"
 #include "linux/clock.h"
 #include "linux/entropy.h"
 #include "linux/scheduler.h"
@@ -131,7 +132,7 @@ static void emulate(Thread *thread, Kind kind, size_t length)
         signals_raise_fault(thread, SIGTRAP, SI_KERNEL, 0);
         break;
     case KIND_CLIENT_REQUEST:
-        tally_answer_request(registers);
+        registers->rdx = tally_answer_request(registers->rax, registers->rdx);
         break;
     default:
         scheduler_yield(thread);
@@ -164,6 +165,11 @@ const void *dispatch_exit(Registers *registers)
                         translate_entry(missed_target(registers, exit->pending), exit->pending));
 
     gate_totals[0] += exit->pending;
+    if (exit->kind == EXIT_WINDOW) {
+        windows_make_requests(exit->target);
+        gate_totals[0] -= exit->pending;
+        return carry_on(thread, (const void *)(uint64_t)exit->patch);
+    }
     registers->rip = exit->target;
     if (exit->kind == EXIT_FAULT)
         signals_deliver_fault(thread);

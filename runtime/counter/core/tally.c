@@ -8,17 +8,6 @@
 #include "probes/modules.h"
 #include "probes/profile.h"
 
-enum {
-    REQUEST_RUNNING_ON_VALGRIND = 0x1001,
-    REQUEST_DUMP = 0x43540000,
-    REQUEST_ZERO,
-    REQUEST_TOGGLE_COLLECT,
-    REQUEST_DUMP_AT,
-    REQUEST_START,
-    REQUEST_STOP,
-    REQUEST_SKIP_OBJECT,
-};
-
 uint64_t tally_base;
 
 static bool instrumenting, collecting, has_own_parts;
@@ -164,37 +153,30 @@ static void skip_object(const char *path)
         callstack_start_skipping();
 }
 
-void tally_answer_request(Registers *registers)
+void tally_obey(TallyRequest request, const char *name)
 {
-    uint64_t words[2] = {0};
-    memory_read(words, registers->rax, sizeof words);
-    switch (words[0]) {
-    case REQUEST_RUNNING_ON_VALGRIND:
-        registers->rdx = 1;
-        return;
-    case REQUEST_SKIP_OBJECT:
-        skip_object(guest_string(words[1]));
-        return;
-    case REQUEST_DUMP:
-        write_part(RECORD_PART_UNNAMED, "");
-        break;
-    case REQUEST_DUMP_AT:
-        write_part(RECORD_PART_NAMED, guest_string(words[1]));
-        break;
-    case REQUEST_ZERO:
+    if (request == REQUEST_DUMP || request == REQUEST_DUMP_AT)
+        write_part(request == REQUEST_DUMP ? RECORD_PART_UNNAMED : RECORD_PART_NAMED, name);
+    else if (request == REQUEST_ZERO)
         discard_part();
-        break;
-    case REQUEST_TOGGLE_COLLECT:
+    else if (request == REQUEST_TOGGLE_COLLECT)
         set_state(instrumenting, !collecting);
-        break;
-    case REQUEST_START:
-    case REQUEST_STOP:
-        set_state(words[0] == REQUEST_START, collecting);
-        break;
-    default: // rdx already holds the answer for when nobody is listening
-        return;
-    }
+    else
+        set_state(request == REQUEST_START, collecting);
     has_own_parts = true;
     output_header()->region_owner = (RecordId){0};
-    registers->rdx = 0;
+}
+
+uint64_t tally_answer_request(uint64_t address, uint64_t default_answer)
+{
+    uint64_t words[2] = {0};
+    memory_read(words, address, sizeof words);
+    if (words[0] == REQUEST_RUNNING_ON_VALGRIND)
+        return 1;
+    if (words[0] == REQUEST_SKIP_OBJECT)
+        skip_object(guest_string(words[1]));
+    if (words[0] < REQUEST_DUMP || words[0] > REQUEST_STOP)
+        return default_answer;
+    tally_obey(words[0], words[0] == REQUEST_DUMP_AT ? guest_string(words[1]) : "");
+    return 0;
 }

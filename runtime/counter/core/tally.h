@@ -4,6 +4,17 @@
 #include "arch/x86_64/gate.h"
 #include "linux/options.h"
 
+typedef enum {
+    REQUEST_RUNNING_ON_VALGRIND = 0x1001,
+    REQUEST_DUMP = 0x43540000,
+    REQUEST_ZERO,
+    REQUEST_TOGGLE_COLLECT,
+    REQUEST_DUMP_AT,
+    REQUEST_START,
+    REQUEST_STOP,
+    REQUEST_SKIP_OBJECT,
+} TallyRequest;
+
 // gate_totals count on from this.
 extern uint64_t tally_base;
 
@@ -38,4 +49,8 @@ void tally_start_quantum(uint32_t instructions);
 bool tally_is_collecting(void);
 void tally_set_collecting(bool collects);
 
-void tally_answer_request(Registers *registers);
+// For the requests from REQUEST_DUMP to REQUEST_STOP. `name` is that of a dumped part.
+void tally_obey(TallyRequest request, const char *name);
+
+// Carries out the guest's request, whose words are at `address`.
+uint64_t tally_answer_request(uint64_t address, uint64_t default_answer);

@@ -8,6 +8,7 @@
 
 #include "arch/x86_64/cpu.h"
 #include "core/output.h"
+#include "core/windows.h"
 #include "linux/clock.h"
 #include "linux/entropy.h"
 #include "linux/mapping.h"
@@ -292,6 +293,7 @@ void loader_load(const Program *program, char **arguments, char **environment, R
 {
     Mapped executable, interpreter = {0};
     map_file(program->executable, LAYOUT_PROGRAM, &executable);
+    windows_relocate(executable.bias);
     if (program->loader.length)
         map_file(program->loader.bytes, 0, &interpreter);
     registers->rip = interpreter.entry ?: executable.entry;

@@ -9,6 +9,7 @@
 #include "core/cache.h"
 #include "core/output.h"
 #include "core/tally.h"
+#include "core/windows.h"
 #include "linux/clock.h"
 #include "linux/entropy.h"
 #include "linux/loader.h"
@@ -40,6 +41,7 @@ static void inherit(const char *text)
     }
     memcpy(&options.start, words, sizeof words);
     options.inherited = true;
+    windows_drop();
 }
 
 static void take_value(const char *name, const char *value)
@@ -53,6 +55,9 @@ static void take_value(const char *name, const char *value)
     } else if (strcmp(name, "--skip-object") == 0) {
         modules_skip_glob(value);
         skips_objects = true;
+    } else if (strcmp(name, "--request-at") == 0) {
+        if (!windows_add(value))
+            fail_usage();
     } else if (strcmp(name, OPTION_INHERIT) == 0) {
         inherit(value);
     } else {

@@ -1,6 +1,7 @@
 // Translating one block: its instructions, and the counting of them.
 #include "arch/x86_64/repeat.h"
 #include "arch/x86_64/translation.h"
+#include "core/windows.h"
 #include "linux/options.h"
 #include "probes/callstack.h"
 
@@ -144,6 +145,15 @@ static void emit_source_checks(Block *block, uint64_t end)
     cache_end_step(block, STEP_OPAQUE, 0);
 }
 
+static void emit_requests(Block *block)
+{
+    Exit *exit = cache_new_exit(EXIT_WINDOW, block->address, block->pending);
+    emit_jump(ALWAYS, exit);
+    exit->patch = (uint64_t)cache_cursor;
+    block->requests = true;
+    cache_end_step(block, STEP_OPAQUE, 0);
+}
+
 // Every loop has a jump that goes backwards or that could go anywhere.
 static bool may_loop(const Instruction *last)
 {
@@ -214,6 +224,8 @@ void block_emit(Translation *translation, const Instruction *first, const Instru
                            freedom_at(translation, block->address));
         cache_end_step(block, STEP_OPAQUE, 0);
     }
+    if (windows_has_request_at(block->address))
+        emit_requests(block);
 
     bool owed = block->addition || options.profile, switches_stack = false;
     const Instruction *dead_flags = owed ? find_dead_flags(translation, first, last) : NULL;

@@ -84,8 +84,10 @@ bool recover_guest_state(Registers *registers, bool faulted)
     if (!block || !locate(block, registers->rip, &position))
         return false;
     StepKind kind = position.step->kind;
+    // Going on from a block's first instruction would make its requests again.
+    bool may_stop = position.at_start && (position.completed || !block->requests);
     bool between = registers->rip == block->entries[ENTRY_BODY] ||
-                   (position.at_start && (kind == STEP_EXACT || kind == STEP_REPEAT));
+                   (may_stop && (kind == STEP_EXACT || kind == STEP_REPEAT));
     if (!between && (!faulted || kind == STEP_OPAQUE || kind == STEP_BOOKKEEPING))
         return false;
     if (!between)

@@ -1,6 +1,7 @@
 #include "arch/x86_64/run.h"
 
 #include "core/watch.h"
+#include "core/windows.h"
 
 enum {
     // Translated code is copied again if that saves a jump and takes no more than this.
@@ -128,7 +129,8 @@ static void read_instructions(Run *run, uint64_t address, bool threaded)
         Kind kind = instruction->shape.kind;
         if (kind >= KIND_USES_GS || run->count > RUN_MAX_INSTRUCTIONS)
             break;
-        instruction->starts_block = boundary || (is_call(kind) && !fixed);
+        instruction->starts_block =
+            boundary || (is_call(kind) && !fixed) || windows_has_request_at(address);
         if (joined < 0 && instruction->starts_block && cache_find(address))
             joined = run->count;
         if (joined >= 0 &&
@@ -197,6 +199,8 @@ int run_leaf_length(const Run *run)
 {
     for (int i = 0; i < run->count && run->span.stability == CODE_FIXED; i++) {
         Shape shape = run->instructions[i].shape;
+        if (windows_has_request_at(run->instructions[i].address))
+            break;
         if (shape.kind == KIND_RETURN)
             return shape.length == 1 && i < MAX_COPIED_INSTRUCTIONS ? i + 1 : 0;
         if (shape.kind > KIND_NOTHING || shape.loads_sp)
