@@ -5,7 +5,7 @@ import json
 import struct
 import subprocess
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
@@ -55,18 +55,42 @@ def cpuprofile(count: int) -> str:
     return json.dumps({"nodes": nodes, "samples": samples, "timeDeltas": [100] * len(samples)})
 
 
-def perf_data(count: int) -> bytes:
-    def record(kind: int, body: bytes) -> bytes:
-        return struct.pack("<IHH", kind, 2, 8 + len(body)) + body
+def perf_record(kind: int, body: bytes) -> bytes:
+    return struct.pack("<IHH", kind, 2, 8 + len(body)) + body
 
+
+def perf_mapping(pid: int, start: int, size: int) -> bytes:
+    return perf_record(1, struct.pack("<IIQQQ8s", pid, pid, start, size, 0, b"/app"))
+
+
+def perf_sample(i: int) -> bytes:
+    chain = [(i >> depth) + 1 for depth in range(10)]
+    return perf_record(9, struct.pack("<QIIQ10Q", i, 1, 1, 10, *chain))
+
+
+def perf_file(records: Iterable[bytes]) -> bytes:
     address_thread_and_chain = 1 | 2 | 32
-    event = record(64, struct.pack("<IIQQQ32x", 1, 64, 0, 1, address_thread_and_chain))
-    mapping = record(1, struct.pack("<IIQQQ8s", 1, 1, 0, 1 << 40, 0, b"/app"))
-    samples = (
-        record(9, struct.pack("<QIIQ10Q", i, 1, 1, 10, *[(i >> depth) + 1 for depth in range(10)]))
-        for i in range(count)
+    event = perf_record(64, struct.pack("<IIQQQ32x", 1, 64, 0, 1, address_thread_and_chain))
+    return b"".join([b"PERFILE2", struct.pack("<Q", 16), event, *records])
+
+
+def perf_data(count: int) -> bytes:
+    return perf_file([perf_mapping(1, 0, 1 << 40), *map(perf_sample, range(count))])
+
+
+def falling_mappings(count: int) -> bytes:
+    """Each lies below the last, as mmap gives them out."""
+    mappings = (perf_mapping(1, (count - i) << 13, 4096) for i in range(count))
+    return perf_file([*mappings, perf_sample(1 << 13)])
+
+
+def forks_that_map(count: int) -> bytes:
+    """Each child inherits all of its parent's mappings, and adds one."""
+    forks = (
+        perf_record(7, struct.pack("<IIIIQ", pid, 1, pid, 1, 0)) + perf_mapping(pid, 0, 4096)
+        for pid in range(2, count // 10)
     )
-    return b"".join([b"PERFILE2", struct.pack("<Q", 16), event, mapping, *samples])
+    return falling_mappings(count) + b"".join(forks)
 
 
 def jitdump(count: int) -> bytes:
@@ -114,6 +138,8 @@ CASES: list[tuple[Maker, int, str]] = [
     (perf_script, 10_000, "show FILE"),
     (cpuprofile, 5_000, "show FILE"),
     (perf_data, 20_000, "show FILE"),
+    (falling_mappings, 30_000, "show FILE"),
+    (forks_that_map, 10_000, "show FILE"),
     (jitdump, 50_000, "convert FILE --to perf-map"),
     (google_benchmark, 1_000, "show FILE"),
     (hyperfine, 20_000, "show FILE"),

@@ -9,6 +9,11 @@ from pathlib import Path
 from peers import TARE, finish, growth, measure
 
 Command = list[str | Path]
+ALTERNATING = {
+    "texts": "CHECK-DAG: load\nCHECK-DAG: push\n",
+    "regexes": "CHECK-DAG: load [[A@:r.]]\nCHECK-DAG: push {{r[0-9]}}\n",
+    "variables": "CHECK-DAG: load r[[#2-1]]\nCHECK-DAG: push r[[#1+1]]\n",
+}
 
 
 def write(name: str, lines: Iterable[str]) -> None:
@@ -80,6 +85,8 @@ with tempfile.TemporaryDirectory() as scratch:
     scoped = checking("CHECK-LABEL: f@:\nCHECK: [[V@:r.]]\n", "f@: r1\n", "--enable-var-scope")
     growth("check file of scopes", scoped, 5000)
     growth("one -DAG group", checking("CHECK-DAG: <@>\n", "<@>\n", shuffled=True), 10_000)
+    for what, directives in ALTERNATING.items():
+        growth(f"alternating -DAG {what}", checking(directives, "load r1 push r2;\n"), 5000)
     failing = checking("CHECK-LABEL: <@>\nCHECK: absent\n", "<@> present\n")
     growth("a failure in each block", failing, 2000, status=[1])
     marks = checking("CHECK: <@>\n", "<@>\t", "-v", "--dump-input=always")

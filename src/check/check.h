@@ -4,6 +4,8 @@
 // They explain anything but a clean pass on `messages`, as "file:line:column: error: ...".
 #pragma once
 
+#include <glib.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
@@ -20,3 +22,14 @@ CheckOutcome check_validate(const char *check_path, FILE *messages);
 // `input_name` stands for the text in messages.
 CheckOutcome check_text(const char *check_path, const char *input_name, const char *text,
                         size_t length, FILE *messages);
+
+typedef struct {
+    size_t line;
+    char *pattern;
+    bool is_literal;     // it has no {{regexes}} or [[variables]], whatever it looks like
+    bool is_negative;    // a -NOT
+    bool continues_line; // a -SAME
+} CheckLine;
+
+// The directives of a valid check file, as an array of CheckLine.
+GArray *check_read_lines(const char *check_path, GError **error);

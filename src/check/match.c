@@ -1,5 +1,6 @@
 #include "check/match.h"
 
+#include "check/claims.h"
 #include "check/findings.h"
 #include "check/search.h"
 
@@ -11,15 +12,6 @@ typedef struct {
     Findings *findings;
     GPtrArray *pending_nots; // to be checked once the next match bounds them
 } Matcher;
-
-// Consecutive DAG directives.
-typedef struct {
-    Span region;
-    LiteralIndex *index;
-    GTree *claims;        // their matches so far, from each one's end to its start
-    Span hull;            // of those; starts at NULL while there is none
-    const char *position; // where the search for the latest one ended up
-} DagGroup;
 
 static Pattern *pattern_at(const Matcher *matcher, size_t index)
 {
@@ -83,34 +75,14 @@ static LiteralIndex *index_group(Matcher *matcher, size_t first, size_t end, Spa
     return index;
 }
 
-static int compare_positions(const void *left, const void *right)
+static bool match_dag(Matcher *matcher, Claims *claims, Pattern *pattern, LiteralIndex *index,
+                      Span region)
 {
-    return (left > right) - (left < right);
-}
-
-// False if the match overlaps a claim; the search then goes on after that claim.
-static bool claim(DagGroup *group, Span match, bool may_overlap)
-{
-    GTreeNode *next = g_tree_upper_bound(group->claims, match.start);
-    if (next && (const char *)g_tree_node_value(next) < match.end) {
-        group->position = g_tree_node_key(next);
-        return false;
-    }
-    // An empty match adds nothing to a claim that ends at the same place.
-    if (!may_overlap && !(span_is_empty(match) && g_tree_lookup(group->claims, match.end)))
-        g_tree_insert(group->claims, (char *)match.end, (char *)match.start);
-    Span hull = group->hull.start ? group->hull : match;
-    group->hull = (Span){MIN(hull.start, match.start), MAX(hull.end, match.end)};
-    return true;
-}
-
-static bool match_dag(Matcher *matcher, DagGroup *group, Pattern *pattern)
-{
+    Span text = {claims_resume_take(claims, pattern_identity(pattern)), region.end};
     for (Span match;;) {
-        Span text = {group->position, group->region.end};
-        if (!find(matcher, pattern, text, group->index, 0, &match))
+        if (!find(matcher, pattern, text, index, 0, &match))
             return false;
-        if (claim(group, match, matcher->plan->options->allow_dag_overlap)) {
+        if (claims_add(claims, match, &text.start)) {
             findings_matched(matcher->findings, pattern, match);
             pattern_release(pattern);
             return true;
@@ -119,27 +91,15 @@ static bool match_dag(Matcher *matcher, DagGroup *group, Pattern *pattern)
     }
 }
 
-// Such a pattern would discard the same matches again, so its search goes on from the last one's.
-static bool repeats(const Pattern *pattern, const Pattern *previous)
-{
-    return span_same(pattern->text, previous->text) &&
-           pattern->directive.is_literal == previous->directive.is_literal &&
-           (!pattern->regex || pattern->substitutions->len == 0);
-}
-
 static bool match_dag_group(Matcher *matcher, size_t first, size_t end, Span *region)
 {
     g_autoptr(LiteralIndex) index = index_group(matcher, first, end, *region);
-    g_autoptr(GTree) claims = g_tree_new(compare_positions);
-    DagGroup group = {*region, index, claims};
-    for (size_t i = first; i < end; i++) {
-        if (i == first || !repeats(pattern_at(matcher, i), pattern_at(matcher, i - 1)))
-            group.position = region->start;
-        if (!match_dag(matcher, &group, pattern_at(matcher, i)))
+    g_autoptr(Claims) claims = claims_new(region->start, matcher->plan->options->allow_dag_overlap);
+    for (size_t i = first; i < end; i++)
+        if (!match_dag(matcher, claims, pattern_at(matcher, i), index, *region))
             return false;
-    }
-    Span gap = {region->start, group.hull.start};
-    region->start = group.hull.end;
+    Span gap = {region->start, claims_hull(claims).start};
+    region->start = claims_hull(claims).end;
     return check_pending_nots(matcher, gap);
 }
 

@@ -2,6 +2,7 @@ core_sources += files(
   'arithmetic.c',
   'check.c',
   'checker.c',
+  'claims.c',
   'directive.c',
   'document.c',
   'dump.c',

@@ -126,3 +126,29 @@ GArray *pattern_literals(Pattern *pattern)
         g_array_append_val(literals, pattern->text);
     return literals;
 }
+
+static bool may_use_own_capture(const Pattern *pattern)
+{
+    g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL); // NULL stands for any number
+    for (guint i = 0; i < pattern->substitutions->len; i++)
+        g_hash_table_add(used,
+                         (void *)g_array_index(pattern->substitutions, Substitution, i).string);
+    for (guint i = 0; i < pattern->captures->len; i++) {
+        const Variable *variable = g_array_index(pattern->captures, Capture, i).variable;
+        if (g_hash_table_contains(used, variable->is_numeric ? NULL : variable))
+            return true;
+    }
+    return false;
+}
+
+GBytes *pattern_identity(Pattern *pattern)
+{
+    if (!pattern->regex) {
+        GString *text = g_string_new("*"); // no regex starts so
+        return g_string_free_to_bytes(
+            g_string_append_len(text, pattern->text.start, span_length(pattern->text)));
+    }
+    if (may_use_own_capture(pattern) || !prepare(pattern, NULL))
+        return NULL;
+    return g_bytes_new(pattern->compiled_source->str, pattern->compiled_source->len);
+}

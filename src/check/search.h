@@ -12,5 +12,9 @@ SearchOutcome pattern_search(Pattern *pattern, Span text, LiteralIndex *index, S
 // is next searched for or released.
 GArray *pattern_literals(Pattern *pattern);
 
+// Equal for patterns that now match the same texts. NULL if that may change from one search to the
+// next, as when it defines a variable that it uses, or if a variable is undefined.
+GBytes *pattern_identity(Pattern *pattern);
+
 // Frees what is kept between searches.
 void pattern_release(Pattern *pattern);

@@ -7,6 +7,7 @@
 #include "cli/subcommand.h"
 #include "cli/terminal.h"
 #include "report/latencies.h"
+#include "trace/expectation.h"
 #include "trace/foreground.h"
 #include "trace/latency.h"
 #include "trace/listing.h"
@@ -129,6 +130,10 @@ static bool write_summary(const CallRecording *recording, const Destination *des
 // The check reads the plain text, whatever format the trace was asked for in.
 static int check_trace(const CallRecording *recording, const char *check_path, GError **error)
 {
+    if (!call_recording_is_evidence(recording, error)) {
+        g_prefix_error(error, "%s was not checked, because ", check_path);
+        return EXIT_UNABLE;
+    }
     g_autofree char *path = g_build_filename(recording->directory, "trace", NULL);
     g_auto(Destination) plain = {0};
     if (!open_destination(path, &plain, error) ||
@@ -139,6 +144,8 @@ static int check_trace(const CallRecording *recording, const char *check_path, G
         return EXIT_UNABLE;
     size_t size = 0;
     const char *text = g_bytes_get_data(bytes, &size);
+    if (!expectation_verify(recording->tracer->api, check_path, bytes, error))
+        return EXIT_UNABLE;
     return check_text(check_path, "trace", size ? text : "\n", MAX(size, 1), stderr);
 }
 
@@ -200,7 +207,9 @@ static int run(const Arguments *arguments, GError **error)
     g_autoptr(Diagnostics) diagnostics = diagnostics_new();
     g_autoptr(Tracer) tracer = prepare(arguments, diagnostics, error);
     int status = EXIT_UNABLE;
-    if (tracer && interrupt_check(error) && open_destination(path, &destination, error))
+    if (tracer && interrupt_check(error) &&
+        (!check_path || expectation_verify(tracer->api, check_path, NULL, error)) &&
+        open_destination(path, &destination, error))
         status = is_listing ? list(tracer, &destination, error)
                             : trace(arguments, tracer, &destination, diagnostics, error);
     terminal_warn(diagnostics);
@@ -241,7 +250,7 @@ const Subcommand SUBCOMMAND_TRACE = {
     .usage = "--header FILE [FLAGS] -- COMMAND...",
     .details = "The library must be a shared one, and a C compiler is needed the first time.\n"
                "The exit status is the command's, or 1 if --expect finds a mismatch, or 2 if\n"
-               "tare could not trace it.\n",
+               "tare could not trace it or --expect had nothing to check.\n",
     .flags = FLAGS,
     .takes_command = true,
     .run = run,

@@ -12,6 +12,8 @@ static const bool FORWARDS_VARIADICS = true;
 static const bool FORWARDS_VARIADICS = false;
 #endif
 
+static const char DEFINED_IN_HEADER[] = "defined in the header";
+
 // These act on their caller's frame or address, or are what the recorder stands on.
 static const char *const UNTOUCHABLE[] = {
     "dlopen",      "dlmopen", "dlsym",          "dlvsym",
@@ -38,7 +40,7 @@ static bool fits_register(const Type *type)
 static const char *find_refusal(const Prototype *prototype, const ApiFunction *function)
 {
     if (prototype->is_local)
-        return "defined in the header";
+        return DEFINED_IN_HEADER;
     if (prototype->is_unusual || g_strv_contains(UNTOUCHABLE, function->symbol) ||
         !is_plain_name(function->symbol))
         return "called in a special way";
@@ -97,6 +99,44 @@ static void add_own_functions(Api *api)
     g_ptr_array_sort(api->functions, by_symbol);
 }
 
+// Up to the first underscore, or the first capital after a small letter.
+static char *prefix_of(const char *name)
+{
+    size_t length = strspn(name, "_");
+    while (name[length] && name[length] != '_' &&
+           !(length && g_ascii_isupper(name[length]) && g_ascii_islower(name[length - 1])))
+        length++;
+    return g_strndup(name, name[length] ? length : 0);
+}
+
+bool api_has_prefix_of(const Api *api, const char *name)
+{
+    g_autofree char *prefix = prefix_of(name);
+    return *prefix && g_hash_table_contains(api->prefixes, prefix);
+}
+
+static bool looks_private(const Api *api, const char *name)
+{
+    const char *const words[] = {"internal", "private", "priv",    "impl",      "helper",
+                                 "detail",   "autoptr", "cleanup", "unchecked", NULL};
+    return *name == '_' || g_str_has_suffix(name, "_") || strstr(name, "__") ||
+           name_has_word(name, words) || !api_has_prefix_of(api, name);
+}
+
+static void mark_private_functions(Api *api)
+{
+    for (guint i = 0; i < api->functions->len; i++) {
+        const ApiFunction *function = api->functions->pdata[i];
+        if (function->refusal != DEFINED_IN_HEADER)
+            g_hash_table_add(api->prefixes, prefix_of(function->name));
+    }
+    for (guint i = 0; i < api->functions->len; i++) {
+        ApiFunction *function = api->functions->pdata[i];
+        function->is_private =
+            function->refusal == DEFINED_IN_HEADER && looks_private(api, function->name);
+    }
+}
+
 Api *api_new_take(Tokens *tokens, const char *const *headers)
 {
     ownership_assign(tokens, headers);
@@ -108,6 +148,7 @@ Api *api_new_take(Tokens *tokens, const char *const *headers)
         .constants = g_ptr_array_new_with_free_func(g_free),
         .sets = g_ptr_array_new_with_free_func((GDestroyNotify)constant_set_free),
         .type_shapes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+        .prefixes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .constants_by_expression = g_hash_table_new(g_str_hash, g_str_equal),
         .sets_by_enum = g_hash_table_new(NULL, NULL),
     };
@@ -116,6 +157,7 @@ Api *api_new_take(Tokens *tokens, const char *const *headers)
         ownership_widen(tokens);
         add_own_functions(api);
     }
+    mark_private_functions(api);
     return api;
 }
 
@@ -127,11 +169,20 @@ void api_free(Api *api)
     g_ptr_array_unref(api->constants);
     g_ptr_array_unref(api->sets);
     g_hash_table_unref(api->type_shapes);
+    g_hash_table_unref(api->prefixes);
     g_hash_table_unref(api->constants_by_expression);
     g_hash_table_unref(api->sets_by_enum);
     declarations_free(api->declarations);
     tokens_free(api->tokens);
     g_free(api);
+}
+
+Names *api_function_names(const Api *api)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (guint i = 0; i < api->functions->len; i++)
+        g_ptr_array_add(names, (char *)((ApiFunction *)api->functions->pdata[i])->name);
+    return names_new_take(names);
 }
 
 const char *api_intern(Api *api, const char *text)

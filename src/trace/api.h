@@ -4,6 +4,7 @@
 #include "calls/recording.h"
 #include "trace/constants.h"
 #include "trace/declarations.h"
+#include "trace/names.h"
 
 typedef enum {
     SHAPE_VOID,
@@ -61,6 +62,7 @@ typedef struct {
     unsigned parameter_count;
     bool is_variadic;
     const char *refusal; // why it cannot be wrapped, or NULL
+    bool is_private;     // a helper that the header defines for itself, and no user looks for
     FunctionPlan plan;
 } ApiFunction;
 
@@ -71,6 +73,7 @@ typedef struct {
     GPtrArray *constants;    // of Constant: all that are needed
     GPtrArray *sets;         // of ConstantSet
     GHashTable *type_shapes; // a type's name to the Shape that it is shown as
+    GHashTable *prefixes;    // of the exported functions' names
     GHashTable *constants_by_expression, *sets_by_enum;
 } Api;
 
@@ -83,6 +86,10 @@ static inline Parameter *function_result(const ApiFunction *function)
 {
     return &function->parameters[function->parameter_count];
 }
+
+Names *api_function_names(const Api *api);
+// Whether the name starts as that of some function that the library exports: sqlite3_, cl, XML_.
+bool api_has_prefix_of(const Api *api, const char *name);
 
 const char *api_intern(Api *api, const char *text);
 Constant *api_constant(Api *api, const char *expression);

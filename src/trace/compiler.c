@@ -46,6 +46,24 @@ static bool check_size(const char *path, const char *subject, GError **error)
                 subject, TOKENS_LARGEST_BYTES >> 20);
 }
 
+static bool refuse_cpp(const char *headers, const char *messages, GError **error)
+{
+    return fail(error, TARE_ERROR_UNSUPPORTED,
+                "%s is a C++ header, and only C functions can be traced; name a header that holds "
+                "just its extern \"C\" part, with the extern \"C\" lines and all other C++ inside "
+                "#ifdef __cplusplus%s%s",
+                headers, *messages ? "\n" : "", messages);
+}
+
+// Plain declarations compile as C too, but C++ gives their functions other symbols.
+static bool check_linkage(const char *path, const char *word, GError **error)
+{
+    if (!g_regex_match_simple("\\.(hpp|hxx|hh|h\\+\\+)$", path, G_REGEX_RAW, 0))
+        return true;
+    g_autofree char *text = file_read_text(path, TOKENS_LARGEST_BYTES, error);
+    return text && (strstr(text, "extern \"C\"") || refuse_cpp(word, "", error));
+}
+
 // A header's neighbours are found without -I, both as <name.h> and as <library/name.h>.
 static bool add_header(const char *word, const char *directory, GStrvBuilder *headers,
                        GStrvBuilder *flags, GError **error)
@@ -61,7 +79,7 @@ static bool add_header(const char *word, const char *directory, GStrvBuilder *he
     g_autofree char *folder = g_path_get_dirname(path), *parent = g_path_get_dirname(folder);
     g_strv_builder_add(headers, path);
     g_strv_builder_add_many(flags, "-idirafter", folder, "-idirafter", parent, NULL);
-    return check_size(path, word, error);
+    return check_size(path, word, error) && check_linkage(path, word, error);
 }
 
 static bool sort_words(Compiler *compiler, const char *const *words, GError **error)
@@ -199,6 +217,17 @@ static bool misses_file(const char *messages)
     return strstr(messages, "No such file") || strstr(messages, "file not found");
 }
 
+// There may be no C++ compiler to ask, but the C compiler quotes the lines that it rejects.
+static bool is_cpp(const Compiler *compiler, const char *complaint)
+{
+    const char *signs = "^[ 0-9|]*(class \\w|namespace \\w|template ?<|extern \"C|using \\w)|"
+                        "\\w::\\w|# ?include <[a-z_]+>";
+    const char *const arguments[] = {"-fsyntax-only", "-xc++", "/dev/null", NULL};
+    g_autoptr(GString) messages = g_string_new("");
+    return g_regex_match_simple(signs, complaint, G_REGEX_MULTILINE | G_REGEX_RAW, 0) ||
+           compiler_run(compiler, arguments, messages, NULL);
+}
+
 static bool explain_rejection(const Compiler *compiler, const char *messages, GError **error)
 {
     for (char **header = compiler->headers; *header; header++) {
@@ -211,10 +240,12 @@ static bool explain_rejection(const Compiler *compiler, const char *messages, GE
                         *header);
     }
     g_autofree char *headers = g_strjoinv(", ", compiler->headers);
+    if (is_cpp(compiler, messages))
+        return refuse_cpp(headers, messages, error);
     return fail(
         error, TARE_ERROR_BAD_DATA, "%s does not compile as C; %s\n%s", headers,
         misses_file(messages)
-            ? "add the directory of what it includes with -I, unless that is C++"
+            ? "add the directory of what it includes with -I"
             : "add any macro that it needs with -D, and name first any header that it relies on",
         messages);
 }

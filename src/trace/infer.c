@@ -1,25 +1,15 @@
 #include "trace/infer.h"
 
+#include "trace/names.h"
+
 #include <string.h>
 
 enum { MAX_MEMBERS = 16, MAX_LISTED_ELEMENTS = 4, DEEPEST_MEMBER = 4 };
 
-// Whether `name` has one of `words` in any case, with no small letter after it: gzclose and
-// XML_ParserFree end in a word, but freeze and closest do not.
-static bool has_word(const char *name, const char *const *words)
-{
-    for (; *words; words++)
-        for (const char *at = name; *at; at++)
-            if ((*at | 0x20) == **words && g_ascii_strncasecmp(at, *words, strlen(*words)) == 0 &&
-                !g_ascii_islower(at[strlen(*words)]))
-                return true;
-    return false;
-}
-
 static SetStyle style_by_name(const char *name)
 {
     const char *const words[] = {"flag", "flags", "mask", "bits", "bitfield", "bitmask", NULL};
-    return name && has_word(name, words) ? SET_FLAGS : SET_EITHER;
+    return name && name_has_word(name, words) ? SET_FLAGS : SET_EITHER;
 }
 
 static Shape number_shape(const Type *real)
@@ -141,7 +131,7 @@ static const char *handle_kind(const Type *type)
     // `typedef void *session` names a kind of thing, but gpointer and voidp do not.
     const char *const generic[] = {"void", "voidp", "voidpf", "pointer", NULL};
     const char *alias = real->kind == TYPE_VOID ? last_alias(type) ?: last_alias(pointee) : NULL;
-    return alias && !has_word(alias, generic) ? alias : NULL;
+    return alias && !name_has_word(alias, generic) ? alias : NULL;
 }
 
 Shape infer_handle(Api *api, const Type *type)
@@ -229,8 +219,8 @@ static bool is_length_of(const Parameter *length, const Parameter *string)
     const char *const sizes[] = {"size", "count", NULL};
     const char *const data[] = {"buf", "buffer", "data", "bytes", "src", "input", NULL};
     return length->type->real->kind == TYPE_INTEGER &&
-           (has_word(length->name, lengths) || g_str_equal(length->name, "n") ||
-            (has_word(length->name, sizes) && has_word(string->name, data)));
+           (name_has_word(length->name, lengths) || g_str_equal(length->name, "n") ||
+            (name_has_word(length->name, sizes) && name_has_word(string->name, data)));
 }
 
 static void infer_pointer(Api *api, ApiFunction *function, unsigned position)
@@ -270,8 +260,8 @@ static Life life_by_name(const char *function, bool is_from_library)
     const char *const beginnings[] = {"create", "new", "alloc", "open", "dup", "clone", NULL};
     const char *const endings[] = {"free",     "destroy", "close",   "release", "delete",
                                    "finalize", "unref",   "dispose", NULL};
-    if (!has_word(function, is_from_library ? beginnings : endings) ||
-        has_word(function, (const char *[]){"get", NULL}))
+    if (!name_has_word(function, is_from_library ? beginnings : endings) ||
+        name_has_word(function, (const char *[]){"get", NULL}))
         return LIFE_CONTINUES;
     return is_from_library ? LIFE_BEGINS : LIFE_MAY_END;
 }

@@ -270,14 +270,6 @@ static bool add_document(GPtrArray *documents, const MappingText *mapping, GErro
     return true;
 }
 
-static Names *function_names(const Api *api)
-{
-    GPtrArray *names = g_ptr_array_new();
-    for (guint i = 0; i < api->functions->len; i++)
-        g_ptr_array_add(names, (char *)((ApiFunction *)api->functions->pdata[i])->name);
-    return names_new_take(names);
-}
-
 static Names *constant_names(const Api *api)
 {
     GPtrArray *names = g_ptr_array_new();
@@ -294,7 +286,7 @@ bool mappings_apply(Api *api, const MappingText *mappings, size_t count, Diagnos
                     GError **error)
 {
     g_autoptr(GPtrArray) documents = g_ptr_array_new_with_free_func((GDestroyNotify)yaml_tree_free);
-    g_autoptr(Names) functions = function_names(api);
+    g_autoptr(Names) functions = api_function_names(api);
     for (size_t i = 0; i < G_N_ELEMENTS(SHIPPED); i++)
         if (names_contain(functions, SHIPPED[i].landmark) &&
             !add_document(documents, &SHIPPED[i].mapping, error))

@@ -39,6 +39,16 @@ bool names_contain(const Names *names, const char *name)
     return g_hash_table_contains(names->positions, name);
 }
 
+bool name_has_word(const char *name, const char *const *words)
+{
+    for (; *words; words++)
+        for (const char *at = name; *at; at++)
+            if ((*at | 0x20) == **words && g_ascii_strncasecmp(at, *words, strlen(*words)) == 0 &&
+                !g_ascii_islower(at[strlen(*words)]))
+                return true;
+    return false;
+}
+
 bool is_glob(const char *pattern)
 {
     return strpbrk(pattern, "*?");

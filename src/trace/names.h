@@ -18,6 +18,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Names, names_free)
 const char *const *names_all(const Names *names);
 bool names_contain(const Names *names, const char *name);
 
+// Whether `name` has one of `words` in any case, with no small letter after it: gzclose and
+// XML_ParserFree end in a word, but freeze and closest do not.
+bool name_has_word(const char *name, const char *const *words);
+
 bool is_glob(const char *pattern);
 // The positions, as guint, of the names that a name or a glob matches. With `last`, of those from
 // the first match to that name, or none if it does not follow. Fails past the limit.

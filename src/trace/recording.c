@@ -120,6 +120,17 @@ static const char *cure_for(int failure)
     return "raise the limit that `ulimit -a` shows for it, or record less with --filter";
 }
 
+static const char *cause_of_silence(const Control *control)
+{
+    if (control->saw_unwanted_call)
+        return "the filters leave out every function that was called";
+    if (control->load_count)
+        return "the program never called the library, has it linked statically, or started a child "
+               "with LD_PRELOAD removed";
+    return "the program did not start, or did not load the tracer (is it built for another "
+           "architecture or C library?)";
+}
+
 bool call_recording_check(const CallRecording *recording, const Command *command,
                           Diagnostics *diagnostics, GError **error)
 {
@@ -141,14 +152,16 @@ bool call_recording_check(const CallRecording *recording, const Command *command
         return true;
     if (!control->load_count && !explain_unloaded(command, error))
         return false;
-
-    const char *cause =
-        control->saw_unwanted_call ? "the filters leave out every function that was called"
-        : control->load_count
-            ? "the program never called the library, has it linked statically, or started a child "
-              "with LD_PRELOAD removed"
-            : "the program did not start, or did not load the tracer (is it built for another "
-              "architecture or C library?)";
-    diagnostics_warn(diagnostics, "no-calls", NULL, NULL, "no call was seen: %s", cause);
+    diagnostics_warn(diagnostics, "no-calls", NULL, NULL, "no call was seen: %s",
+                     cause_of_silence(control));
     return true;
+}
+
+bool call_recording_is_evidence(const CallRecording *recording, GError **error)
+{
+    const Control *control = recording->control;
+    if (control->missed_count)
+        return fail(error, TARE_ERROR_UNSUPPORTED, "calls were missed in signal handlers");
+    return control->stream_count || control->saw_unwanted_call ||
+           fail(error, TARE_ERROR_UNSUPPORTED, "no call was seen: %s", cause_of_silence(control));
 }

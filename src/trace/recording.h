@@ -27,3 +27,6 @@ void call_recording_stop(CallRecording *recording);
 // call was seen for some other reason. What was recorded can be decoded either way.
 bool call_recording_check(const CallRecording *recording, const Command *command,
                           Diagnostics *diagnostics, GError **error);
+// Fails unless a call's absence from the recording shows that it was not made. That takes at least
+// one call that reached a wrapper, even if a filter left it out.
+bool call_recording_is_evidence(const CallRecording *recording, GError **error);

@@ -2,6 +2,7 @@
 
 #include "base/companion.h"
 #include "base/cursor.h"
+#include "base/digest.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "trace/shim_source.h"
@@ -120,7 +121,8 @@ static char *place_in_cache(const Api *api, const Compiler *compiler, const char
             fail_errno(error, "cannot read %s", *path);
             return NULL;
         }
-        g_string_append_printf(inputs, "%ld %ld\n", status.st_size, status.st_mtime);
+        g_autofree char *stamp = file_stamp(&status);
+        g_string_append_printf(inputs, "%s\n", stamp);
     }
     for (guint i = 0; i < api->constants->len; i++) {
         const Constant *constant = api->constants->pdata[i];

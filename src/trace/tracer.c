@@ -40,6 +40,7 @@ static bool mark_matches(Api *api, const char *glob, bool is_wanted, GError **er
         names[i] = function->name;
         if (text_matches(glob, function->name)) {
             function->plan.is_wanted = is_wanted;
+            function->is_private &= !g_str_equal(glob, function->name);
             found = true;
         }
     }
@@ -64,13 +65,18 @@ static bool select_functions(Api *api, const TraceOptions *options, GError **err
     return true;
 }
 
+static bool is_missed(const ApiFunction *function)
+{
+    return function->refusal && function->plan.is_wanted && !function->is_private;
+}
+
 static void warn_of_refusal(const Api *api, const char *refusal, Diagnostics *diagnostics)
 {
     g_autoptr(GString) names = g_string_new("");
     unsigned count = 0;
     for (guint i = 0; i < api->functions->len; i++) {
         const ApiFunction *function = api->functions->pdata[i];
-        if (function->plan.is_wanted && g_strcmp0(function->refusal, refusal) == 0 &&
+        if (is_missed(function) && g_strcmp0(function->refusal, refusal) == 0 &&
             count++ < MAX_LISTED)
             g_string_append_printf(names, "%s%s", names->len ? ", " : "", function->name);
     }
@@ -87,8 +93,7 @@ static void warn_of_refusals(const Api *api, Diagnostics *diagnostics)
     g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < api->functions->len; i++) {
         const ApiFunction *function = api->functions->pdata[i];
-        if (function->refusal && function->plan.is_wanted &&
-            g_hash_table_add(told, (char *)function->refusal))
+        if (is_missed(function) && g_hash_table_add(told, (char *)function->refusal))
             warn_of_refusal(api, function->refusal, diagnostics);
     }
 }
@@ -106,7 +111,8 @@ static Api *read_api(Compiler *compiler, GError **error)
              *compiler_headers(compiler), CALLS_MAX_FUNCTIONS);
     else
         fail(error, TARE_ERROR_USAGE,
-             "%s declares no function; name the header that does, or use -D if a macro hides them",
+             "%s declares no function in C; name the header that does, use -D if a macro hides "
+             "them or, if it is C++, name a header that holds its extern \"C\" part",
              *compiler_headers(compiler));
     return NULL;
 }

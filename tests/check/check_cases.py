@@ -262,6 +262,16 @@ def scopes(rng):
     return Case("".join(checks), ("v1 " * 7 + "\nL\n") * 8, [*flags, "--enable-var-scope"])
 
 
+def recurring_dags(rng):
+    """A few patterns in turn, whose long matches are discarded for claims that come and go."""
+    text = "".join(rng.choices(["a", "a", "b", "c", "d", "\n"], k=rng.randint(20, 60)))
+    choices = ["a", "b", "c", "d", "ab", "{{a.*d|a}}", "{{a[abc]*d|b}}", "{{[ab].*c|d}}", "{{b*}}"]
+    choices += ["[[V:[ab]]]", "[[V]]", "[[V]][[V:.]]", "{{a..|c}}"]
+    patterns = rng.choices(rng.sample(choices, 4), k=rng.randint(4, 14))
+    checks = "".join(f"CHECK-DAG: {pattern}\n" for pattern in patterns)
+    return Case(f"{checks}CHECK-NOT: {rng.choice('abcdz')}\n", text, ["-DV=a"])
+
+
 def dag_groups(rng):
     """Many overlapping matches; with padding, enough text and patterns to bring in the index."""
     text = "".join(rng.choices(["a", "b", "ab", "c", " ", "\n", "abcabcab", "B"], k=40))
@@ -361,6 +371,7 @@ GENERATORS = [
     numbers,
     scopes,
     dag_groups,
+    recurring_dags,
     directive_syntax,
     command_lines,
 ]

@@ -182,3 +182,29 @@ def test_a_string_cannot_turn_the_line_around(trace, own_library):
     )
     text = trace(program, header="api.h").text
     assert text.isascii() and text.startswith('say(text="a\\') and 'z") = 7' in text
+
+
+def test_only_public_inline_functions_are_warned_of(tare, tmp_path):
+    names = ["_kit_check", "kit_grow_internal", "kit__step", "round_up", "kit_size"]
+    inline = "".join(f"static inline int {name}(void) {{ return 1; }}\n" for name in names)
+    (tmp_path / "kit.h").write_text(f"int kit_open(void);\n{inline}")
+    warning = tare("trace", "--header=kit.h", "--list").stderr
+    assert [name for name in names if name in warning] == ["kit_size"]
+    assert "round_up" in tare("trace", "--header=kit.h", "--filter=round_up", "--list").stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("api.h", 'namespace kit { int f(); }\nextern "C" int g(int);'),
+        ("api.h", "#include <vector>\nint f(std::vector<int> v);"),
+        ("api.h", 'extern "C" {\nint g(int);\n}'),
+        ("api.h", "int f(int &count);"),
+        ("api.h", "#ifdef __cplusplus\nint f(int &count);\n#endif"),
+        ("api.hpp", "int f(int count);"),
+    ],
+)
+def test_a_cpp_header_is_refused_with_the_cure(tare, tmp_path, name, text):
+    (tmp_path / name).write_text(text + "\n")
+    message = listed(tare, "--header", name, status=2)
+    assert "C++" in message and 'extern "C" part' in message

@@ -57,7 +57,6 @@ def test_expect(trace, customer, tmp_path):
     trace(customer, "handles", flags=flags)
     trace("sh", "-c", f'"{customer}" handles; exit 5', flags=flags, status=5)
     assert "calls.check:1:" in trace(customer, "values", flags=flags, status=1).stderr
-    trace("true", flags=flags, status=1)
 
     check.write_text("CHECK: shop_open\nCHEKC-NEXT: shop_close\n")
     assert trace("echo", "ran", flags=flags, status=2).stdout == ""
