@@ -45,7 +45,7 @@ libraries = [
 if get_option('engine')
   subdir('runtime/counter')
 endif
-foreach part : ['harness', 'alloc', 'calls', 'launch', 'callgrind']
+foreach part : ['harness', 'alloc', 'calls', 'launch', 'callgrind', 'stopwatch']
   subdir('runtime' / part)
 endforeach
 custom_target('libtare-copy', input: libtare_static, output: 'libtare.a',

@@ -1,0 +1,92 @@
+// Marks a window for every instrument at once. Those that are not attached ignore it.
+#include "alloc/window.h"
+#include "stopwatch.h"
+
+#include <dlfcn.h>
+#include <instrument-hooks/core.h>
+
+enum { NS_PER_SECOND = 1000000000 };
+
+static AllocControl *control_recorder;
+static StopwatchWindow window;
+static uint64_t opened_ns, resumed_ns, resumed_cpu_ns, paused_ns;
+
+__attribute__((constructor)) static void find_recorder(void)
+{
+    control_recorder = (AllocControl *)dlsym(RTLD_DEFAULT, ALLOC_CONTROL_SYMBOL);
+}
+
+static uint64_t now_ns(clockid_t clock)
+{
+    struct timespec time = {0};
+    true_clock(clock, &time);
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + time.tv_nsec;
+}
+
+void tare_window_open(void)
+{
+    window = (StopwatchWindow){.first_span = table->span_count};
+    if (control_recorder) {
+        window.recorder_window = control_recorder(ALLOC_OPEN_WINDOW);
+        control_recorder(ALLOC_PAUSE);
+    }
+    TARE_REQUEST(TARE_REQUEST_ZERO_STATS);
+    opened_ns = paused_ns = now_ns(CLOCK_MONOTONIC);
+}
+
+void tare_window_resume(void)
+{
+    if (control_recorder)
+        control_recorder(ALLOC_RESUME);
+    resumed_cpu_ns = now_ns(CLOCK_PROCESS_CPUTIME_ID);
+    resumed_ns = now_ns(CLOCK_MONOTONIC);
+    TARE_REQUEST(TARE_REQUEST_START_INSTRUMENTATION);
+}
+
+// When the table is full, the last span grows over the pauses.
+static void add_span(void)
+{
+    if (table->span_count < STOPWATCH_MOST_SPANS) {
+        table->spans[table->span_count++] = (StopwatchSpan){resumed_ns, paused_ns};
+        window.span_count++;
+    } else if (window.span_count) {
+        table->spans[STOPWATCH_MOST_SPANS - 1].end_ns = paused_ns;
+    }
+}
+
+// Out of line, so that its prologue is not counted.
+__attribute__((noinline)) static void end_span(void)
+{
+    paused_ns = now_ns(CLOCK_MONOTONIC);
+    window.cpu_ns += now_ns(CLOCK_PROCESS_CPUTIME_ID) - resumed_cpu_ns;
+    window.wall_ns += paused_ns - resumed_ns;
+    if (control_recorder)
+        control_recorder(ALLOC_PAUSE);
+    if (table->plan.wants_spans)
+        add_span();
+}
+
+void tare_window_pause(void)
+{
+    TARE_REQUEST(TARE_REQUEST_STOP_INSTRUMENTATION);
+    end_span();
+}
+
+int tare_window_close(uint64_t iterations, bool is_wanted)
+{
+    if (!is_wanted) {
+        table->span_count = window.first_span;
+        window.span_count = 0;
+    }
+    uint32_t index = table->window_count++;
+    if (index >= STOPWATCH_MOST_WINDOWS)
+        return -1;
+    char name[32];
+    snprintf(name, sizeof name, STOPWATCH_DUMP_FORMAT, index);
+    tare_request_with_text(TARE_REQUEST_DUMP_STATS_AT, name);
+    window.iterations = iterations;
+    window.is_wanted = is_wanted;
+    window.elapsed_ns = paused_ns - opened_ns;
+    table->windows[index] = window;
+    return (int)index;
+}
