@@ -7,8 +7,16 @@
 //   --regions           count nothing until START_INSTRUMENTATION (Callgrind's --instr-atstart=no)
 //   --cpu NAME          x86-64-v2, x86-64-v3 or x86-64-v4; the default is v3, or v2 on a host
 //                       without it. A profile that the host lacks is refused
-//   --date SECONDS      where the guest's wall clock starts; the default is record_default_date().
-//                       Runs that will be compared should be given the same value
+//   --date SECONDS      where the guest's wall clock starts, with or without a fraction; by default
+//                       now. Give runs that will be compared the same: the real time after their
+//                       builds and warm-ups. See RECORD_MOVED_BY_DATE
+//   --secret FILE       RECORD_SECRET_BYTES bytes, by absolute path, from which the guest's random
+//                       bytes follow. Without it they are the same for everyone
+//   --random-world N    another sequence of random bytes, and clocks that start up to 8 s earlier
+//   --layout-world N    other addresses for the program (if it is position-independent), libraries,
+//                       stack, heap and mappings, and another length for a thread's turn
+//   --clock-world N     clocks, sleeps and timers run 4 to the power of N times as fast, up to N =
+//   3
 //   --skip-object GLOB  with --profile, charge matching objects' cost to their callers; matched
 //                       against the real path and against the file name; may be repeated
 //   --request-at ACTION:ADDRESS
@@ -16,6 +24,9 @@
 //                       executable, as it was linked, act on a client request: start, stop, zero or
 //                       dump (a part named "window"). Up to 16, obeyed in order; exec drops them
 //   --callgrind-rep     count each iteration of `rep` as 1, to compare with Callgrind
+//
+// Worlds are 0 by default, independent of each other, and hold for every process of the run. Each
+// repeats exactly.
 //
 // PROGRAM is looked up in PATH and may be a `#!` script. The engine becomes the guest: pid,
 // descriptors, output, exit status and fatal signal are the guest's own. It passes the environment
@@ -27,7 +38,17 @@
 // RECORD_REFUSAL_STATUS. It may be any descendant, so look at every record, whatever the status.
 //
 // A record is a file named "<pid>-<serial>.record": a RecordHeader, then chunks up to the end of
-// the file, all in the host's byte order. fork and exec each begin a new record.
+// the file, all in the host's byte order. fork and exec each begin a new record. DIR gets other
+// files too, and is for one run only. A process that a signal ends, SIGKILL apart, finishes its
+// record first.
+//
+//   tare-counter --output DIR --mark
+//
+// sets a mark in a run that is under way, such as a server's; spell DIR as it was for the run. Each
+// of its processes, busy or blocked, ends its part as RECORD_PART_MARKED, and the guest notices
+// nothing. The command exits with 0 once all have done so, or with 1 and a message. What ran
+// between the nth mark and the next is in the parts, of any kind and in any record, whose `marks`
+// is n. They can be read at once; a later chunk may then be half written.
 #pragma once
 
 #include <stdbool.h>
@@ -41,14 +62,8 @@ enum {
     // Changes whenever the same program could get another count.
     RECORD_RULES_VERSION = 3,
     RECORD_REFUSAL_STATUS = 125,
+    RECORD_SECRET_BYTES = 32,
 };
-
-// The first whole hour at least ten minutes after `now`, in seconds since 1970. It is the same from
-// run to run, and no file written during a run looks as if it came from the future.
-static inline int64_t record_default_date(int64_t now)
-{
-    return (now + 600) / 3600 * 3600 + 3600;
-}
 
 // The least limit on address space or data, in bytes, that leaves a program room beside what the
 // engine reserves.
@@ -71,7 +86,20 @@ typedef enum {
     RECORD_MOVED_BY_SIGNAL = 1 << 1,    // a signal from a timer or another process
     RECORD_MOVED_BY_PROCESSES = 1 << 2, // child processes, or memory shared with them
     RECORD_MOVED_BY_BLOCKING = 1 << 3,  // a thread waited in the kernel while others ran
+    // It read the wall clock after the run had written a file, or seen one newer than --date. From
+    // then on that clock is set by the real one, so as to agree with the times of files.
+    RECORD_MOVED_BY_DATE = 1 << 4,
 } RecordDisturbance;
+
+// What the program took from its world. These repeat.
+typedef enum {
+    // It drew random bytes, other than the few that libc's malloc does. A program can also take a
+    // seed from AT_RANDOM, as Go does, or from the clock; that is not seen.
+    RECORD_USES_RANDOM = 1 << 0,
+    RECORD_USES_CLOCK = 1 << 1,
+    // It set a timer, or one thread's timeout ran out while there were others.
+    RECORD_USES_TIMER = 1 << 2,
+} RecordUse;
 
 typedef struct {
     int32_t pid;
@@ -95,7 +123,28 @@ typedef struct {
     uint64_t region_epoch;
     char cpu[16];    // the profile in use
     char cause[256]; // why it was refused, as a clause: "it uses the gs segment register"
+    uint32_t uses;   // RecordUse bits, over the life of the process
+    uint32_t marks;  // how many had been set when its present part began
+    uint64_t clock_reads;
+    // Those run from the first to the last use of a clock or timer, counted or not.
+    uint64_t timed_instructions;
 } RecordHeader;
+
+// Whether the process may have worked until the clock said stop. If not, it did not. If so, count
+// the command again with --clock-world 1, and ask record_fills_time().
+static inline bool record_may_fill_time(const RecordHeader *header)
+{
+    return (header->clock_reads > 2 || header->uses & RECORD_USES_TIMER) &&
+           header->timed_instructions > 100000 &&
+           header->timed_instructions > header->instructions / 4;
+}
+
+// Given a command's counts in clock worlds 0 and 1. A fixed amount of work costs the same in both,
+// or a little more in the second, whereas a fixed time holds a quarter of the work.
+static inline bool record_fills_time(uint64_t instructions, uint64_t with_fast_clock)
+{
+    return with_fast_clock < instructions - instructions / 8;
+}
 
 // Chunks other than modules belong to the next RECORD_PART in the file. They
 // add up: an address or a call may appear any number of times. Over one part, blocks and costs sum
@@ -117,6 +166,7 @@ typedef enum {
     RECORD_PART_NAMED,   // DUMP_STATS_AT
     RECORD_PART_UNNAMED, // DUMP_STATS
     RECORD_PART_LAST,    // what was left at exit or exec
+    RECORD_PART_MARKED,  // tare-counter --mark
 } RecordPartKind;
 
 typedef struct {
@@ -124,6 +174,8 @@ typedef struct {
     uint64_t epoch;
     uint32_t kind;         // RecordPartKind
     uint32_t disturbances; // those that arose while this part was being counted
+    uint32_t uses;         // likewise
+    uint32_t marks;        // how many had been set when it began
 } RecordPart;
 
 // One executable mapping of a file. Ranges may overlap, after dlclose for instance.

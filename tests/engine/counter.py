@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-HEADER = struct.Struct("<8sIIiIQIIiIQ16s256s")
+HEADER = struct.Struct("<8sIIiIQIIiIQ16s256sIIQQ")
 ADDRESS = "QQII"
 BLOCK = struct.Struct(f"<{ADDRESS}QII")
 COST = struct.Struct(f"<{ADDRESS}q")
@@ -29,6 +29,8 @@ class Part:
     name: str = ""
     instructions: int = 0
     epoch: int = 0
+    uses: int = 0
+    marks: int = 0
     costs: Counter = field(default_factory=Counter)
     calls: Counter = field(default_factory=Counter)
     inclusive: Counter = field(default_factory=Counter)
@@ -42,6 +44,7 @@ class Record:
         self.instructions, self.disturbances, self.threads = fields[5:8]
         self.region_owner, self.region_epoch = fields[8:10], fields[10]
         self.cause = text_of(fields[12])
+        self.uses, self.marks, self.clock_reads, self.timed_instructions = fields[13:17]
         self.modules, self.parts, part = {0: (None, 0)}, [], Part()
         offset = HEADER.size
         while offset < len(data):
@@ -58,8 +61,10 @@ class Record:
 
     def read_chunk(self, part, kind, data):
         if kind == PART:
-            part.instructions, part.epoch = struct.unpack_from("<QQ", data)
-            part.name = text_of(data[24:])
+            part.instructions, part.epoch, part.uses, part.marks = struct.unpack_from(
+                "<QQ8xII", data
+            )
+            part.name = text_of(data[32:])
         elif kind == MODULE:
             start, _, offset, number = struct.unpack_from("<QQQI", data)
             self.modules[number] = (text_of(data[32:]), start - offset)
@@ -116,7 +121,7 @@ def count(engine, command, *flags, **options):
     with tempfile.TemporaryDirectory() as directory:
         words = [engine, "--output", directory, "--date", 4102444800, *flags, "--", *command]
         process = run(words, **options)
-        return Counted(process, [Record(path) for path in sorted(Path(directory).iterdir())])
+        return Counted(process, [Record(path) for path in sorted(Path(directory).glob("*.record"))])
 
 
 def scenarios_in(name):

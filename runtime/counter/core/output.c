@@ -8,7 +8,7 @@
 
 static RecordHeader unmapped_header, *header = &unmapped_header;
 static Text path;
-static uint32_t recent_disturbances;
+static uint32_t recent_disturbances, recent_uses;
 
 static _Alignas(8) char buffer[1 << 18];
 static size_t buffered;
@@ -47,7 +47,7 @@ void output_create(void)
     KERNEL(close, descriptor);
     header = page;
     file_size = committed_size = sizeof fresh;
-    buffered = recent_disturbances = 0;
+    buffered = recent_disturbances = recent_uses = 0;
     open_chunk = NULL;
 }
 
@@ -130,6 +130,19 @@ uint32_t output_take_disturbances(void)
     uint32_t disturbances = recent_disturbances;
     recent_disturbances = 0;
     return disturbances;
+}
+
+void output_note_use(RecordUse use)
+{
+    header->uses |= use;
+    recent_uses |= use;
+}
+
+uint32_t output_take_uses(void)
+{
+    uint32_t uses = recent_uses;
+    recent_uses = 0;
+    return uses;
 }
 
 void refuse(const char *cause)

@@ -23,6 +23,9 @@ void output_disturb(RecordDisturbance cause);
 // Those since the last call.
 uint32_t output_take_disturbances(void);
 
+void output_note_use(RecordUse use);
+uint32_t output_take_uses(void);
+
 // End the process because it cannot be counted exactly.
 _Noreturn void refuse(const char *cause);
 _Noreturn void refuse_at(const char *cause, uint64_t address);

@@ -15,7 +15,7 @@ static uint64_t settled_at; // tally_executed()
 static uint64_t in_part;    // up to then
 static uint64_t in_past_parts;
 static uint64_t epoch;
-static uint32_t part_disturbances;
+static uint32_t part_disturbances, part_uses;
 
 void tally_publish(void)
 {
@@ -31,9 +31,11 @@ static void settle(void)
 {
     bool counting = instrumenting && collecting;
     tally_publish();
-    uint32_t disturbances = output_take_disturbances();
-    if (counting)
+    uint32_t disturbances = output_take_disturbances(), uses = output_take_uses();
+    if (counting) {
         part_disturbances |= disturbances;
+        part_uses |= uses;
+    }
 }
 
 static void set_state(bool instruments, bool collects)
@@ -50,7 +52,7 @@ static void set_state(bool instruments, bool collects)
 
 static void begin_part(void)
 {
-    in_part = part_disturbances = 0;
+    in_part = part_disturbances = part_uses = 0;
     epoch++;
     tally_publish();
 }
@@ -69,7 +71,7 @@ static void write_part(RecordPartKind kind, const char *name)
     settle();
     if (options.profile)
         profile_write();
-    RecordPart part = {in_part, epoch, kind, part_disturbances};
+    RecordPart part = {in_part, epoch, kind, part_disturbances, part_uses, output_header()->marks};
     output_write_with_text(RECORD_PART, &part, sizeof part, name);
     output_commit();
     modules_commit();
@@ -97,6 +99,11 @@ void tally_bequeath(Inheritance *inheritance)
     bool owns = has_own_parts && instrumenting && collecting;
     inheritance->region_owner = owns ? header->id : header->region_owner;
     inheritance->region_epoch = owns ? epoch : header->region_epoch;
+}
+
+void tally_end_part(RecordPartKind kind)
+{
+    write_part(kind, "");
 }
 
 void tally_finish(void)

@@ -34,6 +34,8 @@ void tally_bequeath(Inheritance *inheritance);
 // Brings the record's header up to date.
 void tally_publish(void);
 
+void tally_end_part(RecordPartKind kind);
+
 // Writes the last part. If exec then fails, counting goes on after tally_reopen().
 void tally_finish(void);
 void tally_reopen(void);

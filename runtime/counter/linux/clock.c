@@ -5,7 +5,9 @@
 #include <sys/time.h>
 #include <sys/times.h>
 
+#include "core/output.h"
 #include "core/tally.h"
+#include "linux/calendar.h"
 #include "linux/memory.h"
 #include "linux/scheduler.h"
 #include "linux/syscall.h"
@@ -18,12 +20,62 @@
 enum { REPORTED_PEAK_KIB = 65536, CPU_CLOCK_OF_THREAD = 4 };
 
 static uint64_t waited_ns, uncredited_ns;
+static uint64_t executed_before; // by the parent of a forked child
+static uint64_t first_timed;     // tally_executed() at the first use of a clock or timer
 static bool has_timers;
 static int64_t lead_ns; // the most that it was ahead of real time when a timer was set
 
+void clock_begin_process(void)
+{
+    executed_before = tally_executed();
+    first_timed = UINT64_MAX;
+    has_timers = false;
+}
+
 uint64_t clock_now(void)
 {
-    return options.start.clock_ns + tally_executed() + waited_ns;
+    return options.start.clock_ns + tally_executed() * options.clock_rate + waited_ns;
+}
+
+static uint64_t process_time(void)
+{
+    return (tally_executed() - executed_before) * options.clock_rate;
+}
+
+static uint64_t thread_time(const Thread *thread)
+{
+    return MINIMUM(scheduler_executed_by(thread) * options.clock_rate, process_time());
+}
+
+static void note_use(RecordUse use, uint64_t since)
+{
+    output_note_use(use);
+    first_timed = MINIMUM(first_timed, since);
+    output_header()->timed_instructions = tally_executed() - first_timed;
+    output_header()->clock_reads += use == RECORD_USES_CLOCK;
+}
+
+static void note_read(void)
+{
+    note_use(RECORD_USES_CLOCK, tally_executed());
+}
+
+void clock_note_timeout(uint64_t since)
+{
+    note_use(RECORD_USES_TIMER, since);
+}
+
+void clock_note_signal(void)
+{
+    if (has_timers)
+        note_use(RECORD_USES_TIMER, tally_executed());
+    clock_catch_up_with_timers();
+}
+
+uint64_t clock_read_counter(void)
+{
+    note_read();
+    return clock_now();
 }
 
 void clock_advance_to(uint64_t deadline)
@@ -57,7 +109,7 @@ static struct timeval timeval_of(uint64_t ns)
     return (struct timeval){ns / SECOND_NS, ns % SECOND_NS / 1000};
 }
 
-static uint64_t real_time(clockid_t clock)
+uint64_t clock_real_time(clockid_t clock)
 {
     struct timespec time = {0};
     KERNEL(clock_gettime, clock, &time);
@@ -66,7 +118,12 @@ static uint64_t real_time(clockid_t clock)
 
 uint64_t clock_real_now(void)
 {
-    return real_time(CLOCK_MONOTONIC);
+    return clock_real_time(CLOCK_MONOTONIC) * options.clock_rate;
+}
+
+struct timespec clock_real_duration(uint64_t ns)
+{
+    return clock_timespec(ns / options.clock_rate + (ns % options.clock_rate != 0));
 }
 
 void clock_note_outside_wait(uint64_t real_start)
@@ -93,15 +150,16 @@ static bool is_wall_clock(clockid_t clock)
 static uint64_t offset_of(clockid_t clock)
 {
     if (clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID)
-        return tally_executed() - clock_now();
-    return is_wall_clock(clock) ? options.start.date * SECOND_NS - CLOCK_START_NS : 0;
+        return process_time() - clock_now();
+    return is_wall_clock(clock) ? calendar_offset() : 0;
 }
 
 static uint64_t read_clock(const Thread *thread, clockid_t clock)
 {
+    note_read();
     if (clock == CLOCK_THREAD_CPUTIME_ID || (clock < 0 && clock & CPU_CLOCK_OF_THREAD))
-        return scheduler_executed_by(thread);
-    return clock_now() + offset_of(clock);
+        return thread_time(thread);
+    return is_wall_clock(clock) ? calendar_read() : clock_now() + offset_of(clock);
 }
 
 static long read_timespec(uint64_t address, uint64_t *ns)
@@ -135,7 +193,8 @@ long clock_forward_with_deadline(Thread *thread, Syscall *call, int index, clock
     long result = clock_read_deadline(call->argument[index], clock, &deadline);
     if (result < 0)
         return result;
-    struct timespec real = clock_timespec(real_time(clock) + clock_time_left(deadline));
+    struct timespec real =
+        clock_timespec(clock_real_time(clock) + clock_time_left(deadline) / options.clock_rate);
     if (deadline != CLOCK_NEVER)
         call->argument[index] = (uint64_t)&real;
     result = scheduler_forward_blocking(thread, call);
@@ -144,24 +203,61 @@ long clock_forward_with_deadline(Thread *thread, Syscall *call, int index, clock
     return result;
 }
 
-static long set_timer(Thread *thread, Syscall *call)
+static void note_timer(void)
 {
     int64_t lead = clock_now() - clock_real_now();
     lead_ns = has_timers ? MAXIMUM(lead_ns, lead) : lead;
     has_timers = true;
+    note_use(RECORD_USES_TIMER, tally_executed());
+}
 
-    struct itimerspec setting;
-    bool absolute = (call->number == SYS_timer_settime || call->number == SYS_timerfd_settime) &&
-                    call->argument[1] & TIMER_ABSTIME;
-    if (absolute && memory_read(&setting, call->argument[2], sizeof setting) &&
-        nanoseconds(setting.it_value)) {
-        bool dated = (uint64_t)setting.it_value.tv_sec > EARLIEST_DATE;
-        uint64_t deadline = nanoseconds(setting.it_value) - (dated ? offset_of(CLOCK_REALTIME) : 0);
-        setting.it_value = clock_timespec(MAXIMUM(clock_time_left(deadline), 1));
+// timer_settime and timerfd_settime. The kernel rejects a setting that is left as it is.
+static long set_timer(Thread *thread, Syscall *call)
+{
+    note_timer();
+    uint64_t interval, value, address = call->argument[2];
+    if (read_timespec(address, &interval) < 0 ||
+        read_timespec(address + offsetof(struct itimerspec, it_value), &value) < 0)
+        return syscall_forward(thread, call);
+    if (call->argument[1] & TIMER_ABSTIME && value) {
+        uint64_t deadline = value - (value / SECOND_NS > EARLIEST_DATE ? calendar_offset() : 0);
+        value = MAXIMUM(clock_time_left(deadline), 1);
         call->argument[1] = 0;
-        call->argument[2] = (uint64_t)&setting;
+    }
+    struct itimerspec setting = {clock_real_duration(interval), clock_real_duration(value)};
+    call->argument[2] = (uint64_t)&setting;
+    return syscall_forward(thread, call);
+}
+
+static void hasten(struct timeval *time)
+{
+    if (time->tv_sec < 0 || (uint64_t)time->tv_usec >= SECOND_NS / 1000)
+        return;
+    uint64_t ns = nanoseconds((struct timespec){time->tv_sec, time->tv_usec * 1000});
+    *time = timeval_of(ns / options.clock_rate + 999);
+}
+
+static long set_interval_timer(Thread *thread, Syscall *call)
+{
+    note_timer();
+    struct itimerval setting;
+    if (options.clock_rate > 1 && memory_read(&setting, call->argument[1], sizeof setting)) {
+        hasten(&setting.it_interval);
+        hasten(&setting.it_value);
+        call->argument[1] = (uint64_t)&setting;
     }
     return syscall_forward(thread, call);
+}
+
+static long set_alarm(Thread *thread, Syscall *call)
+{
+    struct itimerval setting = {.it_value.tv_sec = (uint32_t)call->argument[0]}, former = {0};
+    *call = (Syscall){SYS_setitimer, {ITIMER_REAL, (uint64_t)&setting, (uint64_t)&former}};
+    long result = set_interval_timer(thread, call);
+    // The kernel rounds to the nearest second, but never down to none.
+    uint64_t left_us =
+        (former.it_value.tv_sec * 1000000 + former.it_value.tv_usec) * options.clock_rate;
+    return result ?: left_us ? (long)MAXIMUM((left_us + 500000) / 1000000, 1) : 0;
 }
 
 static long get_time(const Thread *thread, clockid_t clock, uint64_t address)
@@ -185,7 +281,8 @@ static long get_usage(const Thread *thread, int who, uint64_t address)
 {
     if (who != RUSAGE_SELF && who != RUSAGE_THREAD && who != RUSAGE_CHILDREN)
         return -EINVAL;
-    uint64_t used = who == RUSAGE_THREAD ? scheduler_executed_by(thread) : tally_executed();
+    note_read();
+    uint64_t used = who == RUSAGE_THREAD ? thread_time(thread) : process_time();
     struct rusage usage = {.ru_utime = timeval_of(who == RUSAGE_CHILDREN ? 0 : used),
                            .ru_maxrss = REPORTED_PEAK_KIB};
     return memory_give(address, &usage, sizeof usage);
@@ -193,7 +290,8 @@ static long get_usage(const Thread *thread, int who, uint64_t address)
 
 static long get_ticks(uint64_t address)
 {
-    struct tms ticks = {.tms_utime = tally_executed() / (SECOND_NS / CLOCK_TICKS_PER_SECOND)};
+    note_read();
+    struct tms ticks = {.tms_utime = process_time() / (SECOND_NS / CLOCK_TICKS_PER_SECOND)};
     if (address && !memory_write(address, &ticks, sizeof ticks))
         return -EFAULT;
     return clock_now() / (SECOND_NS / CLOCK_TICKS_PER_SECOND);
@@ -233,6 +331,10 @@ long clock_syscall(Thread *thread, Syscall *call)
         return get_ticks(argument[0]);
     case SYS_sysinfo:
         return get_system_information(argument[0]);
+    case SYS_alarm:
+        return set_alarm(thread, call);
+    case SYS_setitimer:
+        return set_interval_timer(thread, call);
     default:
         return set_timer(thread, call);
     }

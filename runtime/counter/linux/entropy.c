@@ -1,32 +1,92 @@
 #include "linux/entropy.h"
 
+#include <sys/random.h>
+
+#include "core/output.h"
+#include "linux/chacha.h"
+#include "linux/mapping.h"
 #include "linux/memory.h"
+#include "linux/world.h"
 
-static uint64_t state;
+// The kernel's limit on one read.
+#define MOST_BYTES (2 * GIBIBYTE - PAGE_BYTES)
 
-void entropy_seed(uint64_t seed)
+static uint32_t key[CHACHA_KEY_WORDS], block[CHACHA_BLOCK_WORDS];
+static uint64_t stream, position, children;
+
+_Static_assert(sizeof key == RECORD_SECRET_BYTES, "the secret is the key");
+
+bool entropy_read_secret(int descriptor)
 {
-    state = seed;
+    return KERNEL(pread64, descriptor, key, sizeof key, 0) == sizeof key;
 }
 
-// SplitMix64.
+void entropy_start_stream(uint64_t number)
+{
+    stream = number;
+    position = children = 0;
+}
+
+uint64_t entropy_new_stream(void)
+{
+    return world_mix(stream, children++);
+}
+
+void entropy_take(void *to, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        size_t offset = position % sizeof block, part = MINIMUM(size - done, sizeof block - offset);
+        if (offset == 0)
+            chacha_block(key, stream, position / sizeof block, block);
+        memcpy((char *)to + done, (char *)block + offset, part);
+        position += part;
+        done += part;
+    }
+}
+
 uint64_t entropy_next(void)
 {
-    uint64_t value = state += 0x9e3779b97f4a7c15;
-    value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
-    value = (value ^ value >> 27) * 0x94d049bb133111eb;
-    return value ^ value >> 31;
+    uint64_t value;
+    output_note_use(RECORD_USES_RANDOM);
+    entropy_take(&value, sizeof value);
+    return value;
+}
+
+static long give(uint64_t address, size_t size)
+{
+    char bytes[PAGE_BYTES];
+    size = MINIMUM(size, MOST_BYTES);
+    for (size_t done = 0, part; done < size; done += part) {
+        part = MINIMUM(size - done, PAGE_BYTES - (address + done) % PAGE_BYTES);
+        entropy_take(bytes, part);
+        if (!memory_write(address + done, bytes, part))
+            return done ? (long)done : -EFAULT;
+    }
+    return size;
 }
 
 long entropy_fill(uint64_t address, size_t size)
 {
-    uint64_t words[64];
-    for (size_t done = 0; done < size; done += sizeof words) {
-        size_t part = MINIMUM(size - done, sizeof words);
-        for (size_t i = 0; i * sizeof *words < part; i++)
-            words[i] = entropy_next();
-        if (!memory_write(address + done, words, part))
-            return -EFAULT;
-    }
-    return size;
+    if (size)
+        output_note_use(RECORD_USES_RANDOM);
+    return give(address, size);
+}
+
+// Before it makes its heap, glibc's malloc draws a word into a static variable, to mark freed
+// memory with. That is in every program, and decides nothing.
+static bool is_for_malloc(uint64_t address, size_t size, unsigned flags)
+{
+    return size == sizeof(uint64_t) && flags == GRND_NONBLOCK && address < LAYOUT_ENGINE &&
+           !mapping_has_heap();
+}
+
+long entropy_get_random(Thread *thread, Syscall *call)
+{
+    uint64_t address = call->argument[0], size = call->argument[1];
+    unsigned flags = call->argument[2];
+    (void)thread;
+    if (flags & ~(GRND_NONBLOCK | GRND_RANDOM | GRND_INSECURE) ||
+        (flags & GRND_RANDOM && flags & GRND_INSECURE))
+        return -EINVAL;
+    return is_for_malloc(address, size, flags) ? give(address, size) : entropy_fill(address, size);
 }

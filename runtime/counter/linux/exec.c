@@ -125,6 +125,7 @@ long exec_syscall(Thread *thread, const Syscall *call)
     encode(&inherited, &inheritance);
     if (!thread->borrows_memory)
         tally_finish();
+    signals_block_for_exec();
     result = KERNEL(execve, "/proc/self/exe", words.words, environment);
     if (result != -E2BIG)
         refuse("the engine cannot start itself again for exec");

@@ -10,6 +10,7 @@
 #include "core/watch.h"
 #include "linux/clock.h"
 #include "linux/entropy.h"
+#include "linux/file_times.h"
 #include "linux/memory.h"
 #include "linux/process.h"
 #include "linux/procfs.h"
@@ -98,7 +99,10 @@ long files_open(Thread *thread, const Syscall *call)
     bool may_block = scheduler_has_others(thread) && !(flags & O_NONBLOCK) &&
                      KERNEL(newfstatat, directory, path_address, &status, 0) == 0 &&
                      S_ISFIFO(status.st_mode);
-    return may_block ? scheduler_forward_blocking(thread, call) : syscall_forward(thread, call);
+    result = may_block ? scheduler_forward_blocking(thread, call) : syscall_forward(thread, call);
+    if (result >= 0)
+        file_times_note_open(result, flags);
+    return result;
 }
 
 static int message_flags(const Syscall *call)
@@ -168,6 +172,21 @@ static long read_pipe(Thread *thread, const Syscall *call)
     return done;
 }
 
+static long scatter_random(uint64_t address, uint64_t count)
+{
+    long done = 0;
+    for (uint64_t i = 0; i < count; i++) {
+        struct iovec piece;
+        long result = memory_read(&piece, address + i * sizeof piece, sizeof piece)
+                          ? entropy_fill((uint64_t)piece.iov_base, piece.iov_len)
+                          : -EFAULT;
+        if (result < 0)
+            return done ?: result;
+        done += result;
+    }
+    return done;
+}
+
 long files_read(Thread *thread, const Syscall *call)
 {
     const uint64_t *argument = call->argument;
@@ -177,6 +196,10 @@ long files_read(Thread *thread, const Syscall *call)
             return entropy_fill(argument[1], argument[2]);
         watch_allow_write(argument[1], argument[1] + argument[2]);
     }
+    bool scatters =
+        call->number == SYS_readv || call->number == SYS_preadv || call->number == SYS_preadv2;
+    if (kind == FILE_RANDOM && scatters)
+        return scatter_random(argument[1], argument[2]);
     if (kind == FILE_STEADY)
         return syscall_forward(thread, call);
     if (kind != FILE_INTERNAL)

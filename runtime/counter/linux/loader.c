@@ -12,6 +12,7 @@
 #include "linux/clock.h"
 #include "linux/entropy.h"
 #include "linux/mapping.h"
+#include "linux/world.h"
 #include "record.h"
 
 enum { INITIAL_STACK_BYTES = 128 << 10 };
@@ -162,16 +163,19 @@ static void map_segment(int descriptor, const Elf64_Phdr *segment, uint64_t bias
 
 static uint64_t choose_bias(const ElfHeaders *headers, uint64_t hint)
 {
-    uint64_t low = UINT64_MAX, high = 0;
+    uint64_t low = UINT64_MAX, high = 0, alignment = PAGE_BYTES;
     for (size_t i = 0; i < headers->file.e_phnum; i++) {
         const Elf64_Phdr *segment = &headers->segments[i];
         if (segment->p_type == PT_LOAD) {
             low = MINIMUM(low, page_floor(segment->p_vaddr));
             high = MAXIMUM(high, page_ceiling(segment->p_vaddr + segment->p_memsz));
+            if (__builtin_popcountl(segment->p_align) == 1)
+                alignment = MAXIMUM(alignment, segment->p_align);
         }
     }
     if (headers->file.e_type == ET_EXEC)
         return 0;
+    hint += hint ? world_offset(WORLD_IMAGE, 64 * MEBIBYTE, alignment) : 0;
     uint64_t address = mapping_choose_address(hint, high - low, true);
     if (!address)
         refuse("its executable is too large to be mapped");
@@ -221,7 +225,8 @@ static uint64_t put_string(StackWriter *writer, const char *string)
 static void put_auxiliary_vector(StackWriter *writer, const Program *program, const Mapped *mapped,
                                  uint64_t interpreter_bias)
 {
-    uint64_t random[] = {entropy_next(), entropy_next()};
+    char random[16];
+    entropy_take(random, sizeof random);
     uint64_t path = put_string(writer, program->path), platform = put_string(writer, "x86_64");
     // There is no vDSO, so the guest asks for the time by system call.
     const uint64_t entries[][2] = {{AT_HWCAP, cpu_hardware_capabilities()},
@@ -255,8 +260,8 @@ static size_t measure(const char *const *strings, size_t limit, size_t *bytes)
     return count;
 }
 
-// The vectors and the strings each start on a page, so that a longer string moves no other's
-// alignment but those after it, and the guest's frames not at all.
+// The vectors and the strings each start at a fixed place in a page, so that a longer string moves
+// no other's alignment but those after it, and the guest's frames not at all.
 static uint64_t build_stack(const Program *program, char **arguments, char **environment,
                             const Mapped *mapped, uint64_t interpreter_bias)
 {
@@ -265,9 +270,12 @@ static uint64_t build_stack(const Program *program, char **arguments, char **env
     size_t count = measure(program->prefix, program->prefix_count, &text_bytes) +
                    measure((const char **)arguments, SIZE_MAX, &text_bytes);
     size_t words = count + measure((const char **)environment, SIZE_MAX, &text_bytes) + 64;
-    uint64_t text = LAYOUT_STACK_END - page_ceiling(text_bytes);
-    uint64_t sp = page_floor(text - words * sizeof(uint64_t));
-    mapping_create_stack(LAYOUT_STACK_END - sp + INITIAL_STACK_BYTES, mapped->executable_stack);
+    uint64_t text =
+        LAYOUT_STACK_END - page_ceiling(text_bytes) - world_offset(WORLD_STRINGS, PAGE_BYTES, 1);
+    uint64_t sp =
+        page_floor(text - words * sizeof(uint64_t)) - world_offset(WORLD_STACK, 4 * PAGE_BYTES, 16);
+    mapping_create_stack(LAYOUT_STACK_END - page_floor(sp) + INITIAL_STACK_BYTES,
+                         mapped->executable_stack);
 
     StackWriter writer = {(uint64_t *)sp, (char *)text};
     *writer.word++ = count;

@@ -1,95 +1,24 @@
 // tare-counter: runs a program and counts its instructions. record.h describes the command line.
 #include <asm/prctl.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "arch/x86_64/cpu.h"
 #include "core/cache.h"
 #include "core/output.h"
 #include "core/tally.h"
-#include "core/windows.h"
-#include "linux/clock.h"
 #include "linux/entropy.h"
 #include "linux/loader.h"
+#include "linux/marks.h"
+#include "linux/process.h"
+#include "linux/shared.h"
 #include "linux/signals.h"
 #include "probes/callstack.h"
 #include "probes/modules.h"
 
-enum { STATUS_USAGE = 2, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
-
-Options options;
-
-static bool skips_objects;
-
-static _Noreturn void fail_usage(void)
-{
-    fputs("usage: tare-counter --output DIR [--profile] [--regions] [--cpu NAME] [--date SECONDS]\n"
-          "                    [--skip-object GLOB]... [--callgrind-rep] -- PROGRAM [ARGUMENT]...\n"
-          "This is tare's counting engine; use it through `tare run --mode instructions`.\n",
-          stderr);
-    exit(STATUS_USAGE);
-}
-
-static void inherit(const char *text)
-{
-    uint64_t words[sizeof options.start / sizeof(uint64_t)];
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
-        words[i] = text_read_number(&text, 16);
-        text += *text == ',';
-    }
-    memcpy(&options.start, words, sizeof words);
-    options.inherited = true;
-    windows_drop();
-}
-
-static void take_value(const char *name, const char *value)
-{
-    if (strcmp(name, "--output") == 0) {
-        options.output = value;
-    } else if (strcmp(name, "--cpu") == 0) {
-        options.cpu = value;
-    } else if (strcmp(name, "--date") == 0) {
-        options.start.date = text_read_number(&value, 10);
-    } else if (strcmp(name, "--skip-object") == 0) {
-        modules_skip_glob(value);
-        skips_objects = true;
-    } else if (strcmp(name, "--request-at") == 0) {
-        if (!windows_add(value))
-            fail_usage();
-    } else if (strcmp(name, OPTION_INHERIT) == 0) {
-        inherit(value);
-    } else {
-        fail_usage();
-    }
-}
-
-// Returns the words after "--".
-static char **read_options(char **words)
-{
-    options.start = (Inheritance){.clock_ns = CLOCK_START_NS,
-                                  .date = record_default_date(time(NULL)),
-                                  .instrumenting = true,
-                                  .collecting = true};
-    options.words = words++;
-    for (; *words && words[1] && strcmp(*words, "--") != 0; words++) {
-        if (strcmp(*words, "--profile") == 0) {
-            options.profile = true;
-        } else if (strcmp(*words, "--callgrind-rep") == 0) {
-            options.callgrind_rep = true;
-        } else if (strcmp(*words, "--regions") == 0) {
-            options.start.instrumenting = false;
-        } else {
-            take_value(words[0], words[1]);
-            words++;
-        }
-    }
-    if (!options.output || !*words || !words[1])
-        fail_usage();
-    options.word_count = words - options.words - (options.inherited ? 2 : 0);
-    return words + 1;
-}
+enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
 
 // The first executable file of that name in PATH, or NULL.
 static const char *search_path(const char *name)
@@ -120,17 +49,32 @@ static _Noreturn void fail_to_start(const char *name, const Program *program, in
     exit(error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
 }
 
+static void read_secret(void)
+{
+    long descriptor = KERNEL(open, options.secret, O_RDONLY);
+    if (!entropy_read_secret(descriptor))
+        refuse("the secret for its random bytes cannot be read");
+    KERNEL(close, descriptor);
+}
+
 int main(int count, char **words, char **environment)
 {
-    if (count == 0)
-        fail_usage();
-    char **arguments = read_options(words);
+    (void)count;
+    char **arguments = options_read(words);
+    if (options.sets_mark)
+        return marks_set();
+    signals_block_for_exec();
     host_init();
     if (options.profile)
         callstack_init();
-    if (options.profile && skips_objects)
+    if (options.profile && options.skips_objects)
         callstack_start_skipping();
     tally_begin(&options.start);
+    if (shared_map(!options.inherited) < 0)
+        refuse("its record cannot be created");
+    if (options.secret)
+        read_secret();
+    process_begin(&options.start);
 
     // After exec, the path comes before the arguments, whose first may be anything.
     const char *name = arguments[0], *path = options.inherited ? *arguments++ : search_path(name);
@@ -142,7 +86,6 @@ int main(int count, char **words, char **environment)
     cpu_init(options.cpu);
     memcpy(output_header()->cpu, cpu_profile(), strlen(cpu_profile()));
     cache_init();
-    entropy_seed(options.start.seed);
     Thread *thread = thread_new();
     thread->signal_mask = options.start.signal_mask;
     thread->collecting = options.start.collecting;

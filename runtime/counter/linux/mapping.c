@@ -6,13 +6,14 @@
 
 #include "core/output.h"
 #include "linux/memory.h"
+#include "linux/world.h"
 #include "probes/modules.h"
 
 enum { LOWEST_ADDRESS = 0x10000, ACCESS = PROT_READ | PROT_WRITE | PROT_EXEC };
 
 #define STACK_RESERVE (2 * GIBIBYTE)
 
-static uint64_t heap_end = LAYOUT_HEAP;
+static uint64_t heap_start, heap_end;
 
 static bool is_valid(uint64_t address, uint64_t size)
 {
@@ -178,10 +179,19 @@ long mapping_advise(uint64_t address, uint64_t size, int advice)
     return KERNEL(madvise, address, size, advice);
 }
 
+bool mapping_has_heap(void)
+{
+    return heap_end != heap_start;
+}
+
+// Where it starts within its page decides which of malloc's blocks straddle two.
 long mapping_set_break(uint64_t address)
 {
-    uint64_t mapped = page_ceiling(heap_end), wanted = page_ceiling(address);
-    if (address < LAYOUT_HEAP || address >= LAYOUT_MAPPINGS)
+    if (!heap_start)
+        heap_start = heap_end = LAYOUT_HEAP + world_offset(WORLD_HEAP, 256 * MEBIBYTE, 16);
+    uint64_t mapped = mapping_has_heap() ? page_ceiling(heap_end) : page_floor(heap_start);
+    uint64_t wanted = address == heap_start ? page_floor(address) : page_ceiling(address);
+    if (address < heap_start || address >= LAYOUT_MAPPINGS)
         return heap_end;
     if (wanted > mapped &&
         mapping_map(mapped, wanted - mapped, PROT_READ | PROT_WRITE,

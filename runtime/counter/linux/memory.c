@@ -6,6 +6,7 @@
 #include "core/cache.h"
 #include "core/output.h"
 #include "core/watch.h"
+#include "linux/world.h"
 
 enum { MAX_REGIONS = 1 << 18, MAX_ROWS = 1 << 10 };
 
@@ -61,13 +62,14 @@ static uint64_t first_gap(uint64_t size, uint64_t address)
 
 uint64_t memory_find_near_gap(uint64_t size)
 {
-    uint64_t address = first_gap(size, LAYOUT_LIBRARIES);
+    uint64_t address = first_gap(
+        size, LAYOUT_LIBRARIES + world_offset(WORLD_LIBRARIES, 64 * MEBIBYTE, PAGE_BYTES));
     return address + size <= LAYOUT_ENGINE ? address : 0;
 }
 
 uint64_t memory_find_far_gap(uint64_t size)
 {
-    uint64_t address = LAYOUT_MAPPINGS;
+    uint64_t address = LAYOUT_MAPPINGS + world_offset(WORLD_MAPPINGS, 256 * MEBIBYTE, PAGE_BYTES);
     for (size_t i = 0; i < COUNT_OF(searches); i++)
         if (searches[i].size <= size)
             address = MAXIMUM(address, searches[i].address);

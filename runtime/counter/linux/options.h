@@ -1,15 +1,26 @@
-// How this process was asked to count; main.c sets it once.
+// How this process was asked to count; record.h describes the options.
 #pragma once
 
 #include "core/host.h"
 #include "record.h"
 
+#define SECOND_NS UINT64_C(1000000000)
+
+// The wall clock; see calendar.h.
+typedef struct {
+    uint64_t start_ns;
+    uint64_t offset_ns; // from the monotonic clock
+    uint64_t latest_ns; // to have been read
+    uint64_t events_seen;
+    bool is_imaginary; // --date lies in the future, so no file could agree with it
+} CalendarState;
+
 // What the engine in a program started by exec takes over from the engine that started it.
 typedef struct {
     uint64_t clock_ns;
-    uint64_t seed;
+    uint64_t stream; // of random bytes
     uint64_t signal_mask;
-    int64_t date;
+    CalendarState calendar;
     uint64_t region_epoch;
     RecordId region_owner;
     bool instrumenting;
@@ -21,7 +32,12 @@ typedef struct {
 typedef struct {
     const char *output;
     const char *cpu;
+    const char *secret;
+    uint32_t random_world, layout_world;
+    uint32_t clock_rate; // the guest's nanoseconds for each instruction, and for each real one
+    bool sets_mark;
     bool profile;
+    bool skips_objects;
     bool callgrind_rep;
     bool inherited;
     Inheritance start;
@@ -30,3 +46,6 @@ typedef struct {
 } Options;
 
 extern Options options;
+
+// Returns the words after "--", or exits.
+char **options_read(char **words);

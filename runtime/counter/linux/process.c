@@ -5,9 +5,11 @@
 
 #include "core/output.h"
 #include "core/tally.h"
+#include "linux/calendar.h"
 #include "linux/clock.h"
 #include "linux/entropy.h"
 #include "linux/files.h"
+#include "linux/marks.h"
 #include "linux/signals.h"
 
 static bool has_children;
@@ -24,12 +26,20 @@ bool process_has_children(void)
     return has_children;
 }
 
+void process_begin(const Inheritance *start)
+{
+    entropy_start_stream(start->stream);
+    calendar_start(&start->calendar);
+    clock_begin_process();
+    marks_begin_record();
+}
+
 Inheritance process_bequeath(const Thread *thread)
 {
     Inheritance inheritance = {.clock_ns = clock_now(),
-                               .seed = entropy_next(),
+                               .stream = entropy_new_stream(),
                                .signal_mask = thread->signal_mask,
-                               .date = options.start.date};
+                               .calendar = calendar_bequeath()};
     tally_bequeath(&inheritance);
     return inheritance;
 }
@@ -45,8 +55,8 @@ static long fork_process(Thread *thread, const uint64_t *argument)
         thread->registers.rsp = argument[1] ?: thread->registers.rsp;
         thread->clear_tid = argument[0] & CLONE_CHILD_CLEARTID ? argument[3] : 0;
         thread_after_fork(thread);
-        entropy_seed(inheritance.seed);
         tally_begin(&inheritance);
+        process_begin(&inheritance);
     }
     signals_apply_mask(thread);
     return result;

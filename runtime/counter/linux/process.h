@@ -10,6 +10,9 @@ long process_clone(Thread *thread, Syscall *call);
 void process_note_child(void);
 bool process_has_children(void);
 
+// In a new process or program, once it has its record.
+void process_begin(const Inheritance *start);
+
 // What a child, or the next program, starts from.
 Inheritance process_bequeath(const Thread *thread);
 

@@ -7,6 +7,7 @@
 #include "linux/clock.h"
 #include "linux/options.h"
 #include "linux/syscall.h"
+#include "linux/world.h"
 #include "probes/callstack.h"
 
 enum { QUANTUM_INSTRUCTIONS = 1000000 };
@@ -51,7 +52,8 @@ static void start_turn(Thread *thread)
         latest->collecting = tally_is_collecting();
         latest->calls = options.profile ? callstack_park() : NULL;
     }
-    tally_start_quantum(QUANTUM_INSTRUCTIONS);
+    tally_start_quantum(QUANTUM_INSTRUCTIONS -
+                        world_offset(WORLD_QUANTUM, QUANTUM_INSTRUCTIONS / 4, 1));
     latest = thread;
     turn_started_at = tally_executed();
     tally_set_collecting(thread->collecting);
@@ -138,7 +140,7 @@ static Wait combine_waits(const Thread *first)
 static void idle(Thread *thread, uint32_t seen)
 {
     Wait all = combine_waits(thread);
-    struct timespec timeout = clock_timespec(clock_time_left(all.deadline));
+    struct timespec timeout = clock_real_duration(clock_time_left(all.deadline));
     Syscall call = {SYS_ppoll,
                     {(uint64_t)all.descriptors, all.descriptor_count,
                      all.deadline == CLOCK_NEVER ? 0 : (uint64_t)&timeout}};
@@ -234,7 +236,10 @@ WakeReason scheduler_wait(Thread *thread, Wait wait)
 {
     thread->wait = wait;
     thread->state = THREAD_WAITING;
+    uint64_t executed = tally_executed();
     run_others(thread);
+    if (thread->wake_reason == WAKE_TIMEOUT && tally_executed() != executed)
+        clock_note_timeout(executed);
     return thread->wake_reason;
 }
 

@@ -9,6 +9,7 @@
 #include "core/output.h"
 #include "core/watch.h"
 #include "linux/clock.h"
+#include "linux/marks.h"
 #include "linux/memory.h"
 #include "linux/process.h"
 #include "linux/scheduler.h"
@@ -88,7 +89,10 @@ static void on_signal(int number, siginfo_t *info, ucontext_t *context)
     } else if (number == SIGTRAP && info->si_code == SI_TKILL && thread->expects_kick) {
         thread->kicked = true;
         abandon_syscall(&context->uc_mcontext);
-    } else if (thread->signalled || SIGNAL_BIT(number) & FAULTS & thread->signal_mask) {
+    } else if (marks_is_nudge(info) && thread->signalled) {
+        return; // it is sent again
+    } else if (!marks_is_nudge(info) &&
+               (thread->signalled || SIGNAL_BIT(number) & FAULTS & thread->signal_mask)) {
         thread->held_signals |= SIGNAL_BIT(number);
     } else {
         thread->signal = (Signal){*info};
@@ -115,10 +119,13 @@ static void install(const Thread *thread, int number)
     KERNEL(rt_sigaction, number, &host, NULL, sizeof host.mask);
 }
 
+void signals_block_for_exec(void)
+{
+    KERNEL(rt_sigprocmask, SIG_SETMASK, &(uint64_t){~UINT64_C(0)}, NULL, sizeof(uint64_t));
+}
+
 void signals_init(Thread *thread, bool inherited)
 {
-    // Until the thread has its stack for signals.
-    KERNEL(rt_sigprocmask, SIG_SETMASK, &(uint64_t){~UINT64_C(0)}, NULL, sizeof(uint64_t));
     for (int number = 1; number <= SIGNAL_COUNT; number++) {
         SignalAction former = {0};
         if (inherited)
@@ -181,7 +188,7 @@ static void start_handler(Thread *thread, const Signal *signal)
     }
 }
 
-static void deliver_waiting(Thread *thread)
+static void act_on_waiting(Thread *thread)
 {
     const siginfo_t *info = &thread->signal.info;
     int number = info->si_signo;
@@ -190,13 +197,25 @@ static void deliver_waiting(Thread *thread)
     bool orderly = info->si_code == SI_TKILL || (to_process && !scheduler_has_others(thread));
     if (!orderly || info->si_pid != thread->pid) {
         output_disturb(RECORD_MOVED_BY_SIGNAL);
-        clock_catch_up_with_timers();
+        clock_note_signal();
     }
     uint64_t handler = thread->actions[number - 1].handler;
     if (handler > IGNORE)
         start_handler(thread, &thread->signal);
     else if (handler == DEFAULT && !(SIGNAL_BIT(number) & HARMLESS_BY_DEFAULT))
         process_die(thread, number);
+}
+
+bool signals_is_nudged(const Thread *thread)
+{
+    return thread->signalled && marks_is_nudge(&thread->signal.info);
+}
+
+static void deliver_waiting(Thread *thread)
+{
+    marks_catch_up();
+    if (!signals_is_nudged(thread))
+        act_on_waiting(thread);
     thread->signalled = false;
     signals_apply_mask(thread);
 }
@@ -306,6 +325,18 @@ long signals_return(Thread *thread)
     thread->signal_mask = mask & ~UNCATCHABLE;
     signals_apply_mask(thread);
     return 0;
+}
+
+// The engine's own signal must reach its handler.
+long signals_wait_for_any(Thread *thread, Syscall *call)
+{
+    uint64_t set;
+    if (!memory_read(&set, call->argument[0], sizeof set))
+        return -EFAULT;
+    set &= ~SIGNAL_BIT(MARKS_SIGNAL);
+    call->argument[0] = (uint64_t)&set;
+    output_disturb(RECORD_MOVED_BY_IO);
+    return scheduler_forward_blocking(thread, call);
 }
 
 // Waits for another thread of this process to take the signal, or else the moment at which it is

@@ -9,6 +9,9 @@
 
 #define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
 
+// From before exec until the new engine's first thread has its handlers and its stack for them.
+void signals_block_for_exec(void);
+
 // Without `inherited`, no signal is ignored, whatever this process was started with.
 void signals_init(Thread *thread, bool inherited);
 void signals_begin_thread(Thread *thread);
@@ -27,12 +30,18 @@ void signals_raise_fault(Thread *thread, int number, int code, uint64_t address)
 // The result of a restartable call whose wait a signal has ended.
 long signals_interruption(const Thread *thread);
 
+// Whether the waiting signal is the engine's own, and so must not make a system call fail.
+bool signals_is_nudged(const Thread *thread);
+
 // Replaces the mask until the system call returns. A null address does nothing.
 long signals_mask_during_wait(Thread *thread, uint64_t address);
 
 long signals_set_action(Thread *thread, int number, uint64_t address, uint64_t old_address);
 long signals_set_mask(Thread *thread, int how, uint64_t address, uint64_t old_address);
 long signals_return(Thread *thread);
+
+// rt_sigtimedwait.
+long signals_wait_for_any(Thread *thread, Syscall *call);
 
 // tkill and tgkill.
 long signals_send_to_thread(Thread *thread, const Syscall *call);

@@ -16,6 +16,7 @@
 #include "linux/clock.h"
 #include "linux/entropy.h"
 #include "linux/exec.h"
+#include "linux/file_times.h"
 #include "linux/files.h"
 #include "linux/futex.h"
 #include "linux/mapping.h"
@@ -185,10 +186,21 @@ static long carry_out(Thread *thread, Syscall *call)
     case SYS_stat:
     case SYS_newfstatat:
     case SYS_statx:
-        return procfs_stat(thread, call);
+    case SYS_lstat:
+    case SYS_fstat:
+        return file_times_stat(thread, call);
+    case SYS_creat:
+    case SYS_mkdir:
+    case SYS_mkdirat:
+    case SYS_utime:
+    case SYS_utimes:
+    case SYS_utimensat:
+    case SYS_futimesat:
+        return file_times_touch(thread, call);
     case SYS_read:
     case SYS_pread64:
     case SYS_readv:
+    case SYS_preadv:
     case SYS_preadv2:
     case SYS_recvfrom:
     case SYS_recvmsg:
@@ -241,8 +253,9 @@ static long carry_out(Thread *thread, Syscall *call)
     case SYS_semtimedop:
     case SYS_io_getevents:
     case SYS_io_pgetevents:
-    case SYS_rt_sigtimedwait:
         return forward_outside(thread, call);
+    case SYS_rt_sigtimedwait:
+        return signals_wait_for_any(thread, call);
     case SYS_mq_timedsend:
     case SYS_mq_timedreceive:
         output_disturb(RECORD_MOVED_BY_IO);
@@ -283,7 +296,7 @@ static long carry_out(Thread *thread, Syscall *call)
     case SYS_timerfd_settime:
         return clock_syscall(thread, call);
     case SYS_getrandom:
-        return entropy_fill(argument[0], argument[1]);
+        return entropy_get_random(thread, call);
     case SYS_getcpu:
         return get_processor(argument);
 
@@ -352,7 +365,7 @@ void syscall_handle(Thread *thread)
     registers->r11 = registers->flags;
     tally_publish();
     long result = thread->signalled ? SYSCALL_RESTART : carry_out(thread, &call);
-    if (result == SYSCALL_RESTART) {
+    if (result == SYSCALL_RESTART || (result == -EINTR && signals_is_nudged(thread))) {
         registers->rip -= SYSCALL_INSTRUCTION_BYTES;
         gate_totals[0]--;
         if (options.profile)

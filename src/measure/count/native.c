@@ -62,8 +62,7 @@ bool native_prepare(const Counter *counter, Counts *counts, Command *command, GE
     if (!engine)
         return false;
     const Job *job = counter->job;
-    g_autofree char *date =
-        g_strdup_printf("%" G_GINT64_FORMAT, record_default_date(job->sides[0].run->time));
+    g_autofree char *date = g_strdup_printf("%" G_GINT64_FORMAT, job->sides[0].run->time);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, engine, "--output", counts->source->directory, "--date", date,
                             NULL);
