@@ -32,11 +32,14 @@ def test_files_have_their_real_ages_and_times(counted, tmp_path):
 
 def test_the_clock_repeats_while_no_file_is_new(counted, tmp_path):
     make_file(tmp_path / "old", 2000)
-    script = "date -r old; cat /proc/cpuinfo > /dev/null; date +%s.%N"
-    flags = dated(1000)
-    first, second = (counted(["sh", "-c", script], *flags, cwd=tmp_path) for _ in range(2))
-    assert float(first.process.stdout.split()[-1]) == pytest.approx(float(flags[1]), abs=60)
-    assert not any(r.disturbances & MOVED_BY_DATE for r in first.records + second.records)
+    script = """import os, time
+os.stat("old"), os.stat("/proc/self/comm"), open("/dev/null", "w")
+print(time.time_ns())"""
+    flags = dated(0)
+    first, second = (counted([*PYTHON, script], *flags, cwd=tmp_path) for _ in range(2))
+    assert first.process.stdout == second.process.stdout
+    assert int(first.process.stdout) / 1e9 == pytest.approx(float(flags[1]), abs=1)
+    assert not first.records[0].disturbances
 
 
 @pytest.mark.parametrize("delay", DELAYS)

@@ -84,7 +84,7 @@ static const void *carry_on(Thread *thread, const void *destination)
 
 static void read_time_stamp(Registers *registers)
 {
-    uint64_t now = clock_read_counter();
+    uint64_t now = clock_read_counter(registers->rip);
     registers->rax = (uint32_t)now;
     registers->rdx = now >> 32;
 }

@@ -8,6 +8,7 @@
 #include "core/output.h"
 #include "core/tally.h"
 #include "linux/calendar.h"
+#include "linux/loader.h"
 #include "linux/memory.h"
 #include "linux/scheduler.h"
 #include "linux/syscall.h"
@@ -72,9 +73,12 @@ void clock_note_signal(void)
     clock_catch_up_with_timers();
 }
 
-uint64_t clock_read_counter(void)
+uint64_t clock_read_counter(uint64_t address)
 {
-    note_read();
+    // glibc's loader times itself in every program.
+    const Extent *loader = &loader_image()->loader;
+    if (address - loader->address >= loader->size)
+        note_read();
     return clock_now();
 }
 

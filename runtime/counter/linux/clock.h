@@ -18,8 +18,8 @@ void clock_advance_to(uint64_t deadline);
 uint64_t clock_deadline_after(uint64_t duration_ns);
 uint64_t clock_time_left(uint64_t deadline);
 
-// The same as clock_now(), for the guest to see.
-uint64_t clock_read_counter(void);
+// The same as clock_now(), for the guest's instruction at `address` to see.
+uint64_t clock_read_counter(uint64_t address);
 
 uint64_t clock_real_time(clockid_t clock);
 // Real time at the rate of the --clock-world, and the way back.

@@ -4,7 +4,6 @@
 
 #include "core/output.h"
 #include "linux/chacha.h"
-#include "linux/mapping.h"
 #include "linux/memory.h"
 #include "linux/world.h"
 
@@ -72,12 +71,15 @@ long entropy_fill(uint64_t address, size_t size)
     return give(address, size);
 }
 
-// Before it makes its heap, glibc's malloc draws a word into a static variable, to mark freed
-// memory with. That is in every program, and decides nothing.
+// As it starts, glibc's malloc draws a word into a static variable, to mark freed memory with. That
+// is in every program, and decides nothing.
 static bool is_for_malloc(uint64_t address, size_t size, unsigned flags)
 {
-    return size == sizeof(uint64_t) && flags == GRND_NONBLOCK && address < LAYOUT_ENGINE &&
-           !mapping_has_heap();
+    static bool has_drawn;
+    bool is =
+        !has_drawn && size == sizeof(uint64_t) && flags == GRND_NONBLOCK && address < LAYOUT_ENGINE;
+    has_drawn |= is;
+    return is;
 }
 
 long entropy_get_random(Thread *thread, Syscall *call)

@@ -18,7 +18,7 @@
 enum { INITIAL_STACK_BYTES = 128 << 10 };
 
 typedef struct {
-    uint64_t bias, entry;
+    uint64_t bias, entry, end;
     uint64_t segments; // where the program headers are
     size_t segment_count;
     bool executable_stack;
@@ -197,6 +197,7 @@ static void map_file(const char *path, uint64_t hint, Mapped *mapped)
         if (segment->p_type != PT_LOAD)
             continue;
         map_segment(descriptor, segment, bias);
+        mapped->end = MAXIMUM(mapped->end, bias + segment->p_vaddr + segment->p_memsz);
         if (table - segment->p_offset < segment->p_filesz)
             mapped->segments = bias + segment->p_vaddr + table - segment->p_offset;
     }
@@ -304,6 +305,7 @@ void loader_load(const Program *program, char **arguments, char **environment, R
     windows_relocate(executable.bias);
     if (program->loader.length)
         map_file(program->loader.bytes, 0, &interpreter);
+    image.loader = (Extent){interpreter.bias, interpreter.end - interpreter.bias};
     registers->rip = interpreter.entry ?: executable.entry;
     registers->rsp = build_stack(program, arguments, environment, &executable, interpreter.bias);
     registers->flags = FLAGS_INITIAL;

@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     Text path; // real
     Extent arguments, environment, auxiliary_vector;
+    Extent loader; // empty for a static program
 } Image;
 
 // Says what is wrong with them, or returns NULL.

@@ -179,17 +179,12 @@ long mapping_advise(uint64_t address, uint64_t size, int advice)
     return KERNEL(madvise, address, size, advice);
 }
 
-bool mapping_has_heap(void)
-{
-    return heap_end != heap_start;
-}
-
 // Where it starts within its page decides which of malloc's blocks straddle two.
 long mapping_set_break(uint64_t address)
 {
     if (!heap_start)
         heap_start = heap_end = LAYOUT_HEAP + world_offset(WORLD_HEAP, 256 * MEBIBYTE, 16);
-    uint64_t mapped = mapping_has_heap() ? page_ceiling(heap_end) : page_floor(heap_start);
+    uint64_t mapped = heap_end != heap_start ? page_ceiling(heap_end) : page_floor(heap_start);
     uint64_t wanted = address == heap_start ? page_floor(address) : page_ceiling(address);
     if (address < heap_start || address >= LAYOUT_MAPPINGS)
         return heap_end;

@@ -12,7 +12,6 @@ long mapping_remap(uint64_t address, uint64_t size, uint64_t new_size, int flags
                    uint64_t new_address);
 long mapping_advise(uint64_t address, uint64_t size, int advice);
 long mapping_set_break(uint64_t address);
-bool mapping_has_heap(void);
 long mapping_attach(int segment, uint64_t address, int flags);
 long mapping_detach(uint64_t address);
 

@@ -24,5 +24,7 @@ uint64_t world_offset(WorldPlace place, uint64_t limit, uint64_t alignment)
 uint64_t world_clock_shift_ns(void)
 {
     uint64_t world = options.random_world;
-    return world ? world % 8 * SECOND_NS + world_mix(world, 0) % (SECOND_NS / 1000) : 0;
+    return world ? ((world - 1) % 7 + 1) * (SECOND_NS + SECOND_NS / 8) +
+                       world_mix(world, 0) % (SECOND_NS / 1000)
+                 : 0;
 }
