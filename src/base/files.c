@@ -147,6 +147,13 @@ bool directory_make(const char *path, GError **error)
     return g_mkdir_with_parents(path, 0777) == 0 || fail_errno(error, "cannot make %s", path);
 }
 
+void file_make_private(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_mode & 077)
+        chmod(path, status.st_mode & 0700);
+}
+
 bool tree_remove(const char *path, GError **error)
 {
     if (unlink(path) == 0 || errno == ENOENT || errno == ENOTDIR || rmdir(path) == 0)
@@ -183,4 +190,31 @@ void scratch_directory_free(ScratchDirectory *path)
     if (path)
         tree_remove(path, NULL);
     g_free(path);
+}
+
+bool scratch_directory_holds(const char *path)
+{
+    g_autofree char *parent = realpath(g_get_tmp_dir(), NULL);
+    const char *name = parent ? path_below(parent, path) : NULL;
+    return name && g_str_has_prefix(name, "tare-") && strcspn(name, "/") == strlen("tare-XXXXXX");
+}
+
+int64_t time_ns(struct timespec time)
+{
+    return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
+int64_t file_clock_next_ns(void)
+{
+    enum { STEP_US = 500, MOST_STEPS = 100 };
+    struct timespec now;
+    struct timespec coarse;
+    clock_gettime(CLOCK_REALTIME, &now);
+    for (int step = 0; step < MOST_STEPS; step++) {
+        clock_gettime(CLOCK_REALTIME_COARSE, &coarse);
+        if (time_ns(coarse) >= time_ns(now))
+            break;
+        g_usleep(STEP_US);
+    }
+    return time_ns(now);
 }

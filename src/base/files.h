@@ -3,6 +3,8 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
 
 // "-" is standard input. A file of more than `limit` bytes is refused. The data is not
 // NUL-terminated.
@@ -20,6 +22,8 @@ const char *path_below(const char *directory, const char *path);
 bool directory_has(const char *directory, const char *name);
 // Makes the directory and any above it.
 bool directory_make(const char *path, GError **error);
+// Takes all permissions from the group and from others, where the user owns it.
+void file_make_private(const char *path);
 
 // Removes a file or a directory with all in it, following no link. A missing path is no error.
 bool tree_remove(const char *path, GError **error);
@@ -30,3 +34,10 @@ typedef char ScratchDirectory;
 ScratchDirectory *scratch_directory_new(GError **error);
 void scratch_directory_free(ScratchDirectory *path);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ScratchDirectory, scratch_directory_free)
+// Whether a path that is free of links lies in such a directory, of any tare process.
+bool scratch_directory_holds(const char *path);
+
+int64_t time_ns(struct timespec time);
+// A time later than that of every file written so far, and no later than that of any written from
+// now on. It waits for the next tick of the coarse clock that file systems use.
+int64_t file_clock_next_ns(void);

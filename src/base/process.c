@@ -80,7 +80,9 @@ static void drain(Process *process, int *fd)
             return;
         }
         process->output_bytes += size;
-        if (fd == &process->child.capture_fd) {
+        if (fd == &process->child.capture_fd && process->options.output_digest) {
+            output_digest_add(process->options.output_digest, chunk, size);
+        } else if (fd == &process->child.capture_fd) {
             g_string_append_len(process->options.capture, chunk, size);
             continue;
         }
@@ -93,8 +95,9 @@ static void drain(Process *process, int *fd)
 
 static void drain_both(Process *process)
 {
-    drain(process, &process->child.output_fd);
+    // Standard error comes second, as it is likelier to say why a program failed.
     drain(process, &process->child.capture_fd);
+    drain(process, &process->child.output_fd);
 }
 
 // `imposed` is why tare ends it, or ENDING_RUNNING if it has ended by itself.
@@ -115,6 +118,8 @@ static void finish(Process *process, Ending imposed)
     bool succeeded = outcome->ending == ENDING_EXITED && outcome->code == 0;
     outcome->left_children = orphans_end(pid, succeeded);
     drain_both(process);
+    if (process->options.file_log)
+        file_log_stop(process->options.file_log);
     close_once(&process->pidfd);
     close_once(&process->child.output_fd);
     close_once(&process->child.capture_fd);

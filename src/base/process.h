@@ -4,6 +4,8 @@
 #pragma once
 
 #include "base/command.h"
+#include "base/file_log.h"
+#include "base/output_digest.h"
 
 #include <stdbool.h>
 #include <sys/resource.h>
@@ -20,6 +22,10 @@ typedef struct {
     void *data;
     // Receives all of standard output. Otherwise it joins standard error, of which the end is kept.
     GString *capture;
+    // Is told all of standard output, whose end is kept all the same. Not together with `capture`.
+    OutputDigest *output_digest;
+    // Notes the files that it uses. Not together with `may_leave_children`.
+    FileLog *file_log;
     // For builds and set-up steps, which may start daemons. Otherwise a process left behind is a
     // failure, and is ended.
     bool may_leave_children;

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -75,6 +76,37 @@ static void place_descriptors(int *fds, int count)
     close_range(count, ~0U, CLOSE_RANGE_CLOEXEC);
 }
 
+typedef union {
+    struct cmsghdr header;
+    char bytes[CMSG_SPACE(sizeof(int))];
+} OneDescriptor;
+
+// A negative `fd` is received as such.
+static void send_descriptor(int socket_fd, int fd)
+{
+    OneDescriptor control = {{CMSG_LEN(sizeof fd), SOL_SOCKET, SCM_RIGHTS}};
+    memcpy(CMSG_DATA(&control.header), &fd, sizeof fd);
+    struct msghdr message = {.msg_iov = &(struct iovec){(char[1]){0}, 1},
+                             .msg_iovlen = 1,
+                             .msg_control = &control,
+                             .msg_controllen = fd >= 0 ? sizeof control : 0};
+    sendmsg(socket_fd, &message, MSG_NOSIGNAL);
+}
+
+static int receive_descriptor(int socket_fd)
+{
+    OneDescriptor control = {0};
+    struct msghdr message = {.msg_iov = &(struct iovec){(char[1]){0}, 1},
+                             .msg_iovlen = 1,
+                             .msg_control = &control,
+                             .msg_controllen = sizeof control};
+    int fd = -1;
+    if (TEMP_FAILURE_RETRY(recvmsg(socket_fd, &message, MSG_CMSG_CLOEXEC)) == 1 &&
+        message.msg_controllen > 0)
+        memcpy(&fd, CMSG_DATA(&control.header), sizeof fd);
+    return fd;
+}
+
 // Runs after fork, so it calls only what is safe in a signal handler.
 G_GNUC_NORETURN static void become(const char *program, const Command *command,
                                    const ProcessOptions *options, const Channels *channels)
@@ -85,13 +117,15 @@ G_GNUC_NORETURN static void become(const char *program, const Command *command,
     close(channels->control[0]);
     int control = fcntl(channels->control[1], F_DUPFD_CLOEXEC, 3 + MOST_PASSED_FDS);
 
-    int fds[3 + MOST_PASSED_FDS] = {channels->input,
-                                    options->capture ? channels->capture[1] : channels->output[1],
-                                    channels->output[1]};
+    int fds[3 + MOST_PASSED_FDS] = {
+        channels->input, channels->capture[1] >= 0 ? channels->capture[1] : channels->output[1],
+        channels->output[1]};
     for (size_t i = 0; i < options->passed_count; i++)
         fds[3 + i] = options->passed_fds[i];
     place_descriptors(fds, 3 + options->passed_count);
 
+    if (options->file_log)
+        send_descriptor(control, file_log_install(options->file_log));
     char go = 0;
     if (options->before_exec && read(control, &go, 1) != 1)
         _exit(127);
@@ -105,6 +139,9 @@ G_GNUC_NORETURN static void become(const char *program, const Command *command,
 static bool await_exec(pid_t pid, int control, const Command *command,
                        const ProcessOptions *options, GError **error)
 {
+    int listener = options->file_log ? receive_descriptor(control) : -1;
+    if (listener >= 0)
+        file_log_start_take(options->file_log, listener);
     if (options->before_exec) {
         if (!options->before_exec(pid, options->data, error))
             return false;
@@ -128,7 +165,8 @@ bool spawn(const Command *command, const ProcessOptions *options, Spawned *child
     g_assert(options->passed_count <= MOST_PASSED_FDS);
     g_autofree char *program = command_find_program(command, error);
     g_auto(Channels) channels = {-1, {-1, -1}, {-1, -1}, {-1, -1}};
-    if (!program || !channels_open(&channels, command, options->capture, error))
+    if (!program ||
+        !channels_open(&channels, command, options->capture || options->output_digest, error))
         return false;
 
     pid_t pid = fork();

@@ -1,5 +1,6 @@
 core_sources += files(
   'codec.c',
+  'directory.c',
   'saved.c',
   'store.c',
 )

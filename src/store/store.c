@@ -84,18 +84,6 @@ static bool perform(Store *store, sqlite3_stmt *statement, GError **error)
     return !next_row(statement) && finished(store, error);
 }
 
-bool store_make_directory(const char *directory, GError **error)
-{
-    // A directory that holds other things, such as --store ., is not ours to hide.
-    g_autoptr(GDir) existing = g_dir_open(directory, 0, NULL);
-    g_autofree char *name = g_path_get_basename(directory);
-    g_autofree char *ignore = g_build_filename(directory, ".gitignore", NULL);
-    if (g_file_test(ignore, G_FILE_TEST_EXISTS) ||
-        (existing && g_dir_read_name(existing) && !g_str_equal(name, ".tare")))
-        return true;
-    return directory_make(directory, error) && file_write(ignore, "*\n", 2, error);
-}
-
 static bool read_version(Store *store, int *version, GError **error)
 {
     g_autoptr(sqlite3_stmt) query = prepare(store, "PRAGMA user_version", 0);
@@ -128,6 +116,8 @@ Store *store_open(const char *directory, bool create, GError **error)
     if ((create || g_file_test(store->path, G_FILE_TEST_EXISTS)) &&
         !connect(store, store->path, &version, error))
         return NULL;
+    if (create)
+        file_make_private(store->path);
     if (version == 0 && !create &&
         !(connect(store, ":memory:", &version, error) && execute(store, SCHEMA, error)))
         return NULL;

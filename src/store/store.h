@@ -5,8 +5,13 @@
 
 typedef struct Store Store;
 
-// Makes the directory, with a .gitignore that hides it.
+// Makes the directory, private to its user, with a .gitignore that hides it.
 bool store_make_directory(const char *directory, GError **error);
+
+enum { STORE_SECRET_BYTES = 32 };
+// Random bytes that are drawn once for each store and that only its user can read. They must reach
+// no saved file or report. Makes the store's directory if need be.
+bool store_secret(const char *directory, uint8_t secret[STORE_SECRET_BYTES], GError **error);
 
 // Without `create`, a store that does not exist opens as an empty one and nothing is written. One
 // from a newer version is refused untouched.

@@ -1,6 +1,8 @@
 core_sources += files(
   'dependencies.c',
   'environment.c',
+  'foreign_code.c',
+  'leftovers.c',
   'manifest.c',
   'python.c',
   'recipe.c',

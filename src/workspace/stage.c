@@ -1,6 +1,7 @@
 #include "workspace/stage.h"
 
 #include "base/error.h"
+#include "base/files.h"
 #include "config/words.h"
 #include "workspace/environment.h"
 #include "workspace/service.h"
@@ -108,6 +109,14 @@ static bool check_command(const Stage *stage, GError **error)
     return program != NULL;
 }
 
+static bool set_up(Stage *stage, GError **error)
+{
+    stage->set_up.from_ns = file_clock_next_ns();
+    bool done = run_script(stage, "setup", stage->spec->setup, false, error);
+    stage->set_up.until_ns = file_clock_next_ns();
+    return done;
+}
+
 static bool choose_port(Stage *stage, const Stage *others, size_t other_count, GError **error)
 {
     g_autofree int *taken = g_new(int, other_count + 1);
@@ -135,7 +144,7 @@ bool stage_enter(Stage *stage, const Spec *spec, const Side *side, const char *c
         stage->service_command->timeout_ms = 0;
     }
     stage->needs_teardown = true;
-    return run_script(stage, "setup", spec->setup, false, error) && check_command(stage, error);
+    return (!spec->setup || set_up(stage, error)) && check_command(stage, error);
 }
 
 bool stage_leave(Stage *stage, GError **error)
@@ -145,8 +154,16 @@ bool stage_leave(Stage *stage, GError **error)
         !run_script(stage, "teardown", stage->spec->teardown, true, sound ? error : NULL))
         sound = false;
     command_free(stage->command);
+    file_log_free(stage->files);
     command_free(stage->service_command);
     g_clear_pointer(&stage->values, g_hash_table_unref);
     *stage = (Stage){0};
     return sound;
+}
+
+OutputDigest *stage_output_digest(const Stage *stage)
+{
+    g_autofree char *port = stage->port ? g_strdup_printf(":%d", stage->port) : NULL;
+    return output_digest_new(
+        (const char *[]){stage->side->root, stage->side->temporary, port, NULL});
 }

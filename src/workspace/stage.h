@@ -13,6 +13,9 @@ typedef struct {
     Command *service_command; // or NULL
     Process *service;         // while it runs
     bool needs_teardown;
+    Period set_up;
+    FileLog *files; // of the watched run: see leftovers.h
+    int64_t watched_from_ns;
 } Stage;
 
 // Runs the set-up, but starts no service. `argv` replaces the spec's, unless it is NULL. `others`
@@ -30,3 +33,6 @@ bool stage_start_service(Stage *stage, const Command *command, const ProcessOpti
 // Fails if it had ended by itself, since measurements made since are void. `outcome` may be NULL.
 // The service can then be started again.
 bool stage_stop_service(Stage *stage, Outcome *outcome, GError **error);
+
+// For ProcessOptions. The side's own paths and port make no difference to it.
+OutputDigest *stage_output_digest(const Stage *stage);

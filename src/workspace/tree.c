@@ -93,7 +93,10 @@ static bool build(const Workspace *workspace, Side *side, GError **error)
     command.environment = environment;
 
     g_autoptr(GError) cause = NULL;
-    if (command_run(&command, &(ProcessOptions){.may_leave_children = true}, &cause))
+    side->tree->built.from_ns = file_clock_next_ns();
+    bool built = command_run(&command, &(ProcessOptions){.may_leave_children = true}, &cause);
+    side->tree->built.until_ns = file_clock_next_ns();
+    if (built)
         return true;
     if (!error_is_users(cause)) {
         g_propagate_error(error, g_steal_pointer(&cause));
@@ -189,6 +192,11 @@ void tree_renew(const Workspace *workspace, const Recipe *recipe)
         if (manifest_is_for(manifest, digest))
             mark_used(manifest);
     }
+}
+
+void tree_forget(const Tree *tree)
+{
+    tree_remove(tree->manifest, NULL);
 }
 
 void tree_free(Tree *tree)

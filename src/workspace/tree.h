@@ -10,11 +10,14 @@ struct Tree {
     Recipe *recipe;
     char *manifest; // NULL for a build in place
     int lock_fd;
+    Period built;
 };
 
 // Gives the side a tree, and fills in its paths and the outcome of its build.
 bool tree_obtain_take(Workspace *workspace, Recipe *recipe, Side *side, GError **error);
 bool tree_rebuild(Workspace *workspace, Side *side, bool *differs, GError **error);
+// Keeps it from being reused.
+void tree_forget(const Tree *tree);
 void tree_free(Tree *tree);
 
 // Marks the recipe's tree, if there is one, as just used. A tree must have been obtained before.

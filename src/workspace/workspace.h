@@ -15,6 +15,11 @@ enum { WORKSPACE_MOST_SIDES = 16 };
 typedef struct Workspace Workspace;
 typedef struct Tree Tree;
 
+// By the clock of files' times.
+typedef struct {
+    int64_t from_ns, until_ns;
+} Period;
+
 // Borrows `config`, whose diagnostics receive the warnings. `repository` is the top of the work
 // tree, or NULL outside git, where the one side is built in place. `home` holds tare.yml. Starts no
 // process and writes nothing.

@@ -25,6 +25,7 @@ foreach name : [
   'text',
   'timing',
   'trace_constants',
+  'watching',
 ]
   unit_tests += executable('test_' + name, 'test_' + name + '.c', dependencies: core,
     link_with: support, build_by_default: false)

@@ -1,0 +1,35 @@
+// The files that a process and its descendants use, learnt from their system calls.
+//
+// A seccomp filter stops each call that names a file until a thread of tare has noted the name. No
+// instruction of the program changes, so such a run can be counted; it cannot be timed. Unlike a
+// search for changed files, this finds them anywhere and is not misled by other processes.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum { FILE_READ = 1, FILE_WRITTEN = 2, FILE_REMOVED = 4, FILE_CREATED = 8 } FileUse;
+
+typedef struct FileLog FileLog;
+
+// For ProcessOptions, and for one process.
+FileLog *file_log_new(bool notes_reads);
+void file_log_free(FileLog *log);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileLog, file_log_free)
+
+// These may be asked once the process has ended.
+
+// From a path to its FileUse bits. Paths are absolute, and those written are free of links. A port
+// that was bound counts as the written file "port N". Devices and pipes are left out.
+GHashTable *file_log_uses(FileLog *log);
+// False where the kernel or a container has no such filters, and nothing is known.
+bool file_log_is_kept(const FileLog *log);
+// Whether it ran a program such as sudo, which the filter keeps from gaining its privileges.
+bool file_log_hindered(const FileLog *log);
+
+// For spawn.c and process.c only.
+
+// In the child, after fork. Returns a descriptor for file_log_start_take(), or -1.
+int file_log_install(const FileLog *log);
+void file_log_start_take(FileLog *log, int listener);
+void file_log_stop(FileLog *log);

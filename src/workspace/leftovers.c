@@ -1,0 +1,126 @@
+#include "workspace/leftovers.h"
+
+#include "base/copy.h"
+#include "base/files.h"
+#include "workspace/foreign_code.h"
+
+#include <string.h>
+
+enum { MOST_SEARCHED_FILES = 100000 };
+
+void leftovers_watch(Stage *stage, ProcessOptions *options)
+{
+    file_log_free(stage->files);
+    stage->files = options->file_log = file_log_new(stage->side->work_tree != NULL);
+    stage->watched_from_ns = file_clock_next_ns();
+}
+
+bool leftovers_hindered(const Stage *stage)
+{
+    return stage->files && file_log_hindered(stage->files);
+}
+
+static void add_use(const Stage *stage, const char *path, FileUse use)
+{
+    GHashTable *uses = file_log_uses(stage->files);
+    use |= GPOINTER_TO_UINT(g_hash_table_lookup(uses, path));
+    g_hash_table_insert(uses, g_strdup(path), GUINT_TO_POINTER(use));
+}
+
+typedef struct {
+    const Stage *stage;
+    size_t searched;
+} Search;
+
+static WalkStep add_if_changed(const char *path, const struct stat *status, void *data,
+                               G_GNUC_UNUSED GError **error)
+{
+    Search *search = data;
+    if (g_str_has_suffix(path, "/.git") || g_str_has_suffix(path, "/.tare"))
+        return WALK_PAST;
+    if (S_ISREG(status->st_mode) && time_ns(status->st_ctim) >= search->stage->watched_from_ns)
+        add_use(search->stage, path, FILE_WRITTEN);
+    return ++search->searched < MOST_SEARCHED_FILES ? WALK_ON : WALK_FAILED;
+}
+
+// Each piece of the command is taken for a program or a file.
+static void add_named_files(const Stage *stage, const Command *command, bool may_be_written)
+{
+    g_autofree char *line = g_strjoinv(" ", command->argv);
+    g_auto(GStrv) pieces = g_strsplit_set(line, " \t\n=<>|&;()'\"", -1);
+    for (char **piece = pieces; *piece; piece++) {
+        Command alone = {(char *[]){*piece, NULL}, command->environment, command->directory};
+        g_autofree char *program = **piece ? command_find_program(&alone, NULL) : NULL;
+        g_autofree char *path = g_canonicalize_filename(program ?: *piece, command->directory);
+        g_autofree char *real = realpath(path, NULL);
+        if (!real || !g_file_test(real, G_FILE_TEST_IS_REGULAR))
+            continue;
+        add_use(stage, real, FILE_READ);
+        if (may_be_written && !program)
+            walk(real, add_if_changed, &(Search){stage}, NULL);
+    }
+}
+
+// A service is not watched. Without a log, neither was the command, and only the likely places can
+// be searched.
+static void complete_log(const Stage *stage)
+{
+    if (stage->service_command)
+        add_named_files(stage, stage->service_command, false);
+    if (file_log_is_kept(stage->files))
+        return;
+    add_named_files(stage, stage->command, true);
+    walk(stage->side->temporary, add_if_changed, &(Search){stage}, NULL);
+    walk(stage->side->work_tree ? stage->side->root : stage->side->directory, add_if_changed,
+         &(Search){stage}, NULL);
+}
+
+// What an instrument or a runtime writes for tare to read.
+static bool is_for_tare(const char *path)
+{
+    return scratch_directory_holds(path) || g_str_has_prefix(path, "/tmp/perf-") ||
+           g_str_has_prefix(path, "/tmp/jit-") || g_str_has_prefix(path, "/tmp/hsperfdata_") ||
+           strstr(path, "/valgrind_proc_");
+}
+
+static bool is_left(const char *path, FileUse use)
+{
+    struct stat status;
+    return !(use & FILE_CREATED) || lstat(path, &status) == 0;
+}
+
+// Bytecode is written under another name and then renamed, by whichever side comes first.
+static bool may_be_shared(const char *path)
+{
+    return strstr(path, "/__pycache__") != NULL;
+}
+
+static void assess_writes(const Stage *stage, GHashTable *written, Leftovers *found)
+{
+    GHashTableIter uses;
+    g_hash_table_iter_init(&uses, file_log_uses(stage->files));
+    for (void *path, *value; g_hash_table_iter_next(&uses, &path, &value);) {
+        FileUse use = GPOINTER_TO_UINT(value);
+        if (!(use & (FILE_WRITTEN | FILE_REMOVED)) || is_for_tare(path))
+            continue;
+        found->left_files = found->left_files || is_left(path, use);
+        if (!may_be_shared(path) && !g_hash_table_add(written, path) &&
+            (!found->shared_path || strcmp(path, found->shared_path) < 0))
+            found->shared_path = path;
+    }
+}
+
+bool leftovers_assess(const Stage *stages, size_t count, Leftovers *found, GError **error)
+{
+    *found = (Leftovers){0};
+    g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const Stage *stage = stages; stage < stages + count; stage++) {
+        if (!stage->files)
+            continue;
+        complete_log(stage);
+        assess_writes(stage, written, found);
+        if (!foreign_code_check(stage, stages, count, error))
+            return false;
+    }
+    return true;
+}
