@@ -83,7 +83,8 @@ static Verdict combine_metrics(const BenchmarkChange *change)
     for (size_t i = 0; i < change->metrics->len; i++) {
         const MetricChange *metric = &g_array_index(change->metrics, MetricChange, i);
         Verdict verdict = metric->judgement.verdict;
-        if (metric->head->informative)
+        bool is_lesser = metric->head->secondary || g_str_equal(metric->head->name, METRIC_PEAK_RSS);
+        if (metric->head->informative || (is_lesser && !verdict_is_change(verdict)))
             continue;
         found[verdict] = true;
         count_unchanged |= metric->head->mode == MODE_INSTRUCTIONS && verdict == VERDICT_UNCHANGED;

@@ -6,11 +6,6 @@
 #include "model/run.h"
 
 typedef struct {
-    const Metric *base, *head;
-    Judgement judgement;
-} MetricChange;
-
-typedef struct {
     const char *name;
     const Benchmark *base, *head; // either may be NULL
     Verdict verdict;

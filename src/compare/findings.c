@@ -2,19 +2,6 @@
 
 #include "base/units.h"
 
-char *metric_title(const Metric *metric)
-{
-    static const char *const TITLES[][2] = {
-        {"cpu_time", "CPU time"},   {"wall_time", "wall time"},
-        {"peak_rss", "peak RSS"},   {"allocated_bytes", "allocated bytes"},
-        {"peak_heap", "peak heap"}, {"estimated_cycles", "estimated cycles"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(TITLES); i++) {
-        if (g_str_equal(metric->name, TITLES[i][0]))
-            return g_strdup(TITLES[i][1]);
-    }
-    return g_strdup(metric->name);
-}
-
 G_GNUC_PRINTF(2, 3) static void say(BenchmarkChange *change, const char *format, ...)
 {
     va_list arguments;

@@ -5,6 +5,3 @@
 
 // Appends to change->findings, once the metrics are judged.
 void findings_add(BenchmarkChange *change);
-
-// "wall time" for wall_time.
-char *metric_title(const Metric *metric);

@@ -190,7 +190,7 @@ GPtrArray *history_new(const GPtrArray *runs, const char *const *order, GHashTab
         if (order)
             fold_commits(series->points);
         series->drift = history_find_changes(series->points, series->metric->threshold,
-                                             series->metric->sampling <= SAMPLING_COUNTED);
+                                             sampling_is_count(series->metric->sampling));
     }
     g_ptr_array_sort(gathering.all, by_benchmark);
     return gathering.all;

@@ -1,5 +1,6 @@
 #include "compare/judge.h"
 
+#include "compare/rare_runs.h"
 #include "stats/critical.h"
 #include "stats/shift.h"
 #include "stats/summary.h"
@@ -16,6 +17,10 @@ static const double LEAST_NOISE = 0.005;
 static const double DUET_UNDERSTATEMENT = 0.15;
 // So that 103 against 100 reaches a threshold of 3% whichever way the division rounds.
 static const double ROUNDING = 1e-12;
+// Counts are looked at after every world, and luck is far from normally distributed.
+static const double WORLDS_TAIL = 0.0005;
+// Of a clock's error rate, for a change in its mean. That test errs on the safe side by more.
+static const double MEAN_SHARE = 0.1;
 enum { FEWEST_USEFUL_PAIRS = 8, OPENING_PAIRS = 2, LARGEST_BLIND_GROWTH = 8 };
 
 // The ratios at which a change begins to count.
@@ -30,7 +35,7 @@ static const double *rounds_of(const Metric *metric)
 
 static bool is_sampled(const Metric *metric)
 {
-    return metric->sampling != SAMPLING_EXACT && metric->sampling != SAMPLING_COUNTED;
+    return !sampling_is_count(metric->sampling);
 }
 
 static bool are_paired(const Metric *base, const Metric *head)
@@ -103,7 +108,7 @@ static double ratio_of(double head, double base)
 }
 
 // The interval runs from the most favourable pairing of rounds to the least.
-static void judge_counts(Judgement *judgement, const Metric *base, const Metric *head)
+static void judge_extremes(Judgement *judgement, const Metric *base, const Metric *head)
 {
     Extremes before = metric_extremes(base);
     Extremes after = metric_extremes(head);
@@ -111,8 +116,6 @@ static void judge_counts(Judgement *judgement, const Metric *base, const Metric 
     judgement->low = ratio_of(after.least, before.most);
     judgement->high = ratio_of(after.most, before.least);
     judgement->verdict = decide(judgement, head);
-    if (judgement->verdict == VERDICT_INCONCLUSIVE)
-        judgement->reason = "the count varies from run to run by more than the threshold allows";
 }
 
 static double *logarithms(const Metric *metric)
@@ -149,13 +152,52 @@ static void judge_pairs(Judgement *judgement, const Metric *base, const Metric *
     adopt_shift(judgement, head, shift);
 }
 
+static bool share_worlds(const Metric *base, const Metric *head)
+{
+    return base->sampling == SAMPLING_WORLDS && head->sampling == SAMPLING_WORLDS &&
+           base->rounds->len == head->rounds->len && head->rounds->len > 1 &&
+           metric_extremes(base).least > 0 && metric_extremes(head).least > 0;
+}
+
+static void judge_counts(Judgement *judgement, const Metric *base, const Metric *head,
+                         bool side_by_side)
+{
+    if (side_by_side && share_worlds(base, head)) {
+        g_autofree double *ratios = log_ratios(base, head);
+        adopt_shift(judgement, head, shift_paired(ratios, head->rounds->len, WORLDS_TAIL, 0));
+    } else {
+        judge_extremes(judgement, base, head);
+    }
+    if (judgement->verdict == VERDICT_INCONCLUSIVE)
+        judgement->reason = "the count varies from run to run by more than the threshold allows";
+}
+
+// Ranks are blind to how slow the slowest runs are, and users pay for those too.
+static void heed_rare_runs(Judgement *judgement, const Metric *base, const Metric *head)
+{
+    if (metric_aspect(head) != ASPECT_TIME || judgement->verdict == VERDICT_REGRESSED)
+        return;
+    RareRuns rare = rare_runs_weigh(base, head, judgement->ratio, error_rate(head) * MEAN_SHARE);
+    bool is_slower = rare.ratio > 1;
+    if (rare.is_proven && (is_slower || judgement->verdict != VERDICT_IMPROVED))
+        *judgement = (Judgement){rare.base, rare.head, rare.ratio, rare.low, rare.high,
+                                 is_slower ? VERDICT_REGRESSED : VERDICT_IMPROVED,
+                                 judgement->method, .is_of_means = true};
+    else if (rare.is_likely && is_slower)
+        judgement->suspect_mean_ratio = rare.ratio;
+}
+
 static void judge_unpaired(Judgement *judgement, const Metric *base, const Metric *head)
 {
-    g_autofree double *before = logarithms(base);
-    g_autofree double *after = logarithms(head);
-    adopt_shift(judgement, head,
-                shift_unpaired(before, base->rounds->len, after, head->rounds->len,
-                               error_rate(head), LEAST_NOISE));
+    if (base->sampling == SAMPLING_SUMMARY || head->sampling == SAMPLING_SUMMARY) {
+        judge_extremes(judgement, base, head);
+    } else {
+        g_autofree double *before = logarithms(base);
+        g_autofree double *after = logarithms(head);
+        adopt_shift(judgement, head,
+                    shift_unpaired(before, base->rounds->len, after, head->rounds->len,
+                                   error_rate(head), LEAST_NOISE));
+    }
     if (judgement->verdict == VERDICT_INCONCLUSIVE)
         judgement->reason = isnan(judgement->low)
                                 ? "one value on a side shows nothing of its noise; repeat the runs"
@@ -259,9 +301,10 @@ Judgement judge_metric(const Metric *base, const Metric *head, bool side_by_side
         return judgement;
 
     if (counted) {
-        judge_counts(&judgement, base, head);
+        judge_counts(&judgement, base, head, side_by_side);
     } else if (paired) {
         judge_pairs(&judgement, base, head, final_tail(head));
+        heed_rare_runs(&judgement, base, head);
         if (judgement.verdict == VERDICT_INCONCLUSIVE)
             explain_doubt(&judgement, base, head);
     } else {
@@ -288,12 +331,20 @@ bool judge_is_settled(const Metric *base, const Metric *head)
     size_t look_count = G_N_ELEMENTS(LOOKS);
     judge_pairs(&final, base, head, final_tail(head));
     judge_pairs(&strict, base, head, error_rate(head) * EARLY_SHARE / (double)look_count);
+    heed_rare_runs(&final, base, head);
+    if (final.is_of_means || final.suspect_mean_ratio)
+        return final.is_of_means;
     if (final.verdict == VERDICT_INCONCLUSIVE || strict.verdict != final.verdict)
         return false;
     // A change that may yet turn out smaller than the threshold is worth more pairs.
     Limits limits = find_limits(head, final.base);
     return final.verdict == VERDICT_UNCHANGED || final.low >= limits.upper ||
            final.high <= limits.lower;
+}
+
+bool verdict_is_change(Verdict verdict)
+{
+    return verdict == VERDICT_REGRESSED || verdict == VERDICT_IMPROVED;
 }
 
 const char *verdict_name(Verdict verdict)

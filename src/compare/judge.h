@@ -14,14 +14,24 @@ typedef enum {
     VERDICT_FAILED,
 } Verdict;
 
+// Improved or regressed.
+bool verdict_is_change(Verdict verdict);
+
 typedef struct {
     double base, head;       // medians
     double ratio, low, high; // head over base, and its interval; not finite where there is none
     Verdict verdict;
-    const char *method;         // "exact", "counted", "duet", "in-turn" or "unpaired"
+    const char *method;         // "exact", "counted", "worlds", "duet", "in-turn" or "unpaired"
     const char *reason;         // why it is incomparable or inconclusive, or NULL
     int64_t settling_budget_ms; // if inconclusive: the budget likely to settle it, or 0
+    bool is_of_means;           // a few runs differ so much that the figures are means, not medians
+    double suspect_mean_ratio;  // such a change is likely but not proven: that ratio; or else 0
 } Judgement;
+
+typedef struct {
+    const Metric *base, *head;
+    Judgement judgement;
+} MetricChange;
 
 // Judges by the head's threshold. `side_by_side` says that the two come from one session, so that
 // their rounds pair up. Unlike units, engines or conditions are incomparable.

@@ -12,4 +12,6 @@ core_sources += files(
   'history.c',
   'judge.c',
   'profile_runs.c',
+  'rare_runs.c',
+  'speed.c',
 )

@@ -44,10 +44,7 @@ core_sources += files(
   'suite/suite.c',
   'suite/tally.c',
   'time/backend.c',
-  'time/habits.c',
   'time/launcher.c',
-  'time/pace.c',
   'time/program_pages.c',
   'time/sampling.c',
-  'time/series.c',
 )

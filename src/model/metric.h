@@ -12,7 +12,13 @@ typedef enum {
     SAMPLING_IN_TURN, // round i of base and of head ran one after the other, in random order
     SAMPLING_DUET,    // round i of base and of head ran at once on one core
     SAMPLING_WORLDS,  // a count that depends on luck; round i ran in the same world on every side
+    SAMPLING_SUMMARY, // another tool's estimate with bounds, as three rounds: low, estimate, high
 } Sampling;
+
+// Whether the rounds are counts, rather than readings of something that is noisy by nature.
+bool sampling_is_count(Sampling sampling);
+// Whether each round is one reading, so that their distribution is worth showing.
+bool sampling_has_readings(Sampling sampling);
 
 typedef struct {
     char *name; // "instructions", "wall_time", ...
@@ -31,9 +37,56 @@ typedef struct {
     double threshold;  // 0.01 is 1%
     double least;      // an absolute difference smaller than this is no change
     double error_rate; // the chance of a false alarm allowed to it; 0 for the usual one
-    bool informative;  // shown, but it decides no benchmark's verdict
     int64_t spent_ms;  // on sampling, both sides together
+
+    // What kind of figure it is. Neither depends on how the comparison came out.
+    bool informative; // derived or incidental, such as a rate: shown, and never a ground for a verdict
+    bool secondary;   // the clock that suits this benchmark less: CPU time, if it waits
 } Metric;
+
+// The question that a metric helps to answer.
+typedef enum {
+    ASPECT_TIME,   // is it slower? A clock says so
+    ASPECT_WORK,   // the same question, by a count that stands in for the clock
+    ASPECT_MEMORY, // does it use more memory?
+    ASPECT_SIZE,   // is the file larger?
+    ASPECT_CALLS,  // does it call a traced function more often?
+    ASPECT_OTHER,  // anything else, such as a latency that the benchmark recorded
+} Aspect;
+
+// One row of the table of the metrics that tare knows, which is in metric.c.
+typedef struct {
+    const char *name;
+    const char *title; // in a sentence: "wall time"
+    const char *unit;
+    Mode mode;           // that measures it
+    Mode threshold_mode; // whose threshold it has, unless it is given its own
+    Aspect aspect;
+    bool informative; // unless it is given a threshold of its own
+    bool higher_is_better;
+    double least;
+} MetricKind;
+
+#define METRIC_INSTRUCTIONS "instructions"
+#define METRIC_WALL_TIME "wall_time"
+#define METRIC_CPU_TIME "cpu_time"
+#define METRIC_PEAK_RSS "peak_rss"
+#define METRIC_CALLS "calls"
+// Before the name of any metric, for the same quantity of the benchmark's service.
+#define METRIC_OF_SERVICE "service."
+
+// The rows, ending with one whose name is NULL.
+extern const MetricKind METRIC_KINDS[];
+// The row for that name, with or without METRIC_OF_SERVICE; or NULL.
+const MetricKind *metric_kind(const char *name);
+// As its row describes it, with the default threshold and no rounds. The name must have a row.
+Metric *metric_new_known(const char *name, Sampling sampling);
+
+bool metric_is_of_service(const Metric *metric);
+// For a metric with no row, by its mode.
+Aspect metric_aspect(const Metric *metric);
+// "wall time" for wall_time, "the service's wall time" for service.wall_time.
+char *metric_title(const Metric *metric);
 
 // With the mode's default threshold and no rounds.
 Metric *metric_new(const char *name, const char *unit, Mode mode, Sampling sampling);
@@ -49,5 +102,5 @@ typedef struct {
 } Extremes;
 Extremes metric_extremes(const Metric *metric);
 
-// "exact", "counted", "alone", "in-turn", "duet", "worlds".
+// "exact", "counted", "alone", "in-turn", "duet", "worlds", "summary".
 const char *sampling_name(Sampling sampling);

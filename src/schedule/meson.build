@@ -1,2 +1,7 @@
 core_sources += files(
+  'method.c',
+  'pace.c',
+  'paired.c',
+  'track.c',
+  'traits.c',
 )

@@ -39,7 +39,8 @@ static const Field METRIC[] = {
     FIELD(Metric, higher_is_better, FLAG), FIELD(Metric, engine, TEXT),
     FIELD(Metric, conditions, TEXT), FIELD(Metric, threshold, REAL), FIELD(Metric, least, REAL),
     FIELD(Metric, error_rate, REAL), FIELD(Metric, informative, FLAG),
-    FIELD(Metric, spent_ms, INTEGER), FIELD(Metric, varies_because, TEXT), {0}};
+    FIELD(Metric, secondary, FLAG), FIELD(Metric, spent_ms, INTEGER),
+    FIELD(Metric, varies_because, TEXT), {0}};
 static const Field OBSERVED[] = {
     FIELD(Observed, id, NEEDED_TEXT), FIELD(Observed, unit, TEXT), FIELD(Observed, count, INTEGER),
     FIELD(Observed, minimum, REAL), FIELD(Observed, maximum, REAL), {0}};
@@ -193,7 +194,7 @@ static bool read_metric(void *benchmark, const json_t *object, GError **error)
     g_autoptr(Metric) metric = metric_new(NULL, NULL, 0, 0);
     const char *sampling = json_text_member(object, "sampling");
     while (g_strcmp0(sampling, sampling_name(metric->sampling)) != 0) {
-        if (metric->sampling++ == SAMPLING_WORLDS)
+        if (metric->sampling++ == SAMPLING_SUMMARY)
             return damaged("sampling", error);
     }
     if (!mode_parse(json_text_member(object, "mode") ?: "", &metric->mode, NULL))

@@ -1,27 +1,32 @@
-// The sampling loop on a simulated machine, whose clock and noise come from a seed.
-#include "base/error.h"
-#include "compare/judge.h"
-#include "measure/time/sampling.h"
+// The paired schedule on a simulated machine, whose clock and noise come from a seed.
+#include "compare/comparison.h"
+#include "schedule/paired.h"
 
 #include <math.h>
 
 static const double WORK_NS = 40e6;
+static const double VARIANT_STEPS[] = {0, 1, -2, 2, -1};
 
 typedef struct {
     double ratio;        // of head's work to base's
     double noise;        // of one run in turn; a duet's runs have a seventh of it
     double first_bias;   // by which the side that starts is slower
-    double sleep_ns[2];  // by side
-    double threads[2];   // over which the work is spread; 0 for 1
-    double extra_rss[2]; // in bytes
+    double sleep_ns[MOST_SIDES]; // by side
+    double threads[MOST_SIDES];  // over which the work is spread; 0 for 1
+    double extra_rss[MOST_SIDES]; // in bytes
     double load;         // the most time that a run queues for a core, as a share of its work
-    bool writes, collides;
-    int failing_turn; // of the head, from 1
+    double work_ns;      // 0 for WORK_NS
+    double rare_factor;  // by which one of the head's runs in ten works longer
+    double rare_wait_ns; // for which one of them in ten sleeps
+    double count_ratio;  // of the head's instructions to the base's; 0 if they are not counted
+    bool writes;
+    int colliding_turn, failing_turn; // from 1: when duets are forbidden, and the head dropped
     double threshold;
     int64_t budget_ms;
     size_t family_size;
     Pairing pairing;
-    bool is_single;
+    bool is_single, has_default_budget;
+    size_t variant_count; // sides, each `ratio` times the work of the one before it in VARIANT_STEPS
 } Scenario;
 
 typedef struct {
@@ -29,13 +34,13 @@ typedef struct {
     GRand *random;
     int64_t clock_us, spent_ms;
     int turn_count, duet_count;
-    Run *runs[MAX_SIDES];
+    Run *runs[MOST_SIDES];
 } Trial;
 
 static void trial_clear(Trial *trial)
 {
     g_clear_pointer(&trial->random, g_rand_free);
-    for (size_t side = 0; side < MAX_SIDES; side++)
+    for (size_t side = 0; side < MOST_SIDES; side++)
         g_clear_pointer(&trial->runs[side], run_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trial, trial_clear)
@@ -53,13 +58,16 @@ static Timing simulate_run(Trial *trial, const Turn *turn, size_t side, double m
 {
     const Scenario *scenario = &trial->scenario;
     double noise = scenario->noise / (turn->sampling == SAMPLING_DUET ? 7 : 1);
-    double cpu_ns = WORK_NS * (side ? scenario->ratio : 1) * machine_speed *
+    double cpu_ns = (scenario->work_ns ?: WORK_NS) * pow(scenario->ratio, VARIANT_STEPS[side]) * machine_speed *
                     jitter(trial->random, noise) *
                     (side == turn->order[0] ? 1 + scenario->first_bias : 1);
+    bool is_rare = side && (scenario->rare_factor || scenario->rare_wait_ns) &&
+                   g_rand_double(trial->random) < 0.1;
+    cpu_ns *= is_rare ? scenario->rare_factor ?: 1 : 1;
     double threads = fmax(1, scenario->threads[side]);
     double queued_ns = WORK_NS * (scenario->load ?: scenario->noise) * g_rand_double(trial->random);
     return (Timing){
-        .wall_ns = cpu_ns / threads + queued_ns + scenario->sleep_ns[side],
+        .wall_ns = cpu_ns / threads + queued_ns + scenario->sleep_ns[side] + is_rare * scenario->rare_wait_ns,
         .cpu_ns = cpu_ns,
         .peak_rss_bytes = (1e6 + scenario->extra_rss[side]) * jitter(trial->random, 0.02),
         .queued_ns = queued_ns,
@@ -69,44 +77,56 @@ static Timing simulate_run(Trial *trial, const Turn *turn, size_t side, double m
     };
 }
 
-static bool take_turn(void *data, const Turn *turn, Timing *timings, GError **failures,
-                      GError **error G_GNUC_UNUSED)
+static void take_turn(Trial *trial, const Turn *turn, Paired *paired)
 {
-    Trial *trial = data;
-    bool is_duet = turn->sampling == SAMPLING_DUET;
+    Timing timings[MOST_SIDES] = {0};
     trial->turn_count++;
-    trial->duet_count += is_duet;
+    trial->duet_count += turn->sampling == SAMPLING_DUET;
     double machine_speed = jitter(trial->random, trial->scenario.noise);
     for (size_t i = 0; i < turn->side_count; i++) {
         size_t side = turn->order[i];
         timings[side] = simulate_run(trial, turn, side, machine_speed);
         trial->clock_us += (int64_t)(timings[side].wall_ns / 1000);
     }
-    if ((is_duet && trial->scenario.collides) || trial->turn_count == trial->scenario.failing_turn)
-        fail(&failures[1], TARE_ERROR_FAILED, "exited with status 1\nits output");
-    return true;
+    if (trial->turn_count == trial->scenario.failing_turn)
+        paired_drop_side(paired, 1);
+    if (trial->turn_count == trial->scenario.colliding_turn)
+        paired_forbid_duets(paired, "the sides fail when they run at the same time");
+    else
+        paired_add(paired, turn, timings);
 }
 
 static Trial run_trial(Scenario scenario, uint32_t seed)
 {
     scenario.ratio = scenario.ratio ?: 1;
     scenario.noise = scenario.noise ?: 0.033;
-    Trial trial = {scenario, g_rand_new_with_seed(seed), .clock_us = seed,
-                   .runs = {run_new("tare"), run_new("tare")}};
+    Trial trial = {scenario, g_rand_new_with_seed(seed)};
     g_autoptr(Spec) spec = spec_new();
-    g_free(spec->name);
-    spec->name = g_strdup("work");
-    spec->budget_ms = scenario.budget_ms ?: 2500;
+    spec->budget_is_set = !scenario.has_default_budget;
+    if (spec->budget_is_set) {
+        spec->budget_ms = scenario.budget_ms ?: 2500;
+        spec_set_threshold(spec, "time", scenario.threshold ?: 0.01);
+    }
     spec->pairing = scenario.pairing;
-    spec_set_threshold(spec, "time", scenario.threshold ?: 0.01);
-    g_autoptr(Command) command = command_new((const char *[]){"work", NULL});
-    Job job = {.spec = spec,
-               .sides = {{command, .run = trial.runs[0]}, {command, .run = trial.runs[1]}},
-               .side_count = scenario.is_single ? 1 : 2,
-               .family_size = scenario.family_size};
-    TimingSource source = {take_turn, &trial, .clock_us = &trial.clock_us};
-    g_assert_true(sample_timings(&job, &(SeriesOptions){0}, &source, NULL));
-    trial.spent_ms = (trial.clock_us - seed) / 1000;
+    PairedOptions options = {spec, scenario.variant_count ?: 2 - scenario.is_single,
+                             scenario.family_size, .shares_directory = true,
+                             .clock_us = &trial.clock_us, .seed = seed + 1};
+    for (size_t side = 0; side < options.side_count; side++) {
+        trial.runs[side] = run_new("tare");
+        trial.runs[side]->session = g_strdup("session");
+        Benchmark *result = run_benchmark(trial.runs[side], "work");
+        options.results[side] = result;
+        if (scenario.count_ratio)
+            metric_add_round(
+                benchmark_take_metric(result, metric_new_known("instructions", SAMPLING_EXACT)),
+                1e8 * (side ? scenario.count_ratio : 1));
+    }
+    g_autoptr(Paired) paired = paired_new(&options);
+    for (Turn turn; paired_next(paired, &turn);)
+        take_turn(&trial, &turn, paired);
+    for (size_t side = 0; side < options.side_count; side++)
+        paired_finish(paired, side, run_find(trial.runs[side], "work"));
+    trial.spent_ms = trial.clock_us / 1000;
     return trial;
 }
 
@@ -123,19 +143,8 @@ static Judgement judge(const Trial *trial, const char *metric)
 
 static Verdict overall(const Trial *trial)
 {
-    static const Verdict precedence[] = {VERDICT_REGRESSED, VERDICT_IMPROVED, VERDICT_INCONCLUSIVE};
-    const GPtrArray *metrics = result_of(trial, 1)->metrics;
-    unsigned verdicts = 0;
-    for (size_t i = 0; i < metrics->len; i++) {
-        const Metric *metric = metrics->pdata[i];
-        if (!metric->informative)
-            verdicts |= 1U << judge(trial, metric->name).verdict;
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(precedence); i++) {
-        if (verdicts & 1U << precedence[i])
-            return precedence[i];
-    }
-    return VERDICT_UNCHANGED;
+    g_autoptr(Comparison) comparison = comparison_new(trial->runs[0], trial->runs[1], NULL);
+    return comparison->verdict;
 }
 
 #define assert_noted(trial, words)                                                                 \
@@ -161,7 +170,8 @@ static Tally tally_trials(Scenario scenario, uint32_t first_seed, uint32_t count
 
 static void test_equal_sides_raise_no_alarm_despite_early_stops(void)
 {
-    Tally tally = tally_trials((Scenario){0}, 1, 400);
+    // Short enough runs that there is time to look for rare slow ones, and to stop after that.
+    Tally tally = tally_trials((Scenario){.work_ns = 5e6, .load = 0.005}, 1, 400);
     g_assert_cmpint(tally.verdicts[VERDICT_REGRESSED] + tally.verdicts[VERDICT_IMPROVED], <=, 2);
     g_assert_cmpint(tally.verdicts[VERDICT_UNCHANGED], >=, 380);
     g_assert_cmpint(tally.stopped_early, >=, 100);
@@ -247,7 +257,7 @@ static void test_the_method_suits_the_benchmark(void)
         {{.threads = {2, 1}}, VERDICT_REGRESSED, "in parallel"},
         {{.threads = {1, 2}, .ratio = 1.2}, VERDICT_IMPROVED, "in parallel"},
         {{.ratio = 1.2, .writes = true}, VERDICT_REGRESSED, "write files"},
-        {{.ratio = 1.2, .collides = true}, VERDICT_REGRESSED, "at the same time"},
+        {{.ratio = 1.2, .colliding_turn = 3}, VERDICT_REGRESSED, "at the same time"},
         {{.ratio = 1.2, .pairing = PAIRING_IN_TURN}, VERDICT_REGRESSED, "asked for"},
         {{.ratio = 9, .writes = true, .pairing = PAIRING_DUET}, VERDICT_REGRESSED, "duets"},
         {{.extra_rss = {0, 50e6}}, VERDICT_REGRESSED, "duets"},
@@ -263,12 +273,11 @@ static void test_the_method_suits_the_benchmark(void)
     }
 }
 
-static void test_a_rare_failure_is_reported_and_the_other_side_goes_on(void)
+static void test_when_a_side_is_dropped_the_other_goes_on(void)
 {
     for (int turn = 1; turn <= 4; turn++) {
         g_auto(Trial) trial = run_trial((Scenario){.failing_turn = turn}, 1);
-        g_assert_cmpint(result_of(&trial, 1)->status, ==, STATUS_FAILED);
-        g_assert_true(g_str_has_suffix(result_of(&trial, 1)->failure, "\nits output"));
+        g_assert_cmpuint(result_of(&trial, 1)->metrics->len, ==, 0);
         const Metric *wall = benchmark_metric(result_of(&trial, 0), "wall_time");
         g_assert_cmpint(wall->sampling, ==, SAMPLING_ALONE);
         g_assert_cmpuint(wall->rounds->len, >=, 10);
@@ -297,8 +306,8 @@ int main(int argc, char **argv)
     g_test_add_func("/timing/going-first", test_going_first_is_not_a_change);
     g_test_add_func("/timing/suggested-budget", test_the_suggested_budget_settles_it);
     g_test_add_func("/timing/method", test_the_method_suits_the_benchmark);
-    g_test_add_func("/timing/rare-failure",
-                    test_a_rare_failure_is_reported_and_the_other_side_goes_on);
+    g_test_add_func("/timing/dropped-side",
+                    test_when_a_side_is_dropped_the_other_goes_on);
     g_test_add_func("/timing/one-side", test_one_side_stops_when_precise);
     return g_test_run();
 }

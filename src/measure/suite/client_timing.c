@@ -3,8 +3,8 @@
 #include "base/units.h"
 #include "measure/suite/pass.h"
 #include "measure/suite/suite.h"
-#include "measure/time/pace.h"
-#include "measure/time/series.h"
+#include "schedule/pace.h"
+#include "schedule/paired.h"
 
 // A client decides for itself how long a run takes, and fewer pairs give no useful interval.
 enum { FEWEST_PAIRS = 3 };
@@ -13,7 +13,8 @@ enum { FEWEST_PAIRS = 3 };
 typedef struct {
     Job job; // with only those sides
     size_t first_side;
-    Series *series;
+    int64_t share_us; // of the time spent
+    Paired *series;
     size_t rounds;             // one for each turn, unless it came late or missed some
     double wall_ns[MAX_SIDES]; // in the present turn, or 0
 } Track;
@@ -27,7 +28,7 @@ typedef struct {
 
 static void track_free(void *track)
 {
-    series_free(((Track *)track)->series);
+    paired_free(((Track *)track)->series);
     g_free(track);
 }
 
@@ -60,13 +61,16 @@ static void note_results(Tracks *tracks, size_t side, const GArray *results)
     }
 }
 
-static void begin_series(Track *track, Job *job, const char *name)
+static void begin_series(Track *track, Tracks *tracks, const char *name)
 {
+    Job *job = tracks->job;
     bool is_paired = track->wall_ns[0] > 0 && track->wall_ns[1] > 0;
     track->first_side = track->wall_ns[0] > 0 ? 0 : 1;
     track->job = is_paired ? *job : job_with_only(job, track->first_side);
-    SeriesOptions options = {name, suite_family_size(job), "its harness gives only wall time"};
-    track->series = series_new(&track->job, &options);
+    PairedOptions options = {job->spec, track->job.side_count, suite_family_size(job), "its harness gives only wall time", .warms_itself = true, .fewest_turns = SIZE_MAX, .clock_us = &track->share_us};
+    for (size_t side = 0; side < track->job.side_count; side++)
+        options.results[side] = job_benchmark(&track->job, side, name);
+    track->series = paired_new(&options);
 }
 
 static void add_round(Track *track, const Turn *turn)
@@ -77,9 +81,8 @@ static void add_round(Track *track, const Turn *turn)
         timings[side].wall_ns = track->wall_ns[track->first_side + side];
         is_whole &= timings[side].wall_ns > 0;
     }
-    Turn own = track->job.side_count == 2 ? *turn : pace_single(0);
     if (is_whole) {
-        series_add(track->series, &own, timings);
+        paired_add(track->series, turn, timings);
         track->rounds++;
     }
     memset(track->wall_ns, 0, sizeof track->wall_ns);
@@ -100,7 +103,7 @@ static bool take_turn(Tracks *tracks, const Turn *turn, GError **error)
     for (size_t i = 0; i < tracks->names->len; i++) {
         Track *track = track_at(tracks, i);
         if (!track->series)
-            begin_series(track, job, tracks->names->pdata[i]);
+            begin_series(track, tracks, tracks->names->pdata[i]);
         add_round(track, turn);
     }
     return true;
@@ -114,7 +117,7 @@ static bool track_wants_more(const Track *track, Job *job, size_t turns)
     bool can_go_on = suite_side_runs(job, track->first_side, NULL) &&
                      suite_side_runs(job, track->first_side + track->job.side_count - 1, NULL);
     bool has_enough = track->job.side_count < job->side_count && track->rounds >= FEWEST_PAIRS;
-    return can_go_on && track->rounds == turns && !has_enough && !series_is_settled(track->series);
+    return can_go_on && track->rounds == turns && !has_enough && paired_next(track->series, &(Turn){0});
 }
 
 static int64_t whole_budget_ms(const Tracks *tracks)
@@ -136,8 +139,12 @@ static bool wants_more(const Tracks *tracks, size_t turns)
 
 static void finish(Tracks *tracks, size_t turns)
 {
-    for (size_t i = 0; i < tracks->names->len; i++)
-        series_finish(track_at(tracks, i)->series, tracks->spent_ms / tracks->names->len);
+    for (size_t i = 0; i < tracks->names->len; i++) {
+        Track *track = track_at(tracks, i);
+        track->share_us = 1000 * tracks->spent_ms / tracks->names->len;
+        for (size_t side = 0; side < track->job.side_count; side++)
+            paired_finish(track->series, side, job_benchmark(&track->job, side, tracks->names->pdata[i]));
+    }
     if (tracks->names->len > 0 && turns > 1 && turns <= FEWEST_PAIRS &&
         tracks->spent_ms > whole_budget_ms(tracks)) {
         g_autofree char *spent = format_quantity((double)tracks->spent_ms * 1e6, "ns");
@@ -151,12 +158,12 @@ bool clients_time(Job *job, GError **error)
 {
     g_auto(Tracks) tracks = {job, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, track_free),
                              g_ptr_array_new_with_free_func(g_free)};
-    g_autoptr(Pace) orders = pace_new(job->spec->budget_ms, NULL);
+    g_autoptr(Pace) orders = pace_new(job->spec->budget_ms, NULL, 0);
     size_t turns = 0;
     do {
         bool has_first = suite_side_runs(job, 0, NULL);
         bool is_pair = has_first && job->side_count == 2 && suite_side_runs(job, 1, NULL);
-        Turn turn = is_pair ? pace_pair(orders, SAMPLING_IN_TURN) : pace_single(!has_first);
+        Turn turn = is_pair ? pace_draw(orders, &(SideList){{0, 1}, 2}, SAMPLING_IN_TURN) : (Turn){SAMPLING_ALONE, {!has_first}, 1, -1};
         job_progress(job, "%s %zu", is_pair ? "pair" : "run", ++turns);
         if (!take_turn(&tracks, &turn, error))
             return false;

@@ -5,8 +5,8 @@
 #include "measure/suite/pass.h"
 #include "measure/suite/serve.h"
 #include "measure/suite/suite.h"
-#include "measure/time/pace.h"
 #include "measure/time/sampling.h"
+#include "schedule/pace.h"
 
 #include <math.h>
 
@@ -90,7 +90,7 @@ static bool run_turn(Timer *timer, const Turn *turn, Launches *launches, GError 
         in_order[i] = launches->sides[side] = launch_new(&timer->job, side, &timer->request, error);
         if (!in_order[i])
             return false;
-        in_order[i]->command->timeout_ms = turn_timeout_ms(turn, in_order[i]->command);
+        in_order[i]->command->timeout_ms = turn_timeout_ms(turn, in_order[i]->command->timeout_ms);
     }
     size_t at_once = turn->sampling == SAMPLING_DUET ? turn->side_count : 1;
     for (size_t i = 0; i < turn->side_count; i += at_once) {
@@ -157,11 +157,11 @@ static bool settle_values(Timer *timer, int64_t budget_ms, GError **error)
 {
     Job *job = &timer->job;
     const char *name = timer->request.benchmark;
-    g_autoptr(Pace) pace = pace_new(budget_ms, NULL);
+    g_autoptr(Pace) pace = pace_new(budget_ms, NULL, 0);
     while (timer->has_values && !has_failed(timer) &&
            !(observed_review(job, name) && timer->has_observed_a_round) &&
            pace_turns_left(pace) > 0) {
-        Turn turn = job->side_count == 2 ? pace_pair(pace, SAMPLING_IN_TURN) : pace_single(0);
+        Turn turn = pace_draw(pace, &(SideList){{0, 1}, job->side_count}, job->side_count == 2 ? SAMPLING_IN_TURN : SAMPLING_ALONE);
         Timing timings[MAX_SIDES];
         GError *failures[MAX_SIDES] = {NULL};
         if (!take_turn(timer, &turn, timings, failures, error))

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/process.h"
 #include "launch/protocol.h"
-#include "measure/time/habits.h"
+#include "schedule/traits.h"
 #include "measure/time/program_pages.h"
 
 #include <errno.h>
@@ -92,7 +92,7 @@ static bool launcher_start(Launcher *launcher, const char *launcher_program, GEr
 // A launcher that has died is noticed when its report is awaited.
 static void launcher_request(Launcher *launcher, const Turn *turn, bool watches)
 {
-    int64_t timeout_us = turn_timeout_ms(turn, launcher->command) * 1000;
+    int64_t timeout_us = turn_timeout_ms(turn, launcher->command->timeout_ms) * 1000;
     launcher->deadline_us = timeout_us ? g_get_monotonic_time() + timeout_us : INT64_MAX;
     LaunchRequest request = {.core = turn->core, .watches = watches};
     send(launcher->socket, &request, sizeof request, MSG_NOSIGNAL);
@@ -212,7 +212,7 @@ bool launchers_take_turn(void *data, const Turn *turn, Timing *timings, GError *
 
     // Watching disturbs a run a little, so both sides get it, and only while it can teach anything.
     bool watches = turn->sampling == SAMPLING_IN_TURN &&
-                   launchers->pairs_in_turn++ < HABITS_MOST_TURNS && launchers->starts_programs;
+                   launchers->pairs_in_turn++ < TRAITS_MOST_TURNS && launchers->starts_programs;
     bool at_once = turn->sampling == SAMPLING_DUET;
     for (size_t i = 0; at_once && i < count; i++)
         launcher_request(&launchers->sides[ready[i]], turn, false);

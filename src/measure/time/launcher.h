@@ -1,7 +1,8 @@
 // Runs whole commands again and again, each through a small process of its own: runtime/launch.
 #pragma once
 
-#include "measure/time/turn.h"
+#include "measure/job.h"
+#include "schedule/turn.h"
 
 typedef struct Launchers Launchers;
 

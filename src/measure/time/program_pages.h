@@ -5,7 +5,8 @@
 // no pairing cancels. New pages for each turn make that bias into noise, which the interval covers.
 #pragma once
 
-#include "measure/time/turn.h"
+#include "measure/job.h"
+#include "schedule/turn.h"
 
 typedef struct ProgramPages ProgramPages;
 

@@ -1,7 +1,13 @@
 // The loop that times one benchmark, whatever runs it.
 #pragma once
 
-#include "measure/time/series.h"
+#include "measure/job.h"
+#include "schedule/paired.h"
+
+typedef struct {
+    const char *name;   // as for job_benchmark()
+    size_t family_size; // benchmarks that share the chance of a false alarm; 0 for the job's
+} SeriesOptions;
 
 typedef struct {
     // Runs the turn's sides. For each, it fills timings[side], or sets failures[side] if the user's
@@ -9,8 +15,7 @@ typedef struct {
     bool (*take_turn)(void *data, const Turn *turn, Timing *timings, GError **failures,
                       GError **error);
     void *data;
-    bool warms_itself;       // otherwise the first turn is not counted
-    const int64_t *clock_us; // NULL, except in tests
+    bool warms_itself; // otherwise the first turn is not counted
 } TimingSource;
 
 // Samples the job's sound sides until the verdict is settled or the spec's budget is spent, then

@@ -1,12 +1,6 @@
-#include "measure/time/pace.h"
+#include "schedule/pace.h"
 
 #include <sched.h>
-
-// The orders of one kind of turn come in twos: one drawn, then its opposite.
-typedef struct {
-    size_t count;
-    size_t first;
-} Orders;
 
 struct Pace {
     const int64_t *clock_us;
@@ -14,7 +8,7 @@ struct Pace {
     int64_t turn_start_us, last_turn_us;
     int64_t turn_count;
     GRand *random;
-    Orders in_turn, duets;
+    Turn in_turn, duet; // the last that was drawn, until its opposite has been given
 };
 
 static int64_t now_us(const Pace *pace)
@@ -22,13 +16,13 @@ static int64_t now_us(const Pace *pace)
     return pace->clock_us ? *pace->clock_us : g_get_monotonic_time();
 }
 
-Pace *pace_new(int64_t budget_ms, const int64_t *clock_us)
+Pace *pace_new(int64_t budget_ms, const int64_t *clock_us, uint32_t seed)
 {
     Pace *pace = g_new0(Pace, 1);
     pace->clock_us = clock_us;
     pace->budget_us = budget_ms * 1000;
     pace->start_us = pace->turn_start_us = now_us(pace);
-    pace->random = g_rand_new_with_seed(clock_us ? (guint32)*clock_us : g_random_int());
+    pace->random = g_rand_new_with_seed(seed ?: g_random_int());
     return pace;
 }
 
@@ -40,23 +34,27 @@ void pace_free(Pace *pace)
     g_free(pace);
 }
 
-Turn pace_pair(Pace *pace, Sampling sampling)
+Turn pace_draw(Pace *pace, const SideList *sides, Sampling sampling)
 {
-    Orders *orders = sampling == SAMPLING_DUET ? &pace->duets : &pace->in_turn;
-    orders->first = orders->count++ % 2 ? !orders->first : g_rand_boolean(pace->random);
+    size_t count = sides->count;
     // The scheduler has just woken tare on a core that it may use, and an idle one if there is one.
     // So duets move away from busy cores, and from those of another tare.
-    return (Turn){
-        .sampling = sampling,
-        .order = {orders->first, !orders->first},
-        .side_count = 2,
-        .core = sampling == SAMPLING_DUET ? sched_getcpu() : -1,
-    };
-}
-
-Turn pace_single(size_t side)
-{
-    return (Turn){.sampling = SAMPLING_ALONE, .order = {side}, .side_count = 1, .core = -1};
+    Turn turn = {sampling, .side_count = count,
+                 .core = sampling == SAMPLING_DUET ? sched_getcpu() : -1};
+    Turn *drawn = sampling == SAMPLING_DUET ? &pace->duet : &pace->in_turn;
+    // Sides only ever leave, so an equal count means the same sides.
+    if (drawn->side_count == count) {
+        for (size_t i = 0; i < count; i++)
+            turn.order[i] = drawn->order[count - 1 - i];
+        drawn->side_count = 0;
+        return turn;
+    }
+    for (size_t i = 0; i < count; i++) {
+        size_t place = (size_t)g_rand_int_range(pace->random, 0, (int)i + 1);
+        turn.order[i] = turn.order[place];
+        turn.order[place] = sides->sides[i];
+    }
+    return *drawn = turn;
 }
 
 void pace_count_turn(Pace *pace)
@@ -65,6 +63,11 @@ void pace_count_turn(Pace *pace)
     pace->last_turn_us = end_us - pace->turn_start_us;
     pace->turn_start_us = end_us;
     pace->turn_count++;
+}
+
+size_t pace_turn_count(const Pace *pace)
+{
+    return (size_t)pace->turn_count;
 }
 
 size_t pace_turns_left(const Pace *pace)
@@ -79,4 +82,9 @@ size_t pace_turns_left(const Pace *pace)
 int64_t pace_spent_ms(const Pace *pace)
 {
     return (now_us(pace) - pace->start_us + 999) / 1000;
+}
+
+void pace_set_budget(Pace *pace, int64_t budget_ms)
+{
+    pace->budget_us = budget_ms * 1000;
 }

@@ -1,11 +1,11 @@
 // One step of timing: what is asked of the sides, and what each answers.
 #pragma once
 
-#include "measure/job.h"
+#include "model/record.h"
 
 typedef struct {
-    Sampling sampling;       // alone, in turn, or a duet: both at once, pinned to `core`
-    size_t order[MAX_SIDES]; // the sides to start, first to last
+    Sampling sampling;        // alone, in turn, or a duet: all at once, pinned to `core`
+    size_t order[MOST_SIDES]; // the sides to start, first to last
     size_t side_count;
     int core; // -1 unless it is a duet
 } Turn;
@@ -21,10 +21,17 @@ typedef struct {
     // shorter.
     bool is_solitary;
     bool wrote_files;
+    double service_cpu_ns, service_peak_rss_bytes; // of the benchmark's service, during this run
 } Timing;
 
-// A duet's runs have half a core each.
-static inline int64_t turn_timeout_ms(const Turn *turn, const Command *command)
+// The runs of a duet share one core.
+static inline int64_t turn_timeout_ms(const Turn *turn, int64_t timeout_ms)
 {
-    return command->timeout_ms * (turn->sampling == SAMPLING_DUET ? 2 : 1);
+    return timeout_ms * (turn->sampling == SAMPLING_DUET ? (int64_t)turn->side_count : 1);
 }
+
+// The sides that are still being timed, in their own order. The first is the baseline.
+typedef struct {
+    size_t sides[MOST_SIDES];
+    size_t count;
+} SideList;

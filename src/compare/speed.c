@@ -1,0 +1,137 @@
+#include "compare/speed.h"
+
+#include <math.h>
+
+// The clock that suits a benchmark less is also the noisier, so it must lean this far to matter.
+static const double FAR_RATIO = 1.25;
+// In thresholds: a slowdown that an interval should exclude before timing gives up on it.
+static const double SERIOUS_LOSS = 1.5;
+
+static const MetricChange *usable(const MetricChange *metric)
+{
+    return metric && !metric->head->informative && metric->judgement.verdict != VERDICT_INCOMPARABLE
+               ? metric
+               : NULL;
+}
+
+static bool has_changed(const MetricChange *metric)
+{
+    return metric && verdict_is_change(metric->judgement.verdict);
+}
+
+// CPU time may speak for a parallel or waiting benchmark only where wall time leans the same way.
+static bool cpu_breaks_tie(const MetricChange *wall, const MetricChange *cpu)
+{
+    const Judgement *elapsed = &wall->judgement;
+    const Judgement *busy = &cpu->judgement;
+    return elapsed->verdict == VERDICT_INCONCLUSIVE && has_changed(cpu) &&
+           (elapsed->ratio > 1) == (busy->ratio > 1) &&
+           fabs(busy->head - busy->base) >= elapsed->base * wall->head->threshold;
+}
+
+static bool leans_far(const MetricChange *clock)
+{
+    return clock->judgement.verdict == VERDICT_INCONCLUSIVE && clock->judgement.ratio >= FAR_RATIO;
+}
+
+static const MetricChange *choose_clock(const MetricChange *wall, const MetricChange *cpu)
+{
+    if (!wall || !cpu)
+        return wall ?: cpu;
+    if (cpu->head->secondary)
+        return cpu_breaks_tie(wall, cpu) ? cpu : wall;
+    if (has_changed(cpu) && !has_changed(wall))
+        return cpu;
+    // Of two clocks that agree, the one that suits the benchmark gives the better figure.
+    if (wall->head->secondary && wall->judgement.verdict == cpu->judgement.verdict &&
+        !leans_far(wall))
+        return cpu;
+    return has_changed(wall) || leans_far(wall) || !wall->head->secondary ? wall : cpu;
+}
+
+// A clock's figures as log ratios, turned so that the direction in question is upwards.
+typedef struct {
+    double estimate, near_end, far_end, threshold;
+} Lean;
+
+static Lean lean_of(const MetricChange *clock, bool slower)
+{
+    const Judgement *judgement = &clock->judgement;
+    double sign = slower ? 1 : -1;
+    return (Lean){sign * log(judgement->ratio), sign * log(slower ? judgement->low : judgement->high),
+                  sign * log(slower ? judgement->high : judgement->low),
+                  log1p(clock->head->threshold)};
+}
+
+static bool leans_past_threshold(const MetricChange *clock, bool slower)
+{
+    Lean lean = lean_of(clock, slower);
+    return (slower && clock->judgement.suspect_mean_ratio) ||
+           (clock->judgement.verdict == VERDICT_INCONCLUSIVE && lean.estimate >= lean.threshold);
+}
+
+// The size of the change in time that the count foretells, or 0 if the clock could not show it.
+static double foretold(const SpeedEvidence *evidence, const MetricChange *clock)
+{
+    double share = evidence->clocked == CLOCKED_WORK      ? 1
+                   : evidence->clocked == CLOCKED_PROCESS ? 1 - PROCESS_START_NS / clock->judgement.base
+                                                          : 0;
+    return share < 0.5 ? 0 : share * fabs(log(evidence->count->judgement.ratio));
+}
+
+static Speed weigh_changed_count(const SpeedEvidence *evidence, const MetricChange *clock)
+{
+    const MetricChange *count = evidence->count;
+    bool more = count->judgement.verdict == VERDICT_REGRESSED;
+    Lean lean = lean_of(clock, more);
+    double expected = foretold(evidence, clock);
+    Speed by_count = {count->judgement.verdict, count, clock};
+    if (expected > 0 && lean.far_end < fmin(expected, lean.threshold) &&
+        lean.estimate < expected / 2) {
+        bool leans_back = leans_past_threshold(clock, !more);
+        return (Speed){leans_back ? VERDICT_INCONCLUSIVE : VERDICT_UNCHANGED, clock, clock, true,
+                       leans_back ? DOUBT_GRAVE : DOUBT_NONE};
+    }
+    bool is_borne_out = lean.near_end > 0 && lean.estimate >= expected / 2;
+    if (expected == 0 || is_borne_out)
+        return by_count;
+    // A gate that fails on a count alone had better be right.
+    bool agrees = lean.estimate >= fmax(expected / 2, lean.threshold);
+    by_count.doubt = more && !agrees ? DOUBT_GRAVE : DOUBT_SLIGHT;
+    return by_count;
+}
+
+static Doubt doubt_in_clock(const MetricChange *clock)
+{
+    if (clock->judgement.verdict != VERDICT_INCONCLUSIVE)
+        return DOUBT_NONE;
+    Lean lean = lean_of(clock, true);
+    return lean.estimate >= lean.threshold / 2 && lean.far_end >= SERIOUS_LOSS * lean.threshold
+               ? DOUBT_GRAVE
+               : DOUBT_SLIGHT;
+}
+
+Speed speed_judge(const SpeedEvidence *evidence)
+{
+    const MetricChange *count = usable(evidence->count);
+    const MetricChange *clock = choose_clock(usable(evidence->wall), usable(evidence->cpu));
+    Verdict counted = count ? count->judgement.verdict : VERDICT_INCOMPARABLE;
+    if (!clock)
+        return (Speed){counted, count};
+
+    Verdict timed = clock->judgement.verdict;
+    bool may_be_slower = timed != VERDICT_REGRESSED && leans_past_threshold(clock, true);
+    if (may_be_slower && counted != VERDICT_REGRESSED)
+        return (Speed){VERDICT_INCONCLUSIVE, clock, clock, has_changed(count), DOUBT_GRAVE};
+    if (has_changed(clock))
+        return (Speed){timed, counted == timed ? count : clock, clock,
+                       has_changed(count) && counted != timed};
+    if (has_changed(count))
+        return may_be_slower ? (Speed){counted, count, clock, .doubt = DOUBT_SLIGHT}
+                             : weigh_changed_count(evidence, clock);
+    if (leans_past_threshold(clock, false))
+        return (Speed){VERDICT_INCONCLUSIVE, clock, clock, .doubt = DOUBT_GRAVE};
+    if (counted == VERDICT_UNCHANGED)
+        return (Speed){counted, count, clock, .doubt = doubt_in_clock(clock)};
+    return (Speed){timed, clock, clock, .doubt = doubt_in_clock(clock)};
+}

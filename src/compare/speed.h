@@ -1,0 +1,48 @@
+// The rule that answers "is it slower?". The clock answers; a count stands in where it cannot tell.
+//
+//     The clock                                      The count    Verdict
+//     proves a change                                anything     the clock's
+//     leans past the threshold, unproven             not worse    inconclusive
+//     rules out the change that the count foretells  changed      unchanged
+//     anything else                                  changed      the count's
+//     anything else                                  unchanged    unchanged
+//
+// A count is a good witness of ordinary edits and a poor one of deliberate optimisation, which often
+// trades a few dear instructions for many cheap ones. The schedule of timings asks the same rule
+// whether more pairs are worth their time, so the two cannot disagree.
+#pragma once
+
+#include "compare/judge.h"
+
+// How much more pairs of runs are worth.
+typedef enum {
+    DOUBT_NONE,   // the verdict is sure
+    DOUBT_SLIGHT, // they might change it: worth the rest of the budget
+    DOUBT_GRAVE,  // it may well be wrong without them: worth stretching a default budget
+} Doubt;
+
+// What the clock's interval may do to a count that changed.
+typedef enum {
+    CLOCKED_WORK,    // it times just what was counted
+    CLOCKED_PROCESS, // it also times the start of a process, which dilutes any change
+    CLOCKED_SERVICE, // it is mostly the kernel's networking, so only a proven change speaks
+} Clocked;
+
+// Any of the three may be NULL.
+typedef struct {
+    const MetricChange *count, *wall, *cpu;
+    Clocked clocked;
+} SpeedEvidence;
+
+typedef struct {
+    Verdict verdict;            // incomparable if there is no evidence
+    const MetricChange *ground; // the metric that gave it, or NULL
+    const MetricChange *clock;  // the one of the two that speaks for time, or NULL
+    bool overrules_count;       // the count changed, and the verdict is not the count's
+    Doubt doubt;
+} Speed;
+
+Speed speed_judge(const SpeedEvidence *evidence);
+
+// About what the kernel and the dynamic loader take to start and end a small program.
+static const double PROCESS_START_NS = 1e6;
