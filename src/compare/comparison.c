@@ -3,6 +3,7 @@
 #include "compare/calls.h"
 #include "compare/findings.h"
 #include "compare/profile_runs.h"
+#include "compare/speed.h"
 
 #include <math.h>
 
@@ -78,23 +79,23 @@ static void judge_metrics(Comparison *comparison, BenchmarkChange *change)
 static Verdict combine_metrics(const BenchmarkChange *change)
 {
     bool found[VERDICT_FAILED + 1] = {false};
-    bool count_unchanged = false;
-    bool doubt_beyond_time = false;
+    SpeedEvidence evidence = {.clocked = change->head->suite ? CLOCKED_WORK : CLOCKED_PROCESS};
     for (size_t i = 0; i < change->metrics->len; i++) {
         const MetricChange *metric = &g_array_index(change->metrics, MetricChange, i);
         Verdict verdict = metric->judgement.verdict;
-        bool is_lesser = metric->head->secondary || g_str_equal(metric->head->name, METRIC_PEAK_RSS);
-        if (metric->head->informative || (is_lesser && !verdict_is_change(verdict)))
-            continue;
-        found[verdict] = true;
-        count_unchanged |= metric->head->mode == MODE_INSTRUCTIONS && verdict == VERDICT_UNCHANGED;
-        doubt_beyond_time |= metric->head->mode != MODE_TIME && verdict != VERDICT_UNCHANGED;
+        if (g_str_equal(metric->head->name, METRIC_INSTRUCTIONS))
+            evidence.count = metric;
+        else if (g_str_equal(metric->head->name, METRIC_WALL_TIME))
+            evidence.wall = metric;
+        else if (g_str_equal(metric->head->name, METRIC_CPU_TIME))
+            evidence.cpu = metric;
+        else if (!metric->head->informative)
+            found[verdict] |= !metric->head->least || verdict_is_change(verdict);
     }
+    Speed speed = speed_judge(&evidence);
+    found[speed.verdict] |= speed.ground != NULL;
     if (found[VERDICT_REGRESSED] || found[VERDICT_IMPROVED])
         return found[VERDICT_REGRESSED] ? VERDICT_REGRESSED : VERDICT_IMPROVED;
-    // Noise in the clock is no reason to doubt an exact count. The findings still mention it.
-    if (count_unchanged && !doubt_beyond_time)
-        return VERDICT_UNCHANGED;
     if (found[VERDICT_INCOMPARABLE] || !(found[VERDICT_UNCHANGED] || found[VERDICT_INCONCLUSIVE]))
         return VERDICT_INCOMPARABLE;
     return found[VERDICT_INCONCLUSIVE] ? VERDICT_INCONCLUSIVE : VERDICT_UNCHANGED;

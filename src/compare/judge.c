@@ -180,9 +180,10 @@ static void heed_rare_runs(Judgement *judgement, const Metric *base, const Metri
     RareRuns rare = rare_runs_weigh(base, head, judgement->ratio, error_rate(head) * MEAN_SHARE);
     bool is_slower = rare.ratio > 1;
     if (rare.is_proven && (is_slower || judgement->verdict != VERDICT_IMPROVED))
-        *judgement = (Judgement){rare.base, rare.head, rare.ratio, rare.low, rare.high,
-                                 is_slower ? VERDICT_REGRESSED : VERDICT_IMPROVED,
-                                 judgement->method, .is_of_means = true};
+        *judgement = (Judgement){
+            rare.base,         rare.head,          rare.ratio,
+            rare.low,          rare.high,          is_slower ? VERDICT_REGRESSED : VERDICT_IMPROVED,
+            judgement->method, .is_of_means = true};
     else if (rare.is_likely && is_slower)
         judgement->suspect_mean_ratio = rare.ratio;
 }
@@ -291,8 +292,10 @@ Judgement judge_metric(const Metric *base, const Metric *head, bool side_by_side
         .low = NAN,
         .high = NAN,
         .verdict = VERDICT_INCOMPARABLE,
-        .method =
-            counted || paired ? sampling_name(MAX(base->sampling, head->sampling)) : "unpaired",
+        .method = counted
+                      ? sampling_name(MIN(MAX(base->sampling, head->sampling), SAMPLING_COUNTED))
+                  : paired ? sampling_name(head->sampling)
+                           : "unpaired",
         .reason = is_sampled(base) == is_sampled(head)
                       ? find_obstacle(base, head)
                       : "one side was counted and the other sampled",

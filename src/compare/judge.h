@@ -21,7 +21,7 @@ typedef struct {
     double base, head;       // medians
     double ratio, low, high; // head over base, and its interval; not finite where there is none
     Verdict verdict;
-    const char *method;         // "exact", "counted", "worlds", "duet", "in-turn" or "unpaired"
+    const char *method;         // "exact", "counted", "duet", "in-turn" or "unpaired"
     const char *reason;         // why it is incomparable or inconclusive, or NULL
     int64_t settling_budget_ms; // if inconclusive: the budget likely to settle it, or 0
     bool is_of_means;           // a few runs differ so much that the figures are means, not medians

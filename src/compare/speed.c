@@ -58,9 +58,9 @@ static Lean lean_of(const MetricChange *clock, bool slower)
 {
     const Judgement *judgement = &clock->judgement;
     double sign = slower ? 1 : -1;
-    return (Lean){sign * log(judgement->ratio), sign * log(slower ? judgement->low : judgement->high),
-                  sign * log(slower ? judgement->high : judgement->low),
-                  log1p(clock->head->threshold)};
+    return (Lean){
+        sign * log(judgement->ratio), sign * log(slower ? judgement->low : judgement->high),
+        sign * log(slower ? judgement->high : judgement->low), log1p(clock->head->threshold)};
 }
 
 static bool leans_past_threshold(const MetricChange *clock, bool slower)
@@ -73,9 +73,10 @@ static bool leans_past_threshold(const MetricChange *clock, bool slower)
 // The size of the change in time that the count foretells, or 0 if the clock could not show it.
 static double foretold(const SpeedEvidence *evidence, const MetricChange *clock)
 {
-    double share = evidence->clocked == CLOCKED_WORK      ? 1
-                   : evidence->clocked == CLOCKED_PROCESS ? 1 - PROCESS_START_NS / clock->judgement.base
-                                                          : 0;
+    double share = evidence->clocked == CLOCKED_WORK ? 1
+                   : evidence->clocked == CLOCKED_PROCESS
+                       ? 1 - PROCESS_START_NS / clock->judgement.base
+                       : 0;
     return share < 0.5 ? 0 : share * fabs(log(evidence->count->judgement.ratio));
 }
 

@@ -7,9 +7,9 @@
 //     anything else                                  changed      the count's
 //     anything else                                  unchanged    unchanged
 //
-// A count is a good witness of ordinary edits and a poor one of deliberate optimisation, which often
-// trades a few dear instructions for many cheap ones. The schedule of timings asks the same rule
-// whether more pairs are worth their time, so the two cannot disagree.
+// A count is a good witness of ordinary edits and a poor one of deliberate optimisation, which
+// often trades a few dear instructions for many cheap ones. The schedule of timings asks the same
+// rule whether more pairs are worth their time, so the two cannot disagree.
 #pragma once
 
 #include "compare/judge.h"

@@ -137,5 +137,6 @@ bool sampling_has_readings(Sampling sampling)
 
 const char *sampling_name(Sampling sampling)
 {
-    return (const char *[]){"exact", "counted", "alone", "in-turn", "duet", "worlds", "summary"}[sampling];
+    return (const char *[]){
+        "exact", "counted", "alone", "in-turn", "duet", "worlds", "summary"}[sampling];
 }

@@ -17,6 +17,8 @@ static void call_tally_free(void *pointer)
     g_free(tally->function);
     g_free(tally->parameter);
     g_free(tally->value);
+    g_free(tally->caller);
+    g_free(tally->file);
     g_free(tally);
 }
 

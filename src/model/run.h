@@ -30,6 +30,9 @@ typedef struct {
     char *parameter; // or NULL
     char *value;     // or NULL
     int64_t count;
+    char *caller; // the function that made these calls, or NULL
+    char *file;   // where it made them, or NULL
+    int64_t line; // or 0
 } CallTally;
 
 // What a command wrote to standard output.

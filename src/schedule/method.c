@@ -105,9 +105,9 @@ static Speed judge_side(const Method *method, const Track *cpu_track, size_t sid
     bool is_counted = count.base && count.head;
     if (is_counted)
         count.judgement = judge_metric(count.base, count.head, true);
-    Speed speed = speed_judge(&(SpeedEvidence){
-        is_counted ? &count : NULL, &wall, &cpu,
-        method->options.warms_itself ? CLOCKED_WORK : CLOCKED_PROCESS});
+    Speed speed = speed_judge(
+        &(SpeedEvidence){is_counted ? &count : NULL, &wall, &cpu,
+                         method->options.warms_itself ? CLOCKED_WORK : CLOCKED_PROCESS});
     return (Speed){speed.verdict, .doubt = speed.doubt};
 }
 
@@ -257,7 +257,8 @@ bool method_is_settled(const Method *method)
         return method->wall.settled;
     const Track *cpu =
         in_turn_because(method) || method->needs_sizing ? &method->cpu : &method->duet_cpu;
-    if (!cpu->settled || (!method->wall.settled && track_length(&method->wall) < FEWEST_PAIRS_IN_TURN))
+    if (!cpu->settled ||
+        (!method->wall.settled && track_length(&method->wall) < FEWEST_PAIRS_IN_TURN))
         return false;
     for (size_t i = 1; i < method->timed.count; i++) {
         size_t side = method->timed.sides[i];
@@ -275,7 +276,8 @@ Doubt method_doubt(const Method *method)
     for (size_t i = 1; i < method->timed.count; i++) {
         size_t side = method->timed.sides[i];
         Doubt own = judge_side(method, cpu, side).doubt;
-        Doubt of_wall = wall_leads_because(method) ? DOUBT_NONE : doubt_from_wall(method, cpu, side);
+        Doubt of_wall =
+            wall_leads_because(method) ? DOUBT_NONE : doubt_from_wall(method, cpu, side);
         most = MAX(most, MAX(own, of_wall));
     }
     return most;
@@ -286,12 +288,13 @@ static char *describe(const Method *method, bool uses_duets)
     bool wall_leads = wall_leads_because(method);
     size_t turns = track_length(uses_duets || wall_leads ? &method->wall : &method->cpu);
     bool is_pair = method->timed.count == 2;
-    g_autofree char *in_turn =
-        g_strdup_printf("%zu %s%s in turn", turns, is_pair ? "pair" : "round", turns == 1 ? "" : "s");
+    g_autofree char *in_turn = g_strdup_printf("%zu %s%s in turn", turns,
+                                               is_pair ? "pair" : "round", turns == 1 ? "" : "s");
     if (uses_duets)
-        return g_strdup_printf("CPU time decides, from %zu duets (%s sides at once on one core); wall "
-                               "time is from %s.",
-                               track_length(&method->duet_cpu), is_pair ? "both" : "all", in_turn);
+        return g_strdup_printf(
+            "CPU time decides, from %zu duets (%s sides at once on one core); wall "
+            "time is from %s.",
+            track_length(&method->duet_cpu), is_pair ? "both" : "all", in_turn);
     return g_strdup_printf("%s time decides, from %s, in random order, because %s.",
                            wall_leads ? "Wall" : "CPU", in_turn,
                            in_turn_because(method)

@@ -1,5 +1,5 @@
-// The timings of one benchmark so far, and the method that they call for: duets or runs in turn, and
-// which clock suits it. Private to the paired schedule.
+// The timings of one benchmark so far, and the method that they call for: duets or runs in turn,
+// and which clock suits it. Private to the paired schedule.
 #pragma once
 
 #include "compare/speed.h"

@@ -3,10 +3,10 @@
 //
 // Timing one side and then another mostly measures what the machine did in between. So every turn
 // runs every side, in random order, and only runs of one turn are compared. A benchmark that
-// computes in one thread mostly gets duets, where the sides run at once on one core and meet the same
-// neighbours; any other runs in turn (traits.h). Timing stops when every side's verdict is settled,
-// by the rule that the report will use (compare/speed.h), or when the budget is spent. A budget that
-// the user did not set stretches while a verdict is in grave doubt.
+// computes in one thread mostly gets duets, where the sides run at once on one core and meet the
+// same neighbours; any other runs in turn (traits.h). Timing stops when every side's verdict is
+// settled, by the rule that the report will use (compare/speed.h), or when the budget is spent. A
+// budget that the user did not set stretches while a verdict is in grave doubt.
 //
 //     while (paired_next(schedule, &turn))
 //         run the turn; paired_drop_side() each that failed; paired_add()

@@ -48,7 +48,9 @@ static const Field BUCKET[] = {
     FIELD(Bucket, low, REAL), FIELD(Bucket, high, REAL), FIELD(Bucket, count, INTEGER), {0}};
 static const Field CALL_TALLY[] = {
     FIELD(CallTally, function, NEEDED_TEXT), FIELD(CallTally, parameter, TEXT),
-    FIELD(CallTally, value, TEXT), FIELD(CallTally, count, INTEGER), {0}};
+    FIELD(CallTally, value, TEXT), FIELD(CallTally, count, INTEGER),
+    FIELD(CallTally, caller, TEXT), FIELD(CallTally, file, TEXT), FIELD(CallTally, line, INTEGER),
+    {0}};
 // clang-format on
 
 static json_t *write_fields(const Field *fields, const void *record)

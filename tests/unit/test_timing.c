@@ -8,11 +8,11 @@ static const double WORK_NS = 40e6;
 static const double VARIANT_STEPS[] = {0, 1, -2, 2, -1};
 
 typedef struct {
-    double ratio;        // of head's work to base's
-    double noise;        // of one run in turn; a duet's runs have a seventh of it
-    double first_bias;   // by which the side that starts is slower
-    double sleep_ns[MOST_SIDES]; // by side
-    double threads[MOST_SIDES];  // over which the work is spread; 0 for 1
+    double ratio;                 // of head's work to base's
+    double noise;                 // of one run in turn; a duet's runs have a seventh of it
+    double first_bias;            // by which the side that starts is slower
+    double sleep_ns[MOST_SIDES];  // by side
+    double threads[MOST_SIDES];   // over which the work is spread; 0 for 1
     double extra_rss[MOST_SIDES]; // in bytes
     double load;         // the most time that a run queues for a core, as a share of its work
     double work_ns;      // 0 for WORK_NS
@@ -26,7 +26,8 @@ typedef struct {
     size_t family_size;
     Pairing pairing;
     bool is_single, has_default_budget;
-    size_t variant_count; // sides, each `ratio` times the work of the one before it in VARIANT_STEPS
+    size_t
+        variant_count; // sides, each `ratio` times the work of the one before it in VARIANT_STEPS
 } Scenario;
 
 typedef struct {
@@ -58,8 +59,8 @@ static Timing simulate_run(Trial *trial, const Turn *turn, size_t side, double m
 {
     const Scenario *scenario = &trial->scenario;
     double noise = scenario->noise / (turn->sampling == SAMPLING_DUET ? 7 : 1);
-    double cpu_ns = (scenario->work_ns ?: WORK_NS) * pow(scenario->ratio, VARIANT_STEPS[side]) * machine_speed *
-                    jitter(trial->random, noise) *
+    double cpu_ns = (scenario->work_ns ?: WORK_NS) * pow(scenario->ratio, VARIANT_STEPS[side]) *
+                    machine_speed * jitter(trial->random, noise) *
                     (side == turn->order[0] ? 1 + scenario->first_bias : 1);
     bool is_rare = side && (scenario->rare_factor || scenario->rare_wait_ns) &&
                    g_rand_double(trial->random) < 0.1;
@@ -67,7 +68,8 @@ static Timing simulate_run(Trial *trial, const Turn *turn, size_t side, double m
     double threads = fmax(1, scenario->threads[side]);
     double queued_ns = WORK_NS * (scenario->load ?: scenario->noise) * g_rand_double(trial->random);
     return (Timing){
-        .wall_ns = cpu_ns / threads + queued_ns + scenario->sleep_ns[side] + is_rare * scenario->rare_wait_ns,
+        .wall_ns = cpu_ns / threads + queued_ns + scenario->sleep_ns[side] +
+                   is_rare * scenario->rare_wait_ns,
         .cpu_ns = cpu_ns,
         .peak_rss_bytes = (1e6 + scenario->extra_rss[side]) * jitter(trial->random, 0.02),
         .queued_ns = queued_ns,
@@ -108,9 +110,14 @@ static Trial run_trial(Scenario scenario, uint32_t seed)
         spec_set_threshold(spec, "time", scenario.threshold ?: 0.01);
     }
     spec->pairing = scenario.pairing;
-    PairedOptions options = {spec, scenario.variant_count ?: 2 - scenario.is_single,
-                             scenario.family_size, .shares_directory = true,
-                             .clock_us = &trial.clock_us, .seed = seed + 1};
+    PairedOptions options = {spec,
+                             scenario.variant_count
+                                 ?: scenario.is_single ? 1U
+                                                       : 2U,
+                             scenario.family_size,
+                             .shares_directory = true,
+                             .clock_us = &trial.clock_us,
+                             .seed = seed + 1};
     for (size_t side = 0; side < options.side_count; side++) {
         trial.runs[side] = run_new("tare");
         trial.runs[side]->session = g_strdup("session");
@@ -296,6 +303,65 @@ static void test_one_side_stops_when_precise(void)
     g_assert_cmpint(noisy.spent_ms, <, 2520);
 }
 
+static int count_verdicts(Scenario scenario, Verdict verdict)
+{
+    scenario.has_default_budget = true;
+    return tally_trials(scenario, 1, 50).verdicts[verdict];
+}
+
+static void test_a_default_budget_stretches_and_one_that_was_set_does_not(void)
+{
+    Scenario scenario = {.sleep_ns = {2e9, 4e9}, .count_ratio = 1, .has_default_budget = true};
+    g_auto(Trial) stretched = run_trial(scenario, 1);
+    g_assert_cmpint(overall(&stretched), ==, VERDICT_REGRESSED);
+    g_assert_cmpint(stretched.turn_count, <=, 4);
+
+    scenario.has_default_budget = false;
+    g_auto(Trial) kept = run_trial(scenario, 1);
+    g_assert_cmpint(overall(&kept), ==, VERDICT_INCONCLUSIVE);
+    g_assert_cmpint(kept.turn_count, ==, 1);
+}
+
+static void test_stretching_has_a_cap_and_raises_few_alarms(void)
+{
+    Scenario wild = {.noise = 0.3,
+                     .work_ns = 2e8,
+                     .pairing = PAIRING_IN_TURN,
+                     .count_ratio = 1,
+                     .has_default_budget = true};
+    int alarms = 0;
+    int stretched = 0;
+    for (uint32_t seed = 1; seed <= 300; seed++) {
+        g_auto(Trial) trial = run_trial(wild, seed);
+        g_assert_cmpint(trial.spent_ms, <, 62000);
+        stretched += trial.spent_ms > 7000;
+        alarms += overall(&trial) == VERDICT_REGRESSED;
+    }
+    g_assert_cmpint(stretched, >, 100);
+    g_assert_cmpint(alarms, <=, 3);
+}
+
+static void test_rare_slow_runs_are_a_regression(void)
+{
+    Scenario busy = {.work_ns = 2e6, .rare_factor = 21, .count_ratio = 1};
+    g_assert_cmpint(count_verdicts(busy, VERDICT_REGRESSED), ==, 50);
+    Scenario longer = {.work_ns = 30e6, .rare_factor = 5, .count_ratio = 1};
+    g_assert_cmpint(count_verdicts(longer, VERDICT_REGRESSED), >=, 49);
+    Scenario waiting = {.work_ns = 5e6, .rare_wait_ns = 100e6, .count_ratio = 1};
+    g_assert_cmpint(count_verdicts(waiting, VERDICT_REGRESSED), >=, 47);
+}
+
+static void test_a_conflict_with_the_count_earns_more_pairs(void)
+{
+    Scenario cheap = {.count_ratio = 1.033, .pairing = PAIRING_IN_TURN, .work_ns = 1e8};
+    g_assert_cmpint(count_verdicts(cheap, VERDICT_UNCHANGED), >=, 49);
+    Scenario real = {.count_ratio = 1.02, .ratio = 1.02};
+    g_assert_cmpint(count_verdicts(real, VERDICT_REGRESSED), ==, 50);
+    Scenario hidden = {
+        .count_ratio = 0.9, .ratio = 1.05, .pairing = PAIRING_IN_TURN, .work_ns = 1e8};
+    g_assert_cmpint(count_verdicts(hidden, VERDICT_REGRESSED), >=, 48);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -306,8 +372,12 @@ int main(int argc, char **argv)
     g_test_add_func("/timing/going-first", test_going_first_is_not_a_change);
     g_test_add_func("/timing/suggested-budget", test_the_suggested_budget_settles_it);
     g_test_add_func("/timing/method", test_the_method_suits_the_benchmark);
-    g_test_add_func("/timing/dropped-side",
-                    test_when_a_side_is_dropped_the_other_goes_on);
+    g_test_add_func("/timing/dropped-side", test_when_a_side_is_dropped_the_other_goes_on);
     g_test_add_func("/timing/one-side", test_one_side_stops_when_precise);
+    g_test_add_func("/timing/stretch",
+                    test_a_default_budget_stretches_and_one_that_was_set_does_not);
+    g_test_add_func("/timing/cap", test_stretching_has_a_cap_and_raises_few_alarms);
+    g_test_add_func("/timing/rare-runs", test_rare_slow_runs_are_a_regression);
+    g_test_add_func("/timing/conflict", test_a_conflict_with_the_count_earns_more_pairs);
     return g_test_run();
 }

@@ -67,7 +67,13 @@ static void begin_series(Track *track, Tracks *tracks, const char *name)
     bool is_paired = track->wall_ns[0] > 0 && track->wall_ns[1] > 0;
     track->first_side = track->wall_ns[0] > 0 ? 0 : 1;
     track->job = is_paired ? *job : job_with_only(job, track->first_side);
-    PairedOptions options = {job->spec, track->job.side_count, suite_family_size(job), "its harness gives only wall time", .warms_itself = true, .fewest_turns = SIZE_MAX, .clock_us = &track->share_us};
+    PairedOptions options = {job->spec,
+                             track->job.side_count,
+                             suite_family_size(job),
+                             "its harness gives only wall time",
+                             .warms_itself = true,
+                             .fewest_turns = SIZE_MAX,
+                             .clock_us = &track->share_us};
     for (size_t side = 0; side < track->job.side_count; side++)
         options.results[side] = job_benchmark(&track->job, side, name);
     track->series = paired_new(&options);
@@ -117,7 +123,8 @@ static bool track_wants_more(const Track *track, Job *job, size_t turns)
     bool can_go_on = suite_side_runs(job, track->first_side, NULL) &&
                      suite_side_runs(job, track->first_side + track->job.side_count - 1, NULL);
     bool has_enough = track->job.side_count < job->side_count && track->rounds >= FEWEST_PAIRS;
-    return can_go_on && track->rounds == turns && !has_enough && paired_next(track->series, &(Turn){0});
+    return can_go_on && track->rounds == turns && !has_enough &&
+           paired_next(track->series, &(Turn){0});
 }
 
 static int64_t whole_budget_ms(const Tracks *tracks)
@@ -143,7 +150,8 @@ static void finish(Tracks *tracks, size_t turns)
         Track *track = track_at(tracks, i);
         track->share_us = 1000 * tracks->spent_ms / tracks->names->len;
         for (size_t side = 0; side < track->job.side_count; side++)
-            paired_finish(track->series, side, job_benchmark(&track->job, side, tracks->names->pdata[i]));
+            paired_finish(track->series, side,
+                          job_benchmark(&track->job, side, tracks->names->pdata[i]));
     }
     if (tracks->names->len > 0 && turns > 1 && turns <= FEWEST_PAIRS &&
         tracks->spent_ms > whole_budget_ms(tracks)) {
@@ -163,7 +171,8 @@ bool clients_time(Job *job, GError **error)
     do {
         bool has_first = suite_side_runs(job, 0, NULL);
         bool is_pair = has_first && job->side_count == 2 && suite_side_runs(job, 1, NULL);
-        Turn turn = is_pair ? pace_draw(orders, &(SideList){{0, 1}, 2}, SAMPLING_IN_TURN) : (Turn){SAMPLING_ALONE, {!has_first}, 1, -1};
+        Turn turn = is_pair ? pace_draw(orders, &(SideList){{0, 1}, 2}, SAMPLING_IN_TURN)
+                            : (Turn){SAMPLING_ALONE, {!has_first}, 1, -1};
         job_progress(job, "%s %zu", is_pair ? "pair" : "run", ++turns);
         if (!take_turn(&tracks, &turn, error))
             return false;

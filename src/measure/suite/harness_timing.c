@@ -161,7 +161,8 @@ static bool settle_values(Timer *timer, int64_t budget_ms, GError **error)
     while (timer->has_values && !has_failed(timer) &&
            !(observed_review(job, name) && timer->has_observed_a_round) &&
            pace_turns_left(pace) > 0) {
-        Turn turn = pace_draw(pace, &(SideList){{0, 1}, job->side_count}, job->side_count == 2 ? SAMPLING_IN_TURN : SAMPLING_ALONE);
+        Turn turn = pace_draw(pace, &(SideList){{0, 1}, job->side_count},
+                              job->side_count == 2 ? SAMPLING_IN_TURN : SAMPLING_ALONE);
         Timing timings[MAX_SIDES];
         GError *failures[MAX_SIDES] = {NULL};
         if (!take_turn(timer, &turn, timings, failures, error))

@@ -4,8 +4,8 @@
 #include "base/error.h"
 #include "base/process.h"
 #include "launch/protocol.h"
-#include "schedule/traits.h"
 #include "measure/time/program_pages.h"
+#include "schedule/traits.h"
 
 #include <errno.h>
 #include <sys/socket.h>
