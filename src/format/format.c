@@ -98,6 +98,11 @@ static GBytes *expand(GBytes *bytes, const char *name, Diagnostics *diagnostics,
 
 GBytes *format_load(const char *path, Diagnostics *diagnostics, GError **error)
 {
+    // Criterion keeps a benchmark's name in another file than its samples.
+    g_autofree char *directory =
+        g_str_has_suffix(path, "/sample.json") ? g_path_get_dirname(path) : g_strdup(path);
+    if (!g_str_equal(path, "-") && results_is_directory(directory))
+        return results_load_directory(directory, error);
     g_autoptr(GBytes) bytes = file_read(path, FILE_LIMIT, error);
     return bytes ? expand(bytes, shown_name(path), diagnostics, error) : NULL;
 }
@@ -123,7 +128,7 @@ static const Reader *find_reader(const void *data, size_t size, GError **error)
     fail(error, TARE_ERROR_BAD_DATA,
          "not a format that tare knows, or cut short near its start; tare reads pprof, Callgrind, "
          "folded stacks, perf.data, perf script text, V8 cpuprofile, its own saved runs, and "
-         "results of Google Benchmark, hyperfine, go test and pytest-benchmark");
+         "results of Google Benchmark, Catch2, Criterion, libtest, go test, pytest-benchmark, Vitest, JMH, hyperfine and Bencher");
     return NULL;
 }
 

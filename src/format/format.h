@@ -12,7 +12,8 @@ void file_contents_clear(FileContents *contents);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FileContents, file_contents_clear)
 
 // The bytes of a file, or of standard input for "-", with any gzip undone. A gzip stream that is
-// cut short gives what was whole and a warning. It may expand to at most 1 GiB.
+// cut short gives what was whole and a warning. It may expand to at most 1 GiB. Criterion's
+// directory gives the results in it.
 GBytes *format_load(const char *path, Diagnostics *diagnostics, GError **error);
 
 // Recognises the format by content, gzipped or not. `name` is what errors and warnings call the

@@ -28,6 +28,7 @@ typedef struct {
     GTree *settings;
     GStringChunk *strings;
     Context context;
+    const char *last_dropped;
     bool among_results; // so that what looks like a setting is a benchmark's own output
     bool name_is_alone; // on the last line that had one: from -v, or cut off from its figures
 } Reader;
@@ -65,6 +66,8 @@ static bool has_figures(const GPtrArray *fields, size_t start)
 
 bool go_bench_recognise(const char *text)
 {
+    if (go_events_recognise(text))
+        return true;
     for (const char *line = text; *line;) {
         size_t length = strcspn(line, "\n");
         if (strncmp(line, "goos: ", strlen("goos: ")) == 0)
@@ -139,15 +142,29 @@ static void warn_of_broken_result(Reader *reader, size_t line_number)
                      line_number);
 }
 
+// Whether the line says that a benchmark failed or was skipped.
+static bool read_fate(Reader *reader, char *line)
+{
+    char *failure = strstr(line, "--- FAIL: Benchmark");
+    char *report = failure ?: strstr(line, "--- SKIP: Benchmark");
+    if (!report)
+        return false;
+    char *name = report + strlen("--- FAIL: ");
+    name[strcspn(name, " \t")] = '\0';
+    // A sub-benchmark's failure is repeated for each benchmark around it.
+    const char *last = reader->last_dropped;
+    if (!last || !g_str_has_prefix(last, name) || last[strlen(name)] != '/')
+        results_drop(reader->run, name, failure ? "failed" : "was skipped", NULL);
+    reader->last_dropped = name;
+    return true;
+}
+
 static void read_line(Reader *reader, char *line, size_t line_number)
 {
-    const char *failure = strstr(line, "--- FAIL: Benchmark");
-    if (failure) {
-        g_autofree char *name = g_strdup(failure + strlen("--- FAIL: "));
-        diagnostics_warn(reader->run->diagnostics, "result-dropped", g_strchomp(name), NULL,
-                         "a run that failed was left out");
+    if (read_fate(reader, line))
         return;
-    }
+    if (g_str_has_prefix(line, "FAIL\t") || g_str_has_prefix(line, "panic: "))
+        results_note_abort(reader->run, g_strdelimit(line, "\t", ' '));
     if (read_setting(reader, line))
         return;
 
@@ -280,7 +297,7 @@ static void add_result(const Reader *reader, const Result *result)
         Metric *metric = results_add(reader->run, name, &quantity, value);
         // Keeps it from being compared with a namesake from another package in another file.
         if (metric && !metric->conditions && result->context.package)
-            metric->conditions = g_strconcat("package ", result->context.package, NULL);
+            metric->conditions = g_strconcat(GO_PACKAGE, result->context.package, NULL);
     }
 }
 
@@ -289,8 +306,10 @@ static void result_clear(void *result)
     g_ptr_array_unref(((Result *)result)->fields);
 }
 
-void go_bench_read(char *text, Run *run)
+bool go_bench_read(char *text, Run *run, G_GNUC_UNUSED GError **error)
 {
+    g_autofree char *output = go_events_recognise(text) ? go_events_output(text) : NULL;
+    text = output ?: text;
     g_autoptr(GArray) results = g_array_new(false, false, sizeof(Result));
     g_array_set_clear_func(results, result_clear);
     g_autoptr(GHashTable) uses = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
@@ -303,4 +322,5 @@ void go_bench_read(char *text, Run *run)
         read_line(&reader, strsep(&text, "\n"), line_number);
     for (size_t i = 0; i < results->len; i++)
         add_result(&reader, &g_array_index(results, Result, i));
+    return true;
 }

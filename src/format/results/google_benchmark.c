@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+static const double CLOCKS_AGREE_WITHIN = 0.02;
 // Every other number in an entry is a counter.
 static const char *const BOOKKEEPING[] = {
     "real_time",
@@ -24,6 +25,12 @@ typedef struct {
     const char *aggregate;
 } Subject;
 
+bool google_benchmark_recognise(const char *text)
+{
+    return results_is_object(text) && results_has_key(text, "benchmarks") &&
+           (results_has_key(text, "context") || results_has_key(text, "real_time"));
+}
+
 static Subject find_subject(const json_t *entry, const char *name, const Run *run)
 {
     const char *type = json_text_member(entry, "run_type");
@@ -41,7 +48,60 @@ static Subject find_subject(const json_t *entry, const char *name, const Run *ru
     return (Subject){g_strdup(name), NULL};
 }
 
-static void add_counter(Run *run, const char *name, const char *key, double value)
+// Two benchmarks may have one name; their places in the program's list tell them apart. Keys sort
+// in that order, whichever order they ran in.
+static char *identity_of(const json_t *entry, const char *name)
+{
+    return g_strdup_printf("%020.0f %020.0f %s", json_amount_member(entry, "family_index", 0),
+                           json_amount_member(entry, "per_family_instance_index", 0), name);
+}
+
+static int compare_identities(const void *left, const void *right, G_GNUC_UNUSED void *data)
+{
+    return strcmp(left, right);
+}
+
+// From each identity to a name of its own.
+static GTree *name_entries(const json_t *entries, UniqueNames *names)
+{
+    g_autoptr(GTree) given = g_tree_new_full(compare_identities, NULL, g_free, NULL);
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        const char *name = json_text_member(entry, "run_name") ?: json_text_member(entry, "name");
+        if (name && json_object_get(entry, "family_index"))
+            g_tree_insert(given, identity_of(entry, name), (char *)name);
+    }
+    GTree *unique = g_tree_new_full(compare_identities, NULL, g_free, NULL);
+    for (GTreeNode *node = g_tree_node_first(given); node; node = g_tree_node_next(node))
+        g_tree_insert(unique, g_strdup(g_tree_node_key(node)),
+                      (char *)unique_names_add(names, g_tree_node_value(node)));
+    return unique;
+}
+
+static bool is_timed_by_the_wall(const char *name)
+{
+    return strstr(name, "/real_time") || strstr(name, "/manual_time");
+}
+
+// Rates are per second of CPU time unless the benchmark asks otherwise. Where the two clocks part,
+// as with threads or waiting, such a rate can fall while the work is done sooner.
+static bool has_misleading_rates(const json_t *entry, const char *name)
+{
+    double cpu_share =
+        json_amount_member(entry, "cpu_time", NAN) / json_amount_member(entry, "real_time", NAN);
+    return !is_timed_by_the_wall(name) && fabs(cpu_share - 1) > CLOCKS_AGREE_WITHIN;
+}
+
+// One thread's CPU time is its wall time less what a busy machine adds.
+static Quantity cpu_quantity(const json_t *entry, const char *name)
+{
+    Quantity quantity = QUANTITY_CPU_TIME;
+    quantity.informative = json_amount_member(entry, "threads", 1) != 1 ||
+                           is_timed_by_the_wall(name) || strstr(name, "/process_time");
+    return quantity;
+}
+
+static void add_counter(Run *run, const char *name, const json_t *entry, const char *key)
 {
     g_autofree char *rate_unit = NULL;
     // Nothing says which way a user's own counter is better, unless it is named as a rate.
@@ -56,7 +116,9 @@ static void add_counter(Run *run, const char *name, const char *key, double valu
     } else if (g_str_equal(key, QUANTITY_WALL_TIME.name)) {
         quantity.name = "wall_time (counter)";
     }
-    results_add(run, name, &quantity, value);
+    Metric *metric = results_add(run, name, &quantity, json_amount_member(entry, key, NAN));
+    if (metric && rate_unit)
+        metric->informative |= has_misleading_rates(entry, name);
 }
 
 static bool add_entry(Run *run, const char *name, const json_t *entry, GError **error)
@@ -69,15 +131,16 @@ static bool add_entry(Run *run, const char *name, const json_t *entry, GError **
     if (!results_add(run, name, &QUANTITY_WALL_TIME,
                      json_amount_member(entry, "real_time", NAN) * scale))
         return true;
+    Quantity cpu_time = cpu_quantity(entry, name);
     if (json_object_get(entry, "cpu_time"))
-        results_add(run, name, &QUANTITY_CPU_TIME,
+        results_add(run, name, &cpu_time,
                     json_amount_member(entry, "cpu_time", NAN) * scale);
 
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach ((json_t *)entry, key, value) {
         if ((json_is_number(value) || json_is_null(value)) && !g_strv_contains(BOOKKEEPING, key))
-            add_counter(run, name, key, json_amount_member(entry, key, NAN));
+            add_counter(run, name, entry, key);
     }
     return true;
 }
@@ -87,16 +150,13 @@ static bool was_abandoned(const json_t *entry, const char *name, Run *run)
     bool failed = json_is_true(json_object_get(entry, "error_occurred"));
     if (!failed && !json_is_true(json_object_get(entry, "skipped")))
         return false;
-    diagnostics_warn(run->diagnostics, "result-dropped", name, NULL,
-                     "a run that %s was left out: %s", failed ? "failed" : "was skipped",
-                     json_text_member(entry, failed ? "error_message" : "skip_message")
-                         ?: "no reason is given");
+    results_drop(run, name, failed ? "failed" : "was skipped", json_text_member(entry, failed ? "error_message" : "skip_message"));
     return true;
 }
 
 // Takes the repetitions if `aggregate` is NULL, and otherwise that statistic of the benchmarks that
 // have nothing better.
-static bool add_entries(const json_t *entries, const char *aggregate, Run *run, GError **error)
+static bool add_entries(const json_t *entries, GTree *names, const char *aggregate, Run *run, GError **error)
 {
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
@@ -104,7 +164,9 @@ static bool add_entries(const json_t *entries, const char *aggregate, Run *run, 
         if (!full_name)
             return fail(error, TARE_ERROR_BAD_DATA, "benchmark %zu has no \"name\"", i + 1);
         Subject subject = find_subject(entry, full_name, run);
-        g_autofree char *name = subject.name;
+        g_autofree char *given = subject.name;
+        g_autofree char *identity = identity_of(entry, given);
+        const char *name = g_tree_lookup(names, identity) ?: given;
         if (g_strcmp0(subject.aggregate, aggregate) != 0 || (aggregate && run_find(run, name)) ||
             was_abandoned(entry, name, run))
             continue;
@@ -123,6 +185,8 @@ bool google_benchmark_read(const json_t *document, Run *run, GError **error)
     const json_t *context = json_object_get(document, "context");
     results_set_environment(run, "host", json_text_member(context, "host_name"));
     const json_t *entries = json_object_get(document, "benchmarks");
-    return add_entries(entries, NULL, run, error) && add_entries(entries, "median", run, error) &&
-           add_entries(entries, "mean", run, error);
+    g_autoptr(UniqueNames) unique = unique_names_new();
+    g_autoptr(GTree) names = name_entries(entries, unique);
+    return add_entries(entries, names, NULL, run, error) && add_entries(entries, names, "median", run, error) &&
+           add_entries(entries, names, "mean", run, error);
 }

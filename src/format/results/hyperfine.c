@@ -8,12 +8,45 @@
 static const Quantity PEAK_RSS = {"peak_rss", "bytes", MODE_TIME, SAMPLING_ALONE,
                                   .informative = true};
 
-static void check_exit_code(const json_t *code, const char *name, Run *run)
+// A shell's statuses from here on mean that the command could not start, or was killed.
+enum { FIRST_ABNORMAL_STATUS = 126 };
+
+// How the runs of one command ended.
+typedef struct {
+    size_t runs, failures;
+    double worst; // status
+} Endings;
+
+bool hyperfine_recognise(const char *text)
 {
-    if (code && (!json_is_number(code) || json_number_value(code) != 0))
-        diagnostics_warn(run->diagnostics, "result-failed", name,
-                         "check that it does its work all the same",
-                         "the times include runs that did not exit with status 0");
+    return results_is_object(text) && results_has_key(text, "results") &&
+           results_has_key(text, "command");
+}
+
+// hyperfine writes null for a run that a signal ended.
+static void count_ending(Endings *endings, const json_t *code)
+{
+    if (!code)
+        return;
+    double status = json_is_number(code) ? fabs(json_number_value(code)) : INFINITY;
+    endings->runs++;
+    endings->failures += status != 0;
+    endings->worst = fmax(endings->worst, status);
+}
+
+// Some commands, such as grep and diff, do their work and exit with 1. The two sides of a
+// comparison ended alike if they have the same message.
+static void report_endings(const Endings *endings, const char *name, Run *run)
+{
+    if (endings->worst >= FIRST_ABNORMAL_STATUS) {
+        run_remove(run, name);
+        results_drop(run, name, "failed", "the command could not start, or was killed");
+    } else if (endings->failures > 0) {
+        diagnostics_warn(run->diagnostics, CODE_EXIT_STATUS, name,
+                         "check that it does its work all the same", "%s exited with status %.0f",
+                         endings->failures == endings->runs ? "every run" : "some runs",
+                         endings->worst);
+    }
 }
 
 static double measured(const json_t *measurement, const char *key)
@@ -22,7 +55,7 @@ static double measured(const json_t *measurement, const char *key)
 }
 
 // Version 2 has an object for each run.
-static void add_measurements(const json_t *measurements, const char *name, Run *run)
+static void add_measurements(const json_t *measurements, const char *name, Run *run, Endings *endings)
 {
     for (size_t i = 0; i < json_array_size(measurements); i++) {
         const json_t *one = json_array_get(measurements, i);
@@ -34,12 +67,12 @@ static void add_measurements(const json_t *measurements, const char *name, Run *
         double peak_bytes = measured(one, "memory_peak_resident");
         if (isfinite(peak_bytes))
             results_add(run, name, &PEAK_RSS, peak_bytes);
-        check_exit_code(json_object_get(one, "exit_code"), name, run);
+        count_ending(endings, json_object_get(one, "exit_code"));
     }
 }
 
 // Version 1 has an array for each quantity.
-static void add_arrays(const json_t *entry, const char *name, Run *run)
+static void add_arrays(const json_t *entry, const char *name, Run *run, Endings *endings)
 {
     const json_t *times = json_object_get(entry, "times");
     results_add_each(run, name, &QUANTITY_WALL_TIME, times, 1e9);
@@ -55,24 +88,26 @@ static void add_arrays(const json_t *entry, const char *name, Run *run)
     results_add_each(run, name, &PEAK_RSS, json_object_get(entry, "memory_usage_byte"), 1);
     const json_t *codes = json_object_get(entry, "exit_codes");
     for (size_t i = 0; i < json_array_size(codes); i++)
-        check_exit_code(json_array_get(codes, i), name, run);
+        count_ending(endings, json_array_get(codes, i));
 }
 
 bool hyperfine_read(const json_t *document, Run *run, GError **error)
 {
-    g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(UniqueNames) names = unique_names_new();
     const json_t *entries = json_object_get(document, "results");
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
         const char *command = json_text_member(entry, "name") ?: json_text_member(entry, "command");
         if (!command)
             return fail(error, TARE_ERROR_BAD_DATA, "result %zu has no \"command\"", i + 1);
-        g_autofree char *name = results_unique_name(uses, command);
+        const char *name = unique_names_add(names, command);
+        Endings endings = {0};
         const json_t *measurements = json_object_get(entry, "measurements");
         if (measurements)
-            add_measurements(measurements, name, run);
+            add_measurements(measurements, name, run, &endings);
         else
-            add_arrays(entry, name, run);
+            add_arrays(entry, name, run, &endings);
+        report_endings(&endings, name, run);
     }
     return true;
 }

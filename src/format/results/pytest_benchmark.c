@@ -4,6 +4,12 @@
 
 #include <math.h>
 
+bool pytest_benchmark_recognise(const char *text)
+{
+    return results_is_object(text) && results_has_key(text, "benchmarks") &&
+           (results_has_key(text, "machine_info") || results_has_key(text, "fullname"));
+}
+
 static void add_stats(const json_t *stats, const char *name, Run *run)
 {
     const json_t *rounds = json_object_get(stats, "data");
@@ -27,15 +33,14 @@ bool pytest_benchmark_read(const json_t *document, Run *run, GError **error)
     results_set_environment(run, "cpu",
                             json_text_member(cpu, "brand_raw") ?: json_text_member(cpu, "brand"));
 
-    g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(UniqueNames) names = unique_names_new();
     const json_t *entries = json_object_get(document, "benchmarks");
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
         const char *test = json_text_member(entry, "fullname") ?: json_text_member(entry, "name");
         if (!test)
             return fail(error, TARE_ERROR_BAD_DATA, "benchmark %zu has no \"fullname\"", i + 1);
-        g_autofree char *name = results_unique_name(uses, test);
-        add_stats(json_object_get(entry, "stats"), name, run);
+        add_stats(json_object_get(entry, "stats"), unique_names_add(names, test), run);
     }
     return true;
 }

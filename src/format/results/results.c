@@ -6,95 +6,71 @@
 #include "format/results/readers.h"
 #include "format/size_limits.h"
 
-enum { RECOGNISED_BYTES = 1 << 20, LONGEST_SAFE_INTEGER = 18 };
+enum { RECOGNISED_BYTES = 1 << 20 };
 
-static bool is_json(const char *text)
+typedef struct {
+    const char *source;
+    bool (*recognise)(const char *text);
+    // One of these two.
+    bool (*read_json)(const json_t *document, Run *run, GError **error);
+    bool (*read_text)(char *text, Run *run, GError **error);
+} ResultReader;
+
+static const ResultReader READERS[] = {
+    [RESULTS_BMF] = {"Bencher's format", bmf_recognise, bmf_read},
+    [RESULTS_VITEST] = {"Vitest", vitest_recognise, vitest_read},
+    [RESULTS_PYTEST_BENCHMARK] = {"pytest-benchmark", pytest_benchmark_recognise, pytest_benchmark_read},
+    [RESULTS_GOOGLE_BENCHMARK] = {"Google Benchmark", google_benchmark_recognise, google_benchmark_read},
+    [RESULTS_HYPERFINE] = {"hyperfine", hyperfine_recognise, hyperfine_read},
+    [RESULTS_JMH] = {"JMH", jmh_recognise, jmh_read},
+    [RESULTS_CATCH2] = {"Catch2", catch2_recognise, .read_text = catch2_read},
+    [RESULTS_CRITERION] = {"Criterion", criterion_recognise, .read_text = cargo_bench_read},
+    [RESULTS_LIBTEST] = {"libtest", libtest_recognise, .read_text = cargo_bench_read},
+    [RESULTS_GO] = {SOURCE_GO, go_bench_recognise, .read_text = go_bench_read},
+};
+
+// Reports for people, whose figures are rounded and whose names are cut or wrapped.
+static const struct {
+    const char *mark, *tool, *cure;
+} CONSOLE_REPORTS[] = {
+    {" CPU   Iterations", "Google Benchmark", "--benchmark_out=FILE"},
+    {"name,iterations,real_time,cpu_time,", "Google Benchmark", "--benchmark_out_format=json"},
+    {" low mean      high mean", "Catch2", "--reporter xml --out FILE"},
+    {"# JMH version: ", "JMH", "-rf json -rff FILE"},
+    {"\"Benchmark\",\"Mode\",\"Threads\",", "JMH", "-rf json"},
+    {"\nName (time in ", "pytest-benchmark", "--benchmark-json FILE"},
+    {" BENCH  Summary", "Vitest", "--outputJson FILE"},
+};
+
+static char *decode_start(const void *data, size_t size)
 {
-    text += strspn(text, " \t\n");
-    return text[0] == '{' && text[1 + strspn(text + 1, " \t\n")] == '"';
+    return text_decode(data, MIN(size, RECOGNISED_BYTES), NULL);
 }
 
-static bool has_key(const char *text, const char *quoted_key)
+static const ResultReader *find_reader(const char *start)
 {
-    for (const char *at = text; (at = strstr(at, quoted_key));) {
-        at += strlen(quoted_key);
-        if (at[strspn(at, " \t\n")] == ':')
-            return true;
+    for (size_t i = 0; i < G_N_ELEMENTS(READERS); i++) {
+        if (READERS[i].recognise(start))
+            return &READERS[i];
     }
-    return false;
+    return NULL;
+}
+
+static bool refuse_console_report(const char *start, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(CONSOLE_REPORTS); i++) {
+        if (strstr(start, CONSOLE_REPORTS[i].mark))
+            return fail(error, TARE_ERROR_BAD_DATA,
+                        "this is a table of %s's, which leaves out too much; run it with `%s`",
+                        CONSOLE_REPORTS[i].tool, CONSOLE_REPORTS[i].cure);
+    }
+    return true;
 }
 
 bool results_recognise(const void *data, size_t size)
 {
-    g_autofree char *text = text_decode(data, MIN(size, RECOGNISED_BYTES), NULL);
-    if (!is_json(text))
-        return go_bench_recognise(text);
-    if (has_key(text, "\"results\"") && has_key(text, "\"command\""))
-        return true;
-    return has_key(text, "\"benchmarks\"") &&
-           (has_key(text, "\"context\"") || has_key(text, "\"real_time\"") ||
-            has_key(text, "\"machine_info\"") || has_key(text, "\"fullname\""));
-}
-
-static size_t string_length(const char *quote)
-{
-    const char *at = quote + 1;
-    while (*at && *at != '"')
-        at += at[0] == '\\' && at[1] ? 2 : 1;
-    return (size_t)(at - quote) + (*at == '"');
-}
-
-static void append_word(GString *out, const char *word, size_t length)
-{
-    size_t sign = word[0] == '-' || word[0] == '+';
-    if (g_ascii_strncasecmp(word + sign, "nan", 3) == 0 ||
-        g_ascii_strncasecmp(word + sign, "inf", 3) == 0) {
-        g_string_append(out, "null");
-        return;
-    }
-    g_string_append_len(out, word, (gssize)length);
-    if (length > LONGEST_SAFE_INTEGER && sign + strspn(word + sign, "0123456789") == length)
-        g_string_append(out, ".0");
-}
-
-// These tools write bare nan, inf, NaN and Infinity, and integers beyond 64 bits.
-static json_t *parse_loose_json(const char *text, GError **error)
-{
-    g_autoptr(GString) strict = g_string_new(NULL);
-    for (const char *at = text; *at;) {
-        size_t word_length = strcspn(at, "\"{}[]:, \t\n");
-        size_t length = word_length ?: *at == '"' ? string_length(at) : 1;
-        if (word_length)
-            append_word(strict, at, length);
-        else
-            g_string_append_len(strict, at, (gssize)length);
-        at += length;
-    }
-    return json_parse(strict->str, strict->len, error);
-}
-
-static Run *read_json(const char *text, GError **error)
-{
-    g_autoptr(json_t) document = parse_loose_json(text, error);
-    if (!document)
-        return NULL;
-    const json_t *first = json_array_get(json_object_get(document, "benchmarks"), 0);
-    bool is_hyperfine = json_object_get(document, "results");
-    bool is_pytest = json_object_get(first, "stats") || json_object_get(document, "machine_info");
-    g_autoptr(Run) run = run_new(is_hyperfine ? "hyperfine"
-                                 : is_pytest  ? "pytest-benchmark"
-                                              : "Google Benchmark");
-    bool read = is_hyperfine ? hyperfine_read(document, run, error)
-                : is_pytest  ? pytest_benchmark_read(document, run, error)
-                             : google_benchmark_read(document, run, error);
-    return read ? g_steal_pointer(&run) : NULL;
-}
-
-static Run *read_go(char *text)
-{
-    Run *run = run_new("go test");
-    go_bench_read(text, run);
-    return run;
+    g_autofree char *start = decode_start(data, size);
+    return find_reader(start) || !refuse_console_report(start, NULL);
 }
 
 // A benchmark's deciding metrics are mostly one timing told in several units, so each has the
@@ -121,14 +97,46 @@ static bool check_not_empty(const Run *run, GError **error)
                 run->source, cause);
 }
 
-Run *results_read(const void *data, size_t size, GError **error)
+static bool read_text(const ResultReader *reader, char *text, Run *run, GError **error)
+{
+    if (reader->read_text)
+        return reader->read_text(text, run, error);
+    g_autoptr(json_t) document = results_parse_json(text, error);
+    return document && reader->read_json(document, run, error);
+}
+
+static Run *read_with(const ResultReader *reader, const void *data, size_t size, GError **error)
 {
     if (!check_text_size(size, "results", "write fewer benchmarks to a file", error))
         return NULL;
     g_autofree char *text = text_decode(data, size, NULL);
-    g_autoptr(Run) run = is_json(text) ? read_json(text, error) : read_go(text);
-    if (!run || !check_not_empty(run, error))
+    g_autoptr(Run) run = run_new(reader->source);
+    if (!read_text(reader, text, run, error))
         return NULL;
     share_error_rate(run);
     return g_steal_pointer(&run);
+}
+
+Run *results_read(const void *data, size_t size, GError **error)
+{
+    g_autofree char *start = decode_start(data, size);
+    const ResultReader *reader = find_reader(start);
+    if (!reader) {
+        if (refuse_console_report(start, error))
+            fail(error, TARE_ERROR_BAD_DATA, "not the results of a tool that tare knows");
+        return NULL;
+    }
+    g_autoptr(Run) run = read_with(reader, data, size, error);
+    return run && check_not_empty(run, error) ? g_steal_pointer(&run) : NULL;
+}
+
+Run *results_read_as(ResultFormat format, const void *data, size_t size, GError **error)
+{
+    Run *run = read_with(&READERS[format], data, size, error);
+    for (size_t i = 0; run && i < diagnostics_count(run->diagnostics); i++) {
+        const Diagnostic *warning = diagnostics_get(run->diagnostics, i);
+        if (g_str_equal(warning->code, CODE_DROPPED))
+            results_fail(run, warning->subject, warning->message);
+    }
+    return run;
 }
