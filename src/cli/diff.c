@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "cli/source.h"
 #include "compare/profile_runs.h"
+#include "format/results/results.h"
 #include "model/profile_edit.h"
 
 static void skip_objects(Profile **profile, const char *const *globs)
@@ -57,6 +58,7 @@ static Record *pair_runs(Source *base, Source *head)
 {
     if (lone_command(base->run) && lone_command(head->run))
         run_rename(base->run, lone_command(base->run), lone_command(head->run)->name);
+    results_pair(base->run, head->run);
     return record_new(g_steal_pointer(&base->run), g_steal_pointer(&head->run));
 }
 

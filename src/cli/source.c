@@ -96,8 +96,10 @@ Source *source_load(const Arguments *arguments, const char *word, GError **error
 {
     g_autoptr(Source) source = g_new0(Source, 1);
     source->diagnostics = diagnostics_new();
-    bool is_file = word && (g_str_equal(word, "-") || (g_file_test(word, G_FILE_TEST_EXISTS) &&
-                                                       (!g_file_test(word, G_FILE_TEST_IS_DIR) || results_is_directory(word))));
+    bool is_file =
+        word && (g_str_equal(word, "-") ||
+                 (g_file_test(word, G_FILE_TEST_EXISTS) &&
+                  (!g_file_test(word, G_FILE_TEST_IS_DIR) || results_is_directory(word))));
     if (!(is_file ? load_file(source, word, error) : load_stored(source, arguments, word, error)))
         return NULL;
     const char *const *filters = arguments_values(arguments, "filter");

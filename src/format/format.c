@@ -128,7 +128,8 @@ static const Reader *find_reader(const void *data, size_t size, GError **error)
     fail(error, TARE_ERROR_BAD_DATA,
          "not a format that tare knows, or cut short near its start; tare reads pprof, Callgrind, "
          "folded stacks, perf.data, perf script text, V8 cpuprofile, its own saved runs, and "
-         "results of Google Benchmark, Catch2, Criterion, libtest, go test, pytest-benchmark, Vitest, JMH, hyperfine and Bencher");
+         "results of Google Benchmark, Catch2, Criterion, libtest, go test, pytest-benchmark, "
+         "Vitest, JMH, hyperfine and Bencher");
     return NULL;
 }
 

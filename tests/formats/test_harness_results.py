@@ -30,11 +30,15 @@ def catch2(times):
     def element(name, time):
         inner = '<failed message="boom"/>'
         if time:
-            inner = f'<mean value="{time}" lowerBound="{time * 0.995}" upperBound="{time * 1.005}"/>'
+            inner = (
+                f'<mean value="{time}" lowerBound="{time * 0.995}" upperBound="{time * 1.005}"/>'
+            )
         return f'<BenchmarkResults name="{name}">{inner}</BenchmarkResults>'
 
     results = "\n".join(element(*one) for one in times.items())
-    return f'<Catch2TestRun name="x">\n<TestCase name="">\n{results}\n</TestCase>\n</Catch2TestRun>\n'
+    return (
+        f'<Catch2TestRun name="x">\n<TestCase name="">\n{results}\n</TestCase>\n</Catch2TestRun>\n'
+    )
 
 
 def criterion_text(times):
@@ -253,7 +257,9 @@ def test_namesakes_are_never_rounds_of_each_other(tare, write):
 
 @pytest.mark.parametrize("suffix", ["", "-16"])
 def test_go_times_under_unlike_processor_counts_are_incomparable(tare, tmp_path, suffix):
-    (tmp_path / "old").write_text("BenchmarkA-4 9 100 ns/op 1 allocs/op\nBenchmarkB/n-1-4 9 1 ns/op\n")
+    (tmp_path / "old").write_text(
+        "BenchmarkA-4 9 100 ns/op 1 allocs/op\nBenchmarkB/n-1-4 9 1 ns/op\n"
+    )
     (tmp_path / "new").write_text(
         f"BenchmarkA{suffix} 9 100 ns/op 3 allocs/op\nBenchmarkB/n-1{suffix} 9 3 ns/op\n"
     )
@@ -280,7 +286,11 @@ def test_jmh_modes_parameters_and_allocations(tare):
         {"benchmark": "p.C.b", "mode": "sample", "primaryMetric": sampled},
     ]
     document = tare.json("show", "-", input=json.dumps(entries))
-    assert values(document) == {"p.C.a:n=1,kind=x": 2000, "p.C.b [thrpt]": 1000, "p.C.b [sample]": 2000}
+    assert values(document) == {
+        "p.C.a:n=1,kind=x": 2000,
+        "p.C.b [thrpt]": 1000,
+        "p.C.b [sample]": 2000,
+    }
     assert document["benchmarks"][1]["metrics"]["allocated_bytes"]["value"] == 24
     text = json.dumps([jmh_entry("a", "laps", [1])])
     assert "scoreUnit 'laps'" in tare("show", "-", input=text, status=2).stderr
@@ -304,7 +314,10 @@ def test_bencher_measures(diff):
 @pytest.mark.parametrize(
     ("table", "cure"),
     [
-        ("Benchmark           Time             CPU   Iterations\nBM_a 1 ns 1 ns 9\n", "--benchmark_out"),
+        (
+            "Benchmark           Time             CPU   Iterations\nBM_a 1 ns 1 ns 9\n",
+            "--benchmark_out",
+        ),
         ("benchmark name  samples\n     mean          low mean      high mean\n", "--reporter xml"),
         ("# JMH version: 1.37\n", "-rf json"),
     ],
@@ -351,7 +364,12 @@ def test_recorded_libtest(tare, name):
 @pytest.mark.parametrize("name", ["catch2-2.xml", "catch2-3.xml"])
 def test_recorded_catch2(tare, name):
     document = tare.json("show", RECORDED / name)
-    assert list(values(document)) == ["sums/small/a < b", "sums/large", "throws/first", "crashes/first"]
+    assert list(values(document)) == [
+        "sums/small/a < b",
+        "sums/large",
+        "throws/first",
+        "crashes/first",
+    ]
     assert values(document)["sums/large"] > 10 * values(document)["sums/small/a < b"]
     for failed in "throws/second", "asserts/doubtful", "crashes/second":
         assert f"{failed}: a run that failed" in warnings(document)
@@ -371,3 +389,17 @@ def test_recorded_criterion_as_text_and_as_a_directory(tare, tmp_path):
     assert list(values(tare.json("show", "kept/sum/new/sample.json"))) == ["sum"]
     (tmp_path / "kept/sum/new/sample.json").write_text("{}")
     assert "kept/sum/new: not as Criterion" in tare("show", "kept", status=2).stderr
+
+
+def test_recorded_jmh(tare):
+    document = tare.json("show", RECORDED / "jmh.json")
+    times = values(document)
+    name = "p.Sums.allocate:size=1000"
+    assert list(times) == [f"{name} [{mode}]" for mode in ("thrpt", "avgt", "ss")]
+    scores = [
+        one["primaryMetric"]["rawData"][0]
+        for one in json.loads((RECORDED / "jmh.json").read_text())
+    ]
+    assert times[f"{name} [thrpt]"] == pytest.approx(1e9 / sorted(scores[0])[1])
+    assert times[f"{name} [avgt]"] == pytest.approx(1e9 * sorted(scores[1])[1])
+    assert values(document, "allocated_bytes")[f"{name} [avgt]"] == pytest.approx(4016, abs=1)

@@ -16,5 +16,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             distribution_append_metric(text, "", benchmark->metrics->pdata[j]);
         }
     }
+    // The two halves as the sides of a comparison, read as each format in turn.
+    ResultFormat format = size % (RESULTS_GO + 1);
+    g_autoptr(Run) base = results_read_as(format, data, size / 2, NULL);
+    g_autoptr(Run) head = results_read_as(format, data + size / 2, size - size / 2, NULL);
+    if (base && head)
+        results_pair(base, head);
     return 0;
 }

@@ -1,5 +1,5 @@
-// Bencher Metric Format: {"benchmark": {"measure": {"value": 1, "lower_value": 0, "upper_value": 2}}}.
-// It gives no units; those of Bencher's built-in measures are at
+// Bencher Metric Format: {"benchmark": {"measure": {"value": 1, "lower_value": 0, "upper_value":
+// 2}}}. It gives no units; those of Bencher's built-in measures are at
 // https://bencher.dev/docs/explanation/benchmarking/.
 #include "base/error.h"
 #include "format/results/readers.h"
@@ -14,9 +14,11 @@ typedef struct {
 
 static const Measure MEASURES[] = {
     {"latency", {"wall_time", "ns", MODE_TIME, SAMPLING_ALONE}, 1},
-    {"throughput", {"ops_per_second", "ops/s", MODE_TIME, SAMPLING_ALONE, .higher_is_better = true}, 1},
+    {"throughput",
+     {"ops_per_second", "ops/s", MODE_TIME, SAMPLING_ALONE, .higher_is_better = true},
+     1},
     {"build-time", {"build_time", "ns", MODE_TIME, SAMPLING_ALONE}, 1e9},
-    {"file-size", {"file_bytes", "bytes", MODE_MEMORY, SAMPLING_COUNTED}, 1},
+    {"file-size", {"file_bytes", "bytes", MODE_SIZE, SAMPLING_COUNTED}, 1},
     {"instructions", {"instructions", "count", MODE_INSTRUCTIONS, SAMPLING_COUNTED}, 1},
 };
 

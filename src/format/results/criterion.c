@@ -105,10 +105,10 @@ static bool append_message(GString *out, const char *directory, GError **error)
     g_autoptr(json_t) samples = identity ? load(directory, "sample.json", error) : NULL;
     if (!samples)
         return false;
-    g_autoptr(json_t) message = json_pack(
-        "{s:s, s:O, s:O, s:O}", "reason", "benchmark-complete", "id",
-        json_object_get(identity, "full_id"), "measured_values", json_object_get(samples, "times"),
-        "iteration_count", json_object_get(samples, "iters"));
+    g_autoptr(json_t) message = json_pack("{s:s, s:O, s:O, s:O}", "reason", "benchmark-complete",
+                                          "id", json_object_get(identity, "full_id"),
+                                          "measured_values", json_object_get(samples, "times"),
+                                          "iteration_count", json_object_get(samples, "iters"));
     if (!message)
         return fail(error, TARE_ERROR_BAD_DATA,
                     "%s: not as Criterion 0.3 and later write it; give tare what `cargo bench` "

@@ -93,12 +93,10 @@ static bool has_misleading_rates(const json_t *entry, const char *name)
 }
 
 // One thread's CPU time is its wall time less what a busy machine adds.
-static Quantity cpu_quantity(const json_t *entry, const char *name)
+static bool suits_cpu_time(const json_t *entry, const char *name)
 {
-    Quantity quantity = QUANTITY_CPU_TIME;
-    quantity.informative = json_amount_member(entry, "threads", 1) != 1 ||
-                           is_timed_by_the_wall(name) || strstr(name, "/process_time");
-    return quantity;
+    return json_object_get(entry, "cpu_time") && json_amount_member(entry, "threads", 1) == 1 &&
+           !is_timed_by_the_wall(name) && !strstr(name, "/process_time");
 }
 
 static void add_counter(Run *run, const char *name, const json_t *entry, const char *key)
@@ -128,13 +126,15 @@ static bool add_entry(Run *run, const char *name, const json_t *entry, GError **
     if (scale == 0)
         return fail(error, TARE_ERROR_BAD_DATA,
                     "%s has the time_unit '%s'; expected ns, us, ms or s", name, unit);
-    if (!results_add(run, name, &QUANTITY_WALL_TIME,
-                     json_amount_member(entry, "real_time", NAN) * scale))
+    Quantity wall_time = QUANTITY_WALL_TIME, cpu_time = QUANTITY_CPU_TIME;
+    wall_time.secondary = suits_cpu_time(entry, name);
+    cpu_time.secondary = !wall_time.secondary;
+    // The benchmark's own clock may be a GPU's.
+    cpu_time.informative = strstr(name, "/manual_time");
+    if (!results_add(run, name, &wall_time, json_amount_member(entry, "real_time", NAN) * scale))
         return true;
-    Quantity cpu_time = cpu_quantity(entry, name);
     if (json_object_get(entry, "cpu_time"))
-        results_add(run, name, &cpu_time,
-                    json_amount_member(entry, "cpu_time", NAN) * scale);
+        results_add(run, name, &cpu_time, json_amount_member(entry, "cpu_time", NAN) * scale);
 
     const char *key = NULL;
     json_t *value = NULL;
@@ -150,13 +150,15 @@ static bool was_abandoned(const json_t *entry, const char *name, Run *run)
     bool failed = json_is_true(json_object_get(entry, "error_occurred"));
     if (!failed && !json_is_true(json_object_get(entry, "skipped")))
         return false;
-    results_drop(run, name, failed ? "failed" : "was skipped", json_text_member(entry, failed ? "error_message" : "skip_message"));
+    results_drop(run, name, failed ? "failed" : "was skipped",
+                 json_text_member(entry, failed ? "error_message" : "skip_message"));
     return true;
 }
 
 // Takes the repetitions if `aggregate` is NULL, and otherwise that statistic of the benchmarks that
 // have nothing better.
-static bool add_entries(const json_t *entries, GTree *names, const char *aggregate, Run *run, GError **error)
+static bool add_entries(const json_t *entries, GTree *names, const char *aggregate, Run *run,
+                        GError **error)
 {
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
@@ -187,6 +189,7 @@ bool google_benchmark_read(const json_t *document, Run *run, GError **error)
     const json_t *entries = json_object_get(document, "benchmarks");
     g_autoptr(UniqueNames) unique = unique_names_new();
     g_autoptr(GTree) names = name_entries(entries, unique);
-    return add_entries(entries, names, NULL, run, error) && add_entries(entries, names, "median", run, error) &&
+    return add_entries(entries, names, NULL, run, error) &&
+           add_entries(entries, names, "median", run, error) &&
            add_entries(entries, names, "mean", run, error);
 }

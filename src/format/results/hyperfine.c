@@ -55,7 +55,8 @@ static double measured(const json_t *measurement, const char *key)
 }
 
 // Version 2 has an object for each run.
-static void add_measurements(const json_t *measurements, const char *name, Run *run, Endings *endings)
+static void add_measurements(const json_t *measurements, const char *name, Run *run,
+                             Endings *endings)
 {
     for (size_t i = 0; i < json_array_size(measurements); i++) {
         const json_t *one = json_array_get(measurements, i);

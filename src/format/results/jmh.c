@@ -128,7 +128,8 @@ bool jmh_read(const json_t *document, Run *run, GError **error)
 {
     if (!json_is_array(document))
         return fail(error, TARE_ERROR_BAD_DATA, "expected a list of benchmarks");
-    results_set_environment(run, "java", json_text_member(json_array_get(document, 0), "jdkVersion"));
+    results_set_environment(run, "java",
+                            json_text_member(json_array_get(document, 0), "jdkVersion"));
     g_autoptr(UniqueNames) names = unique_names_new();
     g_autoptr(GHashTable) of_several_modes = find_names_of_several_modes(document);
     for (size_t i = 0; i < json_array_size(document); i++) {

@@ -8,8 +8,7 @@
 enum { MOST_METRICS = 256, LONGEST_REASON = 300, LONGEST_SCOPE = 1024 };
 
 const Quantity QUANTITY_WALL_TIME = {"wall_time", "ns", MODE_TIME, SAMPLING_ALONE};
-const Quantity QUANTITY_CPU_TIME = {"cpu_time", "ns", MODE_TIME, SAMPLING_ALONE,
-                                    .informative = true};
+const Quantity QUANTITY_CPU_TIME = {"cpu_time", "ns", MODE_TIME, SAMPLING_ALONE, .secondary = true};
 const Quantity QUANTITY_BYTES_PER_SECOND = {"bytes_per_second", "bytes/s", MODE_TIME,
                                             SAMPLING_ALONE, .higher_is_better = true};
 const Quantity QUANTITY_ALLOCATIONS = {"allocations", "count", MODE_MEMORY, SAMPLING_COUNTED};
@@ -34,6 +33,7 @@ Metric *results_add(Run *run, const char *benchmark, const Quantity *quantity, d
         metric = metric_new(quantity->name, quantity->unit, quantity->mode, quantity->sampling);
         metric->higher_is_better = quantity->higher_is_better;
         metric->informative = quantity->informative;
+        metric->secondary = quantity->secondary;
         metric->least = quantity->least;
         benchmark_take_metric(result, metric);
     }
@@ -124,7 +124,8 @@ double results_time_scale(const char *unit)
     static const struct {
         const char *unit;
         double nanoseconds;
-    } scales[] = {{"ps", 1e-3}, {"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"\u03bcs", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"sec", 1e9}, {"min", 60e9}, {"hr", 3600e9}};
+    } scales[] = {{"ps", 1e-3}, {"ns", 1},  {"us", 1e3},  {"µs", 1e3},   {"\u03bcs", 1e3},
+                  {"ms", 1e6},  {"s", 1e9}, {"sec", 1e9}, {"min", 60e9}, {"hr", 3600e9}};
     for (size_t i = 0; i < G_N_ELEMENTS(scales); i++) {
         if (g_str_equal(unit, scales[i].unit))
             return scales[i].nanoseconds;

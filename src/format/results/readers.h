@@ -10,7 +10,7 @@ typedef struct {
     Mode mode;
     Sampling sampling;
     bool higher_is_better;
-    bool informative;
+    bool informative, secondary;
     double least;
 } Quantity;
 

@@ -19,8 +19,10 @@ typedef struct {
 static const ResultReader READERS[] = {
     [RESULTS_BMF] = {"Bencher's format", bmf_recognise, bmf_read},
     [RESULTS_VITEST] = {"Vitest", vitest_recognise, vitest_read},
-    [RESULTS_PYTEST_BENCHMARK] = {"pytest-benchmark", pytest_benchmark_recognise, pytest_benchmark_read},
-    [RESULTS_GOOGLE_BENCHMARK] = {"Google Benchmark", google_benchmark_recognise, google_benchmark_read},
+    [RESULTS_PYTEST_BENCHMARK] = {"pytest-benchmark", pytest_benchmark_recognise,
+                                  pytest_benchmark_read},
+    [RESULTS_GOOGLE_BENCHMARK] = {"Google Benchmark", google_benchmark_recognise,
+                                  google_benchmark_read},
     [RESULTS_HYPERFINE] = {"hyperfine", hyperfine_recognise, hyperfine_read},
     [RESULTS_JMH] = {"JMH", jmh_recognise, jmh_read},
     [RESULTS_CATCH2] = {"Catch2", catch2_recognise, .read_text = catch2_read},
