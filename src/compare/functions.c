@@ -1,15 +1,12 @@
 #include "compare/functions.h"
 
-#include "compare/functions_lines.h"
-#include "compare/functions_matching.h"
-#include "model/id_groups.h"
-#include "model/profile_edit.h"
+#include "compare/functions_details.h"
 
 #include <math.h>
 #include <string.h>
 
-// A longer call path loses its middle.
-enum { PATH_OUTER_FRAMES = 8, PATH_INNER_FRAMES = 40 };
+// A blame is notable from this share of the largest.
+enum { NOTABLE_SHARE = 50 };
 
 // The chance that sampling alone gets any function blamed.
 static const double FALSE_BLAME_RATE = 0.01;
@@ -17,55 +14,11 @@ static const double FALSE_BLAME_RATE = 0.01;
 static const double DRIFT = 0.02;
 
 typedef struct {
-    const Profile *profile; // of stacks
-    size_t column;
-    double factor;
-    const uint32_t *match;  // by function
-    int64_t *self;          // by match
-    const Function **chief; // by match: the costliest function in it, or NULL
-    GArray *lines;          // of LineCost
-    IdGroups lines_by_match;
-} Side;
-
-typedef struct {
     uint32_t match;
     const char *name, *file;
-    int64_t delta;
-    bool within_noise;
+    int64_t delta, blame;
+    bool within_noise, is_notable;
 } Candidate;
-
-static int64_t converted(const Side *side, int64_t cost)
-{
-    return side->factor == 1 ? cost : cost_round((double)cost * side->factor);
-}
-
-static void side_measure(Side *side, size_t matches)
-{
-    side->self = g_new0(int64_t, matches);
-    side->chief = g_new0(const Function *, matches);
-    side->lines = profile_line_costs(side->profile, side->column);
-    g_autofree uint32_t *keys = g_new(uint32_t, side->lines->len);
-    g_autofree int64_t *costliest = g_new0(int64_t, matches);
-    for (size_t i = 0; i < side->lines->len; i++) {
-        LineCost *line = &g_array_index(side->lines, LineCost, i);
-        uint32_t match = keys[i] = side->match[line->function];
-        line->self = converted(side, line->self);
-        side->self[match] = cost_add(side->self[match], line->self);
-        if (!side->chief[match] || line->self > costliest[match]) {
-            side->chief[match] = profile_function(side->profile, line->function);
-            costliest[match] = line->self;
-        }
-    }
-    side->lines_by_match = id_groups_make(keys, 0, side->lines->len, matches);
-}
-
-static void side_clear(Side *side)
-{
-    g_free(side->self);
-    g_free(side->chief);
-    g_array_unref(side->lines);
-    id_groups_clear(&side->lines_by_match);
-}
 
 // How far sampling moves the costs of one side.
 typedef struct {
@@ -91,209 +44,142 @@ static double variance(Precision precision, double cost)
     return precision.per_sample * inside * outside / (inside + outside);
 }
 
+typedef struct {
+    Precision sides[SIDES];
+    double deviations;
+} Noise;
+
+static Noise measure_noise(const Sides *sides)
+{
+    const Side *base = &sides->sides[SIDE_BASE], *head = &sides->sides[SIDE_HEAD];
+    size_t tested = 1;
+    for (uint32_t match = 0; match < sides->match_count; match++)
+        tested += base->usage[match].self || head->usage[match].self;
+    // The bound exp(-z^2 / 2) on a normal's two tails, shared among the functions.
+    return (Noise){{side_precision(base), side_precision(head)},
+                   sqrt(2 * log((double)tested / FALSE_BLAME_RATE))};
+}
+
+static bool is_noise(const Noise *noise, double change, double old, double new)
+{
+    Precision before = noise->sides[SIDE_BASE], after = noise->sides[SIDE_HEAD];
+    if (before.per_sample == 0 && after.per_sample == 0)
+        return change == 0;
+    double drift = DRIFT * fmin(fabs(old), fabs(new));
+    double deviation = sqrt(variance(before, old) + variance(after, new) + drift * drift);
+    // Scaling to one iteration rounds each side by up to a unit.
+    return fabs(change) <= fmax(noise->deviations * deviation, 1);
+}
+
+static bool blame_is_noise(const Noise *noise, const Blame *blame, int64_t amount)
+{
+    // What it took over from others was sampled too.
+    double beyond = blame->amount - (blame->cost[SIDE_HEAD] - blame->cost[SIDE_BASE]);
+    double moved = blame->parts ? fabs(beyond) : 0;
+    return is_noise(noise, (double)amount, blame->cost[SIDE_BASE] + (beyond < 0 ? moved : 0),
+                    blame->cost[SIDE_HEAD] + (beyond > 0 ? moved : 0));
+}
+
+static int64_t weight(const Candidate *candidate)
+{
+    return candidate->is_notable || llabs(candidate->blame) > llabs(candidate->delta)
+               ? candidate->blame
+               : candidate->delta;
+}
+
 static int larger_change_first(const void *left, const void *right)
 {
     const Candidate *first = left, *second = right;
-    if (llabs(first->delta) != llabs(second->delta))
-        return llabs(first->delta) > llabs(second->delta) ? -1 : 1;
-    if (first->delta != second->delta)
-        return first->delta > second->delta ? -1 : 1;
+    if (first->is_notable != second->is_notable)
+        return first->is_notable ? -1 : 1;
+    if (llabs(weight(first)) != llabs(weight(second)))
+        return llabs(weight(first)) > llabs(weight(second)) ? -1 : 1;
+    if (weight(first) != weight(second))
+        return weight(first) > weight(second) ? -1 : 1;
     return strcmp(first->name, second->name) ?: g_strcmp0(first->file, second->file);
 }
 
-static GArray *find_candidates(const Side sides[SIDES], const GPtrArray *names, bool keep_noise)
+// A function that was only renamed is listed too, beside any that changed.
+static GArray *find_candidates(const Sides *sides, const Blame *blames, bool keeps_noise)
 {
-    const Side *base = &sides[SIDE_BASE], *head = &sides[SIDE_HEAD];
-    Precision before = side_precision(base), after = side_precision(head);
-    bool sampled = before.per_sample > 0 || after.per_sample > 0;
-    size_t tested = 1;
-    for (uint32_t match = 0; match < names->len; match++)
-        tested += base->self[match] || head->self[match];
-    // The bound exp(-z^2 / 2) on a normal's two tails, shared among the functions.
-    double deviations = sqrt(2 * log((double)tested / FALSE_BLAME_RATE));
-
+    Noise noise = measure_noise(sides);
     GArray *candidates = g_array_new(false, false, sizeof(Candidate));
-    for (uint32_t match = 0; match < names->len; match++) {
-        int64_t delta = cost_subtract(head->self[match], base->self[match]);
-        if (!delta)
+    int64_t largest = 0;
+    bool has_any = false;
+    for (uint32_t match = 0; match < sides->match_count; match++) {
+        int64_t old = sides->sides[SIDE_BASE].usage[match].self;
+        int64_t new = sides->sides[SIDE_HEAD].usage[match].self;
+        int64_t delta = cost_subtract(new, old), blame = cost_round(blames[match].amount);
+        if (!delta && !blame && !sides->matching->base_names[match])
             continue;
-        double old = (double)base->self[match], new = (double)head->self[match];
-        double drift = DRIFT * fmin(fabs(old), fabs(new));
-        double noise = sqrt(variance(before, old) + variance(after, new) + drift * drift);
-        // Scaling to one iteration rounds each side by up to a unit.
-        bool within_noise = sampled && fabs((double)delta) <= fmax(deviations * noise, 1);
-        const Function *chief = head->chief[match] ?: base->chief[match];
-        Candidate candidate = {match, names->pdata[match], chief->file, delta, within_noise};
-        if (keep_noise || !within_noise)
-            g_array_append_val(candidates, candidate);
+        bool is_doubtful = blame_is_noise(&noise, &blames[match], blame);
+        bool within_noise =
+            (delta || blame) && is_doubtful && is_noise(&noise, (double)delta, old, new);
+        if (within_noise && !keeps_noise)
+            continue;
+        Candidate candidate = {
+            match, sides->matching->names->pdata[match],    sides_function(sides, match)->file,
+            delta, is_doubtful && !keeps_noise ? 0 : blame, within_noise};
+        g_array_append_val(candidates, candidate);
+        largest = MAX(largest, llabs(candidate.blame));
+        has_any |= delta || blame;
+    }
+    for (size_t i = 0; i < candidates->len; i++) {
+        Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        candidate->is_notable = llabs(candidate->blame) > largest / NOTABLE_SHARE;
     }
     g_array_sort(candidates, larger_change_first);
-    return candidates;
+    return g_array_set_size(candidates, has_any ? candidates->len : 0);
 }
 
-static GArray *lines_of(const Side *side, uint32_t match)
-{
-    GArray *lines = g_array_new(false, false, sizeof(LineCost));
-    const IdGroups *groups = &side->lines_by_match;
-    for (size_t i = groups->start[match]; i < groups->start[match + 1]; i++)
-        g_array_append_val(lines, g_array_index(side->lines, LineCost, groups->ids[i]));
-    return lines;
-}
-
-// A line is only given in the head's numbering, unless the function is gone.
-static void locate(FunctionChange *change, const Side sides[SIDES], uint32_t match)
-{
-    g_autoptr(GArray) before = lines_of(&sides[SIDE_BASE], match);
-    g_autoptr(GArray) after = lines_of(&sides[SIDE_HEAD], match);
-    const Function *in_base = sides[SIDE_BASE].chief[match];
-    const Function *in_head = sides[SIDE_HEAD].chief[match];
-    const Function *chief = in_head ?: in_base;
-    g_assert(chief);
-    bool has_both_starts = in_base && in_head && in_base->line && in_head->line;
-    int64_t shift = has_both_starts ? (int64_t)in_head->line - in_base->line : 0;
-    SourceLine found = lines_find_change(before, after, shift, change->delta > 0);
-    bool in_own_file =
-        !found.line || (chief->file && found.file &&
-                        g_str_equal(path_file_name(found.file), path_file_name(chief->file)));
-    change->module = g_strdup(chief->module);
-    change->file = g_strdup(in_own_file ? chief->file : found.file);
-    change->line = found.line ?: chief->line;
-}
-
-// One tree of both sides' stacks, with the head's cost less the base's. Its frame ids are matches.
-static Profile *subtract_stacks(const Side sides[SIDES], size_t matches)
-{
-    Profile *tree = profile_new();
-    profile_add_column(tree, "change", "count");
-    FunctionId function = profile_intern_function(tree, (Function){0});
-    for (uint32_t match = 0; match < matches; match++)
-        profile_intern_frame(tree, (Frame){.function = function, .line = match});
-
-    for (const Side *side = sides; side < sides + SIDES; side++) {
-        g_autofree StackId *merged = g_new0(StackId, profile_stack_count(side->profile));
-        for (StackId stack = 1; stack < profile_stack_count(side->profile); stack++) {
-            StackId caller = merged[profile_stack_caller(side->profile, stack)];
-            uint32_t match = side->match[profile_stack_function(side->profile, stack)];
-            bool recurses = caller && profile_stack_frame(tree, caller) == match;
-            merged[stack] = recurses ? caller : profile_intern_stack(tree, caller, match);
-            int64_t cost = converted(side, profile_cost(side->profile, stack, side->column));
-            profile_add_cost(tree, merged[stack], 0, side == &sides[SIDE_HEAD] ? cost : -cost);
-        }
-    }
-    return tree;
-}
-
-// By stack: itself, or its ancestor at the depth where the outer part of a path ends.
-static StackId *find_outer_parts(const Profile *tree)
-{
-    StackId *outer = g_new0(StackId, profile_stack_count(tree));
-    g_autofree uint32_t *depth = g_new0(uint32_t, profile_stack_count(tree));
-    for (StackId stack = 1; stack < profile_stack_count(tree); stack++) {
-        StackId caller = profile_stack_caller(tree, stack);
-        depth[stack] = depth[caller] + 1;
-        outer[stack] = depth[stack] <= PATH_OUTER_FRAMES ? stack : outer[caller];
-    }
-    return outer;
-}
-
-static GStrv path_to(const Profile *tree, StackId stack, const StackId *outer,
-                     const GPtrArray *names)
-{
-    GPtrArray *path = g_ptr_array_new();
-    while (stack && (stack = profile_stack_caller(tree, stack))) {
-        if (path->len == PATH_INNER_FRAMES && outer[stack] != stack) {
-            g_ptr_array_insert(path, 0, g_strdup("…"));
-            stack = outer[stack];
-        }
-        g_ptr_array_insert(path, 0, g_strdup(names->pdata[profile_stack_frame(tree, stack)]));
-    }
-    g_ptr_array_add(path, NULL);
-    return (GStrv)g_ptr_array_free(path, false);
-}
-
-// By match: the stack on which it changed most in the direction in which it changed overall.
-static StackId *find_paths(const Profile *tree, const Side sides[SIDES], size_t matches)
-{
-    StackId *paths = g_new0(StackId, matches);
-    for (StackId stack = 1; stack < profile_stack_count(tree); stack++) {
-        uint32_t match = profile_stack_frame(tree, stack);
-        int sign = sides[SIDE_HEAD].self[match] > sides[SIDE_BASE].self[match] ? 1 : -1;
-        if (sign * profile_cost(tree, stack, 0) > sign * profile_cost(tree, paths[match], 0))
-            paths[match] = stack;
-    }
-    return paths;
-}
-
-static void function_change_free(void *data)
-{
-    FunctionChange *change = data;
-    g_free(change->name);
-    g_free(change->module);
-    g_free(change->file);
-    g_strfreev(change->path);
-    g_free(change);
-}
-
-static GPtrArray *describe(const GArray *candidates, const Side sides[SIDES],
-                           const GPtrArray *names)
+static GPtrArray *describe(const GArray *candidates, const Evidence *evidence, size_t limit)
 {
     GPtrArray *changes = g_ptr_array_new_with_free_func(function_change_free);
-    if (!candidates->len)
-        return changes;
-    g_autoptr(Profile) tree = subtract_stacks(sides, names->len);
-    g_autofree StackId *paths = find_paths(tree, sides, names->len);
-    g_autofree StackId *outer = find_outer_parts(tree);
-    for (size_t i = 0; i < candidates->len; i++) {
+    const Side *sides = evidence->graph->sides->sides;
+    for (size_t i = 0; i < candidates->len && (!limit || i < limit); i++) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
         FunctionChange *change = g_new(FunctionChange, 1);
         *change = (FunctionChange){
-            .name = g_strdup(candidate->name),
-            .base = sides[SIDE_BASE].self[candidate->match],
-            .head = sides[SIDE_HEAD].self[candidate->match],
+            .match = candidate->match,
+            .base = sides[SIDE_BASE].usage[candidate->match].self,
+            .head = sides[SIDE_HEAD].usage[candidate->match].self,
             .delta = candidate->delta,
-            .path = path_to(tree, paths[candidate->match], outer, names),
+            .blame = candidate->blame,
             .within_noise = candidate->within_noise,
         };
-        locate(change, sides, candidate->match);
+        details_add(change, evidence, i);
         g_ptr_array_add(changes, change);
     }
     return changes;
 }
 
-static GPtrArray *compare(const Profile *base, const Profile *head, const char *metric,
-                          size_t limit, bool keep_noise, GError **error)
+GPtrArray *functions_explain(const Profile *base, const Profile *head, const FunctionQuery *query,
+                             GError **error)
 {
     ColumnPair columns = {0};
-    if (!functions_pair_columns(base, head, metric, &columns, error))
+    if (!functions_pair_columns(base, head, query->metric, &columns, error))
         return NULL;
-    g_autoptr(Profile) base_estimate = NULL, head_estimate = NULL;
-    const Profile *profiles[SIDES] = {profile_as_stacks(base, &base_estimate),
-                                      profile_as_stacks(head, &head_estimate)};
-    g_autoptr(Matching) matching = matching_new(profiles, columns, NULL);
-    Side sides[SIDES] = {
-        {profiles[SIDE_BASE], columns.base, columns.base_factor, matching->match[SIDE_BASE]},
-        {profiles[SIDE_HEAD], columns.head, 1, matching->match[SIDE_HEAD]},
-    };
-    for (int side = 0; side < SIDES; side++)
-        side_measure(&sides[side], matching->names->len);
-
-    g_autoptr(GArray) candidates = find_candidates(sides, matching->names, keep_noise);
-    if (limit && candidates->len > limit)
-        g_array_set_size(candidates, limit);
-    GPtrArray *changes = describe(candidates, sides, matching->names);
-    for (int side = 0; side < SIDES; side++)
-        side_clear(&sides[side]);
+    g_autoptr(Sides) sides = sides_new(base, head, columns, query->edits);
+    g_autoptr(Graph) graph = graph_new(sides);
+    g_autoptr(Paths) paths = paths_new(graph);
+    g_autoptr(Edited) edited = edited_new(graph);
+    Blame *blames = blames_new(graph);
+    edited_move_blame(edited, paths, blames);
+    g_autoptr(GArray) candidates = find_candidates(sides, blames, query->keeps_noise);
+    GPtrArray *changes =
+        describe(candidates, &(Evidence){graph, blames, paths, edited}, query->limit);
+    blames_free(blames, sides->match_count);
     return changes;
 }
 
 GPtrArray *functions_compare(const Profile *base, const Profile *head, const char *metric,
                              size_t limit, GError **error)
 {
-    return compare(base, head, metric, limit, false, error);
+    return functions_explain(base, head, &(FunctionQuery){metric, .limit = limit}, error);
 }
 
 GPtrArray *functions_compare_all(const Profile *base, const Profile *head, const char *metric,
                                  size_t limit, GError **error)
 {
-    return compare(base, head, metric, limit, true, error);
+    return functions_explain(base, head, &(FunctionQuery){metric, NULL, limit, true}, error);
 }

@@ -1,179 +1,206 @@
-// An edit shifts the lines after it, so equal numbers need not be the same line. The lines of the
-// two sides are aligned in order instead, as a diff does: the best alignment pairs many lines, of
-// like costs, and supposes few edits.
 #include "compare/functions_lines.h"
+
+#include "compare/functions_alignment.h"
 
 #include <string.h>
 
-// Alignment is quadratic, so only the costliest lines take part.
-enum { MOST_LINES = 200, NO_PAIR = -1 };
-
-// An alignment scores 1 for each pair, and up to 1 more as their costs are alike. In those points:
-static const double EQUAL_COSTS = 0.5;
-static const double ALL_COST_PAIRED = 2; // shared out among the pairs by their cost
-static const double EDIT = -1;           // for each change in how far the lines have moved
-
-static const LineCost *line_at(const GArray *lines, size_t index)
+static void file_lines_free(void *data)
 {
-    return &g_array_index(lines, LineCost, index);
+    FileLines *file = data;
+    g_clear_pointer(&file->hunks, g_array_unref);
+    g_array_unref(file->rows);
+    g_free(file);
 }
 
-static int costlier_first(const void *left, const void *right)
+static int order_of(uint32_t first, uint32_t second)
 {
-    const LineCost *first = left, *second = right;
-    return (first->self < second->self) - (first->self > second->self);
+    return (first > second) - (first < second);
 }
 
-static int compare_files(const LineCost *first, const LineCost *second)
+static int diff_order(const void *left, const void *right)
 {
-    return strcmp(path_file_name(first->file ?: ""), path_file_name(second->file ?: ""));
+    const LineRow *first = left, *second = right;
+    return order_of(first->position, second->position)
+               ?: order_of(first->line[SIDE_HEAD], second->line[SIDE_HEAD])
+                      ?: order_of(first->line[SIDE_BASE], second->line[SIDE_BASE]);
 }
 
-static int source_order(const void *left, const void *right)
+// Sorts the rows and joins those of one line.
+static void join_rows(GArray *rows)
 {
-    const LineCost *first = left, *second = right;
-    return compare_files(first, second)
-               ?: (first->line > second->line) - (first->line < second->line);
-}
-
-// Sums the entries of each line, which clones of a function repeat, and drops unknown lines.
-static void prepare(GArray *lines)
-{
-    g_array_sort(lines, source_order);
+    g_array_sort(rows, diff_order);
     size_t kept = 0;
-    for (size_t i = 0; i < lines->len; i++) {
-        const LineCost *line = line_at(lines, i);
-        if (kept && source_order(line_at(lines, kept - 1), line) == 0) {
-            LineCost *sum = &g_array_index(lines, LineCost, kept - 1);
-            sum->self = cost_add(sum->self, line->self);
-        } else if (line->line && line->self > 0) {
-            g_array_index(lines, LineCost, kept++) = *line;
+    for (size_t i = 0; i < rows->len; i++) {
+        const LineRow *row = &g_array_index(rows, LineRow, i);
+        LineRow *last = kept ? &g_array_index(rows, LineRow, kept - 1) : NULL;
+        if (!last || diff_order(last, row) != 0) {
+            g_array_index(rows, LineRow, kept++) = *row;
+            continue;
+        }
+        for (int side = 0; side < SIDES; side++) {
+            last->self[side] = cost_add(last->self[side], row->self[side]);
+            last->total[side] = cost_add(last->total[side], row->total[side]);
         }
     }
-    g_array_set_size(lines, kept);
-    g_array_sort(lines, costlier_first);
-    g_array_set_size(lines, MIN(kept, MOST_LINES));
-    g_array_sort(lines, source_order);
+    g_array_set_size(rows, kept);
 }
 
-// A line of the base taken to be a line of the head, and the best alignment that ends with them.
-typedef struct {
-    uint32_t base_index, head_index;
-    double score;
-    int previous; // the pair before it there, or NO_PAIR
-    int best;     // the pair of the highest score among those up to these two lines, or NO_PAIR
-} Pair;
-
-typedef struct {
-    const GArray *base, *head;
-    double base_cost;
-    Pair *pairs;               // by index of the base's line, then of the head's
-    GHashTable *last_by_shift; // the latest pair whose lines are that far apart
-} Aligner;
-
-static double score_of(const Aligner *aligner, int pair)
+static LineRow row_of(const FileLines *file, int side, uint32_t line)
 {
-    return pair == NO_PAIR ? 0 : aligner->pairs[pair].score;
+    LineRow row = {.position = line};
+    row.line[side] = line;
+    if (!file->hunks)
+        return row;
+    const FileEdits edits = {.hunks = file->hunks};
+    uint32_t other = file_edits_counterpart(&edits, side, line);
+    row.line[!side] = file_edits_hunk(&edits, side, line) ? 0 : other;
+    row.position = side == SIDE_HEAD ? line : other;
+    return row;
 }
 
-static int better(const Aligner *aligner, int first, int second)
+// Trees may lie in different places, so files are known by their last name.
+static FileLines *find_file(GPtrArray *files, GHashTable *by_name, int side, const char *path,
+                            const Edits *edits)
 {
-    return score_of(aligner, second) > score_of(aligner, first) ? second : first;
-}
-
-// Among the pairs of the first `base_count` and `head_count` lines.
-static int best_among(const Aligner *aligner, size_t base_count, size_t head_count)
-{
-    return base_count && head_count
-               ? aligner->pairs[(base_count - 1) * aligner->head->len + head_count - 1].best
-               : NO_PAIR;
-}
-
-static double pair_points(const Aligner *aligner, const LineCost *base, const LineCost *head)
-{
-    double shared = (double)MIN(base->self, head->self);
-    return 1 + shared / (double)MAX(base->self, head->self) +
-           EQUAL_COSTS * (base->self == head->self) + ALL_COST_PAIRED * shared / aligner->base_cost;
-}
-
-static void score_pair(Aligner *aligner, size_t base_index, size_t head_index)
-{
-    const LineCost *base = line_at(aligner->base, base_index);
-    const LineCost *head = line_at(aligner->head, head_index);
-    int id = (int)(base_index * aligner->head->len + head_index);
-    Pair *pair = &aligner->pairs[id];
-    *pair = (Pair){base_index, head_index};
-    if (compare_files(base, head) == 0) {
-        void *shift = GSIZE_TO_POINTER((int64_t)head->line - base->line), *unedited = NULL;
-        pair->previous = best_among(aligner, base_index, head_index);
-        pair->score = score_of(aligner, pair->previous) + EDIT;
-        if (g_hash_table_lookup_extended(aligner->last_by_shift, shift, NULL, &unedited) &&
-            score_of(aligner, GPOINTER_TO_INT(unedited)) >= pair->score) {
-            pair->previous = GPOINTER_TO_INT(unedited);
-            pair->score = score_of(aligner, pair->previous);
-        }
-        pair->score += pair_points(aligner, base, head);
-        g_hash_table_insert(aligner->last_by_shift, shift, GINT_TO_POINTER(id));
+    const FileLines *own = files->pdata[0];
+    if (g_strcmp0(path, own->path[side]) == 0)
+        return files->pdata[0];
+    const FileEdits *known = edits_file(edits, side, path);
+    const char *name = known ? known->path[SIDE_HEAD] ?: path : path_file_name(path ?: "");
+    FileLines *file = g_hash_table_lookup(by_name, name);
+    if (!file) {
+        file = g_new(FileLines, 1);
+        *file = (FileLines){.rows = g_array_new(false, false, sizeof(LineRow))};
+        g_ptr_array_add(files, file);
+        g_hash_table_insert(by_name, (char *)name, file);
     }
-    int earlier = better(aligner, best_among(aligner, base_index + 1, head_index),
-                         best_among(aligner, base_index, head_index + 1));
-    pair->best = better(aligner, earlier, id);
+    file->path[side] = path;
+    return file;
 }
 
-// By line of the base: its counterpart in the head, or NULL.
-static const LineCost **align(const GArray *base, const GArray *head, int64_t shift)
+// Git sees a function that has moved as one removed and another added.
+static bool has_stayed(const FileEdits *edits, const uint32_t first_line[SIDES])
 {
-    g_autofree Pair *pairs = g_new(Pair, (size_t)base->len * head->len);
-    g_autoptr(GHashTable) last_by_shift = g_hash_table_new(NULL, NULL);
-    g_hash_table_insert(last_by_shift, GSIZE_TO_POINTER(shift), GINT_TO_POINTER(NO_PAIR));
-    Aligner aligner = {base, head, .pairs = pairs, .last_by_shift = last_by_shift};
-    for (size_t i = 0; i < base->len; i++)
-        aligner.base_cost += (double)line_at(base, i)->self;
-    for (size_t i = 0; i < base->len; i++)
-        for (size_t k = 0; k < head->len; k++)
-            score_pair(&aligner, i, k);
-
-    const LineCost **counterparts = g_new0(const LineCost *, base->len + 1);
-    for (int id = best_among(&aligner, base->len, head->len); id != NO_PAIR;
-         id = pairs[id].previous)
-        counterparts[pairs[id].base_index] = line_at(head, pairs[id].head_index);
-    return counterparts;
+    if (!first_line[SIDE_BASE] || !first_line[SIDE_HEAD])
+        return true;
+    const Hunk *hunk = file_edits_hunk(edits, SIDE_BASE, first_line[SIDE_BASE]);
+    return hunk ? hunk == file_edits_hunk(edits, SIDE_HEAD, first_line[SIDE_HEAD])
+                : file_edits_counterpart(edits, SIDE_BASE, first_line[SIDE_BASE]) ==
+                      first_line[SIDE_HEAD];
 }
 
-static SourceLine find_gain(const GArray *base, GArray *head, const LineCost **counterparts)
+static GArray *guess_hunks(const FileLines *file, const uint32_t first_line[SIDES])
 {
-    for (size_t i = 0; i < base->len; i++)
-        if (counterparts[i])
-            g_array_index(head, LineCost, counterparts[i] - line_at(head, 0)).self -=
-                line_at(base, i)->self;
-    g_array_sort(head, costlier_first);
-    return head->len && line_at(head, 0)->self > 0
-               ? (SourceLine){line_at(head, 0)->file, line_at(head, 0)->line}
-               : (SourceLine){0};
+    g_autoptr(GArray) base = g_array_new(false, false, sizeof(LineCost));
+    g_autoptr(GArray) head = g_array_new(false, false, sizeof(LineCost));
+    for (size_t i = 0; i < file->rows->len; i++) {
+        const LineRow *row = &g_array_index(file->rows, LineRow, i);
+        int side = row->line[SIDE_HEAD] ? SIDE_HEAD : SIDE_BASE;
+        LineCost cost = {.line = row->line[side], .self = row->self[side]};
+        if (cost.self > 0)
+            g_array_append_val(side == SIDE_HEAD ? head : base, cost);
+    }
+    bool has_both = first_line[SIDE_BASE] && first_line[SIDE_HEAD];
+    return alignment_guess((GArray *[]){base, head},
+                           has_both ? (int64_t)first_line[SIDE_HEAD] - first_line[SIDE_BASE] : 0);
 }
 
-// A line that is gone is placed as the one before it has moved.
-static SourceLine find_loss(const GArray *base, const LineCost **counterparts, int64_t shift)
+static void pair_rows(FileLines *file, const uint32_t first_line[SIDES], const Edits *edits)
+{
+    join_rows(file->rows);
+    if (!file->path[SIDE_BASE] || !file->path[SIDE_HEAD])
+        return;
+    const FileEdits *known = edits_file(edits, SIDE_BASE, file->path[SIDE_BASE]);
+    file->is_guessed = !known || known != edits_file(edits, SIDE_HEAD, file->path[SIDE_HEAD]) ||
+                       !has_stayed(known, first_line);
+    file->hunks = file->is_guessed ? guess_hunks(file, first_line) : g_array_ref(known->hunks);
+    for (size_t i = 0; i < file->rows->len; i++) {
+        LineRow *row = &g_array_index(file->rows, LineRow, i);
+        int side = row->line[SIDE_HEAD] ? SIDE_HEAD : SIDE_BASE;
+        LineRow paired = row_of(file, side, row->line[side]);
+        memcpy(row->line, paired.line, sizeof row->line);
+        row->position = paired.position;
+    }
+    join_rows(file->rows);
+}
+
+GPtrArray *lines_pair(const Function *const functions[SIDES], GArray *const costs[SIDES],
+                      const Edits *edits)
+{
+    GPtrArray *files = g_ptr_array_new_with_free_func(file_lines_free);
+    FileLines *own = g_new(FileLines, 1);
+    *own = (FileLines){.rows = g_array_new(false, false, sizeof(LineRow))};
+    g_ptr_array_add(files, own);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    uint32_t first_line[SIDES] = {0};
+    for (int side = 0; side < SIDES; side++) {
+        if (!functions[side])
+            continue;
+        own->path[side] = functions[side]->file;
+        first_line[side] = functions[side]->line;
+        for (size_t i = 0; i < costs[side]->len; i++) {
+            const LineCost *cost = &g_array_index(costs[side], LineCost, i);
+            if (!cost->line || !cost->file || (!cost->self && !cost->total))
+                continue;
+            LineRow row = row_of(&(FileLines){0}, side, cost->line);
+            row.self[side] = cost->self;
+            row.total[side] = cost->total;
+            g_array_append_val(find_file(files, by_name, side, cost->file, edits)->rows, row);
+        }
+    }
+    for (size_t i = 0; i < files->len; i++)
+        pair_rows(files->pdata[i], i == 0 ? first_line : (uint32_t[SIDES]){0}, edits);
+    return files;
+}
+
+void file_lines_fill(FileLines *file, uint32_t first, uint32_t last)
+{
+    int side = file->path[SIDE_HEAD] ? SIDE_HEAD : SIDE_BASE;
+    for (uint64_t line = MAX(first, 1); line <= last; line++) {
+        LineRow row = row_of(file, side, line);
+        g_array_append_val(file->rows, row);
+    }
+    for (size_t i = 0; file->hunks && !file->is_guessed && i < file->hunks->len; i++) {
+        const Hunk *hunk = &g_array_index(file->hunks, Hunk, i);
+        bool is_among = hunk->start[SIDE_HEAD] >= first && hunk->start[SIDE_HEAD] <= last;
+        // A long removal is mostly of other functions.
+        enum { LONGEST_REMOVAL = 40 };
+        for (uint32_t k = 0; is_among && k < MIN(hunk->count[SIDE_BASE], LONGEST_REMOVAL); k++) {
+            LineRow row = row_of(file, SIDE_BASE, hunk->start[SIDE_BASE] + k);
+            g_array_append_val(file->rows, row);
+        }
+    }
+    join_rows(file->rows);
+}
+
+static const Hunk *hunk_of(const FileLines *file, const LineRow *row)
+{
+    int side = row->line[SIDE_HEAD] ? SIDE_HEAD : SIDE_BASE;
+    return file->hunks ? file_edits_hunk(&(FileEdits){.hunks = file->hunks}, side, row->line[side])
+                       : NULL;
+}
+
+// The lines of a hunk changed as one, and the costliest that the head has stands for them.
+SourceLine lines_find_change(const GPtrArray *files, bool has_grown)
 {
     SourceLine found = {0};
-    int64_t most = 0;
-    for (size_t i = 0; i < base->len; i++) {
-        const LineCost *line = line_at(base, i), *now = counterparts[i];
-        if (now)
-            shift = (int64_t)now->line - line->line;
-        int64_t loss = line->self - (now ? now->self : 0);
-        if (loss > most) {
-            most = loss;
-            found = (SourceLine){(now ?: line)->file, CLAMP(line->line + shift, 1, UINT32_MAX)};
+    double most = 0;
+    for (size_t i = 0; i < files->len; i++) {
+        const FileLines *file = files->pdata[i];
+        for (size_t first = 0, end = 0; first < file->rows->len; first = end) {
+            const LineRow *rows = &g_array_index(file->rows, LineRow, 0), *chief = &rows[first];
+            const Hunk *hunk = hunk_of(file, chief);
+            double change = 0;
+            do {
+                change += (double)rows[end].self[SIDE_HEAD] - (double)rows[end].self[SIDE_BASE];
+                chief = rows[end].self[SIDE_HEAD] > chief->self[SIDE_HEAD] ? &rows[end] : chief;
+            } while (++end < file->rows->len && hunk && hunk_of(file, &rows[end]) == hunk);
+            if ((has_grown ? change : -change) > most) {
+                most = has_grown ? change : -change;
+                found =
+                    (SourceLine){file->path[SIDE_HEAD] ?: file->path[SIDE_BASE], chief->position};
+            }
         }
     }
     return found;
-}
-
-SourceLine lines_find_change(GArray *base, GArray *head, int64_t shift, bool has_grown)
-{
-    prepare(base);
-    prepare(head);
-    g_autofree const LineCost **counterparts = align(base, head, shift);
-    return has_grown ? find_gain(base, head, counterparts) : find_loss(base, counterparts, shift);
 }

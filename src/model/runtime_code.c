@@ -98,7 +98,8 @@ static bool is_library_source(const char *path)
 bool function_is_runtime(const Function *function)
 {
     const char *name = function->name ?: "";
-    if ((function->module && is_runtime_binary(function->module)) || g_str_has_suffix(name, "@plt"))
+    if ((function->module && is_runtime_binary(function->module)) ||
+        g_str_has_suffix(name, "@plt") || g_str_equal(name, OMITTED_CALLS_NAME))
         return true;
     if (function->file)
         return is_library_source(function->file);

@@ -1,6 +1,7 @@
 core_sources += files(
   'codec.c',
   'directory.c',
+  'edits_codec.c',
   'saved.c',
   'store.c',
 )

@@ -8,6 +8,8 @@ core_sources += files(
   'recipe.c',
   'service.c',
   'side.c',
+  'sources.c',
+  'sources_patch.c',
   'stage.c',
   'tree.c',
   'workspace.c',

@@ -1,0 +1,238 @@
+#include "compare/functions_details.h"
+
+#include "compare/functions_lines.h"
+
+#include <math.h>
+
+// Whole paths for every function of a very deep stack would take quadratic room.
+enum { MOST_WHOLE_PATHS = 100, MOST_PARTS = 8 };
+
+static void part_clear(void *data)
+{
+    Part *part = data;
+    g_free(part->name);
+    g_free(part->module);
+    g_free(part->file);
+}
+
+void function_change_free(void *data)
+{
+    FunctionChange *change = data;
+    g_free(change->name);
+    g_free(change->renamed_from);
+    g_free(change->module);
+    g_free(change->file);
+    g_array_unref(change->parts);
+    g_free(change->charged_to);
+    g_strfreev(change->path);
+    g_free(change->path_marks);
+    g_array_unref(change->changed_lines);
+    g_free(change);
+}
+
+static bool counts_calls(const Sides *sides)
+{
+    return sides->sides[SIDE_BASE].counts_calls && sides->sides[SIDE_HEAD].counts_calls;
+}
+
+// What the runtimes that it calls cost more, by the function through which it enters them, leaving
+// out what follows from its being called more often.
+static void add_library_parts(const Evidence *evidence, uint32_t match, GArray *parts)
+{
+    const Graph *graph = evidence->graph;
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL); // match to its index plus one
+    double ratio = sides_share(graph->sides, match) ? evidence->blames[match].ratio : 1;
+    for (int index = 0; index < SIDES; index++) {
+        const Side *side = &graph->sides->sides[index];
+        const IdGroups *held = &graph->held[index];
+        for (size_t i = held->start[match]; i < held->start[match + 1]; i++) {
+            StackId stack = held->ids[i], entry = graph->charges[index][stack].entry;
+            if (!entry || !side_cost(side, stack))
+                continue;
+            BlamedPart part = {side_match(side, entry), PART_LIBRARY, 0, NO_LINK};
+            size_t place =
+                GPOINTER_TO_SIZE(g_hash_table_lookup(places, GUINT_TO_POINTER(part.match)));
+            if (!place) {
+                place = g_array_append_val(parts, part)->len;
+                g_hash_table_insert(places, GUINT_TO_POINTER(part.match), GSIZE_TO_POINTER(place));
+            }
+            g_array_index(parts, BlamedPart, place - 1).amount +=
+                (double)side_cost(side, stack) * (index == SIDE_HEAD ? 1 : -ratio);
+        }
+    }
+}
+
+static int larger_part_first(const void *left, const void *right)
+{
+    double first = fabs(((const BlamedPart *)left)->amount);
+    double second = fabs(((const BlamedPart *)right)->amount);
+    return (first < second) - (first > second);
+}
+
+static GArray *largest_parts(const Evidence *evidence, const FunctionChange *change)
+{
+    GArray *parts = g_array_new(false, false, sizeof(BlamedPart));
+    const GArray *known = evidence->blames[change->match].parts;
+    if (!change->blame)
+        return parts;
+    if (known)
+        g_array_append_vals(parts, known->data, known->len);
+    add_library_parts(evidence, change->match, parts);
+    g_array_sort(parts, larger_part_first);
+    size_t count = 0;
+    while (count < MIN(parts->len, MOST_PARTS) &&
+           fabs(g_array_index(parts, BlamedPart, count).amount) >= 1)
+        count++;
+    return g_array_set_size(parts, count);
+}
+
+static Part describe_part(const Graph *graph, const BlamedPart *blamed)
+{
+    const Sides *sides = graph->sides;
+    const Function *function = sides_function(sides, blamed->match);
+    const Link *link = blamed->link == NO_LINK ? NULL : graph_link(graph, blamed->link);
+    Part part = {blamed->kind,
+                 g_strdup(sides->matching->names->pdata[blamed->match]),
+                 g_strdup(function->module),
+                 g_strdup(function->file),
+                 function->line,
+                 cost_round(blamed->amount)};
+    bool has_run[SIDES];
+    for (int side = 0; side < SIDES; side++) {
+        const Usage *usage = &sides->sides[side].usage[blamed->match];
+        has_run[side] = link ? link->total[side] != 0 : usage->chief != NULL;
+        part.calls[side] = link ? cost_round(link->calls[side]) : usage->calls;
+    }
+    part.is_new = !has_run[SIDE_BASE];
+    part.is_gone = !has_run[SIDE_HEAD];
+    if (!counts_calls(sides) || (link && link->is_uncounted) || blamed->kind == PART_LIBRARY ||
+        !(part.calls[SIDE_BASE] || part.calls[SIDE_HEAD]))
+        part.calls[SIDE_BASE] = part.calls[SIDE_HEAD] = CALLS_UNKNOWN;
+    return part;
+}
+
+static void add_line(GArray *lines, const Side *side, StackId stack, int64_t cost)
+{
+    const Frame *frame = side_frame(side, stack);
+    LineCost line = {.line = frame->line, .file = frame->file, .self = cost};
+    g_array_append_val(lines, line);
+}
+
+// Of LineCost: its self cost, with that of runtimes on the lines that call them.
+static GArray *held_lines(const Graph *graph, int index, uint32_t match)
+{
+    const Side *side = &graph->sides->sides[index];
+    bool is_runtime = graph->is_runtime[match];
+    const IdGroups *stacks = is_runtime ? &side->stacks : &graph->held[index];
+    GArray *lines = g_array_new(false, false, sizeof(LineCost));
+    for (size_t i = stacks->start[match]; i < stacks->start[match + 1]; i++) {
+        StackId stack = stacks->ids[i];
+        add_line(lines, side, is_runtime ? stack : graph->charges[index][stack].holder,
+                 side_cost(side, stack));
+    }
+    return lines;
+}
+
+// Of LineCost: what the calls of `match` that lead to `callee` cost.
+static GArray *calling_lines(const Graph *graph, int index, uint32_t match, uint32_t callee)
+{
+    // The stacks between the two are few, unless they recurse.
+    enum { FARTHEST = 32 };
+    const Side *side = &graph->sides->sides[index];
+    GArray *lines = g_array_new(false, false, sizeof(LineCost));
+    for (size_t i = side->stacks.start[callee]; i < side->stacks.start[callee + 1]; i++) {
+        StackId stack = side->stacks.ids[i], site = profile_stack_caller(side->profile, stack);
+        for (int step = 0; site && step < FARTHEST && side_match(side, site) != match &&
+                           side_match(side, site) != callee;
+             step++)
+            site = profile_stack_caller(side->profile, site);
+        if (site && side_match(side, site) == match)
+            add_line(lines, side, site, cost_round(side->total[stack]));
+    }
+    return lines;
+}
+
+// `callee` is the function whose calls make most of its blame, or NO_MATCH. A line is only given in
+// the head's numbering, unless the function is gone.
+static void locate(FunctionChange *change, const Graph *graph, uint32_t callee)
+{
+    const Sides *sides = graph->sides;
+    const Function *functions[SIDES];
+    GArray *costs[SIDES];
+    for (int side = 0; side < SIDES; side++) {
+        functions[side] = sides->sides[side].usage[change->match].chief;
+        costs[side] = callee == NO_MATCH ? held_lines(graph, side, change->match)
+                                         : calling_lines(graph, side, change->match, callee);
+    }
+    g_autoptr(GPtrArray) files = lines_pair(functions, costs, sides->edits);
+    SourceLine found = lines_find_change(files, (change->blame ?: change->delta) > 0);
+    const Function *chief = sides_function(sides, change->match);
+    change->module = g_strdup(chief->module);
+    change->file = g_strdup(found.line ? found.file : chief->file);
+    change->line = found.line ?: chief->line;
+    for (int side = 0; side < SIDES; side++)
+        g_array_unref(costs[side]);
+}
+
+static void count_calls(FunctionChange *change, const Sides *sides)
+{
+    for (int side = 0; side < SIDES; side++)
+        change->calls[side] = sides->sides[side].usage[change->match].calls;
+    int64_t before = change->calls[SIDE_BASE], after = change->calls[SIDE_HEAD];
+    if (!counts_calls(sides) || !(before || after)) {
+        change->calls[SIDE_BASE] = change->calls[SIDE_HEAD] = CALLS_UNKNOWN;
+    } else if (!change->base || !change->head) {
+        change->from_calls = before != after ? change->delta : 0;
+    } else if (before && after) {
+        change->from_calls =
+            cost_round((double)change->base * ((double)after - (double)before) / (double)before);
+    }
+}
+
+// The callee that makes most of the blame, or NO_MATCH.
+static uint32_t add_parts(FunctionChange *change, const Evidence *evidence)
+{
+    g_autoptr(GArray) parts = largest_parts(evidence, change);
+    change->parts = g_array_new(false, false, sizeof(Part));
+    g_array_set_clear_func(change->parts, part_clear);
+    uint32_t callee = NO_MATCH;
+    double in_callees = 0;
+    for (size_t i = 0; i < parts->len; i++) {
+        const BlamedPart *blamed = &g_array_index(parts, BlamedPart, i);
+        Part part = describe_part(evidence->graph, blamed);
+        g_array_append_val(change->parts, part);
+        if (part.kind != PART_CALLS && part.kind != PART_WORK)
+            continue;
+        in_callees += blamed->amount;
+        if (callee == NO_MATCH && (part.amount > 0) == (change->blame > 0))
+            callee = blamed->match;
+    }
+    return change->blame && in_callees / (double)change->blame > 0.5 ? callee : NO_MATCH;
+}
+
+void details_add(FunctionChange *change, const Evidence *evidence, size_t rank)
+{
+    const Graph *graph = evidence->graph;
+    const Sides *sides = graph->sides;
+    uint32_t match = change->match, callee = add_parts(change, evidence);
+    change->name = g_strdup(sides->matching->names->pdata[match]);
+    change->renamed_from = g_strdup(sides->matching->base_names[match]);
+    count_calls(change, sides);
+    locate(change, graph, callee);
+
+    Path path = paths_find(evidence->paths, match, (change->blame ?: change->delta) > 0,
+                           callee != NO_MATCH);
+    paths_describe(evidence->paths, path, rank < MOST_WHOLE_PATHS, change);
+    uint32_t holder =
+        side_match(&sides->sides[path.side], graph->charges[path.side][path.stack].holder);
+    change->charged_to = holder == match ? NULL : g_strdup(sides->matching->names->pdata[holder]);
+
+    change->is_runtime = graph->is_runtime[match];
+    change->changed_lines =
+        edited_lines_on(evidence->edited, rank < MOST_WHOLE_PATHS ? path : (Path){0});
+    change->has_edited_path = change->changed_lines->len > 0;
+    if (rank == 0 && !change->has_edited_path) {
+        g_array_unref(change->changed_lines);
+        change->changed_lines = edited_lines_anywhere(evidence->edited);
+    }
+}
