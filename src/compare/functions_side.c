@@ -134,6 +134,7 @@ Sides *sides_new(const Profile *base, const Profile *head, ColumnPair columns, c
     for (int index = 0; index < SIDES; index++) {
         Side *side = &sides->sides[index];
         const uint32_t *match = sides->matching->match[index];
+        side->original = originals[index];
         side->profile = profile_as_stacks(originals[index], &side->estimate);
         side->match = match_functions(side->profile, originals[index], match);
         measure(side, sides->match_count);

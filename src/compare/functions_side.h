@@ -12,7 +12,8 @@ typedef struct {
 } Usage;
 
 typedef struct {
-    const Profile *profile; // of stacks
+    const Profile *original;
+    const Profile *profile; // its stacks
     Profile *estimate;      // the same, if the stacks had to be estimated
     size_t column;
     double factor;

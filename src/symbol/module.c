@@ -218,6 +218,22 @@ uint64_t module_end_address(Module *module)
     return end ? end : UINT64_MAX;
 }
 
+const void *module_code(Module *module, uint64_t elf_address, size_t *size)
+{
+    size_t file_size = 0;
+    const char *file = open_files(module) ? elf_rawfile(module->binary, &file_size) : NULL;
+    GElf_Phdr segment;
+    for (int i = 0; file && gelf_getphdr(module->binary, i, &segment); i++) {
+        uint64_t into = elf_address - segment.p_vaddr;
+        if (segment.p_type == PT_LOAD && into < segment.p_filesz && segment.p_offset <= file_size &&
+            segment.p_filesz <= file_size - segment.p_offset) {
+            *size = segment.p_filesz - into;
+            return file + segment.p_offset + into;
+        }
+    }
+    return NULL;
+}
+
 static const char *name_in_kernel(Module *module, uint64_t address, AddressRange *same)
 {
     if (module->wants_kernel)

@@ -55,6 +55,9 @@ uint64_t module_address_of_offset(Module *module, uint64_t file_offset);
 // The ELF address just past all that it loads; UINT64_MAX if the file cannot be read.
 uint64_t module_end_address(Module *module);
 
+// The bytes of the file from that address to the end of its segment, or NULL.
+const void *module_code(Module *module, uint64_t elf_address, size_t *size);
+
 // A PLT stub is "name@plt", and a function without a symbol "libfoo.so+0x1a40", after its first
 // address. For a return address, ask about the byte before it. The frames last until the next
 // call, and their strings as long as the set. Nearby addresses in a row are cheapest.

@@ -114,6 +114,13 @@ FunctionId stack_builder_function(StackBuilder *builder, Module *module, uint64_
     return profile_frame(builder->profile, outermost)->function;
 }
 
+FrameId stack_builder_frame(StackBuilder *builder, Module *module, uint64_t elf_address)
+{
+    size_t count = 0;
+    const FrameId *frames = frames_at(builder, module, elf_address, &count);
+    return frames[count - 1];
+}
+
 StackId stack_builder_push_generated(StackBuilder *builder, StackId caller,
                                      const SourceFrame *frame)
 {

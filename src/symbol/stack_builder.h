@@ -16,6 +16,8 @@ StackId stack_builder_push_address(StackBuilder *builder, StackId caller, Module
                                    uint64_t elf_address);
 // The function that holds the address, whatever was inlined there: the callee of an edge.
 FunctionId stack_builder_function(StackBuilder *builder, Module *module, uint64_t elf_address);
+// The innermost frame at the address.
+FrameId stack_builder_frame(StackBuilder *builder, Module *module, uint64_t elf_address);
 // Pushes a function from jit_code_find(), or one named "[generated code]" for NULL.
 StackId stack_builder_push_generated(StackBuilder *builder, StackId caller,
                                      const SourceFrame *frame);

@@ -1,0 +1,13 @@
+// The machine code of one function on the two sides, as a diff.
+#pragma once
+
+#include "compare/functions_side.h"
+
+typedef struct {
+    const Instruction *instruction[SIDES]; // NULL on a side that lacks it
+    const Frame *frame;                    // the head's, if it has it
+} AssemblyRow;
+
+// Of AssemblyRow, which borrow from the profiles. For a function that was only inlined, it is the
+// code that it became in its callers.
+GArray *assembly_pair(const Sides *sides, uint32_t match);
