@@ -14,8 +14,10 @@ import { cell, Table } from "./table.js";
 const FIRST_FUNCTIONS = 10;
 
 /** @param {FunctionRow} row @param {number} index */
-function unpackFunction([name, place, base, head, baseTotal, total, calls, noise], index) {
-    return { index, name, place, base, head, baseTotal, total, calls, withinNoise: noise === 1 };
+function unpackFunction(row, index) {
+    const [name, place, base, head, baseTotal, total, baseCalls, calls, noise, whole = name] = row;
+    const withinNoise = noise === 1;
+    return { index, name, whole, place, base, head, baseTotal, total, baseCalls, calls, withinNoise };
 }
 
 /** @typedef {ReturnType<typeof unpackFunction>} FunctionItem */
@@ -37,8 +39,24 @@ function costColumn(title, style, unit, key) {
     };
 }
 
-/** @param {string} unit @returns {CostColumn[]} */
-function changeColumns(unit) {
+/** @type {CostColumn} */
+const CALLS_CHANGE = {
+    title: "Calls",
+    style: "number wide",
+    key: ({ baseCalls, calls }) => calls - baseCalls,
+    text: ({ baseCalls, calls }) =>
+        [...new Set([baseCalls, calls])]
+            .map((count) => (baseCalls || calls ? formatQuantity(count, "count") : ""))
+            .join(" → "),
+};
+
+/** @param {Profile["functions"]} functions */
+function hasCalls(functions) {
+    return functions.some((row) => unpackFunction(row, 0).calls);
+}
+
+/** @param {Profile} profile @returns {CostColumn[]} */
+function changeColumns({ unit, functions }) {
     /** @param {FunctionItem} item */
     const tone = ({ base, head, withinNoise }) => (withinNoise ? "faint" : toneOf(head - base));
     return [
@@ -65,6 +83,7 @@ function changeColumns(unit) {
             key: ({ baseTotal, total }) => total - baseTotal,
             text: ({ baseTotal, total }) => formatDelta(total - baseTotal, unit),
         },
+        ...(hasCalls(functions) ? [CALLS_CHANGE] : []),
     ];
 }
 
@@ -81,17 +100,16 @@ function shareColumns({ unit, stacks, functions }) {
             text: (item) => formatShare(Number(column.key?.(item)), whole),
         },
     ];
-    const counted = functions.some((row) => unpackFunction(row, 0).calls);
     return [
         ...withShare(costColumn("Self", "", unit, ({ head }) => head)),
         ...withShare(costColumn("Total", "", unit, ({ total }) => total)),
-        ...(counted ? [costColumn("Calls", "wide", "count", ({ calls }) => calls)] : []),
+        ...(hasCalls(functions) ? [costColumn("Calls", "wide", "count", ({ calls }) => calls)] : []),
     ];
 }
 
 /** @param {Profile} profile @param {(index: number) => void} reveal */
 export function functionsPanel(profile, reveal) {
-    const columns = profile.paired ? changeColumns(profile.unit) : shareColumns(profile);
+    const columns = profile.paired ? changeColumns(profile) : shareColumns(profile);
     /** @param {FunctionItem} item */
     const render = (item) =>
         html(
@@ -104,7 +122,7 @@ export function functionsPanel(profile, reveal) {
                     "name",
                     button(html("code", {}, item.name), () => reveal(item.index), {
                         class: "link",
-                        title: item.name,
+                        title: item.whole,
                     }),
                     html(
                         "span",
@@ -126,7 +144,7 @@ export function functionsPanel(profile, reveal) {
     );
     const filter = searchBox("Filter functions", (text) => {
         const wanted = text.toLowerCase();
-        table.filter(({ name, place }) => `${name} ${place}`.toLowerCase().includes(wanted));
+        table.filter(({ whole, place }) => `${whole} ${place}`.toLowerCase().includes(wanted));
     });
     const omitted = profile.functionCount - items.length;
     return panel(

@@ -1,77 +1,128 @@
-// The source lines that changed in cost or, in one profile, that cost most.
-import { html, panel } from "./dom.js";
+// The source lines and machine code that changed in cost or, in one profile, that cost most.
+import { fill, html, panel, switcher } from "./dom.js";
 import { formatDelta, formatQuantity, toneOf } from "./format.js";
 import { cell } from "./table.js";
 
-/** @param {Listing["rows"][number]} row @param {Profile} profile @param {number} largest */
-function listingRow({ baseLine, headLine, base, head, text }, { paired, unit }, largest) {
-    const delta = head - base;
-    const tone = paired ? toneOf(delta) : "hot";
-    const edit = !paired ? "" : !baseLine ? "+" : !headLine ? "-" : "";
-    const number = (/** @type {number} */ line) => cell("number faint", line ? String(line) : "");
-    const cost = (/** @type {number} */ value) => (value ? formatQuantity(value, unit) : "");
-    return html(
-        "tr",
-        { class: delta ? `heat-${tone}` : undefined, "--heat": Math.abs(delta) / largest },
+/**
+ * A line of source or an instruction.
+ * @typedef {object} CodeRow
+ * @property {number | null} base null on the side that lacks it
+ * @property {number | null} head
+ * @property {number} inCalls how much more its calls cost in the head
+ * @property {string[]} labels
+ * @property {string | null} text
+ * @property {boolean} [followsGap]
+ */
+
+/** @param {CodeRow} row @param {boolean} paired @param {string} unit @param {boolean} withCalls */
+function codeCells({ base, head, inCalls, labels, text }, paired, unit, withCalls) {
+    const delta = (head ?? 0) - (base ?? 0);
+    const edit = !paired ? "" : base === null ? "+" : head === null ? "-" : "";
+    const cost = (/** @type {number | null} */ value) => (value ? formatQuantity(value, unit) : "");
+    const change = (/** @type {number} */ value) =>
+        cell(`number ${toneOf(value)}`, value ? formatDelta(value, unit) : "");
+    return [
         paired && cell("number wide faint", cost(base)),
         cell(paired ? "number wide" : "number", cost(head)),
-        paired && cell(`number ${tone}`, delta ? formatDelta(delta, unit) : ""),
-        number(headLine || baseLine),
+        paired && change(delta),
+        withCalls && (paired ? change(inCalls) : cell("number", cost(inCalls))),
+        ...labels.map((label) => cell("number faint", label)),
         cell("source", html("span", { class: "edit" }, edit), text?.replaceAll("\t", "    ")),
-    );
+    ];
 }
 
-/** @param {Listing} listing @param {Profile} profile */
-function listingFigure({ function: index, file, guessed, rows }, profile) {
-    const largest = Math.max(...rows.map(({ base, head }) => Math.abs(head - base)));
+/** @param {CodeRow[]} rows @param {boolean} paired @param {string} unit @param {string[]} titles */
+function codeTable(rows, paired, unit, [own, ...titles]) {
+    const changeOf = (/** @type {CodeRow} */ row) => (row.head ?? 0) - (row.base ?? 0) + row.inCalls;
+    const largest = Math.max(...rows.map((row) => Math.abs(changeOf(row))));
+    const withCalls = rows.some(({ inCalls }) => inCalls);
     const groups = [html("tbody")];
-    let last = 0;
     for (const row of rows) {
-        if (last && row.headLine > last + 1) groups.push(html("tbody"));
-        last = row.headLine || last;
-        groups[groups.length - 1].append(listingRow(row, profile, largest));
+        if (row.followsGap) groups.push(html("tbody"));
+        const change = changeOf(row);
+        const heat = change ? `heat-${paired ? toneOf(change) : "hot"}` : undefined;
+        groups[groups.length - 1].append(
+            html(
+                "tr",
+                { class: heat, "--heat": Math.abs(change) / largest },
+                ...codeCells(row, paired, unit, withCalls),
+            ),
+        );
     }
     const heading = (/** @type {string} */ title, style = "number") =>
         html("th", { class: style }, title);
-    const headings = profile.paired
-        ? [heading("Base", "number wide"), heading("Head", "number wide"), heading("Change")]
-        : [heading("Self")];
-    const lacksText = rows.every(({ text }) => text === null);
+    const headings = [
+        ...(paired
+            ? [heading("Base", "number wide"), heading("Head", "number wide"), heading("Change")]
+            : [heading(own)]),
+        withCalls && heading("In calls"),
+        ...titles.map((title, index) => heading(title, index < titles.length - 1 ? "number" : "source")),
+    ];
+    return html(
+        "div",
+        { class: "scroller", tabindex: 0 },
+        html("table", {}, html("thead", {}, html("tr", {}, ...headings)), ...groups),
+    );
+}
+
+/** @param {Listing["files"][number]} file @param {Profile} profile */
+function sourceTable({ file, guessed, lines }, { paired, unit }) {
+    let last = 0;
+    const rows = lines.map((line) => {
+        const followsGap = last > 0 && (line.head_line ?? 0) > last + 1;
+        last = line.head_line ?? last;
+        return {
+            base: line.base_line && line.base,
+            head: line.head_line && line.head,
+            inCalls: line.head_total - line.head - (line.base_total - line.base),
+            labels: [String(line.head_line ?? line.base_line)],
+            text: line.text,
+            followsGap,
+        };
+    });
+    return [
+        codeTable(rows, paired, unit, ["Self", "Line", file]),
+        guessed &&
+            html("p", { class: "legend" }, "The edit is not known, so lines are paired by their costs."),
+    ];
+}
+
+/** @param {NonNullable<Listing["instructions"]>} instructions @param {Profile} profile */
+function assemblyTable(instructions, { paired }) {
+    const places = instructions.map(({ file, line }) =>
+        line ? `${file?.split("/").pop() ?? ""}:${line}` : "",
+    );
+    const rows = instructions.map(({ base, head, address, text }, index) => ({
+        base,
+        head,
+        inCalls: 0,
+        labels: [places[index] === places[index - 1] ? "" : places[index], address],
+        text,
+    }));
+    return codeTable(rows, paired, "count", ["Runs", "Line", "Address", "Instruction"]);
+}
+
+/** @param {Listing} listing @param {Profile} profile */
+function listingFigure({ function: index, name, files, instructions }, profile) {
+    const body = html("div");
+    /** @param {boolean} asAssembly */
+    const show = (asAssembly) =>
+        asAssembly && instructions
+            ? fill(body, assemblyTable(instructions, profile))
+            : fill(body, ...files.flatMap((file) => sourceTable(file, profile)));
+    show(files.length === 0);
     return html(
         "figure",
         { class: "listing" },
         html(
             "figcaption",
             {},
-            html("code", {}, profile.functions[index][0]),
-            html("span", { class: "faint place" }, file),
+            html("code", { title: name }, profile.functions[index][0]),
+            instructions &&
+                files.length > 0 &&
+                switcher("Listing", ["Source", "Assembly"], (chosen) => show(chosen === 1)),
         ),
-        html(
-            "div",
-            { class: "scroller", tabindex: 0 },
-            html(
-                "table",
-                {},
-                html(
-                    "thead",
-                    {},
-                    html(
-                        "tr",
-                        {},
-                        ...headings,
-                        heading("Line"),
-                        heading(lacksText ? "" : "Source", "source"),
-                    ),
-                ),
-                ...groups,
-            ),
-        ),
-        guessed &&
-            html(
-                "p",
-                { class: "legend" },
-                "The edit is not known, so lines are paired by their distance from the function's start.",
-            ),
+        body,
     );
 }
 

@@ -88,6 +88,8 @@ interface Profile {
     unit: string;
     /** If not, every cost of the base is 0. */
     paired: boolean;
+    /** The first function caused the change. */
+    hasCause: boolean;
     /** The stacks were estimated from calls. */
     estimated: boolean;
     /** The cost that one sample stands for, or 0 where costs are exact. */
@@ -106,8 +108,11 @@ type FunctionRow = [
     headSelf: number,
     baseTotal: number,
     headTotal: number,
+    baseCalls: number,
     headCalls: number,
     withinNoise: 0 | 1,
+    /** Where `name` is shortened. */
+    wholeName?: string,
 ];
 
 /** A tree as parallel arrays. The root is first, and a frame comes after its caller. */
@@ -121,13 +126,32 @@ interface Stacks {
     head: number[];
 }
 
+/** A function of `tare annotate --format json`. */
 interface Listing {
     function: number;
-    file: string;
-    /** The two sides' lines were paired without knowing the edit between them. */
-    guessed: boolean;
-    /** A line number is 0 on the side that lacks the line. */
-    rows: { baseLine: number; headLine: number; base: number; head: number; text: string | null }[];
+    name: string;
+    files: {
+        file: string;
+        /** The two sides' lines were paired without knowing the edit between them. */
+        guessed: boolean;
+        lines: {
+            base_line: number | null;
+            head_line: number | null;
+            base: number;
+            head: number;
+            base_total: number;
+            head_total: number;
+            text: string | null;
+        }[];
+    }[];
+    instructions?: {
+        address: string;
+        text: string;
+        base: number | null;
+        head: number | null;
+        file: string | null;
+        line: number | null;
+    }[];
 }
 
 interface Series {

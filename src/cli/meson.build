@@ -1,4 +1,5 @@
 cli_sources = files(
+  'annotate.c',
   'arguments.c',
   'bisect.c',
   'calibrate.c',

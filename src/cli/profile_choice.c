@@ -62,7 +62,6 @@ static Benchmark *find_benchmark(const Run *run, const char *name, ModeSet modes
 static Profile *take_whole(const Arguments *arguments, Source *source, const char **name,
                            GError **error)
 {
-    *name = NULL;
     if (source->profile) {
         if (!arguments_has(arguments, "benchmark") && !arguments_has(arguments, "mode"))
             return g_steal_pointer(&source->profile);
@@ -75,7 +74,7 @@ static Profile *take_whole(const Arguments *arguments, Source *source, const cha
     if (mode && !mode_set_parse(mode, &modes, error))
         return NULL;
     Benchmark *benchmark =
-        find_benchmark(source->run, arguments_value(arguments, "benchmark"), modes, error);
+        find_benchmark(source->run, arguments_value(arguments, "benchmark") ?: *name, modes, error);
     if (!benchmark)
         return NULL;
     *name = benchmark->name;

@@ -16,6 +16,6 @@
 bool profile_choice_made(const Arguments *arguments);
 
 // Takes the profile out of `source` and applies the flags; --metric sets its default column. For a
-// run, `benchmark` is set to the name of the one chosen, and otherwise to NULL.
+// run, `*benchmark` is the one to take without --benchmark, or NULL, and is set to the one taken.
 Profile *profile_choice_take(const Arguments *arguments, Source *source, const char **benchmark,
                              GError **error);

@@ -4,6 +4,7 @@
 #include "model/profile_edit.h"
 #include "report/html.h"
 #include "report/profile_view.h"
+#include "workspace/sources.h"
 
 enum { DEFAULT_TABLE_ROWS = 30 };
 
@@ -67,6 +68,8 @@ static int show(const Arguments *arguments, GError **error)
     if (!source->profile && !asks_for_profile(arguments))
         return source_show_results(arguments, source, error);
 
+    if (source->run && style.markup == STYLE_HTML)
+        sources_read(source->run);
     const char *benchmark = NULL;
     g_autoptr(Profile) profile = profile_choice_take(arguments, source, &benchmark, error);
     if (!profile)

@@ -9,6 +9,7 @@
 #include "measure/selection.h"
 #include "store/saved.h"
 #include "store/store.h"
+#include "workspace/sources.h"
 
 #include <string.h>
 
@@ -115,6 +116,34 @@ Source *source_load(const Arguments *arguments, const char *word, GError **error
     return g_steal_pointer(&source);
 }
 
+// The sides of a comparison are stored one after the other.
+static Run *load_first_side(const Arguments *arguments, const Run *run)
+{
+    g_autoptr(Project) project = project_find(arguments);
+    g_autoptr(Store) store = store_open(project->store, false, NULL);
+    Run *first = NULL;
+    for (int64_t id = run->id - 1; store && id > MAX(run->id - MOST_SIDES, 0); id--) {
+        g_autoptr(Run) earlier = store_load(store, id, NULL);
+        if (!earlier || g_strcmp0(earlier->session, run->session) != 0)
+            break;
+        run_free(first);
+        first = g_steal_pointer(&earlier);
+    }
+    return first;
+}
+
+Source *source_take_base(const Arguments *arguments, Source *source)
+{
+    Run *run = g_steal_pointer(&source->base);
+    if (!run && source->run && source->run->id && source->run->session)
+        run = load_first_side(arguments, source->run);
+    if (!run)
+        return NULL;
+    Source *base = g_new(Source, 1);
+    *base = (Source){run, .diagnostics = diagnostics_new()};
+    return base;
+}
+
 void source_free(Source *source)
 {
     if (!source)
@@ -130,6 +159,8 @@ void source_free(Source *source)
 int source_show_results(const Arguments *arguments, Source *source, GError **error)
 {
     diagnostics_merge(source->run->diagnostics, source->diagnostics);
+    if (g_strcmp0(arguments_value(arguments, "format"), "html") == 0)
+        sources_read(source->run);
     int status = source->base
                      ? output_record(arguments, &(Record){{source->base, source->run}, 2}, error)
                      : output_run(arguments, source->run, true, error);

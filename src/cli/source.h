@@ -19,5 +19,8 @@ Source *source_load(const Arguments *arguments, const char *word, GError **error
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 
+// The first side of the comparison that the source's run was measured in, or NULL.
+Source *source_take_base(const Arguments *arguments, Source *source);
+
 // Reports a source that is no profile, in detail; returns the exit status.
 int source_show_results(const Arguments *arguments, Source *source, GError **error);

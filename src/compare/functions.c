@@ -156,8 +156,8 @@ static GPtrArray *describe(const GArray *candidates, const Evidence *evidence, s
 GPtrArray *functions_explain(const Profile *base, const Profile *head, const FunctionQuery *query,
                              GError **error)
 {
-    ColumnPair columns = {0};
-    if (!functions_pair_columns(base, head, query->metric, &columns, error))
+    ColumnPair columns = query->columns ? *query->columns : (ColumnPair){0};
+    if (!query->columns && !functions_pair_columns(base, head, query->metric, &columns, error))
         return NULL;
     g_autoptr(Sides) sides = sides_new(base, head, columns, query->edits);
     g_autoptr(Graph) graph = graph_new(sides);
@@ -181,5 +181,6 @@ GPtrArray *functions_compare(const Profile *base, const Profile *head, const cha
 GPtrArray *functions_compare_all(const Profile *base, const Profile *head, const char *metric,
                                  size_t limit, GError **error)
 {
-    return functions_explain(base, head, &(FunctionQuery){metric, NULL, limit, true}, error);
+    return functions_explain(base, head,
+                             &(FunctionQuery){metric, .limit = limit, .keeps_noise = true}, error);
 }

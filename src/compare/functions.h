@@ -65,11 +65,18 @@ typedef struct {
     bool within_noise; // sampling alone could explain the change
 } FunctionChange;
 
+// The columns that are compared. Costs are reported in the unit of the head's.
 typedef struct {
-    const char *metric; // names a column, or is NULL for the default
-    const Edits *edits; // or NULL
-    size_t limit;       // or 0
-    bool keeps_noise;   // changes within sampling noise are left in
+    size_t base, head;
+    double base_factor; // converts the base's costs to that unit
+} ColumnPair;
+
+typedef struct {
+    const char *metric;        // names a column, or is NULL for the default
+    const ColumnPair *columns; // in place of `metric`, or NULL
+    const Edits *edits;        // or NULL
+    size_t limit;              // or 0
+    bool keeps_noise;          // changes within sampling noise are left in
 } FunctionQuery;
 
 // Of FunctionChange: those with a notable blame from the largest, then the others from the largest
@@ -80,12 +87,6 @@ GPtrArray *functions_compare(const Profile *base, const Profile *head, const cha
                              size_t limit, GError **error);
 GPtrArray *functions_compare_all(const Profile *base, const Profile *head, const char *metric,
                                  size_t limit, GError **error);
-
-// The columns that are compared. Costs are reported in the unit of the head's.
-typedef struct {
-    size_t base, head;
-    double base_factor; // converts the base's costs to that unit
-} ColumnPair;
 
 bool functions_pair_columns(const Profile *base, const Profile *head, const char *metric,
                             ColumnPair *pair, GError **error);

@@ -5,6 +5,7 @@ core_sources += files(
   'findings.c',
   'functions.c',
   'functions_alignment.c',
+  'functions_assembly.c',
   'functions_blame.c',
   'functions_columns.c',
   'functions_details.c',

@@ -17,7 +17,7 @@ typedef struct {
     GArray *hunks;     // of Hunk, in order; empty if the text is the same
 } FileEdits;
 
-typedef struct {
+typedef struct Edits {
     char *base_commit;
     GPtrArray *files; // of FileEdits
     GHashTable *by_path[SIDES];

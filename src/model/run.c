@@ -1,6 +1,7 @@
 #include "model/run.h"
 
 #include "base/error.h"
+#include "model/edits.h"
 
 void observed_free(void *pointer)
 {
@@ -70,6 +71,8 @@ void run_free(Run *run)
     g_hash_table_unref(run->by_name);
     g_ptr_array_unref(run->benchmarks);
     diagnostics_free(run->diagnostics);
+    edits_free(run->edits);
+    g_clear_pointer(&run->sources, g_hash_table_unref);
     g_free(run);
 }
 

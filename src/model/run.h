@@ -76,6 +76,9 @@ typedef struct {
     GPtrArray *benchmarks; // of Benchmark, in order of first mention
     GHashTable *by_name;
     Diagnostics *diagnostics;
+    // From the repository, for reports. Either may be NULL, and the store keeps neither.
+    struct Edits *edits; // how its source files differ from those of the run it is compared with
+    GHashTable *sources; // path to GStrv: the lines of the files that its profiles name
 } Run;
 
 Run *run_new(const char *source);

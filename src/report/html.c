@@ -61,13 +61,33 @@ static size_t count_profiles(const Benchmark *benchmark)
     return count;
 }
 
+static json_t *lone_profile_json(const Profile *profile, const Run *run, size_t room)
+{
+    g_autoptr(Subject) subject = subject_of_profile(profile, run);
+    return html_profile_json(subject, NULL, room);
+}
+
+static json_t *paired_profiles_json(const Comparison *comparison, const BenchmarkChange *change,
+                                    size_t room)
+{
+    const Profile *profiles[SIDES] = {change->base_profile, change->head_profile};
+    ColumnPair pair = {0};
+    // Counts of unlike names pair up only when no name is asked for.
+    if (!functions_pair_columns(profiles[SIDE_BASE], profiles[SIDE_HEAD], change->column->name,
+                                &pair, NULL))
+        functions_pair_columns(profiles[SIDE_BASE], profiles[SIDE_HEAD], NULL, &pair, NULL);
+    g_autoptr(Subject) subject =
+        subject_of_pair(profiles, pair, (const Run *[]){comparison->base, comparison->head});
+    return html_profile_json(subject, change->functions, room);
+}
+
 static void detail_add_profiles(json_t *detail, const Benchmark *benchmark, const Run *run,
-                                Sources *sources, size_t room)
+                                size_t room)
 {
     for (Mode mode = 0; mode <= MODE_CALLS; mode++) {
         if (benchmark->profiles[mode] && profile_column_count(benchmark->profiles[mode]))
             json_array_append_new(json_object_get(detail, "profiles"),
-                                  html_profile_json(benchmark->profiles[mode], run, sources, room));
+                                  lone_profile_json(benchmark->profiles[mode], run, room));
     }
 }
 
@@ -92,7 +112,7 @@ static json_t *culprit_json(const BenchmarkChange *change)
 }
 
 static json_t *change_detail(const Comparison *comparison, const BenchmarkChange *change,
-                             Sources *sources, size_t all_shares)
+                             size_t all_shares)
 {
     g_autofree char *failure = phrase_failure(change);
     json_t *detail = detail_new(change->head ?: change->base, failure);
@@ -103,12 +123,11 @@ static json_t *change_detail(const Comparison *comparison, const BenchmarkChange
     if (!comparison->of_profiles)
         json_object_set_new(detail, "spreads", html_spreads(change->base, change->head));
     if (change->head_profile)
-        json_array_append_new(json_object_get(detail, "profiles"),
-                              html_profile_change_json(comparison, change, sources,
-                                                       room_for(shares_of(change), all_shares)));
+        json_array_append_new(
+            json_object_get(detail, "profiles"),
+            paired_profiles_json(comparison, change, room_for(shares_of(change), all_shares)));
     else if (change->verdict == VERDICT_ADDED)
-        detail_add_profiles(detail, change->head, comparison->head, sources,
-                            room_for(1, all_shares));
+        detail_add_profiles(detail, change->head, comparison->head, room_for(1, all_shares));
     return detail;
 }
 
@@ -130,12 +149,10 @@ GString *html_comparison(const Comparison *comparison)
         all_shares += shares_of(changes->pdata[i]);
 
     GString *page = html_page_start();
-    g_autoptr(Sources) sources = sources_new();
     json_t *benchmarks = json_array();
     for (size_t i = 0; i < changes->len; i++) {
         json_array_append_new(benchmarks, change_summary(changes->pdata[i]));
-        page_take_detail(page, i,
-                         change_detail(comparison, changes->pdata[i], sources, all_shares));
+        page_take_detail(page, i, change_detail(comparison, changes->pdata[i], all_shares));
     }
     g_autofree char *tally = phrase_tally(comparison);
     json_t *report = report_new("comparison", tally, comparison->diagnostics);
@@ -153,7 +170,6 @@ GString *html_run(const Run *run)
         all_shares += count_profiles(run->benchmarks->pdata[i]);
 
     GString *page = html_page_start();
-    g_autoptr(Sources) sources = sources_new();
     json_t *benchmarks = json_array();
     for (size_t i = 0; i < run->benchmarks->len; i++) {
         const Benchmark *benchmark = run->benchmarks->pdata[i];
@@ -163,7 +179,7 @@ GString *html_run(const Run *run)
                                         "metrics", html_lone_metrics(benchmark, false)));
         json_t *detail = detail_new(benchmark, benchmark->failure);
         json_object_set_new(detail, "spreads", html_spreads(NULL, benchmark));
-        detail_add_profiles(detail, benchmark, run, sources, room_for(1, all_shares));
+        detail_add_profiles(detail, benchmark, run, room_for(1, all_shares));
         page_take_detail(page, i, detail);
     }
     size_t count = run->benchmarks->len;
@@ -177,11 +193,10 @@ GString *html_run(const Run *run)
 GString *html_profile(const Profile *profile, const char *title, const Run *run,
                       const Diagnostics *diagnostics)
 {
-    g_autoptr(Sources) sources = sources_new();
     json_t *report = report_new("profile", title, diagnostics);
     if (run)
         report_add_side(report, run);
-    json_object_set_new(report, "profile", html_profile_json(profile, run, sources, PAGE_STACKS));
+    json_object_set_new(report, "profile", lone_profile_json(profile, run, PAGE_STACKS));
     return finish_take(html_page_start(), report);
 }
 

@@ -1,5 +1,5 @@
-// Results as one web page that needs nothing else. Source text is looked up in the repository
-// around the current directory, if there is one. web/types.d.ts describes the data in the page.
+// Results as one web page that needs nothing else. It quotes what Run.sources holds.
+// web/types.d.ts describes the data in the page.
 #pragma once
 
 #include "compare/comparison.h"

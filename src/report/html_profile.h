@@ -1,12 +1,7 @@
-// A profile or a pair of them as the page needs it: the Profile of web/types.d.ts.
+// The Profile of web/types.d.ts. `room` is how many stacks it may hold.
 #pragma once
 
-#include "base/json.h"
-#include "compare/comparison.h"
-#include "report/html_sources.h"
+#include "report/listing.h"
 
-// `room` is how many stacks it may hold. `run` may be NULL.
-json_t *html_profile_json(const Profile *profile, const Run *run, Sources *sources, size_t room);
-// `change` must have its two profiles.
-json_t *html_profile_change_json(const Comparison *comparison, const BenchmarkChange *change,
-                                 Sources *sources, size_t room);
+// `changes` holds the FunctionChanges between the subject's profiles, or is NULL if it has one.
+json_t *html_profile_json(const Subject *subject, const GPtrArray *changes, size_t room);

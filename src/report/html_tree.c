@@ -1,87 +1,56 @@
 #include "report/html_tree.h"
 
-#include "model/profile_edit.h"
-
 // In place of a function, for the frames that were left out.
 enum { OMITTED = -1 };
 
-// By function of `stacks`: its id in `original`, from which they were estimated.
-static FunctionId *original_functions(const Profile *stacks, const Profile *original)
+static void add_stacks(MergedTree *tree, int index, const Side *side)
 {
-    g_autoptr(Profile) index = profile_new();
-    for (FunctionId id = 0; id < profile_function_count(original); id++)
-        profile_intern_function(index, *profile_function(original, id));
-    FunctionId *ids = g_new(FunctionId, profile_function_count(stacks));
-    for (FunctionId id = 0; id < profile_function_count(stacks); id++)
-        ids[id] = profile_intern_function(index, *profile_function(stacks, id));
-    return ids;
-}
-
-static int64_t scaled(int64_t cost, double factor)
-{
-    return factor == 1 ? cost : cost_round((double)cost * factor);
-}
-
-static void add_stacks(MergedTree *tree, int side, const Profile *profile, size_t column,
-                       double factor)
-{
-    g_autoptr(Profile) estimate = NULL;
-    const Profile *stacks = profile_as_stacks(profile, &estimate);
-    tree->estimated |= profile_is_estimated(stacks);
-    g_autofree FunctionId *original = original_functions(stacks, profile);
-    g_autofree StackId *merged = g_new0(StackId, profile_stack_count(stacks));
-    for (StackId stack = 0; stack < profile_stack_count(stacks); stack++) {
-        if (stack != STACK_EMPTY) {
-            FunctionId function = original[profile_stack_function(stacks, stack)];
-            merged[stack] =
-                profile_intern_stack(tree->stacks, merged[profile_stack_caller(stacks, stack)],
-                                     tree->matching->match[side][function]);
-        }
-        profile_add_cost(tree->stacks, merged[stack], side,
-                         scaled(profile_cost(stacks, stack, column), factor));
+    tree->estimated |= profile_is_estimated(side->profile);
+    g_autofree StackId *merged = g_new0(StackId, profile_stack_count(side->profile));
+    for (StackId stack = 0; stack < profile_stack_count(side->profile); stack++) {
+        if (stack != STACK_EMPTY)
+            merged[stack] = profile_intern_stack(tree->stacks,
+                                                 merged[profile_stack_caller(side->profile, stack)],
+                                                 side_match(side, stack));
+        profile_add_cost(tree->stacks, merged[stack], index, side_cost(side, stack));
     }
 }
 
 // Edges know the totals that stacks estimated from them only approach.
-static void take_exact_totals(MergedTree *tree, int side, const Profile *profile, size_t column,
-                              double factor)
+static void take_exact_totals(MergedTree *tree, int index, const Side *side,
+                              const uint32_t *matches)
 {
-    if (!profile_edge_count(profile))
+    if (!side->estimate)
         return;
-    g_autoptr(GArray) exact = profile_function_costs(profile, column);
-    g_autofree uint32_t *members = g_new0(uint32_t, tree->matching->names->len);
+    g_autoptr(GArray) exact = profile_function_costs(side->original, side->column);
+    g_autofree uint32_t *members = g_new0(uint32_t, tree->match_count);
     for (FunctionId function = 0; function < exact->len; function++)
-        members[tree->matching->match[side][function]]++;
+        members[matches[function]]++;
     for (FunctionId function = 0; function < exact->len; function++) {
-        const FunctionCost *from = &g_array_index(exact, FunctionCost, function);
-        uint32_t match = tree->matching->match[side][function];
-        FunctionCost *into = &g_array_index(tree->costs[side], FunctionCost, match);
-        into->calls = cost_add(into->calls, from->calls);
         // Clones of one function may call each other, so their totals do not add up.
-        if (members[match] == 1)
-            into->total = scaled(from->total, factor);
+        if (members[matches[function]] == 1)
+            g_array_index(tree->costs[index], FunctionCost, matches[function]).total = cost_round(
+                (double)g_array_index(exact, FunctionCost, function).total * side->factor);
     }
 }
 
-MergedTree *merged_tree_new(const Profile *const profiles[SIDES], ColumnPair columns)
+MergedTree *merged_tree_new(const Sides *sides)
 {
     MergedTree *tree = g_new0(MergedTree, 1);
-    tree->matching = matching_new(profiles, columns, NULL);
+    tree->match_count = sides->match_count;
     tree->stacks = profile_new();
     profile_add_column(tree->stacks, "base", "count");
     profile_add_column(tree->stacks, "head", "count");
-    for (uint32_t match = 0; match < tree->matching->names->len; match++) {
+    for (uint32_t match = 0; match < tree->match_count; match++) {
         char name[16];
         g_snprintf(name, sizeof name, "%u", match);
         FunctionId function = profile_intern_function(tree->stacks, (Function){name});
         profile_intern_frame(tree->stacks, (Frame){function});
     }
-    const size_t column[SIDES] = {columns.base, columns.head};
-    const double factor[SIDES] = {columns.base_factor, 1};
     for (int side = 0; side < SIDES; side++) {
-        add_stacks(tree, side, profiles[side], column[side], factor[side]);
+        add_stacks(tree, side, &sides->sides[side]);
         tree->costs[side] = profile_function_costs(tree->stacks, side);
-        take_exact_totals(tree, side, profiles[side], column[side], factor[side]);
+        take_exact_totals(tree, side, &sides->sides[side], sides->matching->match[side]);
     }
     return tree;
 }
@@ -90,7 +59,6 @@ void merged_tree_free(MergedTree *tree)
 {
     if (!tree)
         return;
-    matching_free(tree->matching);
     profile_free(tree->stacks);
     for (int side = 0; side < SIDES; side++)
         g_array_unref(tree->costs[side]);
@@ -167,7 +135,7 @@ json_t *merged_tree_json(const MergedTree *tree, size_t most, GArray *listed)
     g_autofree bool *chosen = choose_stacks(stacks, most);
     g_autofree int64_t *omitted = omitted_costs(stacks, chosen);
     g_autofree uint32_t *frames = g_new0(uint32_t, profile_stack_count(stacks));
-    g_autofree uint32_t *numbers = g_new0(uint32_t, tree->matching->names->len); // from 1
+    g_autofree uint32_t *numbers = g_new0(uint32_t, tree->match_count); // from 1
     for (uint32_t i = 0; i < listed->len; i++)
         numbers[g_array_index(listed, uint32_t, i)] = i + 1;
 

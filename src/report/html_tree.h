@@ -2,19 +2,17 @@
 #pragma once
 
 #include "base/json.h"
-#include "compare/functions.h"
-#include "compare/functions_matching.h"
+#include "compare/functions_side.h"
 #include "model/profile_analysis.h"
 
 typedef struct {
-    Matching *matching;
+    size_t match_count;
     Profile *stacks;      // with a column for each side; its function and frame ids are matches
     GArray *costs[SIDES]; // of FunctionCost, by match
     bool estimated;
 } MergedTree;
 
-// Costs are in the unit of the head's column.
-MergedTree *merged_tree_new(const Profile *const profiles[SIDES], ColumnPair columns);
+MergedTree *merged_tree_new(const Sides *sides);
 void merged_tree_free(MergedTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(MergedTree, merged_tree_free)
 

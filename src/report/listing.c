@@ -7,8 +7,10 @@ Subject *subject_of_pair(const Profile *const profiles[SIDES], ColumnPair column
 {
     const Edits *edits = runs[SIDE_BASE] && runs[SIDE_HEAD] ? runs[SIDE_HEAD]->edits : NULL;
     Subject *subject = g_new(Subject, 1);
-    *subject = (Subject){sides_new(profiles[SIDE_BASE], profiles[SIDE_HEAD], columns, edits), NULL,
+    *subject = (Subject){sides_new(profiles[SIDE_BASE], profiles[SIDE_HEAD], columns, edits),
+                         NULL,
                          {runs[SIDE_BASE], runs[SIDE_HEAD]},
+                         columns,
                          profile_column(profiles[SIDE_HEAD], columns.head)};
     for (int side = 0; side < SIDES; side++)
         subject->recursions[side] = profile_stack_recursions(subject->sides->sides[side].profile);
@@ -19,9 +21,9 @@ Subject *subject_of_profile(const Profile *profile, const Run *run)
 {
     Profile *nothing = profile_new();
     profile_add_column(nothing, "nothing", "count");
-    Subject *subject =
-        subject_of_pair((const Profile *[]){nothing, profile},
-                        (ColumnPair){0, profile_default_column(profile), 1}, (const Run *[]){NULL, run});
+    Subject *subject = subject_of_pair((const Profile *[]){nothing, profile},
+                                       (ColumnPair){0, profile_default_column(profile), 1},
+                                       (const Run *[]){NULL, run});
     subject->stand_in = nothing;
     return subject;
 }
@@ -110,7 +112,8 @@ static void keep_around(const Listing *listing, FileLines *file, GArray *chosen,
     g_array_sort(chosen, position_order);
     const LineRow *centres = (const LineRow *)chosen->data;
     for (size_t first = 0, last = 0; first < chosen->len; first = ++last) {
-        while (last + 1 < chosen->len && centres[last + 1].position - centres[last].position <= 2 * context + 1)
+        while (last + 1 < chosen->len &&
+               centres[last + 1].position - centres[last].position <= 2 * context + 1)
             last++;
         file_lines_fill(file, MAX(centres[first].position, context) - context,
                         MIN((uint64_t)centres[last].position + context, length));
@@ -131,7 +134,8 @@ static void choose_rows(const Listing *listing, FileLines *file, size_t most_lin
     g_autoptr(GArray) chosen = g_array_copy(file->rows);
     g_array_sort(chosen, larger_change_first);
     size_t count = 0;
-    while (count < MIN(chosen->len, most_lines) && change_in(&g_array_index(chosen, LineRow, count)))
+    while (count < MIN(chosen->len, most_lines) &&
+           change_in(&g_array_index(chosen, LineRow, count)))
         count++;
     keep_around(listing, file, most_lines ? g_array_set_size(chosen, count) : chosen,
                 most_lines ? FEW_CONTEXT_LINES : CONTEXT_LINES);
@@ -145,8 +149,9 @@ Listing *listing_new(const Subject *subject, uint32_t match, size_t most_lines)
     g_autoptr(GArray) base = line_costs(subject, SIDE_BASE, match);
     g_autoptr(GArray) head = line_costs(subject, SIDE_HEAD, match);
     Listing *listing = g_new(Listing, 1);
-    *listing = (Listing){subject, match, lines_pair(functions, (GArray *[]){base, head}, sides->edits),
-                         assembly_pair(sides, match)};
+    *listing =
+        (Listing){subject, match, lines_pair(functions, (GArray *[]){base, head}, sides->edits),
+                  assembly_pair(sides, match)};
     for (size_t i = listing->files->len; i-- > 0;) {
         FileLines *file = listing->files->pdata[i];
         choose_rows(listing, file, most_lines);

@@ -12,7 +12,8 @@ typedef struct {
     Sides *sides;
     Profile *stand_in;      // an empty base, where there is only one profile; else NULL
     const Run *runs[SIDES]; // for their sources; either may be NULL
-    const Column *column;
+    ColumnPair columns;
+    const Column *column;    // the head's
     bool *recursions[SIDES]; // by stack
 } Subject;
 

@@ -49,7 +49,8 @@ static void append_rows(const GArray *rows, const Style *style, GString *out)
         for (size_t k = 0; k < MOST_COLUMNS; k++) {
             g_autofree char *cell = text_printable(row->cells[k] ?: "");
             if (widths[k])
-                g_string_append_printf(line, "%*s%s  ", (int)(widths[k] - MIN(text_width(cell), widths[k])), "", cell);
+                g_string_append_printf(
+                    line, "%*s%s  ", (int)(widths[k] - MIN(text_width(cell), widths[k])), "", cell);
         }
         g_strchomp(g_string_append(line, row->code)->str);
         g_string_append(out, is_markdown ? "    " : "  ");
@@ -91,16 +92,18 @@ static Row source_row(const Listing *listing, const FileLines *file, const LineR
     int64_t called[SIDES];
     for (int side = 0; side < SIDES; side++)
         called[side] = cost_subtract(line->total[side], line->self[side]);
-    return (Row){{figure(line->self[SIDE_BASE], column), figure(line->self[SIDE_HEAD], column),
-                  change(line->self, column),
-                  listing->subject->stand_in ? figure(called[SIDE_HEAD], column) : change(called, column),
-                  g_strdup_printf("%u", line->line[SIDE_HEAD] ?: line->line[SIDE_BASE])},
-                 code_of(listing, line->line[SIDE_BASE], line->line[SIDE_HEAD],
-                         listing_row_source(listing, file, line)),
-                 tone_of(listing, line->total)};
+    return (Row){
+        {figure(line->self[SIDE_BASE], column), figure(line->self[SIDE_HEAD], column),
+         change(line->self, column),
+         listing->subject->stand_in ? figure(called[SIDE_HEAD], column) : change(called, column),
+         g_strdup_printf("%u", line->line[SIDE_HEAD] ?: line->line[SIDE_BASE])},
+        code_of(listing, line->line[SIDE_BASE], line->line[SIDE_HEAD],
+                listing_row_source(listing, file, line)),
+        tone_of(listing, line->total)};
 }
 
-static void append_file(const Listing *listing, const FileLines *file, const Style *style, GString *out)
+static void append_file(const Listing *listing, const FileLines *file, const Style *style,
+                        GString *out)
 {
     static const char *const ALONE[] = {NULL, "self", NULL, "in calls", "line"};
     static const char *const PAIRED[] = {"base", "head", "change", "in calls", "line"};
@@ -126,14 +129,17 @@ static void append_assembly(const Listing *listing, const Style *style, GString 
     g_autoptr(GArray) rows = rows_new(listing->subject->stand_in ? ALONE : PAIRED, "instruction");
     for (size_t i = 0; i < listing->assembly->len; i++) {
         const AssemblyRow *pair = &g_array_index(listing->assembly, AssemblyRow, i);
-        const Instruction *base = pair->instruction[SIDE_BASE], *head = pair->instruction[SIDE_HEAD];
+        const Instruction *base = pair->instruction[SIDE_BASE],
+                          *head = pair->instruction[SIDE_HEAD];
         const Frame *frame = pair->frame;
         int64_t counts[SIDES] = {base ? base->count : 0, head ? head->count : 0};
-        bool is_new_line = frame->line && frame->file && (!i || frame->line != pair[-1].frame->line ||
-                                                          g_strcmp0(frame->file, pair[-1].frame->file) != 0);
+        bool is_new_line = frame->line && frame->file &&
+                           (!i || frame->line != pair[-1].frame->line ||
+                            g_strcmp0(frame->file, pair[-1].frame->file) != 0);
         Row row = {{figure(counts[SIDE_BASE], &COUNT), figure(counts[SIDE_HEAD], &COUNT),
                     change(counts, &COUNT),
-                    is_new_line ? g_strdup_printf("%s:%u", path_file_name(frame->file), frame->line) : NULL,
+                    is_new_line ? g_strdup_printf("%s:%u", path_file_name(frame->file), frame->line)
+                                : NULL,
                     g_strdup_printf("%" G_GINT64_MODIFIER "x", (head ?: base)->elf_address)},
                    code_of(listing, base, head, (head ?: base)->text),
                    tone_of(listing, counts)};
@@ -147,9 +153,12 @@ static void append_heading(const Listing *listing, const Style *style, GString *
     const Subject *subject = listing->subject;
     const Side *sides = subject->sides->sides;
     const char *unit = subject->column->unit;
-    g_autofree char *name = phrase_function_name(subject->sides->matching->names->pdata[listing->match]);
-    g_autofree char *base = format_quantity((double)sides[SIDE_BASE].usage[listing->match].self, unit);
-    g_autofree char *head = format_quantity((double)sides[SIDE_HEAD].usage[listing->match].self, unit);
+    g_autofree char *name =
+        phrase_function_name(subject->sides->matching->names->pdata[listing->match]);
+    g_autofree char *base =
+        format_quantity((double)sides[SIDE_BASE].usage[listing->match].self, unit);
+    g_autofree char *head =
+        format_quantity((double)sides[SIDE_HEAD].usage[listing->match].self, unit);
     g_autofree char *cost =
         g_strdup_printf(": %s%s%s %s of its own", subject->stand_in ? "" : base,
                         subject->stand_in ? "" : " to ", head, subject->column->name);
@@ -164,7 +173,8 @@ void listing_append(const Listing *listing, bool as_assembly, const Style *style
     if (as_assembly && listing->assembly->len)
         append_assembly(listing, style, out);
     else if (as_assembly)
-        g_string_append(out, "  None of its instructions was kept: it is too small a part of the cost.\n");
+        g_string_append(
+            out, "  None of its instructions was kept: it is too small a part of the cost.\n");
     else if (!listing->files->len)
         g_string_append(out, "  None of its lines is known.\n");
     for (size_t i = 0; !as_assembly && i < listing->files->len; i++)

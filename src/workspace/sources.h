@@ -3,7 +3,6 @@
 // come from anyone, so only tracked files are read, by paths that stay inside the repository.
 #pragma once
 
-#include "model/edits.h"
 #include "model/record.h"
 
 // Sets Run.edits of each run after the first, unless it has them for that base already. They stay

@@ -89,7 +89,7 @@ static void test_the_path_is_the_one_that_changed(void)
     fixture_add(head, "main;load;copy", 900);
     fixture_add(head, "main;walk;walk;walk;copy", 50);
     g_autoptr(GPtrArray) changes = functions_compare(base, head, NULL, 0, NULL);
-    assert_path(change_at(changes, 0), "main;walk");
+    assert_path(change_at(changes, 0), "main;walk;walk;walk");
 }
 
 static void test_statics_are_told_apart_across_trees(void)

@@ -147,8 +147,8 @@ def slowed(repository):
 def changed_lines(page):
     (listing,) = data_in(page, "detail-0")["profiles"][0]["listings"]
     return [
-        (row["baseLine"], row["headLine"], row["text"] and row["text"].strip())
-        for row in listing["rows"]
+        (row["base_line"], row["head_line"], row["text"] and row["text"].strip())
+        for row in listing["files"][0]["lines"]
         if row["base"] != row["head"]
     ]
 
@@ -159,7 +159,7 @@ def test_only_the_added_line_is_blamed_though_all_lines_moved(browse, tare, slow
     if committed:
         slowed.commit()
     page = page_of(tare, "compare", base, "--save", "run.tare", status=1)
-    assert changed_lines(page) == [(0, 9, "sink ^= 3;")]
+    assert changed_lines(page) == [(None, 9, "sink ^= 3;")]
     browse("explainsRegression", page)
 
     # A later edit must not be shown as what was measured.
