@@ -4,6 +4,8 @@ core_sources += files(
   'config.c',
   'edit.c',
   'keys.c',
+  'shell.c',
+  'shell_scanner.c',
   'starter.c',
   'words.c',
   'yaml.c',

@@ -2,6 +2,7 @@
 
 #include "base/command.h"
 #include "base/error.h"
+#include "config/shell.h"
 
 #include <string.h>
 
@@ -37,16 +38,31 @@ Syntax words_syntax(const char *line)
     return syntax;
 }
 
+// One of bash's, over which a loop would silently run once.
+static bool has_sequence(const char *line)
+{
+    char quote = 0;
+    for (const char *at = line; *at; at = step(at, &quote)) {
+        if (!quote && *at == '{' &&
+            g_regex_match_simple("{\\d+\\.\\.\\d+}", at, G_REGEX_RAW | G_REGEX_ANCHORED, 0))
+            return true;
+    }
+    return false;
+}
+
 GStrv words_split(const char *line, bool shell, GError **error)
 {
     if (!line[strspn(line, " \t\n")]) {
         fail(error, TARE_ERROR_USAGE, "the command is empty");
         return NULL;
     }
-    // A script that went on past a failed line would pass for a fast one.
+    if (shell && has_sequence(line)) {
+        fail(error, TARE_ERROR_USAGE,
+             "sh takes {1..9} for one word; write $(seq 1 9), or put the line in `bash -c`");
+        return NULL;
+    }
     if (shell)
-        return g_strdupv(
-            (char *[]){"/bin/sh", strchr(line, '\n') ? "-ec" : "-c", (char *)line, NULL});
+        return shell_words(line, SHELL_MEASURED);
     GStrv words = NULL;
     if (!g_shell_parse_argv(line, NULL, &words, NULL))
         fail(error, TARE_ERROR_USAGE, "cannot split '%s' into words; check its quotes", line);

@@ -11,7 +11,7 @@ typedef enum {
 } Syntax;
 
 Syntax words_syntax(const char *line);
-// With `shell`, the words that run the line in /bin/sh.
+// With `shell`, the words that run the line in /bin/sh: see shell.h.
 GStrv words_split(const char *line, bool shell, GError **error);
 
 // Replaces each {name} that `values` has, leaving other braces alone. If `text` is a command

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+static const char SECRET_NAME[] = "runs.secret";
+
 bool store_make_directory(const char *directory, GError **error)
 {
     // A directory that holds other things, such as --store ., is not ours to hide or close.
@@ -42,7 +44,7 @@ static bool make_secret(const char *path, GError **error)
 
 bool store_secret(const char *directory, uint8_t secret[STORE_SECRET_BYTES], GError **error)
 {
-    g_autofree char *path = g_build_filename(directory, "runs.secret", NULL);
+    g_autofree char *path = g_build_filename(directory, SECRET_NAME, NULL);
     if (!g_file_test(path, G_FILE_TEST_EXISTS) &&
         !(store_make_directory(directory, error) && make_secret(path, error)))
         return false;
@@ -56,4 +58,11 @@ bool store_secret(const char *directory, uint8_t secret[STORE_SECRET_BYTES], GEr
                     path);
     memcpy(secret, g_bytes_get_data(bytes, NULL), STORE_SECRET_BYTES);
     return true;
+}
+
+char *store_secret_path(const char *directory, GError **error)
+{
+    uint8_t secret[STORE_SECRET_BYTES];
+    g_autofree char *path = g_build_filename(directory, SECRET_NAME, NULL);
+    return store_secret(directory, secret, error) ? g_canonicalize_filename(path, NULL) : NULL;
 }

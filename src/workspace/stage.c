@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "config/shell.h"
 #include "config/words.h"
 #include "workspace/environment.h"
 #include "workspace/service.h"
@@ -40,7 +41,7 @@ static Command *script_command(const Stage *stage, const char *script)
 {
     g_autofree char *line = words_fill(script, stage->values, false);
     Command *command = stage_command(stage, environment_inherited());
-    command->argv = g_strdupv((char *[]){"/bin/sh", "-ec", line, NULL});
+    command->argv = shell_words(line, SHELL_STEP);
     return command;
 }
 

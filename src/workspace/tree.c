@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/process.h"
+#include "config/shell.h"
 #include "git/export.h"
 #include "workspace/dependencies.h"
 #include "workspace/environment.h"
@@ -86,8 +87,8 @@ static bool build(const Workspace *workspace, Side *side, GError **error)
         return true;
     g_autofree char *activity = g_strdup_printf("building %s", recipe->label);
     workspace->show_progress(activity);
-    Command command = {.argv = (char *[]){"/bin/sh", "-ec", recipe->build, NULL},
-                       .directory = side->directory};
+    g_auto(GStrv) words = shell_words(recipe->build, SHELL_STEP);
+    Command command = {.argv = words, .directory = side->directory};
     g_auto(GStrv) environment = environment_relocate(
         environment_add(environment_inherited(), recipe->environment), side->work_tree, side->root);
     command.environment = environment;

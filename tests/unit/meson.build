@@ -20,6 +20,7 @@ foreach name : [
   'profile_formats',
   'rounds',
   'sampler',
+  'shell',
   'stats',
   'suite_protocol',
   'text',
