@@ -19,6 +19,7 @@ counter_sources = files(
   'arch/x86_64/sigframe.c',
   'arch/x86_64/translate.c',
   'core/cache.c',
+  'core/directory.c',
   'core/dispatch.c',
   'core/host.c',
   'core/output.c',

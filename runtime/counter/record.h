@@ -2,7 +2,8 @@
 //
 //   tare-counter --output DIR [OPTION]... -- PROGRAM [ARGUMENT]...
 //
-//   --output DIR        an existing directory, by absolute path; gets one record for each process
+//   --output DIR        an existing directory, by absolute path; gets one record for each process.
+//                       Keep it inside a private one: it is opened up if the guest gives up root
 //   --profile           also record costs by address and calls; without it, totals only
 //   --regions           count nothing until START_INSTRUMENTATION (Callgrind's --instr-atstart=no)
 //   --cpu NAME          x86-64-v2, x86-64-v3 or x86-64-v4; the default is v3, or v2 on a host

@@ -4,10 +4,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "linux/options.h"
+#include "core/directory.h"
 
 static RecordHeader unmapped_header, *header = &unmapped_header;
-static Text path;
+static Text name;
 static uint32_t recent_disturbances, recent_uses;
 
 static _Alignas(8) char buffer[1 << 18];
@@ -18,13 +18,12 @@ static uint64_t file_size, committed_size;
 static long create_file(RecordId *id)
 {
     for (*id = (RecordId){KERNEL(getpid), 0};; id->serial++) {
-        text_set(&path, options.output);
-        text_append(&path, "/");
-        text_append_number(&path, id->pid, 10);
-        text_append(&path, "-");
-        text_append_number(&path, id->serial, 10);
-        text_append(&path, RECORD_SUFFIX);
-        long descriptor = KERNEL(open, path.bytes, O_RDWR | O_CREAT | O_EXCL, 0600);
+        text_set(&name, "");
+        text_append_number(&name, id->pid, 10);
+        text_append(&name, "-");
+        text_append_number(&name, id->serial, 10);
+        text_append(&name, RECORD_SUFFIX);
+        long descriptor = directory_open(name.bytes, O_RDWR | O_CREAT | O_EXCL);
         if (descriptor != -EEXIST)
             return descriptor;
     }
@@ -53,7 +52,12 @@ void output_create(void)
 
 void output_delete(void)
 {
-    KERNEL(unlink, path.bytes);
+    directory_remove(name.bytes);
+}
+
+const char *output_name(void)
+{
+    return name.bytes;
 }
 
 RecordHeader *output_header(void)
@@ -63,7 +67,7 @@ RecordHeader *output_header(void)
 
 static void flush(void)
 {
-    long descriptor = KERNEL(open, path.bytes, O_WRONLY | O_CLOEXEC);
+    long descriptor = directory_open(name.bytes, O_WRONLY);
     if (descriptor < 0 ||
         KERNEL(pwrite64, descriptor, buffer, buffered, file_size) != (long)buffered)
         refuse("its record cannot be written");
@@ -112,8 +116,12 @@ void output_commit(void)
 
 void output_discard(void)
 {
-    if (file_size > committed_size && KERNEL(truncate, path.bytes, committed_size) < 0)
-        refuse("its record cannot be written");
+    if (file_size > committed_size) {
+        long descriptor = directory_open(name.bytes, O_WRONLY);
+        if (KERNEL(ftruncate, descriptor, committed_size) < 0)
+            refuse("its record cannot be written");
+        KERNEL(close, descriptor);
+    }
     file_size = committed_size;
     buffered = 0;
     open_chunk = NULL;

@@ -7,6 +7,7 @@
 // Also after fork, for the child.
 void output_create(void);
 void output_delete(void);
+const char *output_name(void);
 
 // Mapped from the file, so that it survives SIGKILL.
 RecordHeader *output_header(void);

@@ -38,12 +38,13 @@ void clock_note_signal(void);
 void clock_note_timeout(uint64_t since);
 
 // `address` holds a timespec. These return 0 or a negated errno; a null address means never.
+long clock_read_timespec(uint64_t address, uint64_t *ns);
 long clock_read_timeout(uint64_t address, uint64_t *deadline);
 long clock_read_deadline(uint64_t address, clockid_t clock, uint64_t *deadline);
 struct timespec clock_timespec(uint64_t ns);
 
-// The system calls that tell the time or set a timer.
-long clock_syscall(Thread *thread, Syscall *call);
+// For the guest to see. The clock of CPU time for a thread is that of `thread`.
+uint64_t clock_read(const Thread *thread, clockid_t clock);
 
-// For a call whose argument `index` points to a deadline on `clock`.
-long clock_forward_with_deadline(Thread *thread, Syscall *call, int index, clockid_t clock);
+// The guest is about to set a timer.
+void clock_note_timer(void);

@@ -20,6 +20,14 @@ bool entropy_read_secret(int descriptor)
     return KERNEL(pread64, descriptor, key, sizeof key, 0) == sizeof key;
 }
 
+long entropy_pass_secret(void)
+{
+    long descriptor = KERNEL(memfd_create, "secret", 0);
+    if (descriptor >= 0)
+        KERNEL(write, descriptor, key, sizeof key);
+    return descriptor;
+}
+
 void entropy_start_stream(uint64_t number)
 {
     stream = number;
@@ -82,11 +90,10 @@ static bool is_for_malloc(uint64_t address, size_t size, unsigned flags)
     return is;
 }
 
-long entropy_get_random(Thread *thread, Syscall *call)
+long entropy_get_random(Thread *thread UNUSED, Syscall *call)
 {
     uint64_t address = call->argument[0], size = call->argument[1];
     unsigned flags = call->argument[2];
-    (void)thread;
     if (flags & ~(GRND_NONBLOCK | GRND_RANDOM | GRND_INSECURE) ||
         (flags & GRND_RANDOM && flags & GRND_INSECURE))
         return -EINVAL;

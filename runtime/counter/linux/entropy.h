@@ -9,6 +9,8 @@
 
 // Says whether the descriptor held a whole key. Without one, the key is all zeros.
 bool entropy_read_secret(int descriptor);
+// A descriptor from which the next program can read it, whichever user that runs as.
+long entropy_pass_secret(void);
 
 void entropy_start_stream(uint64_t number);
 // For the next child, or the next program.

@@ -5,11 +5,13 @@
 
 #include "core/output.h"
 #include "core/tally.h"
+#include "linux/entropy.h"
 #include "linux/loader.h"
 #include "linux/memory.h"
 #include "linux/options.h"
 #include "linux/process.h"
 #include "linux/procfs.h"
+#include "linux/shared.h"
 #include "linux/signals.h"
 
 // The kernel's own limit is lower.
@@ -76,6 +78,11 @@ static long read_path(const Thread *thread, const Syscall *call, Text *path)
     bool relative = call->number == SYS_execveat;
     if (!memory_read_text(path, call->argument[relative]))
         return -EFAULT;
+    if (procfs_is_own_executable(thread, relative ? (int)call->argument[0] : AT_FDCWD,
+                                 path->bytes)) {
+        *path = loader_image()->path;
+        return 0;
+    }
     if (relative && path->bytes[0] != '/' && (int)call->argument[0] != AT_FDCWD)
         return name_by_descriptor(path, call->argument[0], path->bytes);
     if (text_starts_with(path->bytes, "/proc/self/fd/")) {
@@ -83,8 +90,6 @@ static long read_path(const Thread *thread, const Syscall *call, Text *path)
         int descriptor = text_read_number(&rest, 10);
         return name_by_descriptor(path, descriptor, rest + (*rest == '/'));
     }
-    if (procfs_is_own_executable(thread, path->bytes))
-        *path = loader_image()->path;
     return 0;
 }
 
@@ -99,7 +104,7 @@ static void encode(Text *text, const Inheritance *inheritance)
     }
 }
 
-long exec_syscall(Thread *thread, const Syscall *call)
+long exec_syscall(Thread *thread, Syscall *call)
 {
     static Words words;
     const uint64_t *vectors = call->argument + 1 + (call->number == SYS_execveat);
@@ -122,13 +127,17 @@ long exec_syscall(Thread *thread, const Syscall *call)
         return result;
 
     Inheritance inheritance = process_bequeath(thread);
+    inheritance.secret = options.secret ? entropy_pass_secret() : -1;
     encode(&inherited, &inheritance);
     if (!thread->borrows_memory)
         tally_finish();
+    shared_add_busy(thread->borrows_memory);
     signals_block_for_exec();
     result = KERNEL(execve, "/proc/self/exe", words.words, environment);
     if (result != -E2BIG)
         refuse("the engine cannot start itself again for exec");
+    shared_add_busy(-thread->borrows_memory);
+    KERNEL(close, inheritance.secret);
     tally_reopen();
     signals_apply_mask(thread);
     return result;

@@ -3,4 +3,4 @@
 
 #include "linux/thread.h"
 
-long exec_syscall(Thread *thread, const Syscall *call);
+long exec_syscall(Thread *thread, Syscall *call);

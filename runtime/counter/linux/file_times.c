@@ -8,9 +8,10 @@
 
 #include "linux/calendar.h"
 #include "linux/clock.h"
+#include "linux/forward.h"
+#include "linux/loader.h"
 #include "linux/memory.h"
 #include "linux/procfs.h"
-#include "linux/syscall.h"
 
 // What a call asks about: a descriptor, or a path from it.
 typedef struct {
@@ -84,9 +85,13 @@ long file_times_stat(Thread *thread, Syscall *call)
 {
     int index;
     Subject subject = read_subject(call, &index);
-    long result = call->number == SYS_fstat || subject.flags & AT_SYMLINK_NOFOLLOW
-                      ? syscall_forward(thread, call)
-                      : procfs_stat(thread, call);
+    Text path;
+    if (subject.path && !(subject.flags & AT_SYMLINK_NOFOLLOW) &&
+        memory_read_text(&path, subject.path) &&
+        procfs_is_own_executable(thread, subject.descriptor, path.bytes))
+        subject.path = call->argument[call->number != SYS_stat] =
+            (uint64_t)loader_image()->path.bytes;
+    long result = forward(thread, call);
     if (result < 0)
         return result;
     // The call has succeeded, so its pointers are good.
@@ -100,7 +105,7 @@ long file_times_stat(Thread *thread, Syscall *call)
 
 long file_times_touch(Thread *thread, Syscall *call)
 {
-    long result = syscall_forward(thread, call);
+    long result = forward(thread, call);
     if (result >= 0)
         calendar_note_write();
     return result;

@@ -1,107 +1,57 @@
 #include "linux/files.h"
 
 #include <fcntl.h>
+#include <linux/openat2.h>
+#include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "core/directory.h"
 #include "core/output.h"
-#include "core/watch.h"
 #include "linux/clock.h"
+#include "linux/descriptors.h"
 #include "linux/entropy.h"
 #include "linux/file_times.h"
+#include "linux/forward.h"
 #include "linux/memory.h"
-#include "linux/process.h"
+#include "linux/pipes.h"
 #include "linux/procfs.h"
 #include "linux/scheduler.h"
 #include "linux/signals.h"
-#include "linux/syscall.h"
+#include "linux/waits.h"
 
-typedef enum {
-    FILE_UNKNOWN,
-    FILE_STEADY,
-    FILE_RANDOM,
-    FILE_INTERNAL,
-    FILE_OUTSIDE,
-    FILE_PIPE, // outside too, and its writer has so far kept up
-} FileKind;
-
-#define PIPE_PATIENCE_NS (SECOND_NS / 2)
-
-// Device numbers: /dev/null, /dev/zero and the like have major 1.
-enum { MEMORY_DEVICES = 1, DEVICE_RANDOM = 0x108, DEVICE_URANDOM = 0x109 };
-
-static uint8_t kinds[4096];
-
-static void set_kind(int descriptor, FileKind kind)
+// The guest's flags. What openat2 may not resolve is left for the kernel to turn down.
+static int open_flags(const Syscall *call)
 {
-    if ((unsigned)descriptor < COUNT_OF(kinds))
-        kinds[descriptor] = kind;
+    if (call->number != SYS_openat2)
+        return call->argument[call->number == SYS_open ? 1 : 2];
+    struct open_how how = {0};
+    memory_read(&how, call->argument[2], sizeof how);
+    return how.flags | (how.resolve & ~RESOLVE_CACHED ? O_NOFOLLOW : 0);
 }
 
-static FileKind kind_of(int descriptor)
+long files_open(Thread *thread, Syscall *call)
 {
-    if ((unsigned)descriptor < COUNT_OF(kinds) && kinds[descriptor])
-        return kinds[descriptor];
-    struct stat status = {0};
-    if (KERNEL(fstat, descriptor, &status) < 0)
-        return FILE_STEADY;
-    FileKind kind = S_ISFIFO(status.st_mode) ? FILE_PIPE : FILE_OUTSIDE;
-    if (S_ISCHR(status.st_mode) && status.st_rdev >> 8 == MEMORY_DEVICES)
-        kind = status.st_rdev == DEVICE_RANDOM || status.st_rdev == DEVICE_URANDOM ? FILE_RANDOM
-                                                                                   : FILE_STEADY;
-    else if (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode) || S_ISBLK(status.st_mode))
-        kind = FILE_STEADY;
-    set_kind(descriptor, kind);
-    return kind;
-}
-
-bool files_is_steady(int descriptor)
-{
-    return kind_of(descriptor) == FILE_STEADY;
-}
-
-void files_note_internal(int descriptor)
-{
-    set_kind(descriptor, FILE_INTERNAL);
-}
-
-void files_note_polled(int descriptor)
-{
-    if (kind_of(descriptor) >= FILE_OUTSIDE)
-        output_disturb(RECORD_MOVED_BY_IO);
-}
-
-void files_forget(int descriptor)
-{
-    set_kind(descriptor, FILE_UNKNOWN);
-}
-
-void files_forget_all(void)
-{
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (kinds[i] != FILE_OUTSIDE)
-            kinds[i] = FILE_UNKNOWN;
-}
-
-long files_open(Thread *thread, const Syscall *call)
-{
-    bool relative = call->number == SYS_openat;
-    int directory = relative ? (int)call->argument[0] : AT_FDCWD;
+    bool relative = call->number != SYS_open;
+    int directory = relative ? (int)call->argument[0] : AT_FDCWD, flags = open_flags(call);
     uint64_t path_address = call->argument[relative];
-    int flags = call->argument[relative + 1];
     Text path;
     long result;
-    if (memory_read_text(&path, path_address) && procfs_open(thread, path.bytes, flags, &result))
+    if (memory_read_text(&path, path_address) &&
+        procfs_open(thread, directory, path.bytes, flags, &result))
         return result;
     struct stat status = {0};
     bool may_block = scheduler_has_others(thread) && !(flags & O_NONBLOCK) &&
                      KERNEL(newfstatat, directory, path_address, &status, 0) == 0 &&
                      S_ISFIFO(status.st_mode);
-    result = may_block ? scheduler_forward_blocking(thread, call) : syscall_forward(thread, call);
-    if (result >= 0)
+    result = may_block ? scheduler_forward_blocking(thread, call) : forward(thread, call);
+    if (result >= 0) {
+        descriptors_set_kind(result, FILE_UNKNOWN);
         file_times_note_open(result, flags);
+    }
     return result;
 }
 
@@ -132,44 +82,42 @@ static bool never_blocks(const Syscall *call)
            KERNEL(fcntl, call->argument[0], F_GETFL) & O_NONBLOCK;
 }
 
-// `completes` says that the call will not block once the descriptor is ready.
+// No thread may be blocked on the descriptor meanwhile.
+static long try_without_blocking(Thread *thread, const Syscall *call)
+{
+    int descriptor = call->argument[0], flags = KERNEL(fcntl, descriptor, F_GETFL);
+    KERNEL(fcntl, descriptor, F_SETFL, flags | O_NONBLOCK);
+    long result = forward(thread, call);
+    KERNEL(fcntl, descriptor, F_SETFL, flags);
+    return result;
+}
+
+// `completes` says that the call will not block once the descriptor is ready. It need not block
+// before that either: it may be for no bytes, or a mistake. Only the kernel can tell.
 static long transfer(Thread *thread, const Syscall *call, short events, bool completes)
 {
     int descriptor = call->argument[0];
     if ((completes && is_ready(descriptor, events)) || never_blocks(call))
-        return syscall_forward(thread, call);
-    if (!completes || kind_of(descriptor) != FILE_INTERNAL)
+        return forward(thread, call);
+    if (!completes || descriptors_kind(descriptor) != FILE_INTERNAL)
         return scheduler_forward_blocking(thread, call);
-    Wait wait = {UINT64_MAX, &(struct pollfd){descriptor, events}, 1};
+    long result = scheduler_has_any_in_kernel(thread) ? scheduler_forward_blocking(thread, call)
+                                                      : try_without_blocking(thread, call);
+    if (result != -EAGAIN)
+        return result;
+    Wait wait = {CLOCK_NEVER, &(struct pollfd){descriptor, events}, 1};
     if (scheduler_wait(thread, wait) == WAKE_SIGNAL)
         return signals_interruption(thread);
-    return syscall_forward(thread, call);
+    return forward(thread, call);
 }
 
-// How much a pipe holds depends on timing, so the reader gets a full buffer unless the writer is
-// slow: then it may be waiting for an answer, and is not waited for again.
-static long read_pipe(Thread *thread, const Syscall *call)
+// Processes compete for connections and for the tokens of a job server, so those can be gone by
+// the time that a thread which saw them reads.
+static bool read_completes(const Syscall *call, FileKind kind)
 {
-    int descriptor = call->argument[0];
-    uint64_t buffer = call->argument[1], size = call->argument[2];
-    long done = scheduler_forward_blocking(thread, call);
-    if (done <= 0 || (uint64_t)done == size ||
-        KERNEL(fcntl, descriptor, F_GETFL) & (O_NONBLOCK | O_DIRECT))
-        return done;
-    struct pollfd readable = {descriptor, POLLIN};
-    // The kernel counts this down.
-    struct timespec patience = clock_timespec(PIPE_PATIENCE_NS);
-    const Syscall await_more = {SYS_ppoll, {(uint64_t)&readable, 1, (uint64_t)&patience}};
-    while ((uint64_t)done < size) {
-        long ready = syscall_forward(thread, &await_more);
-        if (ready == 0)
-            set_kind(descriptor, FILE_OUTSIDE);
-        long more = ready > 0 ? KERNEL(read, descriptor, buffer + done, size - done) : 0;
-        if (more <= 0)
-            break;
-        done += more;
-    }
-    return done;
+    bool contested = call->number == SYS_accept || call->number == SYS_accept4 ||
+                     (call->number == SYS_read && call->argument[2] == 1 && kind != FILE_INTERNAL);
+    return !contested && !(message_flags(call) & MSG_WAITALL) && call->number != SYS_recvmmsg;
 }
 
 static long scatter_random(uint64_t address, uint64_t count)
@@ -187,10 +135,10 @@ static long scatter_random(uint64_t address, uint64_t count)
     return done;
 }
 
-long files_read(Thread *thread, const Syscall *call)
+long files_read(Thread *thread, Syscall *call)
 {
     const uint64_t *argument = call->argument;
-    FileKind kind = kind_of(argument[0]);
+    FileKind kind = descriptors_kind(argument[0]);
     if (call->number == SYS_read || call->number == SYS_pread64) {
         if (kind == FILE_RANDOM)
             return entropy_fill(argument[1], argument[2]);
@@ -201,29 +149,56 @@ long files_read(Thread *thread, const Syscall *call)
     if (kind == FILE_RANDOM && scatters)
         return scatter_random(argument[1], argument[2]);
     if (kind == FILE_STEADY)
-        return syscall_forward(thread, call);
+        return forward(thread, call);
     if (kind != FILE_INTERNAL)
         output_disturb(RECORD_MOVED_BY_IO);
-    if (!scheduler_has_others(thread))
-        return kind == FILE_PIPE && call->number == SYS_read
-                   ? read_pipe(thread, call)
-                   : scheduler_forward_blocking(thread, call);
-    return transfer(thread, call, POLLIN,
-                    !(message_flags(call) & MSG_WAITALL) && call->number != SYS_recvmmsg);
+    long result;
+    if (scheduler_has_others(thread))
+        result = transfer(thread, call, POLLIN, read_completes(call, kind));
+    else if (kind == FILE_PIPE && call->number == SYS_read)
+        result = pipes_read(thread, call);
+    else
+        result = scheduler_forward_blocking(thread, call);
+    if (result == -EAGAIN && kind != FILE_INTERNAL)
+        pipes_note_time_limit();
+    return result;
 }
 
-long files_write(Thread *thread, const Syscall *call)
+// UINT64_MAX where that is not known.
+static uint64_t bytes_to_write(const Syscall *call, bool sized)
+{
+    struct iovec pieces[16];
+    uint64_t count = call->argument[2], bytes = 0;
+    if (sized)
+        return count;
+    if (call->number != SYS_writev || count > COUNT_OF(pieces) ||
+        !memory_read(pieces, call->argument[1], count * sizeof *pieces))
+        return UINT64_MAX;
+    for (size_t i = 0; i < count; i++)
+        bytes += MINIMUM(pieces[i].iov_len, UINT32_MAX);
+    return bytes;
+}
+
+static long write_beside_others(Thread *thread, const Syscall *call, FileKind kind, bool sized)
 {
     int descriptor = call->argument[0];
-    FileKind kind = kind_of(descriptor);
+    if (kind == FILE_PIPE && call->number == SYS_write && !never_blocks(call))
+        return pipes_write(thread, call);
+    // Whoever reads a terminal does not depend on the other threads.
+    char settings[64];
+    if (kind == FILE_OUTSIDE && descriptor <= STDERR_FILENO &&
+        KERNEL(ioctl, descriptor, TCGETS, settings) == 0)
+        return forward(thread, call);
+    return transfer(thread, call, POLLOUT, bytes_to_write(call, sized) <= PIPE_BUF);
+}
+
+long files_write(Thread *thread, Syscall *call)
+{
+    FileKind kind = descriptors_kind(call->argument[0]);
     bool sized = call->number == SYS_write || call->number == SYS_sendto;
-    // Whoever reads the standard streams does not depend on the other threads.
-    bool may_stall =
-        kind < FILE_INTERNAL || !scheduler_has_others(thread) ||
-        (kind >= FILE_OUTSIDE && descriptor <= STDERR_FILENO && !process_has_children());
-    long result = may_stall
-                      ? syscall_forward(thread, call)
-                      : transfer(thread, call, POLLOUT, sized && call->argument[2] <= PIPE_BUF);
+    long result = kind < FILE_INTERNAL || !scheduler_has_others(thread)
+                      ? forward(thread, call)
+                      : write_beside_others(thread, call, kind, sized);
     bool cut_short = result == -EAGAIN || result == -EPIPE ||
                      (sized && result >= 0 && (uint64_t)result < call->argument[2]);
     if (kind >= FILE_OUTSIDE && cut_short)
@@ -232,7 +207,7 @@ long files_write(Thread *thread, const Syscall *call)
 }
 
 // libc tries for a name service's socket whenever it looks up a user; finding none is no event.
-long files_connect(Thread *thread, const Syscall *call)
+long files_connect(Thread *thread, Syscall *call)
 {
     struct sockaddr_un address = {0};
     memory_read(&address, call->argument[1], MINIMUM(call->argument[2], sizeof address - 1));
@@ -240,6 +215,50 @@ long files_connect(Thread *thread, const Syscall *call)
                   KERNEL(access, address.sun_path, F_OK) < 0;
     if (!absent)
         output_disturb(RECORD_MOVED_BY_IO);
-    return absent || never_blocks(call) ? syscall_forward(thread, call)
+    return absent || never_blocks(call) ? forward(thread, call)
                                         : scheduler_forward_blocking(thread, call);
+}
+
+long files_await_outside(Thread *thread, Syscall *call)
+{
+    output_disturb(RECORD_MOVED_BY_IO);
+    return scheduler_forward_blocking(thread, call);
+}
+
+long files_await_queue(Thread *thread, Syscall *call)
+{
+    output_disturb(RECORD_MOVED_BY_IO);
+    return waits_forward_with_deadline(thread, call, 4, CLOCK_REALTIME);
+}
+
+long files_splice(Thread *thread, Syscall *call)
+{
+    int first = call->argument[0], second = call->argument[call->number == SYS_splice ? 2 : 1];
+    bool steady = descriptors_kind(first) == FILE_STEADY && descriptors_kind(second) == FILE_STEADY;
+    return steady ? forward(thread, call) : files_await_outside(thread, call);
+}
+
+// A lock that is free costs no wait, and so leaves the count exact.
+static long take_lock(Thread *thread, Syscall *call, uint64_t without_waiting)
+{
+    Syscall attempt = *call;
+    attempt.argument[1] = without_waiting;
+    long result = forward(thread, &attempt);
+    return result == -EAGAIN || result == -EACCES ? files_await_outside(thread, call) : result;
+}
+
+long files_lock(Thread *thread, Syscall *call)
+{
+    return take_lock(thread, call, call->argument[1] | LOCK_NB);
+}
+
+long files_control(Thread *thread, Syscall *call)
+{
+    int operation = call->argument[1];
+    if ((int)call->argument[0] == directory_held())
+        return -EBADF;
+    if (operation == F_SETLKW || operation == F_OFD_SETLKW)
+        return take_lock(thread, call, operation == F_SETLKW ? F_SETLK : F_OFD_SETLK);
+    bool copies = operation == F_DUPFD || operation == F_DUPFD_CLOEXEC;
+    return copies ? descriptors_copy(thread, call) : forward(thread, call);
 }

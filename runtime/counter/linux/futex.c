@@ -4,10 +4,11 @@
 
 #include "core/output.h"
 #include "linux/clock.h"
+#include "linux/forward.h"
 #include "linux/memory.h"
 #include "linux/scheduler.h"
 #include "linux/signals.h"
-#include "linux/syscall.h"
+#include "linux/waits.h"
 
 static uint64_t wait_count;
 
@@ -82,7 +83,7 @@ static long wake_with_operation(Thread *running, const Syscall *call)
     const uint64_t *argument = call->argument;
     int32_t old = 0, operand = (int32_t)(argument[5] << 20) >> 20;
     memory_read(&old, argument[4], sizeof old);
-    long result = syscall_forward(running, call);
+    long result = forward(running, call);
     if (result < 0)
         return result;
     const bool outcomes[16] = {
@@ -101,13 +102,13 @@ static long leave_to_kernel(Thread *thread, Syscall *call, int command, clockid_
     case FUTEX_WAIT:
         return scheduler_forward_blocking(thread, call);
     case FUTEX_LOCK_PI:
-        return clock_forward_with_deadline(thread, call, 3, CLOCK_REALTIME);
+        return waits_forward_with_deadline(thread, call, 3, CLOCK_REALTIME);
     case FUTEX_LOCK_PI2:
     case FUTEX_WAIT_BITSET:
     case FUTEX_WAIT_REQUEUE_PI:
-        return clock_forward_with_deadline(thread, call, 3, clock);
+        return waits_forward_with_deadline(thread, call, 3, clock);
     default:
-        return syscall_forward(thread, call);
+        return forward(thread, call);
     }
 }
 

@@ -7,6 +7,7 @@
 
 #include "arch/x86_64/cpu.h"
 #include "core/cache.h"
+#include "core/directory.h"
 #include "core/output.h"
 #include "core/tally.h"
 #include "linux/entropy.h"
@@ -46,12 +47,14 @@ static _Noreturn void fail_to_start(const char *name, const Program *program, in
                 program->culprit);
     fprintf(stderr, "%s\n", program->fault ?: strerror(error));
     output_delete();
+    shared_add_busy(-1);
     exit(error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
 }
 
 static void read_secret(void)
 {
-    long descriptor = KERNEL(open, options.secret, O_RDONLY);
+    long descriptor =
+        options.inherited ? options.start.secret : KERNEL(open, options.secret, O_RDONLY);
     if (!entropy_read_secret(descriptor))
         refuse("the secret for its random bytes cannot be read");
     KERNEL(close, descriptor);
@@ -61,6 +64,8 @@ int main(int count, char **words, char **environment)
 {
     (void)count;
     char **arguments = options_read(words);
+    directory_init(options.output);
+    directory_adopt(options.start.directory);
     if (options.sets_mark)
         return marks_set();
     signals_block_for_exec();
@@ -72,6 +77,7 @@ int main(int count, char **words, char **environment)
     tally_begin(&options.start);
     if (shared_map(!options.inherited) < 0)
         refuse("its record cannot be created");
+    shared_add_busy(!options.inherited);
     if (options.secret)
         read_secret();
     process_begin(&options.start);

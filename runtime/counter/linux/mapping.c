@@ -102,7 +102,7 @@ long mapping_map(uint64_t address, uint64_t size, int protection, int flags, int
     return result;
 }
 
-long mapping_unmap(uint64_t address, uint64_t size)
+static long unmap(uint64_t address, uint64_t size)
 {
     size = page_ceiling(size);
     if (!is_valid(address, size))
@@ -118,9 +118,22 @@ long mapping_unmap(uint64_t address, uint64_t size)
     return result;
 }
 
-long mapping_protect(uint64_t address, uint64_t size, int protection)
+long mapping_syscall_map(Thread *thread UNUSED, Syscall *call)
 {
-    size = page_ceiling(size);
+    const uint64_t *argument = call->argument;
+    return mapping_map(argument[0], argument[1], argument[2], argument[3], argument[4],
+                       argument[5]);
+}
+
+long mapping_syscall_unmap(Thread *thread UNUSED, Syscall *call)
+{
+    return unmap(call->argument[0], call->argument[1]);
+}
+
+long mapping_protect(Thread *thread UNUSED, Syscall *call)
+{
+    uint64_t address = call->argument[0], size = page_ceiling(call->argument[1]);
+    int protection = call->argument[2];
     if (!is_valid(address, size))
         return KERNEL(mprotect, address, size, protection);
     const Region *region = memory_find(address);
@@ -137,11 +150,11 @@ long mapping_protect(uint64_t address, uint64_t size, int protection)
     return result;
 }
 
-long mapping_remap(uint64_t address, uint64_t size, uint64_t new_size, int flags,
-                   uint64_t new_address)
+long mapping_remap(Thread *thread UNUSED, Syscall *call)
 {
-    size = page_ceiling(size);
-    new_size = page_ceiling(new_size);
+    uint64_t address = call->argument[0], size = page_ceiling(call->argument[1]);
+    uint64_t new_address = call->argument[4], new_size = page_ceiling(call->argument[2]);
+    int flags = call->argument[3];
     if (!is_valid(address, new_size) || size >= LAYOUT_END)
         return -EINVAL;
     if (!memory_find(address))
@@ -172,16 +185,19 @@ long mapping_remap(uint64_t address, uint64_t size, uint64_t new_size, int flags
     return result;
 }
 
-long mapping_advise(uint64_t address, uint64_t size, int advice)
+long mapping_advise(Thread *thread UNUSED, Syscall *call)
 {
+    uint64_t address = call->argument[0], size = call->argument[1];
+    int advice = call->argument[2];
     if (advice == MADV_DONTNEED || advice == MADV_FREE || advice == MADV_REMOVE)
         memory_release_code(address, address + page_ceiling(size));
     return KERNEL(madvise, address, size, advice);
 }
 
 // Where it starts within its page decides which of malloc's blocks straddle two.
-long mapping_set_break(uint64_t address)
+long mapping_set_break(Thread *thread UNUSED, Syscall *call)
 {
+    uint64_t address = call->argument[0];
     if (!heap_start)
         heap_start = heap_end = LAYOUT_HEAP + world_offset(WORLD_HEAP, 256 * MEBIBYTE, 16);
     uint64_t mapped = heap_end != heap_start ? page_ceiling(heap_end) : page_floor(heap_start);
@@ -193,12 +209,14 @@ long mapping_set_break(uint64_t address)
                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) < 0)
         return heap_end;
     if (wanted < mapped)
-        mapping_unmap(wanted, mapped - wanted);
+        unmap(wanted, mapped - wanted);
     return heap_end = address;
 }
 
-long mapping_attach(int segment, uint64_t address, int flags)
+long mapping_attach(Thread *thread UNUSED, Syscall *call)
 {
+    int segment = call->argument[0], flags = call->argument[2];
+    uint64_t address = call->argument[1];
     struct shmid_ds status = {0};
     long result = KERNEL(shmctl, segment, IPC_STAT, &status);
     if (result < 0)
@@ -216,8 +234,9 @@ long mapping_attach(int segment, uint64_t address, int flags)
     return result;
 }
 
-long mapping_detach(uint64_t address)
+long mapping_detach(Thread *thread UNUSED, Syscall *call)
 {
+    uint64_t address = call->argument[0];
     const Region *region = memory_find(address);
     uint64_t limit = region ? region->end : address, end = address;
     memory_release_code(address, limit);

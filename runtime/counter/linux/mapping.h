@@ -2,18 +2,19 @@
 // that the layout is the same in each run and code lies within reach of its translation.
 #pragma once
 
-#include "core/host.h"
+#include "linux/thread.h"
 
 long mapping_map(uint64_t address, uint64_t size, int protection, int flags, int descriptor,
                  uint64_t offset);
-long mapping_unmap(uint64_t address, uint64_t size);
-long mapping_protect(uint64_t address, uint64_t size, int protection);
-long mapping_remap(uint64_t address, uint64_t size, uint64_t new_size, int flags,
-                   uint64_t new_address);
-long mapping_advise(uint64_t address, uint64_t size, int advice);
-long mapping_set_break(uint64_t address);
-long mapping_attach(int segment, uint64_t address, int flags);
-long mapping_detach(uint64_t address);
+
+long mapping_syscall_map(Thread *thread, Syscall *call);
+long mapping_syscall_unmap(Thread *thread, Syscall *call);
+long mapping_protect(Thread *thread, Syscall *call);
+long mapping_remap(Thread *thread, Syscall *call);
+long mapping_advise(Thread *thread, Syscall *call);
+long mapping_set_break(Thread *thread, Syscall *call);
+long mapping_attach(Thread *thread, Syscall *call);
+long mapping_detach(Thread *thread, Syscall *call);
 
 // Where a mapping would go: with the code if it is `near` and fits there. 0 if nowhere.
 uint64_t mapping_choose_address(uint64_t hint, uint64_t size, bool near);

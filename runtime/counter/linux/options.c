@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/directory.h"
 #include "core/windows.h"
 #include "linux/clock.h"
 #include "linux/world.h"
@@ -99,6 +100,7 @@ static void take_value(const char *name, const char *value)
 static void begin_world(Inheritance *start)
 {
     uint64_t real = clock_real_time(CLOCK_REALTIME), date = start->calendar.start_ns ?: real;
+    start->directory = DIRECTORY_NOT_HELD;
     start->stream = options.random_world;
     start->clock_ns = CLOCK_START_NS - world_clock_shift_ns();
     start->calendar = (CalendarState){.start_ns = date - world_clock_shift_ns(),

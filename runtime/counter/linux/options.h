@@ -23,6 +23,7 @@ typedef struct {
     CalendarState calendar;
     uint64_t region_epoch;
     RecordId region_owner;
+    int32_t directory, secret; // descriptors
     bool instrumenting;
     bool collecting;
 } Inheritance;

@@ -3,27 +3,21 @@
 #include <sched.h>
 #include <sys/prctl.h>
 
+#include "core/directory.h"
 #include "core/output.h"
 #include "core/tally.h"
 #include "linux/calendar.h"
 #include "linux/clock.h"
+#include "linux/descriptors.h"
 #include "linux/entropy.h"
-#include "linux/files.h"
 #include "linux/marks.h"
+#include "linux/shared.h"
 #include "linux/signals.h"
-
-static bool has_children;
 
 void process_note_child(void)
 {
-    has_children = true;
     output_disturb(RECORD_MOVED_BY_PROCESSES);
-    files_forget_all();
-}
-
-bool process_has_children(void)
-{
-    return has_children;
+    descriptors_forget_all();
 }
 
 void process_begin(const Inheritance *start)
@@ -39,6 +33,7 @@ Inheritance process_bequeath(const Thread *thread)
     Inheritance inheritance = {.clock_ns = clock_now(),
                                .stream = entropy_new_stream(),
                                .signal_mask = thread->signal_mask,
+                               .directory = directory_held(),
                                .calendar = calendar_bequeath()};
     tally_bequeath(&inheritance);
     return inheritance;
@@ -50,7 +45,10 @@ static long fork_process(Thread *thread, const uint64_t *argument)
         return SYSCALL_RESTART;
     process_note_child();
     Inheritance inheritance = process_bequeath(thread);
+    shared_add_busy(1);
     long result = KERNEL(clone, argument[0], 0, argument[2], argument[3], argument[4]);
+    if (result < 0)
+        shared_add_busy(-1);
     if (result == 0) {
         thread->registers.rsp = argument[1] ?: thread->registers.rsp;
         thread->clear_tid = argument[0] & CLONE_CHILD_CLEARTID ? argument[3] : 0;
@@ -71,18 +69,25 @@ long process_clone(Thread *thread, Syscall *call)
                                         : fork_process(thread, call->argument);
 }
 
-void process_exit(const Thread *thread, int status)
+static void finish(void)
+{
+    directory_may_evict();
+    tally_finish();
+    shared_add_busy(-1);
+}
+
+long process_exit(Thread *thread, Syscall *call)
 {
     if (!thread->borrows_memory)
-        tally_finish();
+        finish();
     for (;;)
-        KERNEL(exit_group, status);
+        KERNEL(exit_group, call->argument[0]);
 }
 
 void process_die(const Thread *thread, int signal_number)
 {
     if (!thread->borrows_memory) {
-        tally_finish();
+        finish();
         KERNEL(prctl, PR_SET_DUMPABLE, 0); // a core file would be of the engine
     }
     uint64_t mask = SIGNAL_BIT(signal_number);

@@ -8,7 +8,6 @@
 long process_clone(Thread *thread, Syscall *call);
 
 void process_note_child(void);
-bool process_has_children(void);
 
 // In a new process or program, once it has its record.
 void process_begin(const Inheritance *start);
@@ -16,5 +15,5 @@ void process_begin(const Inheritance *start);
 // What a child, or the next program, starts from.
 Inheritance process_bequeath(const Thread *thread);
 
-_Noreturn void process_exit(const Thread *thread, int status);
+_Noreturn long process_exit(Thread *thread, Syscall *call);
 _Noreturn void process_die(const Thread *thread, int signal_number);

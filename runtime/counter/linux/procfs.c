@@ -5,46 +5,53 @@
 #include <unistd.h>
 
 #include "core/output.h"
+#include "linux/forward.h"
 #include "linux/loader.h"
 #include "linux/memory.h"
-#include "linux/syscall.h"
+#include "linux/proc_text.h"
 
-static const char *const CHANGING_FILES[] = {"stat", "statm", "status", "uptime", "loadavg"};
-
-// What follows /proc/self/ or its like, or NULL.
-static const char *own_entry(const Thread *thread, const char *path)
+static bool is_own(const Thread *thread, int32_t owner)
 {
-    if (!text_starts_with(path, "/proc/"))
-        return NULL;
-    path += strlen("/proc/");
-    if (text_starts_with(path, "self/"))
-        return path + strlen("self/");
-    if (text_starts_with(path, "thread-self/"))
-        return path + strlen("thread-self/");
-    return (int64_t)text_read_number(&path, 10) == thread->pid && *path == '/' ? path + 1 : NULL;
+    const Thread *other = thread;
+    while (other->tid != owner && other->next != thread)
+        other = other->next;
+    return owner == thread->pid || owner == other->tid;
 }
 
-bool procfs_is_own_executable(const Thread *thread, const char *path)
+static int32_t owner_of(int directory, const char *path)
 {
-    const char *entry = own_entry(thread, path);
-    return entry && strcmp(entry, "exe") == 0;
+    Text parent;
+    text_set(&parent, path);
+    parent.length = text_file_name(path) - path;
+    text_append(&parent, ".");
+    long descriptor = KERNEL(openat, directory, parent.bytes, O_PATH | O_CLOEXEC);
+    bool named = descriptor >= 0 && text_set_descriptor_path(&parent, descriptor);
+    KERNEL(close, descriptor);
+    return named ? proc_text_owner(parent.bytes) : PROC_NO_PROCESS;
+}
+
+bool procfs_is_own_executable(const Thread *thread, int directory, const char *path)
+{
+    return proc_text_entry(text_file_name(path)) == PROC_EXECUTABLE &&
+           is_own(thread, owner_of(directory, path));
 }
 
 static void copy_map_line(int to, Text *line)
 {
-    const char *cursor = line->bytes;
-    uint64_t start = text_read_number(&cursor, 16);
-    cursor++;
-    if (text_read_number(&cursor, 16) == LAYOUT_STACK_END)
+    uint64_t start, end;
+    if (!proc_text_range(line->bytes, &start, &end) || !memory_find(start))
+        return;
+    if (end == LAYOUT_STACK_END)
         text_append(line, " [stack]");
+    else if (start >= LAYOUT_HEAP && end <= LAYOUT_MAPPINGS)
+        text_append(line, " [heap]");
     text_append(line, "\n");
-    if (memory_find(start))
-        KERNEL(write, to, line->bytes, line->length);
+    KERNEL(write, to, line->bytes, line->length);
 }
 
 static void copy_guest_mappings(int to)
 {
-    long from = KERNEL(open, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    long from = KERNEL(open, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
     char buffer[4096] = {0};
     Text line;
     text_set(&line, "");
@@ -75,40 +82,52 @@ static long open_substitute(const Extent *contents, int flags)
     return descriptor;
 }
 
-bool procfs_open(const Thread *thread, const char *path, int flags, long *result)
+static long open_own(ProcEntry entry, int flags)
 {
-    if (!text_starts_with(path, "/proc/"))
-        return false;
-    const char *entry = own_entry(thread, path) ?: path + strlen("/proc/");
-    for (size_t i = 0; i < COUNT_OF(CHANGING_FILES); i++)
-        if (strcmp(entry, CHANGING_FILES[i]) == 0)
-            output_disturb(RECORD_MOVED_BY_IO);
-    if (!own_entry(thread, path))
-        return false;
-    if (strcmp(entry, "mem") == 0 && (flags & O_ACCMODE) != O_RDONLY)
-        refuse("it opens /proc/self/mem for writing, and so could change its code unseen");
     const Image *image = loader_image();
-    if (strcmp(entry, "exe") == 0)
-        *result = KERNEL(open, image->path.bytes, flags);
-    else if (strcmp(entry, "maps") == 0)
-        *result = open_substitute(NULL, flags);
-    else if (strcmp(entry, "cmdline") == 0)
-        *result = open_substitute(&image->arguments, flags);
-    else if (strcmp(entry, "environ") == 0)
-        *result = open_substitute(&image->environment, flags);
-    else if (strcmp(entry, "auxv") == 0)
-        *result = open_substitute(&image->auxiliary_vector, flags);
-    else
+    switch (entry) {
+    case PROC_EXECUTABLE:
+        return KERNEL(open, image->path.bytes, flags);
+    case PROC_ARGUMENTS:
+        return open_substitute(&image->arguments, flags);
+    case PROC_ENVIRONMENT:
+        return open_substitute(&image->environment, flags);
+    case PROC_AUXILIARY_VECTOR:
+        return open_substitute(&image->auxiliary_vector, flags);
+    default:
+        return open_substitute(NULL, flags);
+    }
+}
+
+bool procfs_open(const Thread *thread, int directory, const char *path, int flags, long *result)
+{
+    ProcEntry entry = proc_text_entry(text_file_name(path));
+    int32_t owner = entry == PROC_OTHER ? PROC_NO_PROCESS : owner_of(directory, path);
+    if (owner == PROC_NO_PROCESS)
         return false;
+    if (entry == PROC_CHANGING)
+        output_disturb(RECORD_MOVED_BY_IO);
+    if (entry == PROC_CHANGING || !is_own(thread, owner))
+        return false;
+    bool writes = (flags & O_ACCMODE) != O_RDONLY;
+    if (entry == PROC_MEMORY && writes)
+        refuse("it opens /proc/self/mem for writing, and so could change its code unseen");
+    // What the kernel would turn down is left for it to.
+    if (entry == PROC_MEMORY || writes || flags & O_DIRECTORY ||
+        (entry == PROC_EXECUTABLE && flags & O_NOFOLLOW))
+        return false;
+    *result = open_own(entry, flags);
     return true;
 }
 
-long procfs_read_link(Thread *thread, const Syscall *call)
+long procfs_read_link(Thread *thread, Syscall *call)
 {
-    const uint64_t *argument = call->argument + (call->number == SYS_readlinkat);
+    bool relative = call->number == SYS_readlinkat;
+    const uint64_t *argument = call->argument + relative;
     Text path;
-    if (!memory_read_text(&path, argument[0]) || !procfs_is_own_executable(thread, path.bytes))
-        return syscall_forward(thread, call);
+    if (!memory_read_text(&path, argument[0]) ||
+        !procfs_is_own_executable(thread, relative ? (int)call->argument[0] : AT_FDCWD, path.bytes))
+        return forward(thread, call);
     if ((int)argument[2] <= 0)
         return -EINVAL;
     const Text *executable = &loader_image()->path;
@@ -116,13 +135,12 @@ long procfs_read_link(Thread *thread, const Syscall *call)
     return memory_give(argument[1], executable->bytes, size) ?: size;
 }
 
-long procfs_stat(Thread *thread, Syscall *call)
+uint64_t procfs_descriptor_room(void)
 {
-    bool relative = call->number != SYS_stat;
-    int flags = relative ? call->argument[call->number == SYS_statx ? 2 : 3] : 0;
-    Text path;
-    if (!(flags & AT_SYMLINK_NOFOLLOW) && memory_read_text(&path, call->argument[relative]) &&
-        procfs_is_own_executable(thread, path.bytes))
-        call->argument[relative] = (uint64_t)loader_image()->path.bytes;
-    return syscall_forward(thread, call);
+    char text[1024] = {0};
+    uint64_t room;
+    long descriptor = KERNEL(open, "/proc/thread-self/status", O_RDONLY | O_CLOEXEC);
+    KERNEL(read, descriptor, text, sizeof text - 1);
+    KERNEL(close, descriptor);
+    return proc_text_field(text, "FDSize:", &room) ? room : 0;
 }

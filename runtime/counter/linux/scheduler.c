@@ -5,8 +5,9 @@
 #include "core/output.h"
 #include "core/tally.h"
 #include "linux/clock.h"
+#include "linux/forward.h"
 #include "linux/options.h"
-#include "linux/syscall.h"
+#include "linux/shared.h"
 #include "linux/world.h"
 #include "probes/callstack.h"
 
@@ -40,9 +41,9 @@ void scheduler_remove(Thread *thread)
     previous->next = thread->next;
 }
 
-uint64_t scheduler_executed_by(const Thread *running)
+uint64_t scheduler_executed_by(const Thread *thread)
 {
-    return running->executed + tally_executed() - turn_started_at;
+    return thread->executed + (thread == latest ? tally_executed() - turn_started_at : 0);
 }
 
 static void start_turn(Thread *thread)
@@ -147,7 +148,9 @@ static void idle(Thread *thread, uint32_t seen)
     uint64_t real_start = clock_real_now();
     thread->expects_kick = true;
     __atomic_store_n(&idler, thread, __ATOMIC_SEQ_CST);
-    long result = LOAD(arrivals) == seen ? syscall_forward(thread, &call) : SYSCALL_RESTART;
+    shared_add_busy(-1);
+    long result = LOAD(arrivals) == seen ? forward(thread, &call) : SYSCALL_RESTART;
+    shared_add_busy(1);
     if (!EXCHANGE(idler, NULL))
         while (!thread->kicked)
             KERNEL(sched_yield);
@@ -184,6 +187,13 @@ static void run_others(Thread *thread)
     start_turn(thread);
 }
 
+static bool take_free_turn(void)
+{
+    bool taken = EXCHANGE(turn_is_free, false);
+    shared_add_busy(taken);
+    return taken;
+}
+
 // Passes the turn to a thread of the ring at `first`: to run or, failing that, to idle.
 static void give_up_turn(Thread *first)
 {
@@ -200,8 +210,9 @@ static void give_up_turn(Thread *first)
             hand_turn_to(next);
             return;
         }
+        shared_add_busy(-1);
         __atomic_store_n(&turn_is_free, true, __ATOMIC_SEQ_CST);
-        if (LOAD(arrivals) == seen || !EXCHANGE(turn_is_free, false))
+        if (LOAD(arrivals) == seen || !take_free_turn())
             return;
     }
 }
@@ -243,6 +254,14 @@ WakeReason scheduler_wait(Thread *thread, Wait wait)
     return thread->wake_reason;
 }
 
+bool scheduler_has_any_in_kernel(const Thread *running)
+{
+    for (const Thread *other = running->next; other != running; other = other->next)
+        if (other->state == THREAD_IN_KERNEL)
+            return true;
+    return false;
+}
+
 void scheduler_wake(Thread *waiter)
 {
     waiter->wake_reason = WAKE_READY;
@@ -253,7 +272,9 @@ long scheduler_forward_blocking(Thread *thread, const Syscall *call)
 {
     if (!scheduler_has_others(thread)) {
         uint64_t real_start = clock_real_now();
-        long result = syscall_forward(thread, call);
+        shared_add_busy(-1);
+        long result = forward(thread, call);
+        shared_add_busy(1);
         clock_note_outside_wait(real_start);
         return result;
     }
@@ -263,7 +284,7 @@ long scheduler_forward_blocking(Thread *thread, const Syscall *call)
     long result = gate_syscall(&thread->interrupts, call);
     __atomic_store_n(&thread->state, THREAD_RUNNABLE, __ATOMIC_SEQ_CST);
     announce_arrival();
-    scheduler_begin(thread, !EXCHANGE(turn_is_free, false));
+    scheduler_begin(thread, !take_free_turn());
     clock_catch_up_with_timers();
     return result;
 }

@@ -28,5 +28,6 @@ void scheduler_wake(Thread *waiter);
 
 // For a call whose wait only the kernel can do. Other threads run meanwhile.
 long scheduler_forward_blocking(Thread *thread, const Syscall *call);
+bool scheduler_has_any_in_kernel(const Thread *running);
 
-uint64_t scheduler_executed_by(const Thread *running);
+uint64_t scheduler_executed_by(const Thread *thread);

@@ -9,11 +9,11 @@
 #include "core/output.h"
 #include "core/watch.h"
 #include "linux/clock.h"
+#include "linux/forward.h"
 #include "linux/marks.h"
 #include "linux/memory.h"
 #include "linux/process.h"
 #include "linux/scheduler.h"
-#include "linux/syscall.h"
 
 #define FAULTS                                                                                     \
     (SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGFPE) |          \
@@ -145,8 +145,8 @@ void signals_begin_thread(Thread *thread)
 
 static long set_host_mask(Thread *thread, uint64_t mask)
 {
-    return syscall_forward(
-        thread, &(Syscall){SYS_rt_sigprocmask, {SIG_SETMASK, (uint64_t)&mask, 0, sizeof mask}});
+    return forward(thread,
+                   &(Syscall){SYS_rt_sigprocmask, {SIG_SETMASK, (uint64_t)&mask, 0, sizeof mask}});
 }
 
 long signals_block_all(Thread *thread)
@@ -286,8 +286,10 @@ long signals_mask_during_wait(Thread *thread, uint64_t address)
     return result;
 }
 
-long signals_set_action(Thread *thread, int number, uint64_t address, uint64_t old_address)
+long signals_set_action(Thread *thread, Syscall *call)
 {
+    int number = call->argument[0];
+    uint64_t address = call->argument[1], old_address = call->argument[2];
     if (number < 1 || number > SIGNAL_COUNT || (address && SIGNAL_BIT(number) & UNCATCHABLE))
         return -EINVAL;
     SignalAction *action = &thread->actions[number - 1], former = *action, wanted;
@@ -300,8 +302,10 @@ long signals_set_action(Thread *thread, int number, uint64_t address, uint64_t o
     return old_address ? memory_give(old_address, &former, sizeof former) : 0;
 }
 
-long signals_set_mask(Thread *thread, int how, uint64_t address, uint64_t old_address)
+long signals_set_mask(Thread *thread, Syscall *call)
 {
+    int how = call->argument[0];
+    uint64_t address = call->argument[1], old_address = call->argument[2];
     uint64_t former = thread->signal_mask, mask;
     if (address) {
         if (!memory_read(&mask, address, sizeof mask))
@@ -315,7 +319,12 @@ long signals_set_mask(Thread *thread, int how, uint64_t address, uint64_t old_ad
     return old_address ? memory_give(old_address, &former, sizeof former) : 0;
 }
 
-long signals_return(Thread *thread)
+long signals_set_stack(Thread *thread, Syscall *call)
+{
+    return sigframe_set_stack(thread, call->argument[0], call->argument[1]);
+}
+
+long signals_return(Thread *thread, Syscall *call UNUSED)
 {
     if (signals_block_all(thread) < 0)
         return SYSCALL_RESTART;
@@ -336,16 +345,21 @@ long signals_wait_for_any(Thread *thread, Syscall *call)
     set &= ~SIGNAL_BIT(MARKS_SIGNAL);
     call->argument[0] = (uint64_t)&set;
     output_disturb(RECORD_MOVED_BY_IO);
-    return scheduler_forward_blocking(thread, call);
+    uint64_t deadline;
+    long result = clock_read_timeout(call->argument[2], &deadline)
+                      ?: scheduler_forward_blocking(thread, call);
+    if (result == -EAGAIN)
+        clock_advance_to(deadline);
+    return result;
 }
 
 // Waits for another thread of this process to take the signal, or else the moment at which it is
 // woken would be the kernel's choice.
-long signals_send_to_thread(Thread *thread, const Syscall *call)
+long signals_send_to_thread(Thread *thread, Syscall *call)
 {
     const uint64_t *argument = call->argument + (call->number == SYS_tgkill);
     int tid = argument[0], number = argument[1];
-    long result = syscall_forward(thread, call);
+    long result = forward(thread, call);
     if (result < 0 || number == 0 || !is_caught(thread, number) || SIGNAL_BIT(number) & UNCATCHABLE)
         return result;
     for (const Thread *other = thread->next; other != thread; other = other->next)

@@ -36,12 +36,13 @@ bool signals_is_nudged(const Thread *thread);
 // Replaces the mask until the system call returns. A null address does nothing.
 long signals_mask_during_wait(Thread *thread, uint64_t address);
 
-long signals_set_action(Thread *thread, int number, uint64_t address, uint64_t old_address);
-long signals_set_mask(Thread *thread, int how, uint64_t address, uint64_t old_address);
-long signals_return(Thread *thread);
+long signals_set_action(Thread *thread, Syscall *call);
+long signals_set_mask(Thread *thread, Syscall *call);
+long signals_set_stack(Thread *thread, Syscall *call);
+long signals_return(Thread *thread, Syscall *call);
 
 // rt_sigtimedwait.
 long signals_wait_for_any(Thread *thread, Syscall *call);
 
 // tkill and tgkill.
-long signals_send_to_thread(Thread *thread, const Syscall *call);
+long signals_send_to_thread(Thread *thread, Syscall *call);

@@ -5,6 +5,3 @@
 
 // Carries out the call in the thread's registers, whose rip is past the instruction.
 void syscall_handle(Thread *thread);
-
-// Makes the call, keeping the turn. Gives SYSCALL_RESTART if a signal is to be delivered first.
-long syscall_forward(Thread *thread, const Syscall *call);

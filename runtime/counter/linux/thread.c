@@ -4,9 +4,10 @@
 #include <sched.h>
 
 #include "arch/x86_64/translate.h"
+#include "core/directory.h"
 #include "core/output.h"
 #include "core/tally.h"
-#include "linux/files.h"
+#include "linux/descriptors.h"
 #include "linux/futex.h"
 #include "linux/memory.h"
 #include "linux/options.h"
@@ -115,11 +116,13 @@ static long start_thread(Thread *parent, Thread *child, const Syscall *call)
 static long start_borrower(Thread *parent, Thread *child, const Syscall *call)
 {
     process_note_child();
+    int held = directory_held(); // the child's descriptors are its own
     long result = start(child, call);
+    directory_adopt(held);
     scheduler_begin(parent, false);
     callstack_free(child->calls);
     child->exists = false;
-    files_forget_all();
+    descriptors_forget_all();
     return result;
 }
 
@@ -136,10 +139,16 @@ long thread_clone(Thread *parent, const Syscall *call)
     return result;
 }
 
-long thread_exit(Thread *thread, int status)
+long thread_set_tid_address(Thread *thread, Syscall *call)
+{
+    thread->clear_tid = call->argument[0];
+    return thread->tid;
+}
+
+long thread_exit(Thread *thread, Syscall *call)
 {
     if (thread->next == thread)
-        process_exit(thread, status);
+        process_exit(thread, call);
     if (signals_block_all(thread) < 0)
         return SYSCALL_RESTART;
     futex_release_robust(thread);
@@ -147,7 +156,7 @@ long thread_exit(Thread *thread, int status)
         futex_wake_one(thread, thread->clear_tid);
     scheduler_leave(thread);
     for (;;)
-        KERNEL(exit, status);
+        KERNEL(exit, call->argument[0]);
 }
 
 void thread_after_fork(Thread *thread)

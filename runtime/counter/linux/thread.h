@@ -6,6 +6,8 @@
 
 #include "arch/x86_64/gate.h"
 
+#define UNUSED __attribute__((unused))
+
 enum { SIGNAL_COUNT = 64 };
 
 // As the kernel has it.
@@ -98,7 +100,8 @@ void thread_begin(Thread *thread);
 long thread_clone(Thread *parent, const Syscall *call);
 
 // Returns only if a signal must be delivered first.
-long thread_exit(Thread *thread, int status);
+long thread_exit(Thread *thread, Syscall *call);
+long thread_set_tid_address(Thread *thread, Syscall *call);
 
 void thread_after_fork(Thread *thread);
 
