@@ -54,6 +54,12 @@ static long pretend(Thread *thread UNUSED, Syscall *call UNUSED)
     return 0;
 }
 
+// The guest's idea of the time must not become the machine's.
+static long forbid(Thread *thread UNUSED, Syscall *call UNUSED)
+{
+    return -EPERM;
+}
+
 static long absent(Thread *thread UNUSED, Syscall *call UNUSED)
 {
     return -ENOSYS;
@@ -172,6 +178,8 @@ static Handler *const HANDLERS[] = {
     [SYS_setitimer] = clock_calls_set_interval_timer,
     [SYS_timer_settime] = clock_calls_set_timer,
     [SYS_timerfd_settime] = clock_calls_set_timer,
+    [SYS_clock_settime] = forbid,
+    [SYS_settimeofday] = forbid,
     [SYS_getrandom] = entropy_get_random,
 
     // Signals
