@@ -67,6 +67,9 @@ static const char *const NAMESPACES[] = {"std::",
 static const char *const NAMES[] = {"_start", "malloc", "calloc",  "realloc",          "free",
                                     "memcpy", "memset", "memmove", "[generated code]", NULL};
 
+static const char *const JVM_PACKAGES[] = {" java.", " javax.", " jdk.", " sun.", " kotlin.", " scala.", NULL};
+static const char *const STUBS[] = {"Interpreter", "StubRoutines", "vtable ", "itable ", "Stub:", "Handler:", "RegExp", NULL};
+
 static bool starts_with_any(const char *text, const char *const *prefixes)
 {
     for (; *prefixes; prefixes++) {
@@ -103,6 +106,10 @@ bool function_is_runtime(const Function *function)
         return true;
     if (function->file)
         return is_library_source(function->file);
+    // The JVM writes a method's result first, and has stubs of its own.
+    if (g_strcmp0(function->module, GENERATED_CODE_MODULE) == 0 &&
+        (starts_with_any(name + strcspn(name, " "), JVM_PACKAGES) || starts_with_any(name, STUBS)))
+        return true;
     // Without even a binary, a bare "free" may be anybody's.
     return starts_with_any(name, NAMESPACES) || (function->module && g_strv_contains(NAMES, name));
 }

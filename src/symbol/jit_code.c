@@ -10,9 +10,20 @@
 // that it touches at the finest level whose cells are as large as it is.
 enum { FINEST_CELL_BITS = 9, BITS_PER_LEVEL = 3, LEVEL_COUNT = 9, LEVEL_KEY_BITS = 4 };
 
+// V8 states addresses as they would be after the header of the ELF file that perf makes of its code.
+enum { V8_ADDRESS_BIAS = 0x40 };
+
+typedef struct {
+    uint64_t offset; // in the code
+    uint32_t line, column;
+    const char *file;
+    SourceFrame frame; // without a function until needed
+} Line;
+
 typedef struct {
     const char *text;
-    SourceFrame *frame; // NULL until needed
+    JitName *described; // NULL until needed
+    GArray *lines;      // of Line, ascending; or NULL
 } Name;
 
 typedef struct {
@@ -25,6 +36,7 @@ typedef struct {
 
 struct JitCode {
     GStringChunk *strings;
+    Scripts *scripts;
     GArray *names;
     RangeMap *mapped; // from perf maps, to names
     GArray *loads;    // from dumps
@@ -37,8 +49,14 @@ struct JitCode {
 
 JitCode *jit_code_new(void)
 {
+    return jit_code_new_in(NULL);
+}
+
+JitCode *jit_code_new_in(const char *directory)
+{
     JitCode *code = g_new0(JitCode, 1);
     code->strings = g_string_chunk_new(1 << 12);
+    code->scripts = scripts_new(directory, code->strings);
     code->names = g_array_new(false, false, sizeof(Name));
     code->mapped = range_map_new();
     code->loads = g_array_new(false, false, sizeof(Load));
@@ -50,8 +68,11 @@ void jit_code_free(JitCode *code)
 {
     if (!code)
         return;
-    for (size_t i = 0; i < code->names->len; i++)
-        g_free(g_array_index(code->names, Name, i).frame);
+    for (size_t i = 0; i < code->names->len; i++) {
+        g_free(g_array_index(code->names, Name, i).described);
+        g_clear_pointer(&g_array_index(code->names, Name, i).lines, g_array_unref);
+    }
+    scripts_free(code->scripts);
     g_string_chunk_free(code->strings);
     g_array_unref(code->names);
     range_map_free(code->mapped);
@@ -95,12 +116,31 @@ static void add_load(JitCode *code, Load load)
     }
 }
 
+// For code that it has not optimised, V8 logs offsets in the bytecode as if they were addresses.
+static GArray *read_lines(JitCode *code, const JitdumpCode *dumped)
+{
+    if (!dumped->lines.left || !jit_name_is_optimised_v8(dumped->name))
+        return NULL;
+    GArray *lines = g_array_new(false, false, sizeof(Line));
+    Cursor entries = dumped->lines;
+    for (JitdumpLine entry; jitdump_next_line(&entries, &entry);) {
+        g_autofree char *path = g_filename_from_uri(entry.file, NULL, NULL);
+        Line line = {entry.address - V8_ADDRESS_BIAS - dumped->address, entry.line, entry.column,
+                     g_string_chunk_insert_const(code->strings, path ?: entry.file)};
+        if (line.offset < dumped->size)
+            g_array_append_val(lines, line);
+    }
+    keyed_array_sort(lines);
+    return lines;
+}
+
 static void visit_dumped(const JitdumpCode *dumped, void *context)
 {
     JitCode *code = context;
     void *index = GSIZE_TO_POINTER(dumped->code_index), *name = NULL;
     if (dumped->name) {
         name = GUINT_TO_POINTER(add_name(code, dumped->name));
+        g_array_index(code->names, Name, code->names->len - 1).lines = read_lines(code, dumped);
         g_hash_table_insert(code->name_of_index, index, name);
     } else if (!g_hash_table_lookup_extended(code->name_of_index, index, NULL, &name)) {
         return;
@@ -194,6 +234,19 @@ static const Load *find_load(JitCode *code, uint64_t address, uint64_t time_ns)
     return nearest.before ? nearest.before : nearest.after;
 }
 
+static const SourceFrame *find_line(JitCode *code, const Name *name, uint64_t offset)
+{
+    size_t count = keyed_array_count_up_to(name->lines, offset);
+    if (!count)
+        return &name->described->frame;
+    Line *line = &g_array_index(name->lines, Line, count - 1);
+    if (!line->frame.function) {
+        line->frame = name->described->frame;
+        scripts_place_line(code->scripts, &line->frame, line->file, line->line, line->column);
+    }
+    return &line->frame;
+}
+
 const SourceFrame *jit_code_find(JitCode *code, uint64_t runtime_address, uint64_t time_ns)
 {
     const Load *load = find_load(code, runtime_address, time_ns);
@@ -204,9 +257,11 @@ const SourceFrame *jit_code_find(JitCode *code, uint64_t runtime_address, uint64
         return NULL;
 
     Name *name = &g_array_index(code->names, Name, index);
-    if (!name->frame) {
-        name->frame = g_new(SourceFrame, 1);
-        *name->frame = jit_name_describe(name->text, code->strings);
+    if (!name->described) {
+        name->described = g_new(JitName, 1);
+        *name->described = jit_name_describe(name->text, code->scripts, code->strings);
     }
-    return name->frame;
+    if (!load_is_current || !name->lines || !name->described->has_true_lines)
+        return &name->described->frame;
+    return find_line(code, name, runtime_address - load->range.start);
 }

@@ -153,7 +153,7 @@ JitCode *jit_files_code(JitFiles *files, pid_t pid, Diagnostics *diagnostics)
     Writer *writer = writer_of(files, pid);
     if (writer->code)
         return writer->code;
-    writer->code = jit_code_new();
+    writer->code = jit_code_new_in(files->directory);
     add_usual_dump_path(files, writer);
 
     bool found = false;

@@ -28,24 +28,28 @@ static char *find_v8_location(char *text)
     return space ? space : strrchr(text, ' ');
 }
 
-static SourceFrame describe_v8(char *text, GStringChunk *strings)
+static JitName describe_v8(char *text, Scripts *scripts, GStringChunk *strings)
 {
     SourceFrame frame = {0};
+    uint32_t column = 0;
     text += strspn(text, V8_TIER_MARKS);
     char *space = find_v8_location(text);
-    if (space && take_number(space, &frame.function_line)) {
-        take_number(space, &frame.function_line); // the first was the column
+    if (space && take_number(space, &column)) {
+        if (!take_number(space, &frame.function_line)) {
+            frame.function_line = column;
+            column = 0;
+        }
         *space = '\0';
         g_autofree char *path = g_filename_from_uri(space + 1, NULL, NULL);
         if (space[1])
             frame.function_file = g_string_chunk_insert_const(strings, path ? path : space + 1);
     }
     frame.function = g_string_chunk_insert_const(strings, *text ? text : "(anonymous)");
-    frame.line = frame.function_line;
-    return frame;
+    bool has_true_lines = scripts_place_javascript(scripts, &frame, column);
+    return (JitName){frame, has_true_lines};
 }
 
-static SourceFrame describe_python(char *text, GStringChunk *strings)
+static SourceFrame describe_python(char *text, Scripts *scripts, GStringChunk *strings)
 {
     SourceFrame frame = {0};
     char *colon = strchr(text + strlen(PYTHON_FUNCTION_PREFIX), ':');
@@ -54,18 +58,36 @@ static SourceFrame describe_python(char *text, GStringChunk *strings)
         frame.function_file = g_string_chunk_insert_const(strings, colon + 1);
     }
     frame.function = g_string_chunk_insert_const(strings, text);
+    scripts_place_python(scripts, &frame);
     return frame;
 }
 
-SourceFrame jit_name_describe(const char *name, GStringChunk *strings)
+// What follows the kind in a name of V8's, or NULL.
+static const char *after_v8_kind(const char *name)
 {
-    g_autofree char *text = g_strdup(name);
     for (size_t i = 0; i < G_N_ELEMENTS(V8_KINDS); i++) {
-        if (g_str_has_prefix(text, V8_KINDS[i]))
-            return describe_v8(text + strlen(V8_KINDS[i]), strings);
+        if (g_str_has_prefix(name, V8_KINDS[i]))
+            return name + strlen(V8_KINDS[i]);
     }
+    return NULL;
+}
+
+bool jit_name_is_optimised_v8(const char *name)
+{
+    const char *tier = after_v8_kind(name);
+    return tier && (*tier == '*' || *tier == '+');
+}
+
+JitName jit_name_describe(const char *name, Scripts *scripts, GStringChunk *strings)
+{
+    g_autofree char *text = g_strdup(after_v8_kind(name) ?: name);
+    if (after_v8_kind(name))
+        return describe_v8(text, scripts, strings);
     if (g_str_has_prefix(text, PYTHON_FUNCTION_PREFIX))
-        return describe_python(text, strings);
+        return (JitName){describe_python(text, scripts, strings)};
     g_autofree char *plain = demangle(*name ? name : "(anonymous)");
-    return (SourceFrame){.function = g_string_chunk_insert_const(strings, plain)};
+    SourceFrame frame = {.function = g_string_chunk_insert_const(strings, plain)};
+    if (g_str_has_suffix(plain, ")"))
+        scripts_place_java(scripts, &frame);
+    return (JitName){frame};
 }

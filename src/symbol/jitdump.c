@@ -1,6 +1,5 @@
 #include "symbol/jitdump.h"
 
-#include "base/cursor.h"
 #include "base/error.h"
 
 #include <inttypes.h>
@@ -15,7 +14,7 @@ enum { FLAG_ARCH_TIMESTAMP = 1, MAX_PID = 1 << 22 };
 typedef struct {
     uint32_t kind;
     size_t size;
-    JitdumpCode code; // of a load or a move
+    JitdumpCode code; // of a load, a move or the lines of the next load
     bool is_exact;    // a load whose name and code fill it, which chance does not produce
 } Record;
 
@@ -69,6 +68,11 @@ static bool parse_record(const Dump *dump, size_t offset, Record *record)
     Cursor body = cursor_take(&cursor, record->size - RECORD_HEADER_SIZE);
     if (record->kind == CODE_LOAD)
         return parse_load(body, record);
+    if (record->kind == DEBUG_INFO) {
+        record->code.lines = body;
+        record->code.address = cursor_u64(&record->code.lines);
+        cursor_u64(&record->code.lines); // their number, which the record's size implies
+    }
     return record->kind == CODE_MOVE ? parse_move(body, record) : !body.overrun;
 }
 
@@ -106,6 +110,7 @@ static bool read_records(const Dump *dump, size_t offset, bool has_clock, Jitdum
                          void *context)
 {
     bool is_sound = true;
+    JitdumpCode announced = {0};
     while (offset < dump->content_end) {
         Record record;
         bool is_whole = false;
@@ -115,11 +120,27 @@ static bool read_records(const Dump *dump, size_t offset, bool has_clock, Jitdum
         is_sound &= is_whole;
         if (!has_clock)
             record.code.time_ns = 0;
+        if (is_whole && record.kind == DEBUG_INFO)
+            announced = record.code;
+        if (is_whole && record.kind == CODE_LOAD) {
+            if (announced.address == record.code.address)
+                record.code.lines = announced.lines;
+            announced = (JitdumpCode){0};
+        }
         if (is_whole && (record.kind == CODE_LOAD || record.kind == CODE_MOVE))
             visit(&record.code, context);
     }
     // The kind of a load is zero, so this little is a cut record rather than padding.
     return is_sound && (offset == dump->size || dump->size - offset > sizeof(uint32_t));
+}
+
+bool jitdump_next_line(Cursor *lines, JitdumpLine *line)
+{
+    line->address = cursor_u64(lines);
+    line->line = cursor_u32(lines);
+    line->column = cursor_u32(lines);
+    line->file = cursor_string(lines);
+    return !lines->overrun;
 }
 
 bool jitdump_read(const void *data, size_t size, JitdumpVisitor *visit, void *context,

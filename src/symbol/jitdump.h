@@ -2,6 +2,7 @@
 // tools/perf/Documentation/jitdump-specification.txt in Linux. Reading is linear in the size.
 #pragma once
 
+#include "base/cursor.h"
 #include "base/diagnostics.h"
 
 #include <stdbool.h>
@@ -12,7 +13,17 @@ typedef struct {
     uint64_t address, size;
     uint64_t code_index; // ties a move to its load
     uint64_t time_ns;    // 0 if the dump counts time in some other way than a clock
+    Cursor lines;        // the entries that were logged for a load: see jitdump_next_line()
 } JitdumpCode;
+
+// The code from `address` up to the next entry's comes from there.
+typedef struct {
+    uint64_t address;
+    uint32_t line, column;
+    const char *file;
+} JitdumpLine;
+
+bool jitdump_next_line(Cursor *lines, JitdumpLine *line);
 
 typedef void JitdumpVisitor(const JitdumpCode *code, void *context);
 

@@ -18,6 +18,8 @@ core_sources += files(
   'perf_map.c',
   'plt.c',
   'range_map.c',
+  'scripts.c',
+  'source_map.c',
   'stack_builder.c',
   'symbol_table.c',
   'unwind_table.c',

@@ -175,12 +175,22 @@ static bool open_files(Module *module)
     return module->binary != NULL;
 }
 
+// The function that opens a perf map came with the trampolines that it names.
+static void warn_of_old_python(Module *module)
+{
+    if (module_is_python(module) && !elf_file_exports(module->binary, "PyUnstable_PerfMapState_Init"))
+        diagnostics_warn(module->set->diagnostics, "old-python", NULL, "use Python 3.12 or later",
+                         "Python before 3.12 cannot tell which of your functions is running, so "
+                         "the profile names only the interpreter's own");
+}
+
 static bool load_names(Module *module)
 {
     if (module->symbols || !open_files(module))
         return module->symbols != NULL;
     ModuleSet *set = module->set;
     module->symbols = symbol_table_new(module->binary, module->debug, set->strings);
+    warn_of_old_python(module);
     if (!module->skips_details)
         module->dwarf = dwarf_index_new(module->debug ? module->debug : module->binary,
                                         module->symbols, set->strings);

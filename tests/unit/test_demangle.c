@@ -51,7 +51,8 @@ static void test_other_names_stay(void)
 static void check_generated(const char *name, const char *function, const char *file, uint32_t line)
 {
     g_autoptr(GStringChunk) strings = g_string_chunk_new(64);
-    SourceFrame frame = jit_name_describe(name, strings);
+    g_autoptr(Scripts) scripts = scripts_new(NULL, strings);
+    SourceFrame frame = jit_name_describe(name, scripts, strings).frame;
     g_assert_cmpstr(frame.function, ==, function);
     g_assert_cmpstr(frame.function_file, ==, file);
     g_assert_cmpuint(frame.function_line, ==, line);
