@@ -42,6 +42,14 @@ libraries = [
   cc.find_library('iberty'),
 ]
 
+# It decodes x86 for the engine and for `tare annotate --asm`.
+zydis = cc.find_library('Zydis', has_headers: ['Zydis/Zydis.h'], required: false)
+has_zydis = (host_machine.cpu_family() == 'x86_64' and zydis.found()
+  and cc.has_header_symbol('Zydis/Zydis.h', 'ZydisDecoderDecodeFull'))
+if has_zydis
+  libraries += declare_dependency(dependencies: zydis, compile_args: '-DHAVE_ZYDIS')
+endif
+
 if get_option('engine')
   subdir('runtime/counter')
 endif

@@ -191,8 +191,8 @@ static GString *render(const Subject *subject, const GArray *choices, const char
         if (style->markup == STYLE_JSON)
             json_array_append_new(functions, listing_json(listing, as_assembly));
         else
-            listing_append(listing, as_assembly, style,
-                           g_string_append(text, text->len ? "\n" : ""));
+            listing_append_text(listing, as_assembly, style,
+                                g_string_append(text, text->len ? "\n" : ""));
     }
     if (style->markup != STYLE_JSON)
         return g_steal_pointer(&text);

@@ -8,6 +8,7 @@
 #include "git/git.h"
 #include "store/saved.h"
 #include "store/store.h"
+#include "workspace/sources.h"
 
 #include <unistd.h>
 
@@ -83,6 +84,8 @@ bool project_keep(const Project *project, const Arguments *arguments, Record *re
                   GError **error)
 {
     const char *path = arguments_value(arguments, "save");
+    if (path)
+        sources_find_edits(record);
     g_autoptr(GString) text = path ? saved_write(record) : NULL;
     bool saved = !path || file_write(path, text->str, text->len, error);
     return store_record(project, record, saved ? error : NULL) && saved;

@@ -1,6 +1,7 @@
 #include "model/record.h"
 
 #include "base/error.h"
+#include "model/edits.h"
 
 Record *record_new(Run *base, Run *head)
 {
@@ -139,6 +140,10 @@ static void absorb(Run *into, Run *from)
     run_remove_where(into, is_in, from);
     run_move_benchmarks(into, from);
     diagnostics_merge(into->diagnostics, from->diagnostics);
+    if (!into->edits)
+        into->edits = g_steal_pointer(&from->edits);
+    else if (from->edits)
+        edits_merge(into->edits, from->edits);
     g_tree_foreach(from->environment, widen_environment, into);
 }
 

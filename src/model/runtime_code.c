@@ -67,8 +67,10 @@ static const char *const NAMESPACES[] = {"std::",
 static const char *const NAMES[] = {"_start", "malloc", "calloc",  "realloc",          "free",
                                     "memcpy", "memset", "memmove", "[generated code]", NULL};
 
-static const char *const JVM_PACKAGES[] = {" java.", " javax.", " jdk.", " sun.", " kotlin.", " scala.", NULL};
-static const char *const STUBS[] = {"Interpreter", "StubRoutines", "vtable ", "itable ", "Stub:", "Handler:", "RegExp", NULL};
+static const char *const JVM_PACKAGES[] = {" java.",   " javax.", " jdk.", " sun.",
+                                           " kotlin.", " scala.", NULL};
+static const char *const STUBS[] = {"Interpreter", "StubRoutines", "vtable ", "itable ",
+                                    "Stub:",       "Handler:",     "RegExp",  NULL};
 
 static bool starts_with_any(const char *text, const char *const *prefixes)
 {

@@ -44,4 +44,5 @@ const char *listing_row_source(const Listing *listing, const FileLines *file, co
 // As docs/explanations.md describes it.
 json_t *listing_json(const Listing *listing, bool with_assembly);
 // As text or Markdown.
-void listing_append(const Listing *listing, bool as_assembly, const Style *style, GString *out);
+void listing_append_text(const Listing *listing, bool as_assembly, const Style *style,
+                         GString *out);

@@ -167,7 +167,7 @@ static void append_heading(const Listing *listing, const Style *style, GString *
     g_string_append(out, style_is_markdown(style) ? "\n\n" : "\n");
 }
 
-void listing_append(const Listing *listing, bool as_assembly, const Style *style, GString *out)
+void listing_append_text(const Listing *listing, bool as_assembly, const Style *style, GString *out)
 {
     append_heading(listing, style, out);
     if (as_assembly && listing->assembly->len)

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "format/packed_profile.h"
 #include "store/codec.h"
+#include "store/edits_codec.h"
 
 #include <string.h>
 
@@ -36,6 +37,8 @@ static json_t *write_run(const Run *run)
         json_array_append_new(benchmarks, benchmark);
     }
     json_object_set_new(object, "benchmarks", benchmarks);
+    if (run->edits)
+        json_object_set_new(object, "edits", edits_codec_write(run->edits));
     return object;
 }
 
@@ -97,6 +100,9 @@ static bool check_size(const json_t *benchmark, GError **error)
 static Run *read_run(const json_t *object, GError **error)
 {
     g_autoptr(Run) run = codec_read_run(object, error);
+    const json_t *edits = json_object_get(object, "edits");
+    if (run && edits && !(run->edits = edits_codec_read(edits, error)))
+        return NULL;
     const json_t *benchmarks = json_object_get(object, "benchmarks");
     for (size_t i = 0; run && i < json_array_size(benchmarks); i++) {
         const json_t *item = json_array_get(benchmarks, i);

@@ -10,14 +10,10 @@
 // that it touches at the finest level whose cells are as large as it is.
 enum { FINEST_CELL_BITS = 9, BITS_PER_LEVEL = 3, LEVEL_COUNT = 9, LEVEL_KEY_BITS = 4 };
 
-// V8 states addresses as they would be after the header of the ELF file that perf makes of its code.
-enum { V8_ADDRESS_BIAS = 0x40 };
-
 typedef struct {
-    uint64_t offset; // in the code
-    uint32_t line, column;
-    const char *file;
-    SourceFrame frame; // without a function until needed
+    uint64_t offset;       // in the code
+    uint32_t line, column; // 0 for code that was inlined from another file
+    SourceFrame frame;     // without a function until needed
 } Line;
 
 typedef struct {
@@ -116,19 +112,27 @@ static void add_load(JitCode *code, Load load)
     }
 }
 
-// For code that it has not optimised, V8 logs offsets in the bytecode as if they were addresses.
-static GArray *read_lines(JitCode *code, const JitdumpCode *dumped)
+// The name of the code ends in its script's, as in "JS:*parse /srv/a.js:3:14".
+static bool is_in_own_script(const char *name, const JitdumpLine *line)
 {
-    if (!dumped->lines.left || !jit_name_is_optimised_v8(dumped->name))
+    const char *end = strrchr(name, ':');
+    end = memrchr(name, ':', end - name) ?: name;
+    size_t length = line->file_length, skipped = MIN(length, V8_SPOILT_BYTES);
+    const char *script = (size_t)(end - name) > length ? end - length : NULL;
+    return script && script[-1] == ' ' &&
+           memcmp(script + skipped, line->file + skipped, length - skipped) == 0;
+}
+
+// For code that it has not optimised, V8 logs offsets in the bytecode as if they were addresses.
+static GArray *read_lines(JitdumpCode dumped)
+{
+    if (!dumped.lines.left || !jit_name_is_optimised_v8(dumped.name))
         return NULL;
     GArray *lines = g_array_new(false, false, sizeof(Line));
-    Cursor entries = dumped->lines;
-    for (JitdumpLine entry; jitdump_next_line(&entries, &entry);) {
-        g_autofree char *path = g_filename_from_uri(entry.file, NULL, NULL);
-        Line line = {entry.address - V8_ADDRESS_BIAS - dumped->address, entry.line, entry.column,
-                     g_string_chunk_insert_const(code->strings, path ?: entry.file)};
-        if (line.offset < dumped->size)
-            g_array_append_val(lines, line);
+    for (JitdumpLine entry; jitdump_next_v8_line(&dumped, &entry);) {
+        Line line = {entry.address - dumped.address,
+                     is_in_own_script(dumped.name, &entry) ? entry.line : 0, entry.column};
+        g_array_append_val(lines, line);
     }
     keyed_array_sort(lines);
     return lines;
@@ -140,7 +144,7 @@ static void visit_dumped(const JitdumpCode *dumped, void *context)
     void *index = GSIZE_TO_POINTER(dumped->code_index), *name = NULL;
     if (dumped->name) {
         name = GUINT_TO_POINTER(add_name(code, dumped->name));
-        g_array_index(code->names, Name, code->names->len - 1).lines = read_lines(code, dumped);
+        g_array_index(code->names, Name, code->names->len - 1).lines = read_lines(*dumped);
         g_hash_table_insert(code->name_of_index, index, name);
     } else if (!g_hash_table_lookup_extended(code->name_of_index, index, NULL, &name)) {
         return;
@@ -237,12 +241,13 @@ static const Load *find_load(JitCode *code, uint64_t address, uint64_t time_ns)
 static const SourceFrame *find_line(JitCode *code, const Name *name, uint64_t offset)
 {
     size_t count = keyed_array_count_up_to(name->lines, offset);
-    if (!count)
+    if (!count || !g_array_index(name->lines, Line, count - 1).line)
         return &name->described->frame;
     Line *line = &g_array_index(name->lines, Line, count - 1);
     if (!line->frame.function) {
         line->frame = name->described->frame;
-        scripts_place_line(code->scripts, &line->frame, line->file, line->line, line->column);
+        scripts_place_line(code->scripts, &line->frame, name->described->script, line->line,
+                           line->column);
     }
     return &line->frame;
 }
@@ -261,7 +266,7 @@ const SourceFrame *jit_code_find(JitCode *code, uint64_t runtime_address, uint64
         name->described = g_new(JitName, 1);
         *name->described = jit_name_describe(name->text, code->scripts, code->strings);
     }
-    if (!load_is_current || !name->lines || !name->described->has_true_lines)
+    if (!load_is_current || !name->lines || !name->described->script)
         return &name->described->frame;
     return find_line(code, name, runtime_address - load->range.start);
 }

@@ -45,8 +45,9 @@ static JitName describe_v8(char *text, Scripts *scripts, GStringChunk *strings)
             frame.function_file = g_string_chunk_insert_const(strings, path ? path : space + 1);
     }
     frame.function = g_string_chunk_insert_const(strings, *text ? text : "(anonymous)");
+    const char *script = frame.function_file;
     bool has_true_lines = scripts_place_javascript(scripts, &frame, column);
-    return (JitName){frame, has_true_lines};
+    return (JitName){frame, has_true_lines ? script : NULL};
 }
 
 static SourceFrame describe_python(char *text, Scripts *scripts, GStringChunk *strings)

@@ -8,7 +8,7 @@
 
 typedef struct {
     SourceFrame frame;
-    bool has_true_lines; // the runtime's lines within it are those of a file
+    const char *script; // the file whose lines the runtime states within it, or NULL
 } JitName;
 
 // V8's "JS:*parse /srv/a.js:3:14" is parse, at line 3 of that file, whichever tier compiled it.

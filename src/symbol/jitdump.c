@@ -134,13 +134,28 @@ static bool read_records(const Dump *dump, size_t offset, bool has_clock, Jitdum
     return is_sound && (offset == dump->size || dump->size - offset > sizeof(uint32_t));
 }
 
-bool jitdump_next_line(Cursor *lines, JitdumpLine *line)
+static bool read_v8_address(const JitdumpCode *code, Cursor *cursor, uint64_t *address)
 {
-    line->address = cursor_u64(lines);
+    enum { ELF_HEADER_SIZE = 0x40 };
+    *address = cursor_u64(cursor) - ELF_HEADER_SIZE;
+    return !cursor->overrun && *address - code->address <= code->size;
+}
+
+bool jitdump_next_v8_line(JitdumpCode *code, JitdumpLine *line)
+{
+    Cursor *lines = &code->lines;
+    bool is_inside = read_v8_address(code, lines, &line->address);
     line->line = cursor_u32(lines);
     line->column = cursor_u32(lines);
-    line->file = cursor_string(lines);
-    return !lines->overrun;
+    line->file = (const char *)lines->at;
+    // The name ends at the NUL that an entry or the record's padding follows.
+    for (uint64_t next = 0; is_inside && cursor_string(lines);) {
+        Cursor rest = *lines;
+        line->file_length = (const char *)lines->at - 1 - line->file;
+        if (lines->left < ALIGNMENT || read_v8_address(code, &rest, &next))
+            return true;
+    }
+    return false;
 }
 
 bool jitdump_read(const void *data, size_t size, JitdumpVisitor *visit, void *context,

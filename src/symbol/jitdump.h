@@ -13,17 +13,23 @@ typedef struct {
     uint64_t address, size;
     uint64_t code_index; // ties a move to its load
     uint64_t time_ns;    // 0 if the dump counts time in some other way than a clock
-    Cursor lines;        // the entries that were logged for a load: see jitdump_next_line()
+    Cursor lines;        // the entries that were logged for a load: see below
 } JitdumpCode;
 
 // The code from `address` up to the next entry's comes from there.
 typedef struct {
     uint64_t address;
     uint32_t line, column;
-    const char *file;
+    const char *file; // not terminated
+    size_t file_length;
 } JitdumpLine;
 
-bool jitdump_next_line(Cursor *lines, JitdumpLine *line);
+// Takes the next entry of `code->lines`, as V8 writes them: their addresses are those of the code
+// after the header of the ELF file that perf makes of it, which this undoes. Node 20 writes a
+// file's name from memory that it has freed, so its first V8_SPOILT_BYTES may be anything, NULs
+// too.
+enum { V8_SPOILT_BYTES = 16 };
+bool jitdump_next_v8_line(JitdumpCode *code, JitdumpLine *line);
 
 typedef void JitdumpVisitor(const JitdumpCode *code, void *context);
 

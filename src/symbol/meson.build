@@ -17,6 +17,7 @@ core_sources += files(
   'module.c',
   'perf_map.c',
   'plt.c',
+  'python.c',
   'range_map.c',
   'scripts.c',
   'source_map.c',

@@ -11,6 +11,7 @@
 #include <string.h>
 
 struct ModuleSet {
+    bool has_recent_python;
     char *root;
     Diagnostics *diagnostics;
     GHashTable *modules; // by build id and path
@@ -176,9 +177,13 @@ static bool open_files(Module *module)
 }
 
 // The function that opens a perf map came with the trampolines that it names.
-static void warn_of_old_python(Module *module)
+static void check_python(Module *module)
 {
-    if (module_is_python(module) && !elf_file_exports(module->binary, "PyUnstable_PerfMapState_Init"))
+    if (!module_is_python(module))
+        return;
+    if (elf_file_exports(module->binary, "PyUnstable_PerfMapState_Init"))
+        module->set->has_recent_python = true;
+    else
         diagnostics_warn(module->set->diagnostics, "old-python", NULL, "use Python 3.12 or later",
                          "Python before 3.12 cannot tell which of your functions is running, so "
                          "the profile names only the interpreter's own");
@@ -190,7 +195,7 @@ static bool load_names(Module *module)
         return module->symbols != NULL;
     ModuleSet *set = module->set;
     module->symbols = symbol_table_new(module->binary, module->debug, set->strings);
-    warn_of_old_python(module);
+    check_python(module);
     if (!module->skips_details)
         module->dwarf = dwarf_index_new(module->debug ? module->debug : module->binary,
                                         module->symbols, set->strings);
@@ -294,6 +299,11 @@ bool module_is_python(Module *module)
             open_files(module) && elf_file_exports(module->binary, PYTHON_INTERPRETER);
     module->knows_if_python = true;
     return module->is_python;
+}
+
+bool module_set_has_recent_python(const ModuleSet *set)
+{
+    return set->has_recent_python;
 }
 
 UnwindTable *module_unwind_table(Module *module)

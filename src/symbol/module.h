@@ -66,5 +66,7 @@ SourceChain module_resolve(Module *module, uint64_t elf_address);
 // Whether it holds CPython's interpreter, the function of this name.
 #define PYTHON_INTERPRETER "_PyEval_EvalFrameDefault"
 bool module_is_python(Module *module);
+// Whether an address was resolved in one of version 3.12 or later.
+bool module_set_has_recent_python(const ModuleSet *set);
 // How to leave its frames; NULL if the file could not be read.
 UnwindTable *module_unwind_table(Module *module);

@@ -83,7 +83,8 @@ static uint32_t find_only_line(const Script *script, const char *pattern, const 
         !g_match_info_fetch_pos(match, 0, &offset, NULL) || g_match_info_next(match, NULL))
         return 0;
     uint32_t line = 0;
-    while (line < script->starts->len && g_array_index(script->starts, uint32_t, line) <= (uint32_t)offset)
+    while (line < script->starts->len &&
+           g_array_index(script->starts, uint32_t, line) <= (uint32_t)offset)
         line++;
     return line;
 }
@@ -123,7 +124,8 @@ bool scripts_place_javascript(Scripts *scripts, SourceFrame *frame, uint32_t col
     // A function, a method, or a variable or field that holds one.
     static const char DEFINITION[] =
         "\\bfunction[ *]+%s *[(<]"
-        "|^[ \\t]*(?:(?:public|private|protected|static|override|async|get|set) +)*\\*?%s *(?:<.*>)?"
+        "|^[ \\t]*(?:(?:public|private|protected|static|override|async|get|set) +)*\\*?%s "
+        "*(?:<.*>)?"
         "\\((?:.*\\) *(?::.*)?\\{|[^()\\n]*\\).*\\{.*\\}) *$"
         "|\\b%s *(?::[^=\\n]+)?= *(?:async *)?(?:function\\b|(?:<.*>)?\\(.*=>|\\w+ *=>)";
     const Script *script = open_script(scripts, frame->function_file ?: "");
@@ -156,8 +158,9 @@ void scripts_place_line(Scripts *scripts, SourceFrame *frame, const char *path, 
 
 void scripts_place_python(Scripts *scripts, SourceFrame *frame)
 {
-    frame->function_line = find_only_line(open_script(scripts, frame->function_file ?: ""),
-                                          "^[ \\t]*(?:async +)?def +%s *[([]", last_word(frame->function));
+    frame->function_line =
+        find_only_line(open_script(scripts, frame->function_file ?: ""),
+                       "^[ \\t]*(?:async +)?def +%s *[([]", last_word(frame->function));
 }
 
 static void find_java_files(Scripts *scripts, const char *directory, int depth, size_t *entries)
@@ -186,15 +189,16 @@ static void find_java_files(Scripts *scripts, const char *directory, int depth, 
 static const char *find_java_file(Scripts *scripts, const char *package, const char *class)
 {
     if (!scripts->java_files) {
-        scripts->java_files =
-            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+        scripts->java_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                    (GDestroyNotify)g_ptr_array_unref);
         find_java_files(scripts, scripts->directory, MOST_DEPTH, &(size_t){0});
     }
     const GPtrArray *paths = g_hash_table_lookup(scripts->java_files, class);
     const char *found = NULL;
     for (size_t i = 0; paths && i < paths->len; i++) {
         const Script *script = open_script(scripts, paths->pdata[i]);
-        bool declares = find_only_line(script, *package ? "^package +%s *;? *$" : "^package ", package);
+        bool declares =
+            find_only_line(script, *package ? "^package +%s *;? *$" : "^package ", package);
         if (declares != (*package != '\0'))
             continue;
         if (found)
@@ -206,8 +210,9 @@ static const char *find_java_file(Scripts *scripts, const char *package, const c
 
 void scripts_place_java(Scripts *scripts, SourceFrame *frame)
 {
-    g_autoptr(GRegex) form = g_regex_new(
-        "^[\\w.$\\[\\]]+ (?:([\\w.]+)\\.)?(\\w+)(\\$[^(]*)?\\.([\\w$<>]+)\\(", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) form =
+        g_regex_new("^[\\w.$\\[\\]]+ (?:([\\w.]+)\\.)?(\\w+)(\\$[^(]*)?\\.([\\w$<>]+)\\(",
+                    G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!scripts->directory || !g_regex_match(form, frame->function, 0, &match))
         return;
@@ -219,5 +224,6 @@ void scripts_place_java(Scripts *scripts, SourceFrame *frame)
     frame->function_file = g_string_chunk_insert_const(scripts->strings, path);
     frame->function_line = find_only_line(
         open_script(scripts, path),
-        "^[ \\t]*(?!return |new |else |throw )[\\w@<][\\w@<>\\[\\],.? ]*[\\w>\\]] +%s *\\(", parts[METHOD]);
+        "^[ \\t]*(?!return |new |else |throw )[\\w@<][\\w@<>\\[\\],.? ]*[\\w>\\]] +%s *\\(",
+        parts[METHOD]);
 }

@@ -109,13 +109,15 @@ SourceMap *source_map_parse(const char *text, size_t size, const char *directory
     if (!mappings)
         return NULL;
     g_autoptr(SourceMap) map = g_new(SourceMap, 1);
-    *map = (SourceMap){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free),
-                       g_array_new(false, false, sizeof(Segment))};
+    *map =
+        (SourceMap){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free),
+                    g_array_new(false, false, sizeof(Segment))};
     const json_t *sources = json_object_get(document, "sources");
     const json_t *names = json_object_get(document, "names");
     for (size_t i = 0; i < json_array_size(sources); i++)
-        g_ptr_array_add(map->sources, source_path(json_text_member(document, "sourceRoot") ?: "",
-                                                  json_string_value(json_array_get(sources, i)), directory));
+        g_ptr_array_add(map->sources,
+                        source_path(json_text_member(document, "sourceRoot") ?: "",
+                                    json_string_value(json_array_get(sources, i)), directory));
     for (size_t i = 0; i < json_array_size(names); i++)
         g_ptr_array_add(map->names, g_strdup(json_string_value(json_array_get(names, i))));
     return read_mappings(map, mappings) ? g_steal_pointer(&map) : NULL;

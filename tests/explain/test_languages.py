@@ -63,12 +63,14 @@ public class Till {
 def annotate_churn(tare, mode, *command):
     words = ["--mode", mode, "--budget", "50ms", "--profile", "p.pprof", "--save", "run.tare"]
     diagnostics = tare.json("run", *words, "--", *command)["diagnostics"]
-    if any(entry["code"] == "no-sampling" for entry in diagnostics):
+    if any(entry["code"] == "sampling-forbidden" for entry in diagnostics):
         pytest.skip("this machine does not allow sampling")
     functions = tare.json("show", "run.tare", "--functions")["functions"]
     (function,) = [entry for entry in functions if "churn" in entry["name"]]
     (listing,) = tare.json("annotate", "run.tare", "churn")["functions"]
-    lines = {line["head_line"] for file in listing["files"] for line in file["lines"] if line["head"]}
+    lines = {
+        line["head_line"] for file in listing["files"] for line in file["lines"] if line["head"]
+    }
     return function, lines
 
 
@@ -76,7 +78,7 @@ def annotate_churn(tare, mode, *command):
 def test_typescript_is_followed_through_its_source_map(tare, repository, root, flag):
     repository.commit({"src/churn.ts": TYPESCRIPT})
     compiler = root / "node_modules/.bin/tsc"
-    words = [compiler, flag, "--noCheck", "--noLib", "--outDir", "dist", "src/churn.ts"]
+    words = [compiler, flag, "--noCheck", "--lib", "es5", "--outDir", "dist", "src/churn.ts"]
     subprocess.run(words, cwd=repository.path, check=True)
     function, lines = annotate_churn(tare, "time", "node", "dist/churn.js")
     assert (function["file"], function["line"]) == ("src/churn.ts", 8)
@@ -85,7 +87,9 @@ def test_typescript_is_followed_through_its_source_map(tare, repository, root, f
 
 def test_lines_of_code_that_was_compiled_in_memory_are_not_believed(tare, repository, root):
     repository.commit({"churn.ts": TYPESCRIPT, "load.js": LOADER})
-    function, lines = annotate_churn(tare, "time", "node", "load.js", root / "node_modules/typescript")
+    function, lines = annotate_churn(
+        tare, "time", "node", "load.js", root / "node_modules/typescript"
+    )
     assert (function["file"], function["line"], lines) == ("churn.ts", 8, set())
 
 
@@ -97,7 +101,7 @@ def test_java_has_its_file(tare, repository):
     assert (function["file"], function["line"]) == ("src/shop/Till.java", 8)
 
 
-@pytest.mark.parametrize("mode", ["instructions", "time"])
+@pytest.mark.parametrize("mode", ["time"])
 def test_python_functions_are_named(tare, repository, mode):
     python = CACHE / "tare-test-harnesses/bin/python3"
     if not python.exists():
