@@ -69,8 +69,10 @@ static void adjust(Run *run, double threshold, const char *const *skipped)
         Benchmark *benchmark = run->benchmarks->pdata[i];
         for (size_t j = 0; j < benchmark->metrics->len && threshold >= 0; j++)
             ((Metric *)benchmark->metrics->pdata[j])->threshold = threshold;
-        for (Mode mode = 0; mode <= MODE_CALLS; mode++)
+        for (Mode mode = 0; mode <= MODE_CALLS; mode++) {
             skip_objects(&benchmark->profiles[mode], skipped);
+            skip_objects(&benchmark->service_profiles[mode], skipped);
+        }
     }
 }
 
@@ -106,6 +108,7 @@ const Subcommand SUBCOMMAND_DIFF = {
         "tare diff a.pb.gz b.pb.gz       two profiles, function by function\n",
     .usage = "A B",
     .groups = FLAGS_OUTPUT | FLAGS_STORE | FLAGS_SELECT | FLAGS_THRESHOLD | FLAGS_PROFILE,
+    .flags = (const Flag[]){OUTPUT_FLAG_LIMIT, OUTPUT_FLAG_ALL, OUTPUT_FLAG_RANK, {0}},
     .min_operands = 2,
     .max_operands = 2,
     .run = diff,

@@ -4,11 +4,13 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/terminal.h"
+#include "compare/gate.h"
 #include "report/comparison_text.h"
 #include "report/github.h"
 #include "report/html.h"
 #include "report/results_json.h"
 #include "report/run_text.h"
+#include "workspace/sources.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -25,6 +27,18 @@ bool output_check_writable(const char *path, GError **error)
            fail_errno(error, "cannot write %s", path);
 }
 
+static bool read_view_options(const Arguments *arguments, ViewOptions *options, GError **error)
+{
+    const char *limit_text = arguments_value(arguments, "limit");
+    guint64 limit = 0;
+    if (limit_text && !g_ascii_string_to_unsigned(limit_text, 10, 0, G_MAXINT, &limit, NULL))
+        return fail(error, TARE_ERROR_USAGE, "--limit takes a number of functions, or 0 for all");
+    *options = (ViewOptions){arguments_value(arguments, "metric"),
+                             limit_text && limit == 0 ? G_MAXINT : limit,
+                             arguments_has(arguments, "rank"), arguments_has(arguments, "all")};
+    return true;
+}
+
 bool output_style(const Arguments *arguments, Style *style, GError **error)
 {
     static const char *const NAMES[] = {"text", "json", "markdown", "html", "github", NULL};
@@ -34,7 +48,9 @@ bool output_style(const Arguments *arguments, Style *style, GError **error)
     bool on_stdout = g_str_equal(path, "-");
     *style = (Style){MAX(markup, 0), on_stdout && terminal_has_colour(STDOUT_FILENO),
                      on_stdout ? terminal_width(STDOUT_FILENO) : 0};
-    return markup >= 0 && output_check_writable(path, error);
+    ViewOptions options;
+    return markup >= 0 && read_view_options(arguments, &options, error) &&
+           output_check_writable(path, error);
 }
 
 // The verdict must not be lost to a summary that cannot be written.
@@ -101,15 +117,15 @@ int output_plain(const Arguments *arguments, const Style *style, const GString *
                                                                                       : EXIT_UNABLE;
 }
 
-static GString *render_run(const Run *run, const Style *style, bool detailed)
+static GString *render_run(const Run *run, const View *view, const Style *style, bool detailed)
 {
     if (style->markup == STYLE_JSON)
-        return output_json_take(run_json(run));
+        return output_json_take(run_json(run, view));
     if (style->markup == STYLE_HTML)
         return html_run(run);
     if (style->markup != STYLE_GITHUB)
-        return run_text(run, style, detailed);
-    GString *log = run_text(run, &(Style){STYLE_TEXT}, detailed);
+        return run_text(run, view, style, detailed);
+    GString *log = run_text(run, view, &(Style){STYLE_TEXT}, detailed);
     github_append_run(run, log);
     return log;
 }
@@ -117,55 +133,69 @@ static GString *render_run(const Run *run, const Style *style, bool detailed)
 int output_run(const Arguments *arguments, const Run *run, bool detailed, GError **error)
 {
     Style style;
-    if (!output_style(arguments, &style, error))
+    ViewOptions options;
+    if (!output_style(arguments, &style, error) || !read_view_options(arguments, &options, error))
         return EXIT_UNABLE;
-    g_autoptr(GString) report = render_run(run, &style, detailed);
-    g_autoptr(GString) summary = style.markup == STYLE_GITHUB ? run_text(run, &style, false) : NULL;
+    g_autoptr(View) view = view_of_record(&(Record){{(Run *)run}, 1}, options);
+    g_autoptr(GString) report = render_run(run, view, &style, detailed);
+    g_autoptr(GString) summary =
+        style.markup == STYLE_GITHUB ? run_text(run, view, &style, false) : NULL;
     if (!output_write(arguments, &style, report, summary, run->diagnostics, error))
         return EXIT_UNABLE;
     for (size_t i = 0; i < run->benchmarks->len; i++) {
         if (((const Benchmark *)run->benchmarks->pdata[i])->status != STATUS_OK)
             return EXIT_BENCHMARK_FAILED;
     }
-    return EXIT_DONE;
+    return gate_run_is_over_limit(run) ? EXIT_REGRESSED : EXIT_DONE;
 }
 
-static GString *render_comparison(const Comparison *comparison, const Style *style)
+static GString *render_view(const View *view, const Style *style)
 {
     if (style->markup == STYLE_JSON)
-        return output_json_take(comparison_json(comparison));
+        return output_json_take(view_json(view));
     if (style->markup == STYLE_HTML)
-        return html_comparison(comparison);
+        return html_comparison(((const ComparisonView *)view->comparisons->pdata[0])->comparison);
     if (style->markup == STYLE_MARKDOWN)
-        return comparison_markdown(comparison, MARKDOWN_COMMENT_BYTES);
+        return view_markdown(view, MARKDOWN_COMMENT_BYTES);
     if (style->markup == STYLE_TEXT)
-        return comparison_text(comparison, style);
-    GString *log = comparison_text(comparison, &(Style){STYLE_TEXT});
-    github_append_comparison(comparison, log);
+        return view_text(view, style);
+    GString *log = view_text(view, &(Style){STYLE_TEXT});
+    github_append_view(view, log);
     return log;
 }
 
-int output_comparison(const Arguments *arguments, const Comparison *comparison, GError **error)
+static int output_view(const Arguments *arguments, const View *view, GError **error)
 {
     Style style;
     if (!output_style(arguments, &style, error))
         return EXIT_UNABLE;
-    g_autoptr(GString) report = render_comparison(comparison, &style);
-    g_autoptr(GString) summary = style.markup == STYLE_GITHUB
-                                     ? comparison_markdown(comparison, MARKDOWN_SUMMARY_BYTES)
-                                     : NULL;
-    if (!output_write(arguments, &style, report, summary, comparison->diagnostics, error))
+    g_autoptr(GString) report = render_view(view, &style);
+    g_autoptr(GString) summary =
+        style.markup == STYLE_GITHUB ? view_markdown(view, MARKDOWN_SUMMARY_BYTES) : NULL;
+    if (!output_write(arguments, &style, report, summary, view->diagnostics, error))
         return EXIT_UNABLE;
-    return comparison->verdict == VERDICT_FAILED      ? EXIT_BENCHMARK_FAILED
-           : comparison->verdict == VERDICT_REGRESSED ? EXIT_REGRESSED
-                                                      : EXIT_DONE;
+    return view->verdict == VERDICT_FAILED      ? EXIT_BENCHMARK_FAILED
+           : view->verdict == VERDICT_REGRESSED ? EXIT_REGRESSED
+                                                : EXIT_DONE;
+}
+
+int output_comparison(const Arguments *arguments, const Comparison *comparison, GError **error)
+{
+    g_autoptr(View) view = view_of_comparison(comparison);
+    return output_view(arguments, view, error);
 }
 
 int output_record(const Arguments *arguments, const Record *record, GError **error)
 {
+    sources_find_edits(record);
+    bool is_page = g_strcmp0(arguments_value(arguments, "format"), "html") == 0;
+    for (size_t i = 0; is_page && i < record->run_count; i++)
+        sources_read(record->runs[i]);
     if (!record_base(record))
         return output_run(arguments, record_head(record), false, error);
-    g_autoptr(Comparison) comparison = comparison_new(record_base(record), record_head(record),
-                                                      arguments_value(arguments, "metric"));
-    return output_comparison(arguments, comparison, error);
+    ViewOptions options;
+    if (!read_view_options(arguments, &options, error))
+        return EXIT_UNABLE;
+    g_autoptr(View) view = view_of_record(record, options);
+    return output_view(arguments, view, error);
 }

@@ -7,6 +7,13 @@
 #include "model/record.h"
 #include "report/style.h"
 
+// The flags of every command that reports a comparison or a run, for its list of Flag.
+// clang-format off
+#define OUTPUT_FLAG_RANK {"rank", NULL, "also rank the benchmarks of each suite against each other"}
+#define OUTPUT_FLAG_LIMIT {"limit", "N", "functions shown for each benchmark; 0 for all"}
+#define OUTPUT_FLAG_ALL {"all", NULL, "fold nothing away, however many benchmarks there are"}
+// clang-format on
+
 // Reads --format and decides on colour and width. Call it before any long work.
 bool output_style(const Arguments *arguments, Style *style, GError **error);
 // To -o or standard output. With the github format, `summary` (Markdown, or NULL) is appended to

@@ -3,9 +3,12 @@
 //     Tare-Accept: parse/* up to 5%
 #pragma once
 
-#include "model/run.h"
+#include "compare/change.h"
 
 #define ACCEPTANCE_TRAILER "Tare-Accept"
 
-// Marks the head's regressed benchmarks that `trailer`, the value of one in `commit`, covers.
+// Marks as accepted those of `changes` (of BenchmarkChange) whose regression the trailer covers.
+void acceptance_cover(const Trailer *trailer, GPtrArray *changes, Diagnostics *diagnostics);
+
+// As run_add_trailer().
 void acceptance_apply(const Run *base, Run *head, const char *commit, const char *trailer);

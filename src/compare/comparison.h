@@ -1,30 +1,18 @@
-// Two runs judged against each other. It borrows from them, and is never stored.
+// Two runs judged against each other. It borrows from them, changes neither, and is never stored.
+//
+// Runs hold only facts: raw rounds, and what the user asked for. Benchmarks are paired by name,
+// each metric that both have gets an interval and a verdict (judge.h), and those are combined into
+// the benchmark's (verdict.h). Its profiles then say which functions it is due to (functions.h). So
+// a stored run gives the same verdicts whenever it is read.
 #pragma once
 
-#include "compare/functions.h"
-#include "compare/judge.h"
-#include "model/run.h"
-
-typedef struct {
-    const char *name;
-    const Benchmark *base, *head; // either may be NULL
-    Verdict verdict;
-    bool gates;      // a regression in it fails the run
-    GArray *metrics; // of MetricChange, for those that both sides have
-
-    // The profiles that explain the change, if both sides have one.
-    const Profile *base_profile, *head_profile;
-    const Column *column; // of the head's, in whose unit `functions` are
-    GPtrArray *functions; // of FunctionChange, largest first; may be empty
-    int64_t whole_delta;  // of all functions, listed or not
-
-    GPtrArray *findings; // of char *: sentences that a reader of the verdict needs
-} BenchmarkChange;
+#include "compare/change.h"
 
 typedef struct {
     const Run *base, *head;
     Verdict verdict;
     GPtrArray *benchmarks; // of BenchmarkChange, in the head's order, then the removed
+    GPtrArray *findings;   // of char *: sentences about the whole
     Diagnostics *diagnostics;
     bool of_profiles; // made from two bare profiles, whose functions are the point
 } Comparison;
@@ -37,8 +25,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
 size_t comparison_count(const Comparison *comparison, Verdict verdict);
 // Failures, then regressions from the largest, then all else in order of interest. Borrowed items.
 GPtrArray *comparison_worst_first(const Comparison *comparison);
+// Of two verdicts, the one that needs attention more.
+Verdict verdict_worse(Verdict one, Verdict other);
 
-// The metric that gave the verdict (of several, the first), or NULL.
-const MetricChange *change_deciding_metric(const BenchmarkChange *change);
-// The function that moved most in the direction of the verdict, or NULL.
-const FunctionChange *change_culprit(const BenchmarkChange *change);
+// The modes whose profiles would explain how two sound results of one invocation differ: the
+// benchmark's own, or else its service's.
+ModeSet comparison_modes_to_explain(const Benchmark *base, const Benchmark *head, bool of_service);

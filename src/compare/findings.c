@@ -2,98 +2,205 @@
 
 #include "base/units.h"
 
-G_GNUC_PRINTF(2, 3) static void say(BenchmarkChange *change, const char *format, ...)
+static bool has_changed(const MetricChange *metric)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_ptr_array_add(change->findings, g_strdup_vprintf(format, arguments));
-    va_end(arguments);
+    return verdict_is_change(metric->judgement.verdict);
 }
 
-static bool moved(const MetricChange *metric)
+static char *describe_move(const MetricChange *metric)
 {
-    return metric->judgement.verdict == VERDICT_REGRESSED ||
-           metric->judgement.verdict == VERDICT_IMPROVED;
-}
-
-// Of the deciding metrics of that mode and unit, one that moved if there is one.
-static const MetricChange *leading(const BenchmarkChange *change, Mode mode, const char *unit)
-{
-    const MetricChange *found = NULL;
-    for (size_t i = 0; i < change->metrics->len; i++) {
-        const MetricChange *metric = &g_array_index(change->metrics, MetricChange, i);
-        if (metric->head->mode == mode && !metric->head->informative &&
-            g_str_equal(metric->head->unit, unit) && (!found || (moved(metric) && !moved(found))))
-            found = metric;
+    static const char *const WORDS[][2] = {
+        [ASPECT_TIME] = {"faster", "slower"},
+        [ASPECT_MEMORY] = {"uses less memory", "uses more memory"},
+        [ASPECT_SIZE] = {"smaller", "larger"},
+        [ASPECT_CALLS] = {"makes fewer calls", "makes more calls"},
+    };
+    const Metric *head = metric->head;
+    bool is_worse = metric->judgement.verdict == VERDICT_REGRESSED;
+    const char *owner = metric_is_of_service(head) ? "the service " : "";
+    Aspect aspect = metric_aspect(head);
+    if (aspect == ASPECT_OTHER) {
+        g_autofree char *title = metric_title(head);
+        return g_strdup_printf("%s %s", is_worse ? "worse" : "better", title);
     }
-    return found;
+    if (aspect == ASPECT_WORK)
+        return g_strdup_printf("%s%s%s %s", owner, *owner ? "takes " : "",
+                               is_worse ? "more" : "fewer", metric_kind(head->name)->title);
+    if (metric->judgement.is_of_means && is_worse)
+        return g_strdup("some runs are much slower");
+    return g_strconcat(owner, *owner && aspect == ASPECT_TIME ? "is " : "", WORDS[aspect][is_worse],
+                       NULL);
 }
 
-static const char *reason_for_disagreement(Verdict instructions, Verdict time, bool wall_clock)
+// A clock's word is enough, where it has the same verdict as a count.
+static bool is_told_by_clock(const BenchmarkChange *change, const MetricChange *metric)
 {
-    if (time == VERDICT_REGRESSED)
-        return wall_clock ? "the time goes on waiting, the kernel or cache misses, not on more code"
-                          : "each instruction costs more: look for cache misses, mispredicted "
-                            "branches or system calls";
-    if (time == VERDICT_IMPROVED)
+    return metric_aspect(metric->head) == ASPECT_WORK && !metric_is_of_service(metric->head) &&
+           change->clock && change->clock->judgement.verdict == metric->judgement.verdict;
+}
+
+static char *list_moves(const BenchmarkChange *change, Verdict verdict, size_t *count)
+{
+    enum { MOST_MOVES = 3 };
+    g_autoptr(GPtrArray) moves = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < change->metrics->len && moves->len < MOST_MOVES; i++) {
+        const MetricChange *metric = change_metric_at(change, i);
+        if (metric->role != ROLE_DECIDES || metric->judgement.verdict != verdict ||
+            is_told_by_clock(change, metric))
+            continue;
+        g_autofree char *move = describe_move(metric);
+        if (!g_ptr_array_find_with_equal_func(moves, move, g_str_equal, NULL))
+            g_ptr_array_add(moves, g_steal_pointer(&move));
+    }
+    *count += moves->len;
+    g_ptr_array_add(moves, NULL);
+    return moves->pdata[0] ? g_strjoinv(" and ", (char **)moves->pdata) : NULL;
+}
+
+static const MetricChange *overruled_count(const BenchmarkChange *change)
+{
+    for (size_t i = 0; i < change->metrics->len; i++) {
+        const MetricChange *metric = change_metric_at(change, i);
+        if (metric->role == ROLE_OVERRULED && metric_aspect(metric->head) == ASPECT_WORK)
+            return metric;
+    }
+    return NULL;
+}
+
+char *findings_headline(const BenchmarkChange *change)
+{
+    size_t count = 0;
+    g_autofree char *better = list_moves(change, VERDICT_IMPROVED, &count);
+    g_autofree char *worse = list_moves(change, VERDICT_REGRESSED, &count);
+    const MetricChange *overruled = overruled_count(change);
+    g_autofree char *despite = overruled ? describe_move(overruled) : NULL;
+    const MetricChange *ground = change->ground;
+    if (change->verdict == VERDICT_UNCHANGED && overruled)
+        return g_strdup_printf("%s, no %s", despite,
+                               overruled->judgement.ratio > 1 ? "slower" : "faster");
+    if (change->verdict == VERDICT_INCONCLUSIVE && ground && ground == change->clock) {
+        const Judgement *time = &ground->judgement;
+        double limit = 1 + ground->head->threshold;
+        return time->suspect_mean_ratio || time->ratio >= limit ? g_strdup("may be slower")
+               : time->ratio <= 1 / limit                       ? g_strdup("may be faster")
+                                                                : NULL;
+    }
+    if (!verdict_is_change(change->verdict))
+        return NULL;
+    if (better && worse)
+        return g_strdup_printf("%s, but %s", better, worse);
+    if (overruled && metric_aspect(ground->head) == ASPECT_TIME)
+        return g_strdup_printf("%s, though %s%s", better ?: worse,
+                               metric_is_of_service(overruled->head) ? "" : "with ", despite);
+    bool is_plain = count == 1 && !ground->judgement.is_of_means &&
+                    !metric_is_of_service(ground->head) &&
+                    (metric_aspect(ground->head) != ASPECT_MEMORY || !change->clock);
+    return is_plain ? NULL : g_strdup(better ?: worse);
+}
+
+static const char *reason_for_disagreement(const MetricChange *count, const MetricChange *clock)
+{
+    if (clock->judgement.verdict == VERDICT_REGRESSED)
+        return g_str_equal(clock->head->name, METRIC_WALL_TIME)
+                   ? "the time goes on waiting, the kernel or cache misses, not on more code"
+                   : "each instruction costs more: look for cache misses, mispredicted branches or "
+                     "system calls";
+    if (clock->judgement.verdict == VERDICT_IMPROVED)
         return "each instruction costs less, or there is less waiting";
-    return instructions == VERDICT_REGRESSED
-               ? "the added instructions are cheap on this machine"
-               : "the removed instructions were cheap on this machine";
+    return count->judgement.ratio > 1 ? "the added instructions are cheap on this machine"
+                                      : "the removed instructions were cheap on this machine";
 }
 
 static void tell_disagreement(BenchmarkChange *change)
 {
-    const MetricChange *count = leading(change, MODE_INSTRUCTIONS, "count");
-    const MetricChange *time = leading(change, MODE_TIME, "ns");
-    if (!count || !time || count->judgement.verdict == time->judgement.verdict ||
-        count->judgement.verdict > VERDICT_REGRESSED || time->judgement.verdict > VERDICT_REGRESSED)
+    const MetricChange *count = change_metric(change, METRIC_INSTRUCTIONS);
+    const MetricChange *clock = change->clock;
+    if (!count || !clock || clock->role != ROLE_DECIDES || clock->judgement.is_of_means ||
+        change_metric(change, METRIC_OF_SERVICE METRIC_INSTRUCTIONS))
         return;
     // A change that one threshold catches and the other lets pass is no disagreement.
-    if (count->judgement.ratio >= time->judgement.low &&
-        count->judgement.ratio <= time->judgement.high)
+    bool is_within = count->judgement.ratio >= clock->judgement.low &&
+                     count->judgement.ratio <= clock->judgement.high;
+    bool only_time_moved =
+        count->judgement.verdict == VERDICT_UNCHANGED && has_changed(clock) && !is_within;
+    bool clock_spoke = has_changed(clock) || change->ground == clock;
+    if (!only_time_moved &&
+        !(count->role == ROLE_OVERRULED && clock_spoke && change->verdict != VERDICT_INCONCLUSIVE))
         return;
-    g_autofree char *clock = metric_title(time->head);
+    g_autofree char *title = metric_title(clock->head);
     g_autofree char *counted = format_change(count->judgement.ratio);
-    g_autofree char *timed = format_change(time->judgement.ratio);
-    say(change, "Instructions (%s) and %s (%s) disagree: %s.", counted, clock, timed,
-        reason_for_disagreement(count->judgement.verdict, time->judgement.verdict,
-                                g_str_equal(time->head->name, "wall_time")));
+    g_autofree char *timed = format_change(clock->judgement.ratio);
+    change_say(change, "Instructions (%s) and %s (%s) disagree, and the clock decides: %s.",
+               counted, title, timed, reason_for_disagreement(count, clock));
+}
+
+static void tell_of_model(BenchmarkChange *change)
+{
+    const MetricChange *count = change_metric(change, METRIC_INSTRUCTIONS);
+    const MetricChange *model = change->ground;
+    if (!count || count->role != ROLE_OVERRULED || !model ||
+        metric_aspect(model->head) != ASPECT_WORK || metric_is_of_service(model->head))
+        return;
+    g_autofree char *title = metric_title(model->head);
+    g_autofree char *counted = format_change(count->judgement.ratio);
+    g_autofree char *estimated = format_change(model->judgement.ratio);
+    change_say(change, "Instructions (%s) and %s (%s) disagree, so the count decides nothing.",
+               counted, title, estimated);
+}
+
+static void tell_of_rare_runs(BenchmarkChange *change, const MetricChange *metric)
+{
+    const Judgement *judgement = &metric->judgement;
+    if (metric->role != ROLE_DECIDES || (!judgement->is_of_means && !judgement->suspect_mean_ratio))
+        return;
+    g_autofree char *title = metric_title(metric->head);
+    g_autofree char *median =
+        format_change(metric_value(metric->head) / metric_value(metric->base));
+    g_autofree char *mean = format_change(judgement->suspect_mean_ratio ?: judgement->ratio);
+    if (judgement->is_of_means)
+        change_say(change,
+                   "A few of the %s's runs take far longer, so the figures for %s are means: the "
+                   "mean moved by %s, and the median by %s.",
+                   judgement->ratio > 1 ? "head" : "base", title, mean, median);
+    else
+        change_say(change,
+                   "A few of the head's runs took far longer, which moved the mean of %s by %s. "
+                   "They are too few to rule out chance; a larger --budget would find more.",
+                   title, mean);
+}
+
+bool findings_omit_doubt(const BenchmarkChange *change, const MetricChange *metric)
+{
+    return change->verdict == VERDICT_UNCHANGED && metric->role == ROLE_DECIDES &&
+           metric_aspect(metric->head) == ASPECT_TIME &&
+           metric->judgement.verdict == VERDICT_INCONCLUSIVE && metric->judgement.reason;
 }
 
 static void tell_doubt(BenchmarkChange *change, const MetricChange *metric)
 {
     const Judgement *judgement = &metric->judgement;
-    if (metric->head->informative || !judgement->reason ||
+    if (metric->role != ROLE_DECIDES || !judgement->reason || findings_omit_doubt(change, metric) ||
         (judgement->verdict != VERDICT_INCONCLUSIVE && judgement->verdict != VERDICT_INCOMPARABLE))
         return;
+    // More pairs cannot undo a regression in something else, such as memory.
+    bool would_help = judgement->settling_budget_ms &&
+                      (change->verdict == VERDICT_INCONCLUSIVE ||
+                       (change->ground && metric_aspect(change->ground->head) == ASPECT_WORK));
     g_autofree char *title = metric_title(metric->head);
     g_autofree char *budget = format_duration(judgement->settling_budget_ms);
     g_autofree char *advice = g_strdup_printf("; --budget %s should settle it", budget);
-    say(change, "The verdict on %s is %s: %s%s.", title, verdict_name(judgement->verdict),
-        judgement->reason, judgement->settling_budget_ms ? advice : "");
-}
-
-static void tell_of_noise(BenchmarkChange *change)
-{
-    const MetricChange *deciding = change_deciding_metric(change);
-    if (deciding && moved(deciding) && change->column && change->column->samples &&
-        change->functions->len == 0)
-        say(change, "No one function changed by more than the noise of sampling; a larger --budget "
-                    "takes more samples.");
+    change_say(change, "The verdict on %s is %s: %s%s.", title, verdict_name(judgement->verdict),
+               judgement->reason, would_help ? advice : "");
 }
 
 void findings_add(BenchmarkChange *change)
 {
     tell_disagreement(change);
-    for (size_t i = 0; i < change->metrics->len; i++)
-        tell_doubt(change, &g_array_index(change->metrics, MetricChange, i));
-    tell_of_noise(change);
-
+    tell_of_model(change);
+    for (size_t i = 0; i < change->metrics->len; i++) {
+        tell_of_rare_runs(change, change_metric_at(change, i));
+        tell_doubt(change, change_metric_at(change, i));
+    }
     if (change->metrics->len == 0)
-        say(change, "The two sides have no metric in common.");
-    if (change->verdict == VERDICT_REGRESSED && change->head->accepted)
-        say(change, "Accepted by %s.", change->head->accepted);
-    else if (change->verdict == VERDICT_REGRESSED && !change->gates)
-        say(change, "It has `gate: false`, so this fails nothing.");
+        change_say(change, "The two sides have no metric in common.");
 }

@@ -1,7 +1,13 @@
-// The sentences that go with a verdict: why it is in doubt, and where its metrics disagree.
+// The words that go with a verdict: what failed, why it is in doubt, and where its metrics
+// disagree.
 #pragma once
 
-#include "compare/comparison.h"
+#include "compare/change.h"
 
-// Appends to change->findings, once the metrics are judged.
+// "faster, but uses more memory". NULL where the verdict and the one metric that moved say it all.
+char *findings_headline(const BenchmarkChange *change);
+// Appends to change->findings, once the verdict and the metrics' roles are decided.
 void findings_add(BenchmarkChange *change);
+// Whether the sentence on that metric's doubt is left to one that is about all such benchmarks: its
+// time is inconclusive, and its count is unchanged.
+bool findings_omit_doubt(const BenchmarkChange *change, const MetricChange *metric);

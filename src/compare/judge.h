@@ -28,9 +28,17 @@ typedef struct {
     double suspect_mean_ratio;  // such a change is likely but not proven: that ratio; or else 0
 } Judgement;
 
+// What a metric's own verdict does to its benchmark's.
+typedef enum {
+    ROLE_DECIDES,   // it counts
+    ROLE_OVERRULED, // it changed, and a better witness says otherwise
+    ROLE_SHOWN,     // it is only for information
+} Role;
+
 typedef struct {
     const Metric *base, *head;
     Judgement judgement;
+    Role role; // set with the benchmark's verdict
 } MetricChange;
 
 // Judges by the head's threshold. `side_by_side` says that the two come from one session, so that

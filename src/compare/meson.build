@@ -1,6 +1,7 @@
 core_sources += files(
   'acceptance.c',
   'calls.c',
+  'change.c',
   'comparison.c',
   'findings.c',
   'functions.c',
@@ -17,9 +18,14 @@ core_sources += files(
   'functions_paths.c',
   'functions_renames.c',
   'functions_side.c',
+  'gate.c',
   'history.c',
   'judge.c',
+  'layout.c',
+  'overall.c',
   'profile_runs.c',
+  'ranking.c',
   'rare_runs.c',
   'speed.c',
+  'verdict.c',
 )

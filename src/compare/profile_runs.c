@@ -14,6 +14,11 @@ static Run *run_of(Profile *profile, size_t column, double factor, const Column 
     const char *unit = g_str_equal(shown->unit, "nanoseconds") ? "ns" : shown->unit;
     Metric *metric =
         metric_new(shown->name, unit, mode, samples ? SAMPLING_COUNTED : SAMPLING_EXACT);
+    // Any two times are alike. Other columns are known only by their names.
+    const char *own = profile_column(profile, column)->name;
+    if (!column_nanoseconds(shown))
+        metric->conditions =
+            g_ascii_strdown(g_str_equal(own, "Ir") ? METRIC_INSTRUCTIONS : own, -1);
     double total = profile_total(profile, column) * factor;
     metric_add_round(metric, total);
     if (samples) {
@@ -38,4 +43,14 @@ Record *profile_runs_take(Profile *base, Profile *head, const char *column, GErr
     const Column *shown = profile_column(head, pair.head);
     return record_new(run_of(base, pair.base, pair.base_factor, shown),
                       run_of(head, pair.head, 1, shown));
+}
+
+void profile_runs_check_alike(BenchmarkChange *change)
+{
+    MetricChange *total = change->metrics->len ? change_metric_at(change, 0) : NULL;
+    if (!total || g_strcmp0(total->base->conditions, total->head->conditions) == 0)
+        return;
+    total->judgement.reason = NULL;
+    change_say(change, "The profiles measure unlike things: the first has %s, and the second %s.",
+               total->base->conditions, total->head->conditions);
 }

@@ -42,6 +42,14 @@ static void benchmark_free(void *pointer)
     g_free(benchmark);
 }
 
+static void trailer_free(void *pointer)
+{
+    Trailer *trailer = pointer;
+    g_free(trailer->commit);
+    g_free(trailer->text);
+    g_free(trailer);
+}
+
 static int compare_names(const void *left, const void *right, G_GNUC_UNUSED void *data)
 {
     return strcmp(left, right);
@@ -56,6 +64,7 @@ Run *run_new(const char *source)
     run->benchmarks = g_ptr_array_new_with_free_func(benchmark_free);
     run->by_name = g_hash_table_new(g_str_hash, g_str_equal);
     run->diagnostics = diagnostics_new();
+    run->trailers = g_ptr_array_new_with_free_func(trailer_free);
     return run;
 }
 
@@ -73,6 +82,7 @@ void run_free(Run *run)
     diagnostics_free(run->diagnostics);
     edits_free(run->edits);
     g_clear_pointer(&run->sources, g_hash_table_unref);
+    g_ptr_array_unref(run->trailers);
     g_free(run);
 }
 
@@ -151,6 +161,13 @@ void run_move_benchmarks(Run *into, Run *from)
 void run_set_environment(Run *run, const char *name, const char *value)
 {
     g_tree_insert(run->environment, g_strdup(name), g_strdup(value));
+}
+
+Trailer *run_add_trailer(Run *run, const char *commit, const char *text)
+{
+    Trailer *trailer = g_memdup2(&(Trailer){g_strdup(commit), g_strdup(text)}, sizeof *trailer);
+    g_ptr_array_add(run->trailers, trailer);
+    return trailer;
 }
 
 Metric *benchmark_metric(const Benchmark *benchmark, const char *name)

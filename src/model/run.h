@@ -53,7 +53,7 @@ typedef struct {
     bool same_output;   // it fails if the sides print different things
     Printed output;
     bool times_itself;   // it runs until the clock says stop, so its whole cost says nothing
-    char *accepted;      // who accepted its regression and why, so that it fails nothing; or NULL
+    char *accepted;      // in format 1, which has no trailers: who accepted its regression; or NULL
     int64_t position;    // of its entry in the plan, so that merged shards keep the order
     int64_t duration_ms; // that measuring it took, for balancing shards
     GPtrArray *metrics;  // of Metric
@@ -63,6 +63,12 @@ typedef struct {
     GPtrArray *calls;                      // of CallTally
     GPtrArray *notes;                      // of char *: sentences about how it was measured
 } Benchmark;
+
+// A commit's declaration that some regression is intended: see compare/acceptance.h.
+typedef struct {
+    char *commit;
+    char *text;
+} Trailer;
 
 typedef struct {
     int64_t id;            // in the store, or 0
@@ -76,6 +82,7 @@ typedef struct {
     GPtrArray *benchmarks; // of Benchmark, in order of first mention
     GHashTable *by_name;
     Diagnostics *diagnostics;
+    GPtrArray *trailers; // of Trailer: from the commits between the baseline and this side
     // From the repository, for reports. Either may be NULL, and the store keeps neither.
     struct Edits *edits; // how its source files differ from those of the run it is compared with
     GHashTable *sources; // path to GStrv: the lines of the files that its profiles name
@@ -96,6 +103,7 @@ bool run_rename(Run *run, Benchmark *benchmark, const char *name);
 // Moves every benchmark of `from`, none of whose names `into` may have.
 void run_move_benchmarks(Run *into, Run *from);
 void run_set_environment(Run *run, const char *name, const char *value);
+Trailer *run_add_trailer(Run *run, const char *commit, const char *text);
 
 Metric *benchmark_metric(const Benchmark *benchmark, const char *name);
 // Replaces any metric of the same name, and returns `metric`.

@@ -1,84 +1,104 @@
 #include "report/comparison_text.h"
 
-#include "report/comparison_parts.h"
 #include "report/notes.h"
+#include "report/phrases.h"
+#include "report/view_rows.h"
 
-static void append_side(const Style *style, const char *side, const Run *run, GString *out)
+// With more benchmarks than this, the rows of the unchanged would push the rest off the screen.
+enum { MOST_UNFOLDED = 30 };
+
+static void append_side(const Style *style, const char *side, const char *title, GString *out)
 {
-    g_autofree char *title = phrase_run(run);
     style_append(style, TONE_FAINT, side, out);
     g_string_append(out, "  ");
     style_append(style, TONE_PLAIN, title, out);
     g_string_append_c(out, '\n');
 }
 
-static void append_heading(const Style *style, const BenchmarkChange *change, GString *out)
+static void append_rows(const ComparisonView *view, bool folds, const Style *style, GString *out)
 {
+    g_autoptr(Table) table = metrics_table_new();
+    size_t folded = 0;
+    for (size_t i = 0; i < view->sections->len; i++) {
+        const Section *section = (folds ? view->worst_first : view->sections)->pdata[i];
+        if (folds && section->change->verdict == VERDICT_UNCHANGED && !section->change->headline)
+            folded++;
+        else
+            metrics_table_add(table, section);
+    }
+    if (table_row_count(table))
+        table_append(table, style, "", out);
+    g_autofree char *line = g_strdup_printf("%zu unchanged not shown; --all shows them.", folded);
+    if (folded)
+        notes_append_line(style, TONE_FAINT, "", line, out);
+}
+
+static void append_details(const Section *section, const Style *style, GString *out)
+{
+    const BenchmarkChange *change = section->change;
+    style_append(style, TONE_STRONG, change->name, g_string_append_c(out, '\n'));
+    style_append(style, verdict_tone(change->verdict), section->heading,
+                 g_string_append_c(out, ' '));
     g_string_append_c(out, '\n');
-    style_append(style, TONE_STRONG, change->name, out);
-    g_string_append_c(out, ' ');
-    style_append(style, verdict_tone(change->verdict), verdict_name(change->verdict), out);
+    const Explanation *explanation = section->explained_by ? NULL : section->explanation;
+    g_autoptr(Table) functions = explanation ? explanation_table(explanation, false) : NULL;
+    if (functions)
+        table_append(functions, style, "  ", out);
+    if (explanation)
+        notes_append_lines(style, "  ", explanation->sentences, out);
+    if (section->shared_cause)
+        notes_append_line(style, TONE_PLAIN, "  ", section->shared_cause, out);
+    notes_append_lines(style, "  ", section->sentences, out);
+}
+
+static void append_comparison(const ComparisonView *view, const ViewOptions *options,
+                              const Style *style, GString *out)
+{
+    append_side(style, "base", view->base_title, out);
+    append_side(style, "head", view->head_title, out);
+    bool folds = !options->shows_all && view->sections->len > MOST_UNFOLDED;
+    append_rows(view, folds, style, g_string_append_c(out, '\n'));
+
+    // A failed build fails every benchmark in the same words, which need saying only once.
+    g_autoptr(Notes) failures = notes_new();
+    for (size_t i = 0; i < view->worst_first->len; i++) {
+        const Section *section = view->worst_first->pdata[i];
+        if (section->failure)
+            notes_add(failures, section->change->name, section->failure);
+        else if (section_has_details(section))
+            append_details(section, style, out);
+    }
+    notes_append_failures(failures, style, out);
+    g_autoptr(Notes) notes = notes_of_sections(view->worst_first);
+    notes_append(notes, style, out);
+    if (view->remarks->len)
+        notes_append_lines(style, "", view->remarks, g_string_append_c(out, '\n'));
+    if (view->mean)
+        notes_append_line(style, TONE_PLAIN, "", view->mean, g_string_append_c(out, '\n'));
+}
+
+static void append_tally(Verdict verdict, const char *tally, const Style *style, GString *out)
+{
+    style_append(style, verdict_tone(verdict), tally, g_string_append_c(out, '\n'));
     g_string_append_c(out, '\n');
 }
 
-static void append_explanation(const Comparison *comparison, const Style *style,
-                               const BenchmarkChange *change, GString *out)
+GString *view_text(const View *view, const Style *style)
 {
-    if (!change_needs_explaining(change))
-        return;
-    g_autoptr(Table) functions = functions_table(comparison, change, false);
-    append_heading(style, change, out);
-    if (functions)
-        table_append(functions, style, "  ", out);
-    const FunctionChange *culprit = change_culprit(change);
-    g_autofree char *path = culprit ? phrase_path(culprit) : NULL;
-    if (path && *path) {
-        g_autofree char *name = phrase_function_name(culprit->name);
-        g_autofree char *line = g_strdup_printf("Call path: %s > %s", path, name);
-        notes_append_line(style, TONE_PLAIN, "  ", line, out);
+    GString *out = g_string_new(NULL);
+    for (size_t i = 0; i < view->comparisons->len; i++) {
+        const ComparisonView *one = view->comparisons->pdata[i];
+        append_comparison(one, &view->options, style, g_string_append(out, i ? "\n" : ""));
+        if (view->comparisons->len > 1)
+            append_tally(one->comparison->verdict, one->tally, style, out);
     }
-    for (size_t i = 0; i < change->findings->len; i++)
-        notes_append_line(style, TONE_PLAIN, "  ", change->findings->pdata[i], out);
+    rankings_append(view, style, out);
+    append_tally(view->verdict, view->tally, style, out);
+    return out;
 }
 
 GString *comparison_text(const Comparison *comparison, const Style *style)
 {
-    GString *out = g_string_new(NULL);
-    append_side(style, "base", comparison->base, out);
-    append_side(style, "head", comparison->head, out);
-    g_string_append_c(out, '\n');
-
-    g_autoptr(Table) metrics = metrics_table_new();
-    for (size_t i = 0; i < comparison->benchmarks->len; i++)
-        metrics_table_add(metrics, comparison->benchmarks->pdata[i]);
-    if (comparison->benchmarks->len)
-        table_append(metrics, style, "", out);
-
-    // A failed build fails every benchmark in the same words, which need saying only once.
-    g_autoptr(Notes) failures = notes_new();
-    g_autoptr(Notes) notes = notes_new();
-    g_autoptr(GPtrArray) changes = comparison_worst_first(comparison);
-    for (size_t i = 0; i < changes->len; i++) {
-        const BenchmarkChange *change = changes->pdata[i];
-        g_autofree char *failure = phrase_failure(change);
-        if (failure)
-            notes_add(failures, change->name, failure);
-        else
-            append_explanation(comparison, style, change, out);
-        if (!failure && change->head && change->verdict != VERDICT_UNCHANGED)
-            notes_add_all(notes, change->head);
-    }
-    notes_append_failures(failures, style, out);
-    notes_append(notes, style, out);
-    const char *pairing = phrase_paired_changes(comparison);
-    if (pairing)
-        notes_append_line(style, TONE_FAINT, "", pairing, g_string_append_c(out, '\n'));
-    g_autofree char *doubts = phrase_time_doubts(comparison);
-    if (doubts)
-        notes_append_line(style, TONE_PLAIN, "", doubts, g_string_append_c(out, '\n'));
-
-    g_autofree char *tally = phrase_tally(comparison);
-    g_string_append_c(out, '\n');
-    style_append(style, verdict_tone(comparison->verdict), tally, out);
-    return g_string_append_c(out, '\n');
+    g_autoptr(View) view = view_of_comparison(comparison);
+    return view_text(view, style);
 }

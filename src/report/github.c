@@ -1,6 +1,7 @@
 #include "report/github.h"
 
 #include "base/text.h"
+#include "compare/gate.h"
 #include "report/phrases.h"
 
 #include <string.h>
@@ -58,32 +59,54 @@ static void annotate(Annotator *annotator, Level level, const char *title, const
     g_string_append_c(out, '\n');
 }
 
+// A function of the repository's own, since an annotation elsewhere is shown nowhere.
+static const FunctionChange *find_place(const Section *section)
+{
+    const GPtrArray *functions = section->change->functions;
+    for (size_t i = 0; i < functions->len; i++) {
+        const FunctionChange *function = functions->pdata[i];
+        bool is_ours = function->file && !strchr("/.", function->file[0]) &&
+                       (!function->module || !g_path_is_absolute(function->module));
+        if (is_ours && function->blame &&
+            (function->blame < 0) == (section->change->verdict == VERDICT_IMPROVED))
+            return function;
+    }
+    return NULL;
+}
+
 static void append_function(const BenchmarkChange *change, const FunctionChange *function,
                             GString *message)
 {
     g_autofree char *short_name = phrase_function_name(function->name);
     g_autofree char *name = text_printable(short_name);
-    g_autofree char *delta = phrase_delta(function->delta, change->column);
-    g_autofree char *path = phrase_path(function);
+    g_autofree char *delta = phrase_delta(function->blame, change->column);
+    g_autofree char *path = explanation_path(function);
     g_string_append_printf(message, "\n%s in %s%s%s", delta, name, *path ? ", called from " : "",
                            path);
 }
 
-static char *describe_change(const BenchmarkChange *change)
+static void append_sentences(const GPtrArray *sentences, GString *message)
 {
-    const MetricChange *deciding = change_deciding_metric(change);
-    const FunctionChange *culprit = change_culprit(change);
-    const FunctionChange *own = change_own_culprit(change);
+    for (size_t i = 0; i < sentences->len; i++)
+        g_string_append_printf(message, "\n%s", (char *)sentences->pdata[i]);
+}
+
+static char *describe_section(const Section *section, const FunctionChange *place)
+{
+    const BenchmarkChange *change = section->change;
+    const FunctionChange *culprit = section->explanation ? section->explanation->culprit : NULL;
     g_autofree char *name = text_printable(change->name);
-    g_autofree char *summary = deciding ? phrase_metric_change(deciding) : g_strdup("");
+    g_autofree char *summary =
+        change->ground ? phrase_metric_change(change->ground) : g_strdup(section->heading);
     GString *message = g_string_new(NULL);
     g_string_printf(message, "%s: %s", name, summary);
-    if (own)
-        append_function(change, own, message);
-    if (culprit && culprit != own)
+    if (place)
+        append_function(change, place, message);
+    if (culprit && culprit != place)
         append_function(change, culprit, message);
-    for (size_t i = 0; i < change->findings->len; i++)
-        g_string_append_printf(message, "\n%s", (char *)change->findings->pdata[i]);
+    append_sentences(section->sentences, message);
+    if (section->explanation)
+        append_sentences(section->explanation->sentences, message);
     return g_string_free(message, false);
 }
 
@@ -105,26 +128,41 @@ static void annotate_failure(Annotator *annotator, GHashTable *told, const char 
         annotate(annotator, LEVEL_ERROR, title, failure, NULL);
 }
 
-void github_append_comparison(const Comparison *comparison, GString *out)
+static void annotate_section(Annotator *annotator, GHashTable *told, const Section *section,
+                             const char *side)
+{
+    const BenchmarkChange *change = section->change;
+    g_autofree char *name = g_strconcat(change->name, side ? " in " : NULL, side, NULL);
+    if (section->failure) {
+        annotate_failure(annotator, told, name, g_strdup(section->failure));
+        return;
+    }
+    bool is_error = change->verdict == VERDICT_FAILED ||
+                    (change->verdict == VERDICT_REGRESSED && change->gates);
+    if (!is_error && !verdict_is_change(change->verdict) && !change->headline)
+        return;
+    bool is_fine = change->verdict == VERDICT_IMPROVED || change->verdict == VERDICT_UNCHANGED;
+    const FunctionChange *place = verdict_is_change(change->verdict) ? find_place(section) : NULL;
+    g_autofree char *title = g_strconcat(name, " ", section->heading, NULL);
+    g_autofree char *message = describe_section(section, place);
+    annotate(annotator,
+             is_error  ? LEVEL_ERROR
+             : is_fine ? LEVEL_NOTICE
+                       : LEVEL_WARNING,
+             title, message, place);
+}
+
+void github_append_view(const View *view, GString *out)
 {
     Annotator annotator = {out};
     g_autoptr(GHashTable) told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) changes = comparison_worst_first(comparison);
-    for (size_t i = 0; i < changes->len; i++) {
-        const BenchmarkChange *change = changes->pdata[i];
-        if (change->verdict == VERDICT_FAILED)
-            annotate_failure(&annotator, told, change->name, phrase_failure(change));
-        if (change->verdict != VERDICT_REGRESSED && change->verdict != VERDICT_IMPROVED)
-            continue;
-        Level level = change->verdict == VERDICT_IMPROVED ? LEVEL_NOTICE
-                      : change->gates                     ? LEVEL_ERROR
-                                                          : LEVEL_WARNING;
-        g_autofree char *title =
-            g_strconcat(change->name, " ", verdict_name(change->verdict), NULL);
-        g_autofree char *message = describe_change(change);
-        annotate(&annotator, level, title, message, change_own_culprit(change));
+    for (size_t side = 0; side < view->comparisons->len; side++) {
+        const ComparisonView *one = view->comparisons->pdata[side];
+        for (size_t i = 0; i < one->worst_first->len; i++)
+            annotate_section(&annotator, told, one->worst_first->pdata[i],
+                             view->comparisons->len > 1 ? one->head_title : NULL);
     }
-    annotate_diagnostics(&annotator, comparison->diagnostics);
+    annotate_diagnostics(&annotator, view->diagnostics);
 }
 
 void github_append_run(const Run *run, GString *out)
@@ -134,7 +172,16 @@ void github_append_run(const Run *run, GString *out)
     for (size_t i = 0; i < run->benchmarks->len; i++) {
         const Benchmark *benchmark = run->benchmarks->pdata[i];
         if (benchmark->status != STATUS_OK)
-            annotate_failure(&annotator, told, benchmark->name, g_strdup(benchmark->failure));
+            annotate_failure(&annotator, told, benchmark->name,
+                             phrase_without_colour(benchmark->failure));
+        g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
+        if (!gate_check_limits(benchmark, sentences))
+            continue;
+        g_autofree char *title = g_strconcat(benchmark->name, " is over its limit", NULL);
+        g_autoptr(GString) message = g_string_new(NULL);
+        append_sentences(sentences, message);
+        annotate(&annotator, benchmark->gate ? LEVEL_ERROR : LEVEL_WARNING, title, message->str + 1,
+                 NULL);
     }
     annotate_diagnostics(&annotator, run->diagnostics);
 }

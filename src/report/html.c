@@ -2,6 +2,7 @@
 
 #include "compare/findings.h"
 #include "compare/history.h"
+#include "report/explanation.h"
 #include "report/history_report.h"
 #include "report/html_metrics.h"
 #include "report/html_page.h"
@@ -101,10 +102,11 @@ static size_t shares_of(const BenchmarkChange *change)
 static json_t *culprit_json(const BenchmarkChange *change)
 {
     bool moved = change->verdict == VERDICT_REGRESSED || change->verdict == VERDICT_IMPROVED;
-    const FunctionChange *culprit = moved ? change_culprit(change) : NULL;
+    const FunctionChange *culprit =
+        moved ? explanation_culprit(change->functions, change->verdict == VERDICT_IMPROVED) : NULL;
     if (!culprit || culprit->within_noise)
         return json_null();
-    g_autofree char *place = phrase_place(culprit), *path = phrase_path(culprit);
+    g_autofree char *place = explanation_place(culprit), *path = explanation_path(culprit);
     g_autofree char *delta = phrase_delta(culprit->delta, change->column);
     return json_pack("{s:o, s:o, s:o, s:o, s:o}", "name", json_text(culprit->name), "place",
                      json_text(place), "path", json_text(path), "delta", json_text(delta), "column",

@@ -1,7 +1,6 @@
 core_sources += files(
   'calibration.c',
   'comparison_markdown.c',
-  'comparison_parts.c',
   'comparison_text.c',
   'distribution.c',
   'explanation.c',
@@ -26,4 +25,6 @@ core_sources += files(
   'results_json.c',
   'run_text.c',
   'table.c',
+  'view.c',
+  'view_rows.c',
 )

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "report/phrases.h"
+#include "report/view.h"
 
 #include <string.h>
 
@@ -41,10 +42,28 @@ void notes_add(Notes *notes, const char *benchmark, const char *text)
     g_ptr_array_add(names, (void *)benchmark);
 }
 
-void notes_add_all(Notes *notes, const Benchmark *benchmark)
+Notes *notes_of_sections(const GPtrArray *sections)
 {
-    for (size_t i = 0; i < benchmark->notes->len; i++)
-        notes_add(notes, benchmark->name, benchmark->notes->pdata[i]);
+    Notes *notes = notes_new();
+    for (int is_method = 0; is_method <= 1; is_method++) {
+        for (size_t i = 0; i < sections->len; i++) {
+            const Section *section = sections->pdata[i];
+            if (is_method && (section->failure || section->change->verdict == VERDICT_UNCHANGED))
+                continue;
+            for (size_t j = 0; j < section->notes->len; j++) {
+                if (phrase_is_method(section->notes->pdata[j]) == is_method)
+                    notes_add(notes, section->change->name, section->notes->pdata[j]);
+            }
+        }
+    }
+    return notes;
+}
+
+void notes_append_lines(const Style *style, const char *indent, const GPtrArray *texts,
+                        GString *out)
+{
+    for (size_t i = 0; i < texts->len; i++)
+        notes_append_line(style, TONE_PLAIN, indent, texts->pdata[i], out);
 }
 
 void notes_append_line(const Style *style, Tone tone, const char *indent, const char *text,

@@ -12,7 +12,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Notes, notes_free)
 
 // `benchmark` is borrowed.
 void notes_add(Notes *notes, const char *benchmark, const char *text);
-void notes_add_all(Notes *notes, const Benchmark *benchmark);
+// Those of these Sections. How the sides were paired comes last, and only where something changed.
+Notes *notes_of_sections(const GPtrArray *sections);
 
 // As text or Markdown, after a blank line. Nothing if there are none.
 void notes_append(const Notes *notes, const Style *style, GString *out);
@@ -24,3 +25,5 @@ void notes_append_diagnostics(const Diagnostics *diagnostics, const Style *style
 // One sentence: a line after `indent` in text, a list item in Markdown.
 void notes_append_line(const Style *style, Tone tone, const char *indent, const char *text,
                        GString *out);
+void notes_append_lines(const Style *style, const char *indent, const GPtrArray *texts,
+                        GString *out);

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "compare/findings.h"
+#include "compare/speed.h"
 
 #include <math.h>
 #include <string.h>
@@ -27,26 +27,41 @@ char *phrase_run(const Run *run)
     return g_strdup_printf("%s (%.7s%s)", label, run->commit, run->dirty ? " with changes" : "");
 }
 
-char *phrase_tally(const Comparison *comparison)
+static char *tally_of(const Comparison *const *comparisons, size_t comparison_total)
 {
     static const Verdict ORDER[] = {VERDICT_FAILED,       VERDICT_REGRESSED,    VERDICT_IMPROVED,
                                     VERDICT_INCONCLUSIVE, VERDICT_INCOMPARABLE, VERDICT_ADDED,
                                     VERDICT_REMOVED,      VERDICT_UNCHANGED};
+    size_t counts[G_N_ELEMENTS(ORDER)] = {0};
     size_t tolerated = 0;
-    for (size_t i = 0; i < comparison->benchmarks->len; i++) {
-        const BenchmarkChange *change = comparison->benchmarks->pdata[i];
-        tolerated += change->verdict == VERDICT_REGRESSED && !change->gates;
+    for (size_t side = 0; side < comparison_total; side++) {
+        for (size_t i = 0; i < comparisons[side]->benchmarks->len; i++) {
+            const BenchmarkChange *change = comparisons[side]->benchmarks->pdata[i];
+            counts[change->verdict]++;
+            tolerated += change->verdict == VERDICT_REGRESSED && !change->gates;
+        }
     }
-    GString *tally = g_string_new(comparison->benchmarks->len ? "" : "no benchmarks");
+    GString *tally = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(ORDER); i++) {
-        size_t count = comparison_count(comparison, ORDER[i]);
+        size_t count = counts[ORDER[i]];
         if (count)
             g_string_append_printf(tally, "%s%zu %s", tally->len ? ", " : "", count,
                                    verdict_name(ORDER[i]));
         if (ORDER[i] == VERDICT_REGRESSED && tolerated)
             g_string_append_printf(tally, " (%zu allowed to)", tolerated);
     }
-    return g_string_free(tally, false);
+    return g_string_free(g_string_append(tally, tally->len ? "" : "no benchmarks"), false);
+}
+
+char *phrase_tally(const Comparison *comparison)
+{
+    return tally_of(&comparison, 1);
+}
+
+char *phrase_tally_of_sides(const GPtrArray *comparisons)
+{
+    g_autofree char *tally = tally_of((const Comparison **)comparisons->pdata, comparisons->len);
+    return g_strdup_printf("%u sides against the first: %s", comparisons->len, tally);
 }
 
 char *phrase_interval(const Judgement *judgement)
@@ -96,58 +111,10 @@ char *phrase_function_name(const char *name)
     return strlen(shorter) <= LONGEST_WHOLE_NAME ? g_steal_pointer(&shorter) : elide(shorter, "()");
 }
 
-// Outer scopes go first, since the end of a name is what tells it from its neighbours.
-static char *name_in_path(const char *name)
-{
-    enum { LONGEST_NAME = 40, LONGEST_UNSCOPED_NAME = 60 };
-    g_autofree char *elided = phrase_function_name(name);
-    const char *end = elided + strlen(elided);
-    const char *start = elided;
-    while (end - start > LONGEST_NAME) {
-        const char *scope_end = start + strspn(start, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
-        if (strncmp(scope_end, "::", 2) != 0)
-            break;
-        start = scope_end + 2;
-    }
-    return text_shorten(start, LONGEST_UNSCOPED_NAME);
-}
-
-char *phrase_place(const FunctionChange *function)
-{
-    if (function->file && function->line)
-        return g_strdup_printf("%s:%u", function->file, function->line);
-    if (function->file)
-        return g_strdup(function->file);
-    return function->module ? g_path_get_basename(function->module) : g_strdup("");
-}
-
 char *phrase_delta(int64_t delta, const Column *column)
 {
     g_autofree char *size = format_quantity(delta, column->unit);
     return g_strconcat(delta > 0 ? "+" : "", size, NULL);
-}
-
-char *phrase_path(const FunctionChange *function)
-{
-    enum { OUTER = 2, INNER = 4 };
-    char **path = function->path;
-    for (char **name = path; name && *name; name++) {
-        if (g_str_equal(*name, "main") || g_str_has_prefix(*name, "tare_benchmark_"))
-            path = name;
-        else if (strstr(*name, "__codspeed_root_frame__") || g_str_equal(*name, "tare_loop_run"))
-            path = name + 1;
-    }
-    size_t length = path ? g_strv_length(path) : 0;
-    GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < length; i++) {
-        if (i == OUTER && length > OUTER + INNER + 1) {
-            g_string_append(text, " > ...");
-            i = length - INNER;
-        }
-        g_autofree char *name = name_in_path(path[i]);
-        g_string_append_printf(text, "%s%s", i ? " > " : "", name);
-    }
-    return g_string_free(text, false);
 }
 
 char *phrase_metric_change(const MetricChange *metric)
@@ -159,23 +126,22 @@ char *phrase_metric_change(const MetricChange *metric)
     return g_strdup_printf("%s %s (%s to %s)", title, change, base, head);
 }
 
+static char *failure_of(const Benchmark *benchmark)
+{
+    return benchmark && benchmark->failure ? phrase_without_colour(benchmark->failure) : NULL;
+}
+
 char *phrase_failure(const BenchmarkChange *change)
 {
-    if (change->verdict != VERDICT_FAILED)
+    g_autofree char *base = failure_of(change->base);
+    g_autofree char *head = failure_of(change->head);
+    if (change->verdict != VERDICT_FAILED || (!base && !head))
         return NULL;
-    const char *base = change->base ? change->base->failure : NULL;
-    const char *head = change->head ? change->head->failure : NULL;
     if (!base || !head)
         return g_strdup_printf("On the %s side: %s", head ? "head" : "base", head ?: base);
     if (strncmp(base, head, strcspn(head, "\n") + 1) == 0)
         return g_strdup_printf("On both sides: %s", head);
     return g_strdup_printf("On the head side: %s\nOn the base side: %s", head, base);
-}
-
-static bool is_only_time_in_doubt(const BenchmarkChange *change, const MetricChange *metric)
-{
-    return change->verdict == VERDICT_UNCHANGED && !metric->head->informative &&
-           metric->judgement.verdict == VERDICT_INCONCLUSIVE && metric->judgement.reason;
 }
 
 char *phrase_names(const GPtrArray *names)
@@ -189,82 +155,53 @@ char *phrase_names(const GPtrArray *names)
     return g_string_free(list, false);
 }
 
-const char *phrase_paired_changes(const Comparison *comparison)
+char *phrase_metric(const Benchmark *benchmark, const Metric *metric)
 {
-    for (size_t i = 0; i < comparison->benchmarks->len; i++) {
-        const BenchmarkChange *change = comparison->benchmarks->pdata[i];
-        for (size_t j = 0; j < change->metrics->len; j++) {
-            const MetricChange *metric = &g_array_index(change->metrics, MetricChange, j);
-            const Judgement *judgement = &metric->judgement;
-            double of_medians = judgement->head / judgement->base;
-            if (!metric->head->informative && metric->head->sampling >= SAMPLING_IN_TURN &&
-                (of_medians < judgement->low || of_medians > judgement->high))
-                return "A change in time comes from the pairs of runs, so it can differ from that "
-                       "between the two medians.";
-        }
+    const MetricKind *kind = metric_kind(metric->name);
+    bool has_service = false;
+    for (size_t i = 0; i < benchmark->metrics->len; i++)
+        has_service |= metric_is_of_service(benchmark->metrics->pdata[i]);
+    if (!has_service || !kind)
+        return metric_title(metric);
+    return g_strconcat(metric_is_of_service(metric) ? "service " : "client ", kind->title, NULL);
+}
+
+void phrase_add_notes(const Benchmark *benchmark, GPtrArray *notes)
+{
+    for (size_t i = 0; i < benchmark->metrics->len; i++) {
+        const Metric *metric = benchmark->metrics->pdata[i];
+        if (!metric->varies_because || metric->sampling == SAMPLING_EXACT)
+            continue;
+        g_autofree char *note = g_strdup_printf("The %scount is not exact, because of %s.",
+                                                metric_is_of_service(metric) ? "service's " : "",
+                                                metric->varies_because);
+        if (!g_ptr_array_find_with_equal_func(notes, note, g_str_equal, NULL))
+            g_ptr_array_add(notes, g_steal_pointer(&note));
     }
-    return NULL;
+    for (size_t i = 0; i < benchmark->notes->len; i++)
+        g_ptr_array_add(notes, g_strdup(benchmark->notes->pdata[i]));
 }
 
-char *phrase_time_doubts(const Comparison *comparison)
+bool phrase_is_method(const char *note)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    int64_t budget_ms = 0;
-    const char *reason = NULL;
-    for (size_t i = 0; i < comparison->benchmarks->len; i++) {
-        const BenchmarkChange *change = comparison->benchmarks->pdata[i];
-        bool in_doubt = false;
-        for (size_t j = 0; j < change->metrics->len; j++) {
-            const MetricChange *metric = &g_array_index(change->metrics, MetricChange, j);
-            if (!is_only_time_in_doubt(change, metric))
-                continue;
-            in_doubt = true;
-            budget_ms = MAX(budget_ms, metric->judgement.settling_budget_ms);
-            reason = metric->judgement.reason;
-        }
-        if (in_doubt)
-            g_ptr_array_add(names, (void *)change->name);
+    return strstr(note, METHOD_NOTE_WORDS) != NULL;
+}
+
+bool phrase_is_command(const Run *run, const Benchmark *benchmark)
+{
+    return run->benchmarks->len == 1 && !run->commit && !benchmark->suite;
+}
+
+char *phrase_without_colour(const char *output)
+{
+    GString *plain = g_string_new(NULL);
+    while (*output) {
+        size_t length =
+            g_str_has_prefix(output, "\033[") ? 2 + strspn(output + 2, "0123456789;") : 0;
+        if (length && (output[length] == 'm' || output[length] == 'K'))
+            output += length + 1;
+        else
+            g_string_append_c(plain, *output++);
     }
-    if (names->len == 0)
-        return NULL;
-    g_autofree char *list = phrase_names(names);
-    g_autofree char *budget = format_duration(budget_ms);
-    g_autofree char *advice = g_strdup_printf("--budget %s should settle that", budget);
-    return g_strdup_printf("Time is inconclusive for %s, whose instructions are unchanged; %s.",
-                           list, budget_ms ? advice : reason);
-}
-
-bool change_needs_explaining(const BenchmarkChange *change)
-{
-    size_t doubts = 0;
-    for (size_t i = 0; i < change->metrics->len; i++)
-        doubts += is_only_time_in_doubt(change, &g_array_index(change->metrics, MetricChange, i));
-    return change->functions->len > 0 || change->findings->len > doubts;
-}
-
-const FunctionChange *change_own_culprit(const BenchmarkChange *change)
-{
-    for (size_t i = 0; i < change->functions->len; i++) {
-        const FunctionChange *function = change->functions->pdata[i];
-        bool ours = function->file && !strchr("/.", function->file[0]) &&
-                    (!function->module || !g_path_is_absolute(function->module));
-        if (ours && function->delta &&
-            (function->delta < 0) == (change->verdict == VERDICT_IMPROVED))
-            return function;
-    }
-    return NULL;
-}
-
-size_t phrase_function_count(const Comparison *comparison, const BenchmarkChange *change)
-{
-    enum { USUAL = 5, FOR_PROFILES = 30, NEGLIGIBLE_SHARE = 50 };
-    const GPtrArray *functions = change->functions;
-    if (comparison->of_profiles)
-        return MIN(functions->len, FOR_PROFILES);
-    size_t count = 0;
-    while (count < MIN(functions->len, USUAL) &&
-           llabs(((FunctionChange *)functions->pdata[count])->delta) >=
-               MAX(llabs(((FunctionChange *)functions->pdata[0])->delta) / NEGLIGIBLE_SHARE, 1))
-        count++;
-    return count;
+    return g_string_free(plain, false);
 }

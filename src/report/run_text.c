@@ -1,10 +1,11 @@
 #include "report/run_text.h"
 
 #include "base/units.h"
-#include "compare/findings.h"
+#include "compare/gate.h"
 #include "report/distribution.h"
 #include "report/notes.h"
 #include "report/phrases.h"
+#include "report/view_rows.h"
 
 static char *describe_rounds(const Metric *metric)
 {
@@ -16,6 +17,8 @@ static char *describe_rounds(const Metric *metric)
     Extremes extremes = metric_extremes(metric);
     g_autofree char *from = format_quantity(extremes.least, metric->unit);
     g_autofree char *to = format_quantity(extremes.most, metric->unit);
+    if (metric->sampling == SAMPLING_SUMMARY)
+        return g_strdup_printf("estimate, %s to %s", from, to);
     return g_strdup_printf("median of %u, %s to %s", metric->rounds->len, from, to);
 }
 
@@ -33,7 +36,7 @@ static void add_rows(Table *table, const Benchmark *benchmark)
     for (size_t i = 0; i < benchmark->metrics->len; i++) {
         const Metric *metric = benchmark->metrics->pdata[i];
         table_add(table, TONE_PLAIN, i ? NULL : benchmark->name);
-        table_add_take(table, TONE_PLAIN, metric_title(metric));
+        table_add_take(table, TONE_PLAIN, phrase_metric(benchmark, metric));
         table_add_take(table, TONE_PLAIN, format_quantity(metric_value(metric), metric->unit));
         table_add_take(table, TONE_FAINT, describe_rounds(metric));
     }
@@ -88,7 +91,29 @@ static void append_heading(const Run *run, const Style *style, bool detailed, GS
     g_string_append_c(out, '\n');
 }
 
-GString *run_text(const Run *run, const Style *style, bool detailed)
+static void add_notes(Notes *notes, Notes *failures, const Benchmark *benchmark)
+{
+    g_autoptr(GPtrArray) own = g_ptr_array_new_with_free_func(g_free);
+    phrase_add_notes(benchmark, own);
+    for (size_t i = 0; i < own->len; i++)
+        notes_add(notes, benchmark->name, own->pdata[i]);
+    g_autofree char *failure =
+        benchmark->failure ? phrase_without_colour(benchmark->failure) : NULL;
+    if (failure)
+        notes_add(failures, benchmark->name, failure);
+}
+
+static void append_limits(const Benchmark *benchmark, const Style *style, GString *out)
+{
+    g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
+    Tone tone = gate_check_limits(benchmark, sentences) ? TONE_BAD : TONE_FAINT;
+    for (size_t i = 0; i < sentences->len; i++) {
+        g_autofree char *line = g_strconcat(benchmark->name, ": ", sentences->pdata[i], NULL);
+        notes_append_line(style, tone, "", line, g_string_append(out, i ? "" : "\n"));
+    }
+}
+
+GString *run_text(const Run *run, const View *view, const Style *style, bool detailed)
 {
     GString *out = g_string_new(NULL);
     append_heading(run, style, detailed, out);
@@ -98,13 +123,14 @@ GString *run_text(const Run *run, const Style *style, bool detailed)
     for (size_t i = 0; i < run->benchmarks->len; i++) {
         const Benchmark *benchmark = run->benchmarks->pdata[i];
         add_rows(table, benchmark);
-        notes_add_all(notes, benchmark);
-        if (benchmark->status != STATUS_OK)
-            notes_add(failures, benchmark->name, benchmark->failure);
+        add_notes(notes, failures, benchmark);
     }
     table_append(table, style, "", out);
     for (size_t i = 0; detailed && i < run->benchmarks->len; i++)
         append_distributions(style, run->benchmarks->pdata[i], out);
+    rankings_append(view, style, out);
+    for (size_t i = 0; i < run->benchmarks->len; i++)
+        append_limits(run->benchmarks->pdata[i], style, out);
     notes_append_failures(failures, style, out);
     notes_append(notes, style, out);
     if (style_is_markdown(style))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/run.h"
-#include "report/style.h"
+#include "report/view.h"
 
 // With `detailed`, also its machine and the distributions.
-GString *run_text(const Run *run, const Style *style, bool detailed);
+GString *run_text(const Run *run, const View *view, const Style *style, bool detailed);

@@ -116,16 +116,30 @@ static void append_markdown_table(const Table *table, const Style *style, GStrin
     }
 }
 
+// One very long text should not push every other row's numbers off the screen.
+static size_t *column_widths(const Table *table, const Style *style)
+{
+    enum { WIDEST_PADDING = 72, NARROWEST_NAMES = 24 };
+    size_t *widths = g_new0(size_t, table->columns);
+    size_t others = 0;
+    for (size_t column = table->columns; column-- > 0;) {
+        size_t room = WIDEST_PADDING;
+        if (column == 0 && style->width)
+            room = MAX(style->width - MIN(style->width, others), NARROWEST_NAMES);
+        for (size_t i = column; i < table->cells->len; i += table->columns) {
+            size_t width = text_width(g_array_index(table->cells, Cell, i).text);
+            if (column > 0 || width <= room)
+                widths[column] = MAX(widths[column], MIN(width, room));
+        }
+        others += widths[column] + 2;
+    }
+    return widths;
+}
+
 static void append_text_table(const Table *table, const Style *style, const char *indent,
                               GString *out)
 {
-    // One very long name should not push every other row's numbers off the screen.
-    enum { WIDEST_PADDING = 72 };
-    g_autofree size_t *widths = g_new0(size_t, table->columns);
-    for (size_t i = 0; i < table->cells->len; i++) {
-        size_t width = MIN(text_width(g_array_index(table->cells, Cell, i).text), WIDEST_PADDING);
-        widths[i % table->columns] = MAX(widths[i % table->columns], width);
-    }
+    g_autofree size_t *widths = column_widths(table, style);
     for (size_t i = 0; i < table->cells->len; i++) {
         const Cell *cell = &g_array_index(table->cells, Cell, i);
         size_t column = i % table->columns;
@@ -138,6 +152,9 @@ static void append_text_table(const Table *table, const Style *style, const char
                                right ? padding : 0, "");
         append_cell(style, cell, out);
         g_string_append_printf(out, "%*s", right ? 0 : padding, "");
+        // A name that is too long for its column gets a line of its own.
+        if (column == 0 && table->columns > 1 && text_width(cell->text) > widths[0])
+            g_string_append_printf(out, "\n%s%*s", indent, (int)widths[0], "");
         if (column + 1 < table->columns)
             continue;
         while (out->len && out->str[out->len - 1] == ' ')

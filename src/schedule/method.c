@@ -291,11 +291,11 @@ static char *describe(const Method *method, bool uses_duets)
     g_autofree char *in_turn = g_strdup_printf("%zu %s%s in turn", turns,
                                                is_pair ? "pair" : "round", turns == 1 ? "" : "s");
     if (uses_duets)
-        return g_strdup_printf(
-            "CPU time decides, from %zu duets (%s sides at once on one core); wall "
-            "time is from %s.",
-            track_length(&method->duet_cpu), is_pair ? "both" : "all", in_turn);
-    return g_strdup_printf("%s time decides, from %s, in random order, because %s.",
+        return g_strdup_printf("CPU" METHOD_NOTE_WORDS
+                               "%zu duets (%s sides at once on one core); wall "
+                               "time is from %s.",
+                               track_length(&method->duet_cpu), is_pair ? "both" : "all", in_turn);
+    return g_strdup_printf("%s" METHOD_NOTE_WORDS "%s, in random order, because %s.",
                            wall_leads ? "Wall" : "CPU", in_turn,
                            in_turn_because(method)
                                ?: method->needs_sizing ? "the change is very large"

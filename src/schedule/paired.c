@@ -75,7 +75,9 @@ static bool stretch(Paired *paired)
     Method *method = &paired->method;
     int64_t spent_ms = pace_spent_ms(paired->pace);
     int64_t cap_ms = PAIRED_CAP_BUDGETS * paired->budget_ms;
-    if (method->options.spec->budget_is_set || method_doubt(method) != DOUBT_GRAVE)
+    const Benchmark *baseline = method->options.results[method->timed.sides[0]];
+    if (method->options.spec->budget_is_set || (baseline && baseline->times_itself) ||
+        method_doubt(method) != DOUBT_GRAVE)
         return false;
     pace_set_budget(paired->pace, cap_ms);
     if (!paired_has_time(paired) && pace_turn_count(paired->pace) >= PAIRED_CAP_TURNS)

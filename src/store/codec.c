@@ -23,6 +23,8 @@ typedef struct {
 static const Field RUN[] = {
     FIELD(Run, time, INTEGER), FIELD(Run, commit, TEXT), FIELD(Run, dirty, FLAG),
     FIELD(Run, label, TEXT), FIELD(Run, source, NEEDED_TEXT), FIELD(Run, session, TEXT), {0}};
+static const Field TRAILER[] = {
+    FIELD(Trailer, commit, NEEDED_TEXT), FIELD(Trailer, text, NEEDED_TEXT), {0}};
 static const Field DIAGNOSTIC[] = {
     FIELD(Diagnostic, code, NEEDED_TEXT), FIELD(Diagnostic, subject, TEXT),
     FIELD(Diagnostic, message, NEEDED_TEXT), FIELD(Diagnostic, hint, TEXT),
@@ -131,6 +133,16 @@ static void write_list(json_t *object, const char *key, const GPtrArray *items,
     json_object_set_new(object, key, list);
 }
 
+static json_t *write_trailer(const void *trailer)
+{
+    return write_fields(TRAILER, trailer);
+}
+
+static bool read_trailer(void *run, const json_t *object, GError **error)
+{
+    return read_fields(TRAILER, object, run_add_trailer(run, NULL, NULL), error);
+}
+
 json_t *codec_write_run(const Run *run)
 {
     json_t *object = write_fields(RUN, run);
@@ -140,6 +152,7 @@ json_t *codec_write_run(const Run *run)
                               write_fields(DIAGNOSTIC, diagnostics_get(run->diagnostics, i)));
     json_object_set_new(object, "environment", json_text_map(run->environment));
     json_object_set_new(object, "diagnostics", diagnostics);
+    write_list(object, "trailers", run->trailers, write_trailer);
     return object;
 }
 
@@ -160,7 +173,8 @@ Run *codec_read_run(const json_t *object, GError **error)
 {
     g_autoptr(Run) run = run_new(NULL);
     if (!read_fields(RUN, object, run, error) ||
-        !read_list(object, "diagnostics", run->diagnostics, read_diagnostic, error))
+        !read_list(object, "diagnostics", run->diagnostics, read_diagnostic, error) ||
+        !read_list(object, "trailers", run, read_trailer, error))
         return NULL;
     const char *name = NULL;
     json_t *value = NULL;

@@ -1,0 +1,43 @@
+// One benchmark on two sides: its metrics judged, and the verdict that follows from them.
+#pragma once
+
+#include "compare/functions.h"
+#include "compare/judge.h"
+#include "model/run.h"
+
+typedef struct {
+    const char *name;
+    const Benchmark *base, *head; // either may be NULL
+    GArray *metrics;              // of MetricChange, for those that both sides have
+
+    Verdict verdict;
+    const MetricChange *ground; // the metric that gave it, or NULL
+    const MetricChange *clock;  // that speaks for its time, or NULL
+    char *headline;             // what the verdict alone would not say, or NULL
+    bool gates;                 // a regression in it fails the run
+    bool is_over_limit;
+    char *accepted; // who accepted its regression and why, or NULL
+
+    // The profiles that explain the change, if both sides have one.
+    const Profile *base_profile, *head_profile;
+    bool profiles_service;
+    ColumnPair columns;
+    const Column *column; // of the head's, in whose unit `functions` are
+    GPtrArray *functions; // of FunctionChange, largest first; may be empty
+    int64_t whole_delta;  // of all functions, listed or not
+
+    GPtrArray *findings; // of char *: sentences that a reader of the verdict needs
+} BenchmarkChange;
+
+// With nothing judged yet.
+BenchmarkChange *change_new(const Benchmark *base, const Benchmark *head);
+void change_free(BenchmarkChange *change);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BenchmarkChange, change_free)
+
+MetricChange *change_metric_at(const BenchmarkChange *change, size_t index);
+// That of this name, or NULL.
+MetricChange *change_metric(const BenchmarkChange *change, const char *name);
+void change_say(BenchmarkChange *change, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+// As `ground`.
+const MetricChange *change_deciding_metric(const BenchmarkChange *change);
