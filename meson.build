@@ -1,5 +1,5 @@
 project('tare', 'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>=0.61',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'])
@@ -62,7 +62,7 @@ custom_target('libtare-copy', input: libtare_static, output: 'libtare.a',
 core_sources = []
 subdir('web')
 foreach module : ['base', 'stats', 'model', 'git', 'check', 'config', 'symbol', 'compare', 'format',
-                  'trace', 'store', 'workspace', 'schedule', 'instrument', 'harness', 'measure',
+                  'trace', 'store', 'workspace', 'schedule', 'trial', 'instrument', 'harness', 'measure',
                   'report', 'cli']
   subdir('src' / module)
 endforeach

@@ -9,7 +9,7 @@ ROWS = [
     {"config", "symbol", "compare"},
     {"format"},
     {"trace", "store", "schedule"},
-    {"workspace"},
+    {"workspace", "trial"},
     {"instrument", "harness"},
     {"measure", "report"},
     {"cli"},

@@ -20,8 +20,8 @@
 
 enum {
     // Helpers that exit when their parent's pipe closes need a moment to notice.
-    GRACE_STEPS = 1000,
-    GRACE_STEP_US = 1000,
+    GRACE_NS = 1000000000,
+    GRACE_STEP_US = 100,
     CHILD_STACK_BYTES = 32768,
 };
 
@@ -98,26 +98,30 @@ static int become_command(void *data)
     return 127;
 }
 
-static bool has_children_after(int steps)
+static void add_usage(LaunchReport *report, const struct rusage *usage)
 {
-    for (pid_t ended; (ended = waitpid(-1, NULL, WNOHANG)) >= 0;) {
-        if (ended > 0)
-            continue;
-        if (steps-- == 0)
-            return true;
-        usleep(GRACE_STEP_US);
-    }
-    return false;
+    report->cpu_ns += timeval_ns(usage->ru_utime) + timeval_ns(usage->ru_stime);
+    if (usage->ru_maxrss * 1024LL > report->peak_rss_bytes)
+        report->peak_rss_bytes = usage->ru_maxrss * 1024LL;
+    report->written_blocks += usage->ru_oublock;
 }
 
-static void reap(pid_t child, LaunchReport *report)
+// What the command put in the background is its work too, so the run lasts until that has ended.
+static void reap(pid_t child, int64_t start_ns, LaunchReport *report)
 {
     struct rusage usage = {0};
     wait4(child, &report->wait_status, 0, &usage);
-    report->cpu_ns = timeval_ns(usage.ru_utime) + timeval_ns(usage.ru_stime);
-    report->peak_rss_bytes = usage.ru_maxrss * 1024LL;
-    report->written_blocks = usage.ru_oublock;
-    report->left_children = has_children_after(report->wait_status == 0 ? GRACE_STEPS : 0);
+    add_usage(report, &usage);
+    int64_t deadline_ns = start_ns + report->wall_ns + (report->wait_status == 0 ? GRACE_NS : 0);
+    for (pid_t ended; !report->left_children && (ended = wait4(-1, NULL, WNOHANG, &usage)) >= 0;) {
+        if (ended > 0) {
+            add_usage(report, &usage);
+            continue;
+        }
+        usleep(GRACE_STEP_US);
+        report->wall_ns = read_clock_ns(CLOCK_MONOTONIC) - start_ns;
+        report->left_children = start_ns + report->wall_ns > deadline_ns;
+    }
 }
 
 static LaunchReport run_once(Launcher *launcher, bool watches)
@@ -144,7 +148,7 @@ static LaunchReport run_once(Launcher *launcher, bool watches)
         report.queued_ns = read_schedule(launcher->own_schedule_fd).queued_ns - before.queued_ns;
     if (inspects)
         inspect_threads(child, &report);
-    reap(child, &report);
+    reap(child, start_ns, &report);
     return report;
 }
 

@@ -33,8 +33,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bisection, bisection_clear)
 
 static Record *measure(Bisection *bisection, const char *base, const char *head, GError **error)
 {
-    return invocation_measure_revisions(bisection->invocation, &(Revision){base, base},
-                                        &(Revision){head, head}, error);
+    Invocation *invocation = bisection->invocation;
+    g_autoptr(Record) record =
+        measure_revisions(&invocation->plan, invocation->workspace,
+                          (Revision[]){{base, base}, {head, head}}, 2, error);
+    return record && project_store(invocation->project, record, error) ? g_steal_pointer(&record)
+                                                                       : NULL;
 }
 
 static bool choose_target(Bisection *bisection, const Record *ends, GError **error)
@@ -60,6 +64,11 @@ static bool choose_target(Bisection *bisection, const Record *ends, GError **err
     if (failure)
         return fail(error, TARE_ERROR_FAILED, "both ends must work, but %s failed\n%s", worst->name,
                     failure);
+    if (comparison_count(comparison, VERDICT_ADDED) > 0)
+        return fail(error, TARE_ERROR_USAGE,
+                    "nothing regressed between the two (%s); to run a new benchmark on the older "
+                    "commits, bring its sources from the work tree with --with PATH",
+                    tally);
     return fail(error, TARE_ERROR_USAGE,
                 "nothing regressed between the two (%s), so there is nothing "
                 "to look for; --threshold admits smaller changes",
@@ -79,8 +88,8 @@ static const Metric *target_in(const Bisection *bisection, const Run *run)
 static bool try_commit(Bisection *bisection, const char *commit, GError **error)
 {
     // The two bounds are what the explanation will need; they must outlast the trees between.
-    invocation_renew_tree(bisection->invocation, bisection->last_good);
-    invocation_renew_tree(bisection->invocation, bisection->first_bad);
+    workspace_renew(bisection->invocation->workspace, bisection->last_good);
+    workspace_renew(bisection->invocation->workspace, bisection->first_bad);
     g_autoptr(Record) step = measure(bisection, bisection->good, commit, error);
     if (!step)
         return false;
@@ -156,9 +165,17 @@ static int bisect(const Arguments *arguments, GError **error)
     g_autofree char *bad = good ? git_resolve(project->root, names[1] ?: "HEAD", error) : NULL;
     g_auto(Bisection) bisection = {.good = good, .last_good = good, .first_bad = bad};
     bisection.search = bad ? search_new(project->root, good, bad, error) : NULL;
-    Config *config = bisection.search ? project_config(project, bad, error) : NULL;
+    Config *config =
+        bisection.search
+            ? project_config(project, arguments_has(arguments, "with") ? NULL : bad, error)
+            : NULL;
     if (!config || !(bisection.invocation = invocation_new(arguments, project, config, error)))
         return EXIT_UNABLE;
+
+    if (config->variants->len > 1) {
+        fail(error, TARE_ERROR_USAGE, "tare.yml has several variants; choose one with --variant");
+        return EXIT_UNABLE;
+    }
 
     bisection.invocation->plan.explains = false;
     g_autoptr(Record) ends = measure(&bisection, good, bad, error);
@@ -173,8 +190,7 @@ static int bisect(const Arguments *arguments, GError **error)
     g_autoptr(Record) record = measure(&bisection, bisection.last_good, bisection.first_bad, error);
     if (!record)
         return EXIT_UNABLE;
-    bool kept = project_keep(project, arguments, record, error);
-    return report(arguments, &bisection, record, kept ? error : NULL);
+    return report(arguments, &bisection, record, error);
 }
 
 const Subcommand SUBCOMMAND_BISECT = {
@@ -185,9 +201,10 @@ const Subcommand SUBCOMMAND_BISECT = {
     .usage = "GOOD [BAD]",
     .details =
         "BAD defaults to HEAD. Commits that do not build are skipped. Your work tree and HEAD\n"
-        "are not touched. Exits with 0 once it has found the commit.",
-    .groups =
-        FLAGS_OUTPUT | FLAGS_STORE | FLAGS_SELECT | FLAGS_MEASURE | FLAGS_THRESHOLD | FLAGS_PROFILE,
+        "are not touched, and all that it measures is stored. Exits with 0 once it has found the "
+        "commit.",
+    .groups = FLAGS_OUTPUT | FLAGS_STORE | FLAGS_SELECT | FLAGS_MEASURE | FLAGS_THRESHOLD |
+              FLAGS_PROFILE | FLAGS_REVISIONS,
     .min_operands = 1,
     .max_operands = 2,
     .run = bisect,

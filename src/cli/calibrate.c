@@ -14,9 +14,11 @@
 static void plan_calibration(Invocation *invocation)
 {
     invocation->plan.explains = false;
+    g_ptr_array_set_size(invocation->config->variants, MIN(invocation->config->variants->len, 1));
     for (size_t i = 0; i < invocation->config->specs->len; i++) {
         Spec *spec = invocation->config->specs->pdata[i];
         spec->modes = 1U << MODE_TIME;
+        spec->budget_is_set = true;
         spec_set_threshold(spec, "wall_time", 0);
         spec_set_threshold(spec, "cpu_time", 0);
     }
@@ -34,9 +36,11 @@ static Record *measure_twice(const Arguments *arguments, const Project *project,
         return NULL;
     plan_calibration(invocation);
     if (line)
-        return invocation_measure_here(invocation, command, (const char *[]){line, line}, error);
+        return measure_commands(&invocation->plan,
+                                (CommandSide[]){{line, command}, {line, command}}, 2, error);
     const Revision work_tree = {NULL, "work tree"};
-    return invocation_measure_revisions(invocation, &work_tree, &work_tree, error);
+    return measure_revisions(&invocation->plan, invocation->workspace,
+                             (Revision[]){work_tree, work_tree}, 2, error);
 }
 
 // Each entry's name to the largest threshold suggested for its benchmarks.

@@ -4,9 +4,10 @@
 #include "base/units.h"
 #include "cli/invocation.h"
 #include "cli/output.h"
+#include "cli/terminal.h"
 #include "git/git.h"
+#include "instrument/sampler/sampler.h"
 #include "measure/machine.h"
-#include "measure/sample/sampler.h"
 #include "report/table.h"
 #include "store/store.h"
 
@@ -39,13 +40,20 @@ static bool try_mode(Examination *examination, const char *name, Mode mode, Engi
     spec->modes = 1U << mode;
     spec->budget_ms = BUDGET_MS;
     g_autoptr(Selection) all = selection_new(config->specs, (const char *[]){NULL}, 1, 1, NULL);
-    g_autoptr(Run) run = run_new("tare");
     g_autoptr(GError) error = NULL;
-    Plan plan = {config->specs, all, engine, .cache_directory = g_get_tmp_dir()};
-    g_autoptr(Side) side = side_here(NULL, &error);
-    if (!side || !session_measure(&plan, &(Site){side, .run = run}, 1, &error))
+    Plan plan = {config->specs,
+                 all,
+                 1,
+                 1,
+                 {engine},
+                 .diagnostics = config->diagnostics,
+                 .family_size = 1,
+                 .show_progress = terminal_progress};
+    g_autoptr(Record) measured = measure_commands(&plan, &(CommandSide){"true"}, 1, &error);
+    if (!measured)
         return record(examination, name, false, g_strdup(error->message));
 
+    Run *run = record_head(measured);
     const Benchmark *result = run_benchmark(run, "true");
     if (result->failure || result->metrics->len == 0)
         return record(examination, name, false,

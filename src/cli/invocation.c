@@ -8,6 +8,7 @@
 #include "cli/output.h"
 #include "cli/terminal.h"
 #include "store/saved.h"
+#include "store/store.h"
 
 #include <string.h>
 
@@ -46,6 +47,8 @@ static bool apply_flags(const Arguments *arguments, Spec *spec, GError **error)
     g_autofree char *modes = g_strjoinv(",", (char **)arguments_values(arguments, "mode"));
     if (arguments_has(arguments, "mode") && !mode_set_parse(modes, &spec->modes, error))
         return blame("mode", error);
+    if (arguments_has(arguments, "mode"))
+        spec_keep_gates_in_modes(spec);
     if ((text = arguments_value(arguments, "budget")) &&
         !parse_duration(text, &spec->budget_ms, error))
         return blame("budget", error);
@@ -86,8 +89,8 @@ static bool parse_shard(Invocation *invocation, GError **error)
                     "--shard: '%s' is not I/N, such as 2/4, with I from 1 "
                     "to N and N at most %d",
                     text, MOST_SHARDS);
-    invocation->shard = index;
-    invocation->shard_count = count;
+    invocation->plan.shard = index;
+    invocation->plan.shard_count = count;
     return true;
 }
 
@@ -97,9 +100,10 @@ static bool select_benchmarks(Invocation *invocation, GError **error)
     g_autoptr(Record) earlier = NULL;
     if (!parse_shard(invocation, error) || (path && !(earlier = saved_read(path, error))))
         return false;
-    invocation->selection = selection_new(
-        invocation->config->specs, arguments_values(invocation->arguments, "filter"),
-        invocation->shard, invocation->shard_count, earlier ? record_head(earlier) : NULL);
+    invocation->selection =
+        selection_new(invocation->config->specs, arguments_values(invocation->arguments, "filter"),
+                      invocation->plan.shard, invocation->plan.shard_count,
+                      earlier ? record_head(earlier) : NULL);
     return selection_entry_count(invocation->selection) > 0 ||
            fail(error, TARE_ERROR_USAGE, "no benchmark matches --filter; `tare list` names them");
 }
@@ -119,6 +123,54 @@ static bool check_destinations(const Arguments *arguments, GError **error)
            output_check_writable(profile, error);
 }
 
+static bool select_variants(const Arguments *arguments, GPtrArray *variants, GError **error)
+{
+    const char *const *wanted = arguments_values(arguments, "variant");
+    const char *names[MOST_SIDES + 1] = {NULL};
+    for (size_t i = 0; i < variants->len; i++)
+        names[i] = ((const Variant *)variants->pdata[i])->name;
+    if (*wanted && variants->len == 0)
+        return fail(error, TARE_ERROR_USAGE, "--variant: tare.yml has no `variants`");
+    for (const char *const *name = wanted; *name; name++) {
+        if (text_choose(*name, "variant", names, error) < 0)
+            return blame("variant", error);
+    }
+    for (size_t i = variants->len; *wanted && i-- > 0;) {
+        if (!g_strv_contains(wanted, names[i]))
+            g_ptr_array_remove_index(variants, i);
+    }
+    return true;
+}
+
+// Relative to tare.yml.
+static GStrv overlay_paths(const Arguments *arguments, const Project *project, GError **error)
+{
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    for (const char *const *given = arguments_values(arguments, "with"); *given; given++) {
+        g_autofree char *path = g_canonicalize_filename(*given, NULL);
+        const char *below = path_below(project->home, path);
+        if (!below || !*below || !g_file_test(path, G_FILE_TEST_EXISTS)) {
+            fail(error, TARE_ERROR_USAGE,
+                 "--with: %s is not a file or folder beside or below tare.yml; name the new "
+                 "benchmark's sources",
+                 *given);
+            return NULL;
+        }
+        g_strv_builder_add(paths, below);
+    }
+    return g_strv_builder_end(paths);
+}
+
+// A store that cannot be used is better found before the measuring than after.
+static bool open_store(Invocation *invocation, GError **error)
+{
+    const char *directory = invocation->project->store;
+    g_autoptr(Store) store = store_open(directory, true, error);
+    invocation->cache_directory = g_build_filename(directory, "cache", NULL);
+    invocation->secret_path = store ? store_secret_path(directory, error) : NULL;
+    return invocation->secret_path != NULL;
+}
+
 Invocation *invocation_new(const Arguments *arguments, const Project *project, Config *config,
                            GError **error)
 {
@@ -133,18 +185,27 @@ Invocation *invocation_new(const Arguments *arguments, const Project *project, C
         if (!apply_flags(arguments, config->specs->pdata[i], error))
             return NULL;
     }
-    if (!select_benchmarks(invocation, error))
+    if (!select_benchmarks(invocation, error) ||
+        !select_variants(arguments, config->variants, error) ||
+        !(invocation->overlay = overlay_paths(arguments, project, error)) ||
+        !open_store(invocation, error))
         return NULL;
 
-    invocation->cache_directory = g_build_filename(project->store, "cache", NULL);
-    invocation->plan = (Plan){.specs = config->specs,
-                              .selection = invocation->selection,
-                              .engine = engine,
-                              .cpu_profile = arguments_value(arguments, "cpu-profile"),
-                              .wants_profile = arguments_has(arguments, "profile"),
-                              .explains = true,
-                              .cache_directory = invocation->cache_directory,
-                              .show_progress = terminal_progress};
+    Plan *plan = &invocation->plan;
+    *plan = (Plan){config->specs,
+                   invocation->selection,
+                   plan->shard,
+                   plan->shard_count,
+                   .settings = {engine, arguments_value(arguments, "cpu-profile"),
+                                invocation->cache_directory, invocation->secret_path},
+                   .repository = project->root,
+                   .diagnostics = config->diagnostics,
+                   .variants = config->variants,
+                   .overlay = (const char **)invocation->overlay,
+                   .family_size = selection_entry_count(invocation->selection),
+                   .wants_profile = arguments_has(arguments, "profile"),
+                   .explains = true,
+                   .show_progress = terminal_progress};
     invocation->workspace =
         workspace_new(project->root, project->home, project->store, config, terminal_progress);
     interrupt_catch();
@@ -162,6 +223,7 @@ void invocation_narrow(Invocation *invocation, const Benchmark *benchmark, Mode 
     invocation->selection =
         selection_new(specs, (const char *[]){benchmark->name, NULL}, 1, 1, NULL);
     invocation->plan.selection = invocation->selection;
+    invocation->plan.family_size = 1;
 }
 
 void invocation_free(Invocation *invocation)
@@ -172,5 +234,7 @@ void invocation_free(Invocation *invocation)
     config_free(invocation->config);
     selection_free(invocation->selection);
     g_free(invocation->cache_directory);
+    g_free(invocation->secret_path);
+    g_strfreev(invocation->overlay);
     g_free(invocation);
 }

@@ -11,7 +11,10 @@ static int list(const Arguments *arguments, GError **error)
         output_plain_style(arguments, &style, error) ? project_config(project, NULL, error) : NULL;
     g_autoptr(Invocation) invocation =
         config ? invocation_new(arguments, project, config, error) : NULL;
-    g_autoptr(GPtrArray) names = invocation ? invocation_list(invocation, error) : NULL;
+    g_autoptr(GPtrArray) names =
+        invocation
+            ? measure_names(&invocation->plan, invocation->workspace, config->diagnostics, error)
+            : NULL;
     if (!names)
         return EXIT_UNABLE;
 
@@ -33,8 +36,8 @@ const Subcommand SUBCOMMAND_LIST = {
                 "tare list --filter 'sort/*'    those that a filter selects\n"
                 "tare list --shard 2/4          those that one shard measures\n",
     .usage = "",
-    .details = "If there is a suite, the work tree is built so that it can be asked. A suite that\n"
-               "cannot tell its names without running is listed by its own.",
+    .details = "If there is a suite, the work tree is built so that it can be asked. One that\n"
+               "names no benchmark is a failure.",
     .groups = FLAGS_OUTPUT | FLAGS_STORE | FLAGS_SELECT,
     .flags = (const Flag[]){{"shard", "I/N", "only the Ith of N parts"},
                             {"balance", "FILE", "with the shards evened out by this saved file"},

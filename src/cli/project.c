@@ -72,12 +72,16 @@ Config *project_config(const Project *project, const char *commit, GError **erro
     return NULL;
 }
 
-static bool store_record(const Project *project, Record *record, GError **error)
+bool project_store(const Project *project, Record *record, GError **error)
 {
     if (record->shard_count > 1)
         return true;
     g_autoptr(Store) store = store_open(project->store, true, error);
-    return store && store_add(store, record->runs, record->run_count, error);
+    // Variants of one commit must not pass for steps in one benchmark's history.
+    record_name_by_variant(record, true);
+    bool stored = store && store_add(store, record->runs, record->run_count, error);
+    record_name_by_variant(record, false);
+    return stored;
 }
 
 bool project_keep(const Project *project, const Arguments *arguments, Record *record,
@@ -88,7 +92,7 @@ bool project_keep(const Project *project, const Arguments *arguments, Record *re
         sources_find_edits(record);
     g_autoptr(GString) text = path ? saved_write(record) : NULL;
     bool saved = !path || file_write(path, text->str, text->len, error);
-    return store_record(project, record, saved ? error : NULL) && saved;
+    return project_store(project, record, saved ? error : NULL) && saved;
 }
 
 int project_conclude(const Project *project, const Arguments *arguments, Record *record,

@@ -23,6 +23,8 @@ Config *project_config(const Project *project, const char *commit, GError **erro
 // Of `commit` alone. NULL with no error if it has none.
 Config *project_config_at(const Project *project, const char *commit, GError **error);
 
+// Adds the record's runs to the history, unless it is a shard.
+bool project_store(const Project *project, Record *record, GError **error);
 // Stores the record, unless it is a shard, and writes it where --save says. Tries both even if one
 // fails.
 bool project_keep(const Project *project, const Arguments *arguments, Record *record,

@@ -22,6 +22,7 @@ typedef enum {
     FLAGS_THRESHOLD = 1 << 4, // --threshold
     FLAGS_PROFILE = 1 << 5,   // --metric, --skip-object
     FLAGS_RECORD = 1 << 6,    // --save, --shard
+    FLAGS_REVISIONS = 1 << 7, // --with, --variant
 } FlagGroup;
 
 // A command's own flag.

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "config/gates.h"
 #include "config/keys.h"
 #include "config/words.h"
 
@@ -20,12 +21,22 @@ typedef struct {
     size_t expanded_bytes;
 } Loader;
 
+static void variant_free(void *pointer)
+{
+    Variant *variant = pointer;
+    g_free(variant->name);
+    g_strfreev(variant->env);
+    g_free(variant->build);
+    g_free(variant);
+}
+
 Config *config_new(void)
 {
     Config *config = g_new0(Config, 1);
     config->share = g_new0(char *, 1);
     config->renamed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     config->specs = g_ptr_array_new_with_free_func((GDestroyNotify)spec_free);
+    config->variants = g_ptr_array_new_with_free_func(variant_free);
     config->diagnostics = diagnostics_new();
     return config;
 }
@@ -38,6 +49,7 @@ void config_free(Config *config)
     g_strfreev(config->share);
     g_hash_table_unref(config->renamed);
     g_ptr_array_unref(config->specs);
+    g_ptr_array_unref(config->variants);
     diagnostics_free(config->diagnostics);
     g_free(config);
 }
@@ -73,16 +85,36 @@ static bool check_weight(Loader *loader, const Node *entry, GHashTable *values, 
                      MOST_EXPANDED_BYTES >> 20);
 }
 
+static const Node *subject_of(const Node *entry)
+{
+    return node_get(entry, "run") ?: node_get(entry, "suite") ?: node_get(entry, "size");
+}
+
+// Its command is never run, but names the file as any other benchmark's would.
+static bool read_size(const Node *size, const KeyTarget *target, GError **error)
+{
+    Spec *spec = target->spec;
+    if (!value_expect_text(size, "size", error))
+        return false;
+    spec->size_path = words_fill(size->text, target->values, false);
+    spec->name = spec->name ?: g_strdup(spec->size_path);
+    strv_extend(&spec->argv, (const char *[]){"test", "-f", spec->size_path, NULL});
+    return true;
+}
+
 static bool read_command(const Node *entry, const KeyTarget *target, GError **error)
 {
     Spec *spec = target->spec;
     const Node *run = node_get(entry, "run");
     const Node *suite = node_get(entry, "suite");
     const Node *shell = node_get(entry, "shell");
-    if (!run == !suite)
+    const Node *size = node_get(entry, "size");
+    if ((run != NULL) + (suite != NULL) + (size != NULL) != 1)
         return node_fail(entry, error,
-                         "a benchmark needs either `run`, a command to measure, or "
-                         "`suite`, a program that names its own benchmarks");
+                         "a benchmark needs either `run`, a command to measure, or `suite`, a "
+                         "program that names its own benchmarks, or `size`, a file");
+    if (size)
+        return read_size(size, target, error);
     const Node *command = run ?: suite;
     bool in_shell = false;
     if (!value_expect_text(command, run ? "run" : "suite", error) ||
@@ -111,7 +143,7 @@ static bool read_command(const Node *entry, const KeyTarget *target, GError **er
 static void complete_name(Spec *spec, const Node *entry, GHashTable *values)
 {
     const Node *matrix = node_get(entry, "matrix");
-    const Node *name = node_get(entry, "name") ?: node_get(entry, "run") ?: node_get(entry, "suite");
+    const Node *name = node_get(entry, "name") ?: subject_of(entry);
     GString *full = g_string_new(spec->name);
     for (size_t i = 0; matrix && i < matrix->keys->len; i++) {
         const char *variable = ((const Node *)matrix->keys->pdata[i])->text;
@@ -134,6 +166,8 @@ static bool add_benchmark(Loader *loader, const Node *entry, GHashTable *values,
     complete_name(spec, entry, values);
     if (*spec->headers && !loader->modes_given && !node_get(entry, "modes"))
         spec->modes |= 1U << MODE_CALLS;
+    if (!gates_complete(entry, spec, error))
+        return false;
 
     const Node *earlier = g_hash_table_lookup(loader->named, spec->name);
     if (earlier)
@@ -205,7 +239,7 @@ static bool check_matrix(const Node *entry, const Node *matrix, size_t *combinat
                          "'matrix' takes up to %d variables, like "
                          "{size: [10, 1000]}",
                          MOST_VARIABLES);
-    const Node *command = node_get(entry, "run") ?: node_get(entry, "suite");
+    const Node *command = subject_of(entry);
     if (command && !check_placeholders(command, matrix, error))
         return false;
     for (size_t i = 0; i < matrix->keys->len; i++) {

@@ -3,7 +3,9 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "config/gates.h"
 #include "config/words.h"
+#include "model/record.h"
 
 #include <string.h>
 
@@ -149,51 +151,62 @@ READER(read_environment)
     return true;
 }
 
-static bool read_percentage(const Node *name, const Node *value, Spec *spec, GError **error)
-{
-    double fraction = 0;
-    if (!value_expect_text(value, name->text, error))
-        return false;
-    if (!parse_percentage(value->text, &fraction, error))
-        return node_locate(value, error);
-    spec_set_threshold(spec, name->text, fraction);
-    return true;
-}
-
-// Under `values`, any name is the id of an observed value.
-static bool read_value_thresholds(const Node *values, Spec *spec, GError **error)
-{
-    if (values->kind != NODE_MAPPING)
-        return node_fail(values, error, "'values' takes a mapping, like {latency: 10%%}");
-    for (size_t i = 0; i < values->keys->len; i++) {
-        if (!read_percentage(values->keys->pdata[i], values->items->pdata[i], spec, error))
-            return false;
-    }
-    return true;
-}
-
 READER(read_thresholds)
 {
-    static const char *const NAMES[] = {"instructions", "time",
-                                        "memory",       "cache",
-                                        "calls",        "wall_time",
-                                        "cpu_time",     "peak_rss",
-                                        "allocations",  "allocated_bytes",
-                                        "peak_heap",    "estimated_cycles",
-                                        "l1_misses",    "ll_misses",
-                                        "values",       NULL};
-    if (!expect_mapping(value, key, "{instructions: 1%, time: 3%}", error))
+    return expect_mapping(value, key, "{instructions: 1%, time: 3%}", error) &&
+           gates_read_thresholds(value, target->spec, error);
+}
+
+READER(read_limits)
+{
+    return expect_mapping(value, key, "{instructions: 2M, peak_heap: 64MB}", error) &&
+           gates_read_limits(value, target->spec, error);
+}
+
+READER(read_gate)
+{
+    return gates_read_gate(value, target->spec, error);
+}
+
+READER(read_budget)
+{
+    target->spec->budget_is_set = true;
+    return read_duration(value, key, target, field, error);
+}
+
+READER(read_harness)
+{
+    static const char *const NAMES[] = {"google-benchmark", "catch2", "criterion", "libtest", "go",
+                                        "pytest-benchmark", "vitest", "jmh",       "printed", NULL};
+    return read_text(value, key, target, field, error) &&
+           (text_choose(value->text, "harness", NAMES, error) >= 0 || node_locate(value, error));
+}
+
+static bool read_variant(const Node *name, const Node *settings, const KeyTarget *target,
+                         GError **error)
+{
+    if (settings->kind != NODE_MAPPING && settings->kind != NODE_NULL)
+        return node_fail(settings, error,
+                         "a variant is a mapping, like {env: {CC: clang}} or {build: make fast}");
+    g_autoptr(Spec) spec = spec_new();
+    g_autoptr(Config) own = config_new();
+    if (!keys_read(settings, PLACE_VARIANT, &(KeyTarget){own, spec, target->values}, error))
         return false;
+    diagnostics_merge(target->config->diagnostics, own->diagnostics);
+    Variant variant = {g_strdup(name->text), g_strdupv(spec->env), g_steal_pointer(&own->build)};
+    g_ptr_array_add(target->config->variants, g_memdup2(&variant, sizeof variant));
+    return true;
+}
+
+READER(read_variants)
+{
+    if (!expect_mapping(value, key, "{gcc: {env: {CC: gcc}}, clang: {env: {CC: clang}}}", error))
+        return false;
+    if (value->keys->len > MOST_SIDES)
+        return node_fail(value, error, "more than %d variants; measure fewer at a time",
+                         MOST_SIDES);
     for (size_t i = 0; i < value->keys->len; i++) {
-        const Node *name = value->keys->pdata[i];
-        const Node *setting = value->items->pdata[i];
-        if (!g_strv_contains(NAMES, name->text)) {
-            g_autofree char *suggestion = text_suggest(name->text, NAMES);
-            return node_fail(name, error, "no threshold is named '%s'; %s", name->text, suggestion);
-        }
-        if (g_str_equal(name->text, "values")
-                ? !read_value_thresholds(setting, target->spec, error)
-                : !read_percentage(name, setting, target->spec, error))
+        if (!read_variant(value->keys->pdata[i], value->items->pdata[i], target, error))
             return false;
     }
     return true;
@@ -227,14 +240,17 @@ READER(read_service)
 enum { ANYWHERE = PLACE_TOP | PLACE_BENCHMARK };
 
 static const Key KEYS[] = {
-    {"build", PLACE_TOP, read_script, offsetof(Config, build)},
+    {"build", PLACE_TOP | PLACE_VARIANT, read_script, offsetof(Config, build)},
     {"incremental", PLACE_TOP, read_switch, offsetof(Config, incremental)},
     {"share", PLACE_TOP, read_list, offsetof(Config, share)},
     {"renamed", PLACE_TOP, read_renamed},
+    {"variants", PLACE_TOP, read_variants},
     {"benchmarks", PLACE_TOP},
     {"name", PLACE_BENCHMARK, read_text, offsetof(Spec, name)},
     {"run", PLACE_BENCHMARK},
     {"suite", PLACE_BENCHMARK},
+    {"size", PLACE_BENCHMARK},
+    {"harness", PLACE_BENCHMARK, read_harness, offsetof(Spec, harness)},
     {"shell", PLACE_BENCHMARK},
     {"matrix", PLACE_BENCHMARK},
     {"service", PLACE_BENCHMARK, read_service},
@@ -242,12 +258,14 @@ static const Key KEYS[] = {
     {"teardown", PLACE_BENCHMARK, read_script, offsetof(Spec, teardown)},
     {"stdin", PLACE_BENCHMARK, read_text, offsetof(Spec, stdin_path)},
     {"directory", ANYWHERE, read_text, offsetof(Spec, directory)},
-    {"env", ANYWHERE, read_environment},
+    {"env", ANYWHERE | PLACE_VARIANT, read_environment},
     {"timeout", ANYWHERE, read_duration, offsetof(Spec, timeout_ms)},
-    {"budget", ANYWHERE, read_duration, offsetof(Spec, budget_ms)},
+    {"budget", ANYWHERE, read_budget, offsetof(Spec, budget_ms)},
     {"modes", ANYWHERE, read_modes, offsetof(Spec, modes)},
     {"pairing", ANYWHERE, read_pairing, offsetof(Spec, pairing)},
-    {"gate", ANYWHERE, read_switch, offsetof(Spec, gate)},
+    {"gate", ANYWHERE, read_gate},
+    {"limits", ANYWHERE, read_limits},
+    {"same_output", ANYWHERE, read_switch, offsetof(Spec, same_output)},
     {"thresholds", ANYWHERE, read_thresholds},
     {"skip_objects", ANYWHERE, read_list, offsetof(Spec, skip_objects)},
     {"skip_values", ANYWHERE, read_list, offsetof(Spec, skip_values)},
@@ -256,6 +274,11 @@ static const Key KEYS[] = {
     {"run", PLACE_SERVICE, read_script, offsetof(Spec, service_run)},
     {"ready", PLACE_SERVICE, read_script, offsetof(Spec, service_ready)},
 };
+
+static bool is_of_config(const Key *key)
+{
+    return (key->places & ANYWHERE) == PLACE_TOP;
+}
 
 static const Key *find_key(const char *name, unsigned places)
 {
@@ -269,16 +292,16 @@ static const Key *find_key(const char *name, unsigned places)
 static bool refuse_key(const Node *name, KeyPlace place, GError **error)
 {
     const Key *elsewhere = find_key(name->text, ANYWHERE);
-    if (elsewhere)
+    if (elsewhere && place != PLACE_VARIANT)
         return node_fail(name, error, "'%s' belongs %s; check the indentation", name->text,
-                         elsewhere->places == PLACE_TOP ? "at the top level"
-                                                        : "to an entry under 'benchmarks'");
+                         is_of_config(elsewhere) ? "at the top level"
+                                                 : "to an entry under 'benchmarks'");
     const char *names[G_N_ELEMENTS(KEYS) + 1] = {NULL};
     for (size_t i = 0, count = 0; i < G_N_ELEMENTS(KEYS); i++) {
         if (KEYS[i].places & place)
             names[count++] = KEYS[i].name;
     }
-    bool means_run = place != PLACE_TOP &&
+    bool means_run = place & (PLACE_BENCHMARK | PLACE_SERVICE) &&
                      g_strv_contains((const char *[]){"command", "cmd", "exec", NULL}, name->text);
     g_autofree char *suggestion = text_suggest(means_run ? "run" : name->text, names);
     return node_fail(name, error, "unknown key '%s'; %s", name->text, suggestion);
@@ -294,7 +317,7 @@ bool keys_read(const Node *mapping, KeyPlace place, const KeyTarget *target, GEr
         const Key *key = find_key(name->text, place);
         if (!key)
             return refuse_key(name, place, error);
-        void *owner = key->places == PLACE_TOP ? (void *)target->config : target->spec;
+        void *owner = is_of_config(key) ? (void *)target->config : target->spec;
         void *field = G_STRUCT_MEMBER_P(owner, key->offset);
         if (key->read && !key->read(mapping->items->pdata[i], key, target, field, error))
             return false;

@@ -8,6 +8,7 @@ typedef enum {
     PLACE_TOP = 1 << 0,
     PLACE_BENCHMARK = 1 << 1,
     PLACE_SERVICE = 1 << 2,
+    PLACE_VARIANT = 1 << 3,
 } KeyPlace;
 
 typedef struct {
@@ -16,7 +17,8 @@ typedef struct {
     GHashTable *values; // of the matrix's variables; empty at the top
 } KeyTarget;
 
-// Refuses unknown keys, and reads all but `benchmarks`, `matrix`, `run`, `suite` and `shell`.
+// Refuses unknown keys, and reads all but `benchmarks`, `matrix`, `run`, `suite`, `size` and
+// `shell`.
 bool keys_read(const Node *mapping, KeyPlace place, const KeyTarget *target, GError **error);
 
 bool value_expect_text(const Node *value, const char *key, GError **error);

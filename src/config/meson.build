@@ -3,6 +3,7 @@ core_sources += files(
   'codspeed.c',
   'config.c',
   'edit.c',
+  'gates.c',
   'keys.c',
   'shell.c',
   'shell_scanner.c',

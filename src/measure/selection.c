@@ -10,6 +10,7 @@ struct Selection {
     GHashTable *assigned; // a name to its shard plus one; other names go by their hash
     size_t entry_count;
     char *digest;
+    char *joined_filters;
 };
 
 typedef struct {
@@ -85,6 +86,7 @@ Selection *selection_new(const GPtrArray *specs, const char *const *filters, uns
 {
     Selection *selection = g_new0(Selection, 1);
     selection->filters = g_strdupv((char **)filters);
+    selection->joined_filters = g_strjoinv("\n", selection->filters);
     selection->shard = shard - 1;
     selection->shard_count = shard_count;
     selection->assigned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -111,6 +113,7 @@ void selection_free(Selection *selection)
     g_strfreev(selection->filters);
     g_hash_table_unref(selection->assigned);
     g_free(selection->digest);
+    g_free(selection->joined_filters);
     g_free(selection);
 }
 
@@ -138,6 +141,11 @@ bool selection_has_entry(const Selection *selection, const Spec *spec)
 size_t selection_entry_count(const Selection *selection)
 {
     return selection->entry_count;
+}
+
+const char *selection_filters(const Selection *selection)
+{
+    return selection->joined_filters;
 }
 
 const char *selection_digest(const Selection *selection)

@@ -19,6 +19,8 @@ bool selection_has_entry(const Selection *selection, const Spec *spec);
 bool selection_has(const Selection *selection, const Spec *spec, const char *name);
 // How many entries all shards together start.
 size_t selection_entry_count(const Selection *selection);
+// The filters, with a line break between two; "" if there are none.
+const char *selection_filters(const Selection *selection);
 // Equal for the shards of one split.
 const char *selection_digest(const Selection *selection);
 

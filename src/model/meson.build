@@ -7,6 +7,7 @@ core_sources += files(
   'limit.c',
   'metric.c',
   'mode.c',
+  'percentile.c',
   'profile.c',
   'profile_analysis.c',
   'profile_copier.c',

@@ -40,6 +40,30 @@ Run *record_head(const Record *record)
     return record->runs[record->run_count - 1];
 }
 
+static char *renamed(const char *name, const char *suffix, bool adds)
+{
+    return adds ? g_strconcat(name, suffix, NULL) : g_strndup(name, strlen(name) - strlen(suffix));
+}
+
+void record_name_by_variant(Record *record, bool adds)
+{
+    for (size_t side = 0; side < record->run_count; side++) {
+        Run *run = record->runs[side];
+        const char *variant = g_tree_lookup(run->environment, FACT_VARIANT);
+        g_autofree char *suffix = g_strdup_printf(" [%s]", variant ?: "");
+        if (variant)
+            g_hash_table_remove_all(run->by_name);
+        for (size_t i = 0; variant && i < run->benchmarks->len; i++) {
+            Benchmark *benchmark = run->benchmarks->pdata[i];
+            g_autofree char *name = benchmark->name;
+            g_autofree char *suite = benchmark->suite;
+            benchmark->name = renamed(name, suffix, adds);
+            benchmark->suite = suite ? renamed(suite, suffix, adds) : NULL;
+            g_hash_table_insert(run->by_name, benchmark->name, benchmark);
+        }
+    }
+}
+
 static char *describe_commits(const Record *record)
 {
     GString *text = g_string_new(record->run_count == 1 ? "a run of " : "");

@@ -24,6 +24,11 @@ Run *record_base(const Record *record);
 // The last run, which holds the diagnostics of measuring.
 Run *record_head(const Record *record);
 
+// The environment's name for the variant that a run was built as.
+#define FACT_VARIANT "variant"
+// Adds each run's variant, if it has one, to its benchmarks' names, or takes it off again.
+void record_name_by_variant(Record *record, bool adds);
+
 // One record from every shard of a split, whose results it takes. `names` are for messages. A
 // missing or repeated shard, or one of other commits or another split, is an error.
 Record *record_merge(Record *const *shards, const char *const *names, size_t count, GError **error);

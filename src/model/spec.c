@@ -102,3 +102,35 @@ double spec_threshold(const Spec *spec, const char *metric, Mode mode)
         fraction = spec_find_threshold(spec, mode_name(mode));
     return fraction ? *fraction : mode_default_threshold(mode);
 }
+
+Metric *spec_new_metric(const Spec *spec, const char *name, Sampling sampling)
+{
+    const MetricKind *kind = metric_kind(name);
+    const double *own = spec_find_threshold(spec, name) ?: spec_find_threshold(spec, kind->name);
+    Metric *metric = metric_new_known(name, sampling);
+    metric->threshold = own ? *own : spec_threshold(spec, name, kind->threshold_mode);
+    metric->informative &= !own && !g_strv_contains((const char **)spec->gate_metrics, name);
+    return metric;
+}
+
+static bool is_measured(const Spec *spec, const char *metric)
+{
+    const MetricKind *kind = metric_kind(metric);
+    return !kind || spec->size_path || spec->modes & 1U << kind->mode;
+}
+
+void spec_keep_gates_in_modes(Spec *spec)
+{
+    for (size_t i = spec->limits->len; i-- > 0;) {
+        if (!is_measured(spec, ((const Limit *)spec->limits->pdata[i])->metric))
+            g_ptr_array_remove_index(spec->limits, i);
+    }
+    g_auto(GStrv) gated = spec->gate_metrics;
+    spec->gate_metrics = g_new0(char *, 1);
+    for (char **metric = gated; *metric; metric++) {
+        if (is_measured(spec, *metric))
+            strv_extend(&spec->gate_metrics, (const char *[]){*metric, NULL});
+    }
+    // Nothing else was meant to fail the gate.
+    spec->gate &= !*gated || *spec->gate_metrics || spec->limits->len > 0;
+}

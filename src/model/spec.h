@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/limit.h"
-#include "model/mode.h"
+#include "model/metric.h"
 
 #include <stdint.h>
 
@@ -53,3 +53,7 @@ void spec_set_threshold(Spec *spec, const char *name, double fraction);
 const double *spec_find_threshold(const Spec *spec, const char *name);
 // The metric's own threshold, or else its mode's.
 double spec_threshold(const Spec *spec, const char *metric, Mode mode);
+// A metric of the table, with no rounds, to be judged as this entry says.
+Metric *spec_new_metric(const Spec *spec, const char *name, Sampling sampling);
+// Drops the limits and gated metrics that none of its modes measures.
+void spec_keep_gates_in_modes(Spec *spec);

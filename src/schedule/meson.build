@@ -1,7 +1,14 @@
 core_sources += files(
+  'call_ranges.c',
   'method.c',
+  'observation.c',
   'pace.c',
   'paired.c',
+  'profiling.c',
+  'repeat.c',
+  'schedule.c',
+  'timed.c',
   'track.c',
   'traits.c',
+  'values.c',
 )

@@ -21,6 +21,7 @@ core_sources += files(
   'range_map.c',
   'scripts.c',
   'source_map.c',
+  'sizes.c',
   'stack_builder.c',
   'symbol_table.c',
   'unwind_table.c',

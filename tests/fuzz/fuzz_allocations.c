@@ -1,8 +1,8 @@
 // The unwind tables that the allocation recorder reads, and the table that it leaves for tare.
 #include "alloc/frame_rule.c" // NOLINT(bugprone-suspicious-include)
 #include "base/cursor.h"
-#include "measure/memory/blind_spots.h"
-#include "measure/memory/stacks.h"
+#include "instrument/heap/blind_spots.h"
+#include "instrument/heap/stacks.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

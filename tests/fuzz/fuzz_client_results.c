@@ -1,7 +1,7 @@
 // The small things that pass between tare and a client: result files, Node's flags, and a reply.
 #include "harness/frame.c" // NOLINT(bugprone-suspicious-include)
-#include "measure/suite/client_results.h"
-#include "measure/suite/node_flags.h"
+#include "harness/hooks/client_results.h"
+#include "harness/hooks/node_flags.h"
 
 #include <stdint.h>
 

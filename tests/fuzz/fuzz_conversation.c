@@ -1,4 +1,4 @@
-#include "measure/suite/conversation.h"
+#include "harness/hooks/conversation.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,4 +1,5 @@
-#include "measure/suite/observed.h"
+#include "harness/hooks/harness_report.h"
+#include "model/percentile.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

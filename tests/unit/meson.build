@@ -18,7 +18,6 @@ foreach name : [
   'perf_data',
   'profile',
   'profile_formats',
-  'rounds',
   'sampler',
   'shell',
   'stats',

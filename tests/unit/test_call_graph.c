@@ -1,4 +1,4 @@
-#include "measure/count/skipped_nodes.h"
+#include "instrument/count/skipped_nodes.h"
 
 static GraphCall call(uint32_t caller, uint32_t callee, int64_t inclusive)
 {

@@ -1,6 +1,6 @@
 // Samples a second copy of this program, which says when it ran each of two functions.
 #include "base/process.h"
-#include "measure/sample/sampler.h"
+#include "instrument/sampler/sampler.h"
 
 #include <stdio.h>
 #include <time.h>

@@ -1,11 +1,11 @@
 // What tare reads from a suite, and the FIFOs that it comes through.
 #include "base/error.h"
 #include "base/files.h"
-#include "measure/suite/client_results.h"
-#include "measure/suite/conversation.h"
-#include "measure/suite/fifos.h"
-#include "measure/suite/harness_report.h"
-#include "measure/suite/observed.h"
+#include "harness/hooks/client_results.h"
+#include "harness/hooks/conversation.h"
+#include "harness/hooks/fifos.h"
+#include "harness/hooks/harness_report.h"
+#include "model/percentile.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -1,0 +1,13 @@
+// What a running process and its descendants have used, as /proc tells it.
+#pragma once
+
+#include <sys/types.h>
+
+typedef struct {
+    double cpu_ns;         // user and system, with that of the children that they waited for
+    double peak_rss_bytes; // the sum of each one's own peak
+} FamilyUsage;
+
+FamilyUsage family_usage(pid_t root);
+// Sets each one's peak to what it holds now.
+void family_forget_peak(pid_t root);

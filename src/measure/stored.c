@@ -1,0 +1,79 @@
+#include "measure/stored.h"
+
+#include "measure/entry.h"
+#include "measure/machine.h"
+
+static bool is_like(const Run *run, const Run *here)
+{
+    static const char *const FACTS[] = {"architecture", "cpu", "libc", "processors", "tare"};
+    bool alike = !run->dirty && g_str_equal(run->source, here->source);
+    for (size_t i = 0; i < G_N_ELEMENTS(FACTS); i++)
+        alike &= g_strcmp0(g_tree_lookup(run->environment, FACTS[i]),
+                           g_tree_lookup(here->environment, FACTS[i])) == 0;
+    return alike;
+}
+
+static bool was_too_old(const Run *run, const Spec *spec)
+{
+    for (size_t i = 0; i < diagnostics_count(run->diagnostics); i++) {
+        const Diagnostic *diagnostic = diagnostics_get(run->diagnostics, i);
+        if (g_str_equal(diagnostic->code, NEW_BENCHMARK) &&
+            g_strcmp0(diagnostic->subject, spec->name) == 0)
+            return !run_find(run, spec->name);
+    }
+    return false;
+}
+
+// A failure stands for every mode, unless files are now brought that may mend it.
+static ModeSet modes_held(const Plan *plan, const Run *run, const Spec *spec, const char *name)
+{
+    const char *filter = g_tree_lookup(run->environment, "filter");
+    if (spec->is_suite && filter && !g_str_equal(filter, selection_filters(plan->selection)))
+        return 0;
+    ModeSet of_failure = *plan->overlay ? 0 : ~0U;
+    ModeSet held = 0;
+    for (size_t i = 0; i < run->benchmarks->len; i++) {
+        const Benchmark *benchmark = run->benchmarks->pdata[i];
+        if (!g_str_equal(benchmark->suite ?: benchmark->name, name))
+            continue;
+        held |= benchmark->status != STATUS_OK ? of_failure : 0;
+        for (size_t j = 0; j < benchmark->metrics->len; j++)
+            held |= 1U << ((const Metric *)benchmark->metrics->pdata[j])->mode;
+    }
+    return held;
+}
+
+static bool covers_entry(const Plan *plan, const GPtrArray *runs, const Spec *spec,
+                         const Variant *variant)
+{
+    g_autofree char *name =
+        variant ? g_strdup_printf("%s [%s]", spec->name, variant->name) : g_strdup(spec->name);
+    ModeSet wanted = spec->size_path ? 1U << MODE_SIZE : spec->modes & ~(1U << MODE_SIZE);
+    for (size_t i = 0; i < runs->len; i++)
+        wanted &= ~modes_held(plan, runs->pdata[i], spec, name);
+    return wanted == 0;
+}
+
+bool stored_covers(const Plan *plan, const GPtrArray *runs, const char *commit)
+{
+    g_autoptr(Run) here = run_new("tare");
+    machine_describe(here);
+    g_autoptr(GPtrArray) own = g_ptr_array_new();
+    for (size_t i = 0; i < runs->len; i++) {
+        Run *run = runs->pdata[i];
+        if (g_strcmp0(run->commit, commit) == 0 && is_like(run, here))
+            g_ptr_array_add(own, run);
+    }
+    for (size_t i = 0; i < plan->specs->len; i++) {
+        const Spec *spec = plan->specs->pdata[i];
+        bool is_excused = !selection_has_entry(plan->selection, spec);
+        for (size_t j = 0; j < own->len && !*plan->overlay; j++)
+            is_excused |= was_too_old(own->pdata[j], spec);
+        for (size_t j = 0; !is_excused && j < MAX(plan->variants->len, 1); j++) {
+            if (!covers_entry(plan, own, spec,
+                              plan->variants->len ? plan->variants->pdata[j] : NULL))
+                return false;
+        }
+    }
+    return own->len > 0;
+}

@@ -1,0 +1,5 @@
+core_sources += files(
+  'node_inlining.c',
+  'run.c',
+  'trial.c',
+)
