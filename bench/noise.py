@@ -11,9 +11,10 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
+from journal import Journal
 from peers import ROOT, TARE, finish, measure, target
 
 COMMAND_S = 0.040
@@ -50,7 +51,7 @@ def size_workload(sorter: Path) -> Workload:
     base = round((COMMAND_S - start_s) / round_s)
     head = round(base * (1 + CHANGE))
     ratio = (start_s + head * round_s) / (start_s + base * round_s)
-    return Workload(f"{sorter} {base:06}", f"{sorter} {head:06}", ratio)
+    return Workload(f"./{sorter.name} {base:06}", f"./{sorter.name} {head:06}", ratio)
 
 
 @contextmanager
@@ -95,7 +96,10 @@ def ask_hyperfine(workload: Workload, directory: Path) -> tuple[Finding, Finding
     options = f"-N --warmup 1 --runs {runs} --export-json"
     commands = [workload.base, workload.base, workload.head]
     subprocess.run(
-        ["hyperfine", *options.split(), export, *commands], check=True, capture_output=True
+        ["hyperfine", *options.split(), export, *commands],
+        cwd=directory,
+        check=True,
+        capture_output=True,
     )
     same, base, head = (result["times"] for result in json.loads(export.read_text())["results"])
     return welch(base, same), welch(base, head)
@@ -117,29 +121,43 @@ def report(who: str, trials: list[tuple[Finding, Finding]], ratio: float, is_bou
     share("intervals that cover +2%", [one.low <= ratio <= one.high for one in slower], at_least=90)
 
 
+def try_tare(workload: Workload, directory: Path) -> list[tuple[object, ...]]:
+    heads = workload.base, workload.head
+    return [astuple(ask_tare(workload.base, head, directory)) for head in heads]
+
+
+def try_hyperfine(workload: Workload, directory: Path) -> list[tuple[object, ...]]:
+    return [astuple(finding) for finding in ask_hyperfine(workload, directory)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=100)
     parser.add_argument("--hyperfine-trials", type=int, default=20, help="each takes about 4 s")
     parser.add_argument("--conditions", nargs="+", choices=NEIGHBOURS, default=list(NEIGHBOURS))
+    Journal.add_arguments(parser)
     arguments = parser.parse_args()
+    journal = Journal(arguments)
 
     with tempfile.TemporaryDirectory() as name:
         directory = Path(name)
         neighbour = build("neighbour", directory)
-        work = size_workload(build("sorter", directory))
+        sorter = build("sorter", directory)
+        work = Workload(*journal.result("workload", lambda: astuple(size_workload(sorter))))
+        tools = [
+            ("tare", try_tare, arguments.trials),
+            ("hyperfine", try_hyperfine, arguments.hyperfine_trials),
+        ]
         for condition in arguments.conditions:
             with neighbours(neighbour, NEIGHBOURS[condition]):
-                ours = [
-                    (
-                        ask_tare(work.base, work.base, directory),
-                        ask_tare(work.base, work.head, directory),
+                for tool, attempt, count in tools:
+                    who = f"{condition}, {tool}"
+                    results = (
+                        journal.result(f"{who}, {i}", attempt, work, directory)
+                        for i in range(count)
                     )
-                    for _ in range(arguments.trials)
-                ]
-                report(f"{condition}, tare", ours, work.ratio, is_bound=True)
-                theirs = [ask_hyperfine(work, directory) for _ in range(arguments.hyperfine_trials)]
-                report(f"{condition}, hyperfine", theirs, work.ratio, is_bound=False)
+                    trials = [(Finding(*same), Finding(*slower)) for same, slower in results]
+                    report(who, trials, work.ratio, is_bound=tool == "tare")
     finish()
 
 
