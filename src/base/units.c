@@ -135,6 +135,10 @@ char *format_change(double ratio)
     double percent = (ratio - 1) * 100;
     if (!isfinite(percent))
         return g_strdup(isnan(percent) ? "?" : percent > 0 ? "+∞" : "-∞");
+    if (ratio >= 11) {
+        g_autofree char *times = format_count(llround(fmin(ratio, 1e18)));
+        return g_strconcat(times, "×", NULL);
+    }
     if (percent == 0)
         return g_strdup("0%");
     double size = fabs(percent);

@@ -17,5 +17,5 @@ bool parse_quantity(const char *text, const char *unit, double *value, GError **
 char *format_count(int64_t count); // 1,234,567
 // By unit: "ns" as 1.23 ms, "bytes" as 4.56 MB, "count" in full, others with the unit's name.
 char *format_quantity(double value, const char *unit);
-char *format_change(double ratio);           // 1.0203 as +2.03%, 1 as 0%
+char *format_change(double ratio);           // 1.0203 as +2.03%, 1 as 0%, 25 as 25×
 char *format_duration(int64_t milliseconds); // as parse_duration reads it

@@ -47,9 +47,9 @@ static bool choose_target(Bisection *bisection, const Record *ends, GError **err
     g_autoptr(GPtrArray) changes = comparison_worst_first(comparison);
     for (size_t i = 0; i < changes->len; i++) {
         const BenchmarkChange *change = changes->pdata[i];
-        if (change->verdict != VERDICT_REGRESSED)
+        if (change->verdict != VERDICT_REGRESSED || !change->ground)
             continue;
-        const MetricChange *metric = change_deciding_metric(change);
+        const MetricChange *metric = change->ground;
         bisection->benchmark = g_strdup(change->name);
         bisection->metric = g_strdup(metric->head->name);
         bisection->whole_ratio = metric->judgement.ratio;

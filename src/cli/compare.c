@@ -1,6 +1,7 @@
 // tare compare
 #include "base/error.h"
 #include "cli/invocation.h"
+#include "cli/output.h"
 #include "config/words.h"
 #include "git/git.h"
 #include "git/revisions.h"
@@ -174,6 +175,9 @@ const Subcommand SUBCOMMAND_COMPARE = {
     .flags = (const Flag[]){{"commands", NULL, "BASE and HEAD are commands, not revisions"},
                             {"suite", NULL, "those commands name their own benchmarks"},
                             {"name", "NAME", "what to call the commands' benchmark"},
+                            OUTPUT_FLAG_RANK,
+                            OUTPUT_FLAG_LIMIT,
+                            OUTPUT_FLAG_ALL,
                             {0}},
     .max_operands = MOST_SIDES,
     .run = compare,

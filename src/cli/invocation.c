@@ -217,11 +217,15 @@ void invocation_narrow(Invocation *invocation, const Benchmark *benchmark, Mode 
     GPtrArray *specs = invocation->config->specs;
     Spec *spec = g_ptr_array_steal_index(specs, benchmark->position);
     spec->modes = 1U << mode;
+    spec_keep_gates_in_modes(spec);
+    // A variant's name follows the benchmark's own.
+    const char *end = invocation->config->variants->len ? g_strrstr(benchmark->name, " [") : NULL;
+    g_autofree char *name =
+        g_strndup(benchmark->name, end ? (size_t)(end - benchmark->name) : strlen(benchmark->name));
     g_ptr_array_set_size(specs, 0);
     g_ptr_array_add(specs, spec);
     selection_free(invocation->selection);
-    invocation->selection =
-        selection_new(specs, (const char *[]){benchmark->name, NULL}, 1, 1, NULL);
+    invocation->selection = selection_new(specs, (const char *[]){name, NULL}, 1, 1, NULL);
     invocation->plan.selection = invocation->selection;
     invocation->plan.family_size = 1;
 }

@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "cli/output.h"
+#include "compare/gate.h"
 #include "git/git.h"
 #include "store/saved.h"
 #include "store/store.h"
@@ -100,4 +101,14 @@ int project_conclude(const Project *project, const Arguments *arguments, Record 
 {
     bool kept = project_keep(project, arguments, record, error);
     return output_record(arguments, record, kept ? error : NULL);
+}
+
+int project_conclude_run(const Project *project, const Arguments *arguments, Record *record,
+                         GError **error)
+{
+    int status = project_conclude(project, arguments, record, error);
+    bool is_over_limit = false;
+    for (size_t side = 0; side < record->run_count; side++)
+        is_over_limit |= gate_run_is_over_limit(record->runs[side]);
+    return status > EXIT_REGRESSED ? status : is_over_limit ? EXIT_REGRESSED : EXIT_DONE;
 }

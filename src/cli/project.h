@@ -33,3 +33,6 @@ bool project_keep(const Project *project, const Arguments *arguments, Record *re
 // reported.
 int project_conclude(const Project *project, const Arguments *arguments, Record *record,
                      GError **error);
+// The same for `tare run`, where it is no regression that one variant is slower than another.
+int project_conclude_run(const Project *project, const Arguments *arguments, Record *record,
+                         GError **error);

@@ -97,9 +97,7 @@ static int run(const Arguments *arguments, GError **error)
     if (!record)
         return EXIT_UNABLE;
     bool written = !path || write_profile(record_head(record), path, format, error);
-    int status = project_conclude(project, arguments, record, written ? error : NULL);
-    // That one variant is slower than another is no regression.
-    return status == EXIT_REGRESSED && record_base(record) ? EXIT_DONE : status;
+    return project_conclude_run(project, arguments, record, written ? error : NULL);
 }
 
 const Subcommand SUBCOMMAND_RUN = {
@@ -124,6 +122,7 @@ const Subcommand SUBCOMMAND_RUN = {
                             {"profile", "FILE", "also write a profile of the first mode"},
                             {"again", NULL, "measure commits that are stored already, too"},
                             {"to", "FORMAT", "of that profile: pprof, callgrind or folded"},
+                            OUTPUT_FLAG_RANK,
                             {0}},
     .takes_command = true,
     .run = run,

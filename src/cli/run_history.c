@@ -46,8 +46,7 @@ GStrv history_commits(const Project *project, const char *name, GError **error)
     g_autofree char *program = g_find_program_in_path(name);
     g_autofree char *commit = git_resolve(project->root, name, program ? NULL : error);
     if (!commit && program)
-        fail(error, TARE_ERROR_USAGE,
-             "'%s' is not a revision; a command goes after --", name);
+        fail(error, TARE_ERROR_USAGE, "'%s' is not a revision; a command goes after --", name);
     return commit ? g_strdupv((char *[]){commit, NULL}) : NULL;
 }
 
@@ -116,10 +115,8 @@ int history_measure(Invocation *invocation, const char *name, const char *const 
         g_autofree char *label = is_range ? g_strndup(commits[i], 7) : g_strdup(name);
         g_autoptr(Record) record = measure_revisions(&invocation->plan, invocation->workspace,
                                                      &(Revision){commits[i], label}, 1, error);
-        if (record && !is_range) {
-            int status = project_conclude(project, invocation->arguments, record, error);
-            return status == EXIT_REGRESSED && record_base(record) ? EXIT_DONE : status;
-        }
+        if (record && !is_range)
+            return project_conclude_run(project, invocation->arguments, record, error);
         if (!record || !project_store(project, record, error))
             return EXIT_UNABLE;
         if (count_failures(record) > 0)

@@ -1,6 +1,6 @@
 #include "measure/explain.h"
 
-#include "compare/judge.h"
+#include "compare/comparison.h"
 #include "measure/pass.h"
 
 #include <math.h>
@@ -13,34 +13,13 @@ bool explain_is_due_anyway(const Entry *entry)
     return entry->plan->wants_profile && !(own && benchmark_first_profile(own));
 }
 
-// Regressed if any of the mode's metrics is, and otherwise improved if any is.
-static Verdict verdict_in_mode(const Benchmark *base, const Benchmark *head, Mode mode)
-{
-    Verdict verdict = VERDICT_UNCHANGED;
-    for (size_t i = 0; i < head->metrics->len; i++) {
-        const Metric *after = head->metrics->pdata[i];
-        const Metric *before = benchmark_metric(base, after->name);
-        // Samples say nothing of memory, nor of a benchmark's own values.
-        if (after->mode != mode || after->informative || !before ||
-            (mode == MODE_TIME && metric_aspect(after) != ASPECT_TIME))
-            continue;
-        Verdict own = judge_metric(before, after, true).verdict;
-        if (verdict_is_change(own) && verdict != VERDICT_REGRESSED)
-            verdict = own;
-    }
-    return verdict;
-}
-
 static bool has_changed(const Benchmark *base, const Benchmark *head, Mode mode)
 {
-    if (!base || !head || base->status != STATUS_OK || head->status != STATUS_OK ||
-        head->times_itself)
+    if (!head || base->status != STATUS_OK || head->status != STATUS_OK || head->times_itself)
         return false;
-    Verdict verdict = verdict_in_mode(base, head, mode);
-    // An exact profile explains the same change better than a sampled one would.
-    return verdict != VERDICT_UNCHANGED &&
-           !(mode == MODE_TIME && head->profiles[MODE_INSTRUCTIONS] &&
-             verdict == verdict_in_mode(base, head, MODE_INSTRUCTIONS));
+    return (comparison_modes_to_explain(base, head, false) |
+            comparison_modes_to_explain(base, head, true)) &
+           1U << mode;
 }
 
 static bool needs_profile(const Entry *entry, const char *name)

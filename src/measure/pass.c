@@ -9,7 +9,10 @@ typedef struct {
     const Observation *seen[MOST_SIDES]; // in the present round
     bool is_present[MOST_SIDES];         // in the rounds before
     bool has_begun;
-    bool is_closed; // it was missing from a round, so that later ones would not pair up
+    // It was missing from a round, so that later ones would not pair up. A name with a time or a
+    // process id in it never comes again, and each round would bring a new one to wait for.
+    bool is_closed;
+    bool came_late;
     bool knows_no_duets;
 } Subject;
 
@@ -17,6 +20,7 @@ typedef struct {
     Pass *pass;
     GPtrArray *subjects; // of Subject, in the order in which they came
     GHashTable *by_name;
+    size_t rounds;
     const char *no_duets_because; // as its harness says
 } Loop;
 
@@ -67,6 +71,7 @@ static Subject *subject_named(Loop *loop, const char *name)
         return subject;
     subject = g_new0(Subject, 1);
     subject->name = g_strdup(name);
+    subject->came_late = loop->rounds > 0;
     ScheduleOptions options = options_for(loop->pass, name);
     loop->pass->schedule(loop->pass, &options, subject->schedules);
     g_ptr_array_add(loop->subjects, subject);
@@ -194,7 +199,7 @@ static void hand_to_schedules(const Entry *entry, Subject *subject, const Round 
     }
     for (size_t i = 0; i < MOST_SCHEDULES && subject->schedules[i] && !subject->is_closed; i++)
         subject->schedules[i]->add(subject->schedules[i], round, subject->seen);
-    subject->is_closed |= !is_seen && !round->is_optional;
+    subject->is_closed |= subject->came_late || (!is_seen && !round->is_optional);
     for (size_t side = 0; !round->is_optional && side < entry->side_count; side++)
         subject->is_present[side] = subject->seen[side] != NULL;
     subject->has_begun |= !round->is_optional;
@@ -231,6 +236,7 @@ static bool take_round(Loop *loop, const Round *round, GError **error)
         hand_to_schedules(entry, subject, &result.round);
         subject->is_closed |= has_failure && round->is_optional && pass->target.wanted;
     }
+    loop->rounds++;
     return true;
 }
 

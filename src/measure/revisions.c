@@ -42,7 +42,7 @@ static Record *measure_as(const Plan *plan, Workspace *workspace, const Revision
     return record;
 }
 
-static void apply_trailers(const char *repository, Run *base, Run *head)
+static void add_trailers(const char *repository, const Run *base, Run *head)
 {
     if (!base->commit || !head->commit)
         return;
@@ -53,7 +53,7 @@ static void apply_trailers(const char *repository, Run *base, Run *head)
     for (char **commit = commits; commit && *commit; commit++) {
         g_auto(GStrv) lines = g_strsplit(*commit, "\n", -1);
         for (size_t i = 1; lines[0] && lines[i] && *lines[i]; i++)
-            acceptance_apply(base, head, lines[0], lines[i]);
+            run_add_trailer(head, lines[0], lines[i]);
     }
 }
 
@@ -78,6 +78,6 @@ Record *measure_revisions(const Plan *plan, Workspace *workspace, const Revision
         diagnostics_merge(record_head(whole)->diagnostics, record_head(more)->diagnostics);
     }
     for (size_t side = 1; whole && side < count; side++)
-        apply_trailers(plan->repository, whole->runs[0], whole->runs[side]);
+        add_trailers(plan->repository, whole->runs[0], whole->runs[side]);
     return g_steal_pointer(&whole);
 }

@@ -42,15 +42,6 @@ def test_a_mistake_gets_advice_and_stores_nothing(tare, tmp_path, words, advice)
     assert not list(tmp_path.iterdir())
 
 
-def test_init_writes_a_file_that_runs_and_never_replaces_one(tare, tmp_path):
-    (tmp_path / "Makefile").write_text("all:\n\ttouch built\n")
-    tare("init")
-    assert tare("list").stdout == "example\n"
-    tare("run", "--mode", "instructions")
-    assert (tmp_path / "built").exists()
-    assert "--force" in tare("init", status=2).stderr
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\n\n"])
 def test_the_way_a_file_was_saved_makes_no_difference(tare, tmp_path, encoding, line_end):

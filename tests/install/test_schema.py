@@ -42,6 +42,8 @@ def test_has_the_readers_thresholds():
 
 
 def test_accepts_the_examples_the_documented_files_and_a_new_one(tare, tmp_path):
+    (tmp_path / "go.mod").write_text("module a\n")
+    (tmp_path / "a_test.go").write_text("func BenchmarkA(b *testing.B) {}\n")
     tare("init")
     files = [tmp_path / "tare.yml", *ROOT.glob("examples/*/tare.yml")]
     texts = [file.read_text() for file in files]

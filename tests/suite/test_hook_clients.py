@@ -187,5 +187,5 @@ def test_a_client_that_tare_did_not_start_gives_no_result(measure, linked, tmp_p
 
 def test_calls_are_declined_in_words(tare, linked):
     words = ("--header", "stdlib.h", "--suite", "--", linked("own_harness.c"), "a=1")
-    assert "only in libtare programs" in tare("run", "--mode", "calls", *words, status=2).stderr
-    assert "only in libtare programs" in tare("run", "--mode", "memory,calls", *words).stderr
+    assert "can be run one by one" in tare("run", "--mode", "calls", *words, status=2).stderr
+    assert "can be run one by one" in tare("run", "--mode", "memory,calls", *words).stderr
