@@ -1,42 +1,53 @@
 // The details of one benchmark.
-import { html, panel } from "./dom.js";
-import { formatChange, formatPath, formatQuantity, printable } from "./format.js";
+import { button, html, panel } from "./dom.js";
+import { formatPath, printable } from "./format.js";
 import { profilesView } from "./profile.js";
 import { spreadFigure } from "./spread.js";
-import { verdictBadge, verdictTone } from "./summary.js";
-
-// An interval whose ends are this many times apart says nothing.
-const VAGUE_INTERVAL = 100;
+import { verdictBadge } from "./summary.js";
+import { cell, plainTable } from "./table.js";
 
 /** @param {Metric} metric */
-function metricCard({ title, unit, baseUnit, base, head, decides, judgement }) {
-    const values = [formatQuantity(base, baseUnit ?? unit), formatQuantity(head, unit)]
-        .filter(Boolean)
-        .join(" → ");
+function metricCard({ title, base, head, change, interval, verdict, tone, decides, judgement }) {
+    const values = [base, head].filter(Boolean).join(" → ");
     if (!judgement)
         return html("div", {}, html("dt", {}, title), html("dd", { class: "figure" }, values));
-    const isVague = (judgement.high ?? 0) > VAGUE_INTERVAL * (judgement.low ?? Infinity);
-    const tone = decides ? verdictTone(judgement.verdict) : "faint";
     return html(
         "div",
         {},
-        html("dt", {}, title, !decides && ", informative"),
-        html("dd", { class: `figure ${tone}` }, formatChange(judgement.ratio) || judgement.verdict),
+        html("dt", {}, title, !decides && `, ${verdict ?? "informative"}`),
+        html("dd", { class: `figure ${tone}` }, change ?? verdict ?? "incomparable"),
         html("dd", {}, values),
-        html("dd", { class: "faint" }, isVague ? "too few rounds to tell" : judgement.interval),
+        html("dd", { class: "faint" }, interval),
     );
 }
 
-/** @param {NonNullable<Detail["culprit"]>} culprit */
-function culpritSentence({ name, place, path, delta, column }) {
-    return html(
-        "p",
-        { class: "culprit" },
-        "The largest part is in ",
-        html("code", {}, name),
-        place && ` (${formatPath(place)})`,
-        `: ${delta} ${column}.`,
-        path && html("span", { class: "faint" }, ` Called from ${path}.`),
+/** @param {Explanation} explanation @param {(name: string) => void} reveal */
+function explanationPanel({ column, rows, sentences }, reveal) {
+    const withCalls = rows.some(({ calls }) => calls);
+    const table = plainTable(
+        [
+            [column, "number"],
+            ["Of its own", "number wide"],
+            ["Function", ""],
+            withCalls && ["Calls", "number wide"],
+        ],
+        rows.map(({ amount, tone, ownChange, name, isPart, place, calls }, index) => [
+            cell(`number ${tone}`, amount),
+            cell("number wide", ownChange),
+            cell(
+                `name ${isPart ? "part" : index ? "" : "culprit"}`,
+                button(html("code", {}, name), () => reveal(name), { class: "link" }),
+                place && " ",
+                place && html("span", { class: "faint place", title: place }, formatPath(place)),
+            ),
+            withCalls && cell("number wide faint", calls),
+        ]),
+    );
+    return panel(
+        "Where and why",
+        [],
+        table,
+        ...sentences.map((text) => html("p", { class: "reason" }, text)),
     );
 }
 
@@ -56,22 +67,30 @@ function failureBlock(failure) {
 }
 
 /** @param {Benchmark} benchmark @param {Detail} detail */
-export function benchmarkView({ name, verdict, tolerated, metrics }, detail) {
-    const { failure, culprit, findings, notes, spreads, profiles } = detail;
+export function benchmarkView({ name, side, verdict, tolerated, metrics }, detail) {
+    const { headline, failure, explanation, findings, notes, spreads, profiles } = detail;
+    const shown = profiles.length > 0 ? profilesView(profiles) : null;
     return html(
         "article",
         { class: "stack" },
         html(
             "header",
             {},
-            html("h2", {}, html("span", {}, name), verdict && verdictBadge(verdict, tolerated)),
-            culprit && culpritSentence(culprit),
+            html(
+                "h2",
+                {},
+                html("span", {}, name),
+                side && html("span", { class: "faint" }, side),
+                verdict && verdictBadge(verdict, tolerated),
+            ),
+            headline && html("p", {}, html("b", {}, headline)),
             ...findings.map((text) => html("p", {}, text)),
         ),
         failure && failureBlock(failure),
         metrics.length > 0 &&
             html("dl", { class: "cards" }, ...decidingFirst(metrics).map(metricCard)),
-        profiles.length > 0 && profilesView(profiles),
+        explanation && explanationPanel(explanation, (chosen) => shown?.reveal(chosen)),
+        shown?.element,
         spreads.length > 0 &&
             panel(
                 "Distributions",

@@ -12,6 +12,9 @@ import {
 } from "./format.js";
 import { CallTree } from "./frames.js";
 
+// A frame is in sight with this share of the width, and this many rows below the zoomed one.
+const SHARE_IN_SIGHT = 0.15;
+const ROWS_IN_SIGHT = 8;
 const FLAME_KEYS = "Flame graph. Arrow keys move, Enter zooms in, Backspace out, Escape resets.";
 
 /** @param {Profile} profile */
@@ -62,13 +65,15 @@ export class FlameGraph {
         this.#tree = new CallTree(profile);
         this.#root = this.#tree.root(false);
         this.#home = this.#zoomed = this.#current = this.#root.trunkEnd;
+        if (profile.hasCause) this.#goTo([true]);
         const direction = switcher("Direction", ["Top down", "Inverted"], (index) => {
             this.#root = this.#tree.root(index === 1);
             this.#home = index === 1 ? this.#root : this.#root.trunkEnd;
             this.#zoom(this.#home);
         });
         this.element = panel(
-            profile.paired ? "Differential flame graph" : "Flame graph",
+            (profile.paired ? "Differential flame graph" : "Flame graph") +
+                (profile.title ? ` of ${profile.title}` : ""),
             [this.#found, this.#search, direction, this.#reset],
             this.#view,
             this.#readout,
@@ -81,7 +86,7 @@ export class FlameGraph {
         onWidth(this.#view, () => this.redraw());
     }
 
-    /** Marks the frames of just that function. @param {number} index */
+    /** Marks the frames of just that function, and goes to one. @param {number} index */
     reveal(index) {
         this.#search.value = this.#tree.profile.functions[index][0];
         this.#mark(this.#tree.profile.functions.map((_, other) => other === index));
@@ -99,10 +104,28 @@ export class FlameGraph {
         );
     }
 
+    /** Zooms no further than it takes to see the frame. @param {boolean[]} chosen by function */
+    #goTo(chosen) {
+        const target = this.#root.find(chosen);
+        if (!target) return;
+        let frame = target;
+        for (let rows = 0; rows < ROWS_IN_SIGHT && frame !== this.#home; rows++) {
+            if (!frame.parent || target.weight < frame.parent.weight * SHARE_IN_SIGHT) break;
+            frame = frame.parent;
+        }
+        this.#zoomed = frame;
+        this.#current = target;
+        this.#view.scrollTop = 0;
+    }
+
     #match() {
         const text = this.#search.value.toLowerCase();
         const { functions } = this.#tree.profile;
-        this.#mark(text ? functions.map(([name]) => name.toLowerCase().includes(text)) : null);
+        this.#mark(
+            text
+                ? functions.map((row) => `${row[0]} ${row[9] ?? ""}`.toLowerCase().includes(text))
+                : null,
+        );
     }
 
     /** @param {boolean[] | null} matches */
@@ -110,6 +133,7 @@ export class FlameGraph {
         this.#matches = matches;
         fill(this.#found);
         if (matches) {
+            this.#goTo(matches);
             const { base, head } = this.#tree.costUnder(matches);
             const count = formatCount(matches.filter(Boolean).length, "function");
             const { paired, unit } = this.#tree.profile;

@@ -38,6 +38,23 @@ export class CallTree {
     }
 
     /**
+     * The stack of a chosen function that changed most or else costs most; 0 if there is none.
+     * @param {boolean[]} chosen by function
+     */
+    mostTelling(chosen) {
+        let best = 0;
+        let most = [0, 0];
+        for (let stack = 1; stack < this.callers.length; stack++) {
+            if (!chosen[this.functions[stack]]) continue;
+            const [base, head] = [this.baseTotals[stack], this.headTotals[stack]];
+            const change = Math.abs(head - base);
+            if (change > most[0] || (change === most[0] && head > most[1]))
+                [best, most] = [stack, [change, head]];
+        }
+        return best;
+    }
+
+    /**
      * The cost of the stacks that pass through a chosen function, each counted once.
      * @param {boolean[]} chosen by function
      */
@@ -115,6 +132,19 @@ export class Frame {
         /** @type {Frame} */
         let frame = this;
         while (frame.children[0]?.weight === this.weight) frame = frame.children[0];
+        return frame;
+    }
+
+    /** From the root: the most telling frame of a chosen function. @param {boolean[]} chosen */
+    find(chosen) {
+        if (this.inverted) return this.children.find(({ index }) => chosen[index]);
+        const stacks = [];
+        for (let stack = this.tree.mostTelling(chosen); stack; stack = this.tree.callers[stack])
+            stacks.push(stack);
+        /** @type {Frame | undefined} */
+        let frame = stacks.length ? this : undefined;
+        for (const stack of stacks.reverse())
+            frame = frame?.children.find((child) => child.stack === stack);
         return frame;
     }
 

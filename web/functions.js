@@ -17,7 +17,19 @@ const FIRST_FUNCTIONS = 10;
 function unpackFunction(row, index) {
     const [name, place, base, head, baseTotal, total, baseCalls, calls, noise, whole = name] = row;
     const withinNoise = noise === 1;
-    return { index, name, whole, place, base, head, baseTotal, total, baseCalls, calls, withinNoise };
+    return {
+        index,
+        name,
+        whole,
+        place,
+        base,
+        head,
+        baseTotal,
+        total,
+        baseCalls,
+        calls,
+        withinNoise,
+    };
 }
 
 /** @typedef {ReturnType<typeof unpackFunction>} FunctionItem */
@@ -103,7 +115,9 @@ function shareColumns({ unit, stacks, functions }) {
     return [
         ...withShare(costColumn("Self", "", unit, ({ head }) => head)),
         ...withShare(costColumn("Total", "", unit, ({ total }) => total)),
-        ...(hasCalls(functions) ? [costColumn("Calls", "wide", "count", ({ calls }) => calls)] : []),
+        ...(hasCalls(functions)
+            ? [costColumn("Calls", "wide", "count", ({ calls }) => calls)]
+            : []),
     ];
 }
 

@@ -2,7 +2,7 @@
 import { fill, html, onWidth, svg } from "./dom.js";
 import { axisTicks, formatChange, formatDate, formatQuantity, toneOf } from "./format.js";
 
-const CHART = { height: 210, top: 22, bottom: 24, right: 28 };
+const CHART = { height: 224, top: 36, bottom: 24, right: 28 };
 
 /** @param {Series} series @param {number} ratio */
 export function seriesTone(series, ratio) {
@@ -15,7 +15,8 @@ function pointName({ commit, run }) {
 }
 
 /** At least 2% of the values high, or noise would look like a change. @param {Series} series */
-function historyRange({ points }) {
+function historyRange(series) {
+    const points = series.points.filter(({ error }) => error === undefined);
     const low = points.reduce((least, { value }) => Math.min(least, value), Infinity);
     const high = points.reduce((most, { value }) => Math.max(most, value), -Infinity);
     const margin = Math.max((high - low) * 0.1, Math.abs(high) * 0.01) || 1;
@@ -35,8 +36,11 @@ function historyScales(series, [left, right], [top, bottom]) {
     const y = (value) => bottom - ((bottom - top) * (value - low)) / (high - low);
     /** @param {number} at */
     const indexAt = (at) => Math.round(((at - left) / (right - left)) * last);
-    const line = `M${series.points.map(({ value }, index) => `${x(index)},${y(value)}`).join("L")}h0`;
-    return { x, y, indexAt, line };
+    const places = series.points.flatMap(({ value, error }, index) =>
+        error === undefined ? `${x(index)},${y(value)}` : [],
+    );
+    const line = `M${places.join("L")}h0`;
+    return { x, y, indexAt, places, line };
 }
 
 /** @param {Series} series */
@@ -52,11 +56,16 @@ export function sparkline(series) {
 /** @param {Series} series @param {ReturnType<typeof historyScales>} scales */
 function stepMarks(series, { x, y }) {
     let labelled = -Infinity;
-    return series.points.flatMap(({ step, value }, index) => {
+    return series.points.flatMap((point, index) => {
+        const { step, value } = point;
+        if (point.error !== undefined) {
+            const cross = `M${x(index) - 4},${CHART.top - 4}l8,8m0,-8l-8,8`;
+            return svg("path", { class: "failure", d: cross });
+        }
         if (!step) return [];
         const hasRoom = x(index) - labelled > 56;
         if (hasRoom) labelled = x(index);
-        return svg(
+        const mark = svg(
             "g",
             { class: `step ${seriesTone(series, step)}` },
             svg("path", { d: `M${x(index)},${CHART.top - 4}V${CHART.height - CHART.bottom}` }),
@@ -64,6 +73,8 @@ function stepMarks(series, { x, y }) {
             hasRoom &&
                 svg("text", { x: x(index), y: 12, "text-anchor": "middle" }, formatChange(step)),
         );
+        const label = { class: "commit", x: x(index), y: 26, "text-anchor": "middle" };
+        return hasRoom ? [mark, svg("text", label, pointName(point))] : mark;
     });
 }
 
@@ -97,7 +108,7 @@ function drawHistory(series, width) {
         points.length * 8 < width &&
             svg("path", {
                 class: "points",
-                d: points.map(({ value }, index) => `M${x(index)},${y(value)}h0`).join(""),
+                d: scales.places.map((place) => `M${place}h0`).join(""),
             }),
         ...stepMarks(series, scales),
     );
@@ -108,7 +119,9 @@ function drawHistory(series, width) {
 function describePoint(series, point) {
     return [
         html("code", {}, pointName(point)),
-        html("b", {}, formatQuantity(point.value, series.unit)),
+        point.error === undefined
+            ? html("b", {}, formatQuantity(point.value, series.unit))
+            : html("b", { class: "worse subject" }, `failed: ${point.error.split("\n")[0]}`),
         !!point.step &&
             html(
                 "b",
@@ -128,19 +141,22 @@ export function historyChart(series) {
         tabindex: 0,
         role: "application",
         "--height": `${CHART.height}px`,
-        "aria-label": `History of ${series.metric}. The left and right arrow keys move along the commits.`,
+        "aria-label": `History of ${series.metric}. The left and right arrow keys move along the commits, and Enter pins one.`,
     });
     const readout = html("p", { class: "readout", "aria-live": "polite" });
     const ring = svg("circle", { class: "ring", r: 7 });
     let scales = historyScales(series, [0, 1], [0, 1]);
     let current = points.length - 1;
+    let isPinned = false;
 
     /** @param {number} index */
     function point(index) {
         current = Math.max(Math.min(index, points.length - 1), 0);
         ring.setAttribute("cx", String(scales.x(current)));
-        ring.setAttribute("cy", String(scales.y(points[current].value)));
-        fill(readout, ...describePoint(series, points[current]));
+        ring.setAttribute("cy", String(scales.y(points[current].value) || CHART.top));
+        ring.classList.toggle("pinned", isPinned);
+        const pin = isPinned && html("span", { class: "badge" }, "pinned");
+        fill(readout, ...describePoint(series, points[current]), pin);
     }
 
     onWidth(view, (width) => {
@@ -150,12 +166,21 @@ export function historyChart(series) {
         fill(view, drawn.chart);
         point(current);
     });
-    for (const kind of /** @type {const} */ (["pointermove", "pointerdown"])) {
-        view.addEventListener(kind, ({ clientX }) =>
-            point(scales.indexAt(clientX - view.getBoundingClientRect().left)),
-        );
+    /** @param {number} index @param {boolean} pins */
+    function pin(index, pins) {
+        isPinned = pins;
+        point(index);
     }
+
+    const indexUnder = (/** @type {MouseEvent} */ { clientX }) =>
+        scales.indexAt(clientX - view.getBoundingClientRect().left);
+    view.addEventListener("pointermove", (event) => isPinned || point(indexUnder(event)));
+    view.addEventListener("click", (event) =>
+        pin(indexUnder(event), !isPinned || indexUnder(event) !== current),
+    );
     view.addEventListener("keydown", (event) => {
+        if (event.key === "Enter" || event.key === "Escape")
+            pin(current, event.key === "Enter" && !isPinned);
         const index = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: Infinity }[
             event.key
         ];

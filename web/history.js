@@ -38,15 +38,21 @@ function historyRows({ series: all }) {
     return (deciding.length ? deciding : all).map((series) => {
         const steps = series.points.filter(({ step }) => step).length;
         const ratio = Number(netRatio(series).toPrecision(6));
+        const latest = series.points[series.points.length - 1];
+        const failures = series.points.filter(({ error }) => error !== undefined).length;
         return [
             html("td", { title: series.environment }, series.metric),
-            cell(
-                "number wide",
-                formatQuantity(series.points[series.points.length - 1].value, series.unit),
-            ),
+            latest.error === undefined
+                ? cell("number wide", formatQuantity(latest.value, series.unit))
+                : cell("number wide worse", "failed"),
             cell(`number change ${seriesTone(series, ratio)}`, formatChange(ratio)),
             cell("wide", sparkline(series)),
-            cell("verdict", steps > 0 && `${formatCount(steps, "step")} `, driftBadge(series)),
+            cell(
+                "verdict",
+                steps > 0 && `${formatCount(steps, "step")} `,
+                failures > 0 && html("span", { class: "badge worse" }, `${failures} failed`),
+                driftBadge(series),
+            ),
         ];
     });
 }
@@ -67,13 +73,25 @@ function historyDetail({ name, series: all }) {
     );
 }
 
+/** In order of history. @param {Series} series */
+function pointsAndFailures({ points, failures = [] }) {
+    /** @type {HistoryPoint[]} */
+    const all = [];
+    for (let index = 0, next = 0; index <= points.length; index++) {
+        for (; failures[next]?.before <= index; next++)
+            all.push({ ...failures[next], value: NaN, step: null });
+        if (Number.isFinite(points[index]?.value)) all.push(points[index]);
+    }
+    return all;
+}
+
 /** @param {Series[]} history */
 export function historyView(history) {
     /** @type {Map<string, Histories>} */
     const byName = new Map();
     for (const series of history) {
-        const points = series.points.filter(({ value }) => Number.isFinite(value));
-        if (points.length === 0) continue;
+        const points = pointsAndFailures(series);
+        if (points.every(({ error }) => error !== undefined)) continue;
         if (!byName.has(series.name)) byName.set(series.name, { name: series.name, series: [] });
         byName.get(series.name)?.series.push({ ...series, points });
     }

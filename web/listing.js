@@ -33,7 +33,8 @@ function codeCells({ base, head, inCalls, labels, text }, paired, unit, withCall
 
 /** @param {CodeRow[]} rows @param {boolean} paired @param {string} unit @param {string[]} titles */
 function codeTable(rows, paired, unit, [own, ...titles]) {
-    const changeOf = (/** @type {CodeRow} */ row) => (row.head ?? 0) - (row.base ?? 0) + row.inCalls;
+    const changeOf = (/** @type {CodeRow} */ row) =>
+        (row.head ?? 0) - (row.base ?? 0) + row.inCalls;
     const largest = Math.max(...rows.map((row) => Math.abs(changeOf(row))));
     const withCalls = rows.some(({ inCalls }) => inCalls);
     const groups = [html("tbody")];
@@ -56,7 +57,9 @@ function codeTable(rows, paired, unit, [own, ...titles]) {
             ? [heading("Base", "number wide"), heading("Head", "number wide"), heading("Change")]
             : [heading(own)]),
         withCalls && heading("In calls"),
-        ...titles.map((title, index) => heading(title, index < titles.length - 1 ? "number" : "source")),
+        ...titles.map((title, index) =>
+            heading(title, index < titles.length - 1 ? "number" : "source"),
+        ),
     ];
     return html(
         "div",
@@ -83,7 +86,11 @@ function sourceTable({ file, guessed, lines }, { paired, unit }) {
     return [
         codeTable(rows, paired, unit, ["Self", "Line", file]),
         guessed &&
-            html("p", { class: "legend" }, "The edit is not known, so lines are paired by their costs."),
+            html(
+                "p",
+                { class: "legend" },
+                "The edit is not known, so lines are paired by their costs.",
+            ),
     ];
 }
 

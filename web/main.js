@@ -4,6 +4,7 @@ import { chooser } from "./chooser.js";
 import { button, html, readData } from "./dom.js";
 import { formatDate, printable } from "./format.js";
 import { historyView } from "./history.js";
+import { rankingsView, summariesView } from "./overview.js";
 import { profilesView, repaintProfile } from "./profile.js";
 import {
     COMPARISON_COLUMNS,
@@ -38,7 +39,12 @@ function masthead(report) {
         html(
             "span",
             {},
-            report.sides.length > 1 && html("span", { class: "faint" }, index ? "head " : "base "),
+            report.sides.length > 1 &&
+                html(
+                    "span",
+                    { class: "faint" },
+                    !index ? "base " : report.sides.length > 2 ? "side " : "head ",
+                ),
             title,
         ),
     );
@@ -62,7 +68,7 @@ function masthead(report) {
 /** @param {PageData} report */
 function content(report) {
     if (report.kind === "history") return historyView(report.history);
-    if (report.kind === "profile") return [profilesView([report.profile])];
+    if (report.kind === "profile") return [profilesView([report.profile]).element];
     const { benchmarks } = report;
     /** @param {Benchmark} benchmark */
     const detailOf = (benchmark) =>
@@ -72,15 +78,17 @@ function content(report) {
         );
     if (report.kind === "run") {
         const { columns, rowsOf } = runLayout(benchmarks);
-        return chooser(benchmarks, columns, rowsOf, detailOf);
+        return [
+            ...rankingsView(report.rankings),
+            ...chooser(benchmarks, columns, rowsOf, detailOf),
+        ];
     }
     const reach = intervalReach(benchmarks);
-    return chooser(
-        benchmarks,
-        COMPARISON_COLUMNS,
-        (benchmark) => comparisonRows(benchmark, reach),
-        detailOf,
-    );
+    return [
+        summariesView(report.summaries),
+        ...rankingsView(report.rankings),
+        ...chooser(benchmarks, COMPARISON_COLUMNS, (item) => comparisonRows(item, reach), detailOf),
+    ];
 }
 
 /** @param {PageData} report */

@@ -2,7 +2,7 @@
 # no Node, as long as no two modules declare the same name.
 modules = files('format.js', 'dom.js', 'table.js', 'spread.js', 'frames.js', 'flame-canvas.js',
   'flame.js', 'functions.js', 'listing.js', 'profile.js', 'chooser.js', 'summary.js', 'benchmark.js',
-  'history-chart.js', 'history.js', 'main.js')
+  'overview.js', 'history-chart.js', 'history.js', 'main.js')
 script = custom_target(input: modules, output: 'report.js', capture: true,
   command: ['sed', '-e', '/^import .*;$/d', '-e', '/^import /,/;$/d',
     '-e', 's/^export //', '@INPUT@'])

@@ -12,27 +12,31 @@ export function repaintProfile() {
     shownGraph?.redraw();
 }
 
-/** With a switch between them if there are several. @param {Profile[]} profiles */
+/**
+ * With a switch between them if there are several. `reveal` goes to a function by its name.
+ * @param {Profile[]} profiles
+ */
 export function profilesView(profiles) {
     const view = html("div", { class: "stack" });
+    let shown = profiles[0];
     /** @param {number} index */
     const show = (index) => {
-        const profile = profiles[index];
-        const graph = (shownGraph = new FlameGraph(profile));
+        const graph = (shownGraph = new FlameGraph((shown = profiles[index])));
         fill(
             view,
             graph.element,
-            listingsPanel(profile),
-            functionsPanel(profile, (chosen) => graph.reveal(chosen)),
+            listingsPanel(shown),
+            functionsPanel(shown, (chosen) => graph.reveal(chosen)),
         );
     };
     show(0);
-    const choice =
-        profiles.length > 1 &&
-        switcher(
-            "Profile",
-            profiles.map(({ column }) => column),
-            show,
-        );
-    return html("div", { class: "stack" }, choice, view);
+    const titles = profiles.map(({ title, column }) => title ?? column);
+    const choice = profiles.length > 1 && switcher("Profile", titles, show);
+    return {
+        element: html("div", { class: "stack" }, choice, view),
+        reveal: (/** @type {string} */ name) => {
+            const index = shown.functions.findIndex(([candidate]) => candidate === name);
+            if (index >= 0) shownGraph?.reveal(index);
+        },
+    };
 }

@@ -1,11 +1,11 @@
 // The rows of the table of benchmarks, with each change's interval drawn to one scale.
 import { html } from "./dom.js";
-import { formatChange, formatQuantity } from "./format.js";
 import { cell } from "./table.js";
 
 /** @type {Record<Verdict, [tone: string, sign: string]>} */
 const VERDICTS = {
     failed: ["worse", "✕"],
+    "over its limit": ["worse", "▲"],
     regressed: ["worse", "▲"],
     inconclusive: ["unsure", "?"],
     incomparable: ["unsure", "≠"],
@@ -34,16 +34,14 @@ export function verdictBadge(verdict, tolerated = false) {
 
 /** @param {Benchmark} benchmark */
 function mainMetrics({ metrics }) {
-    const deciding = metrics.filter(({ decides }) => decides);
+    const deciding = metrics.filter(({ decides, verdict }) => decides || verdict);
     return deciding.length ? deciding : metrics;
 }
 
 /** @param {Benchmark} benchmark */
 function leadingMetric(benchmark) {
     const metrics = mainMetrics(benchmark);
-    return (
-        metrics.find(({ judgement }) => judgement?.verdict === benchmark.verdict) ?? metrics.at(0)
-    );
+    return metrics.find(({ verdict }) => verdict === benchmark.verdict) ?? metrics.at(0);
 }
 
 /** The logarithm of the ratio at either end of the scale. @param {Benchmark[]} benchmarks */
@@ -60,7 +58,7 @@ export function intervalReach(benchmarks) {
 }
 
 /** @param {Judgement} judgement @param {string} tone @param {number} reach */
-function intervalPlot({ ratio, low, high, threshold }, tone, reach) {
+export function intervalPlot({ ratio, low, high, threshold }, tone, reach) {
     if (ratio === null) return null;
     /** @param {number} value */
     const at = (value) =>
@@ -77,19 +75,16 @@ function intervalPlot({ ratio, low, high, threshold }, tone, reach) {
 /** @param {Metric | undefined} metric @param {Verdict | null} overall @param {number} reach */
 function changeCells(metric, overall, reach) {
     const judgement = metric?.judgement;
-    const dissents =
-        judgement &&
-        metric.decides &&
-        judgement.verdict !== "unchanged" &&
-        judgement.verdict !== overall;
-    const tone = judgement && metric.decides ? verdictTone(judgement.verdict) : "faint";
+    const verdict = metric?.verdict;
+    const dissents = verdict && verdict !== "unchanged" && verdict !== overall;
+    const tone = metric?.tone || "faint";
     return [
-        cell("", metric?.title),
-        cell("number wide", metric && formatQuantity(metric.base, metric.baseUnit ?? metric.unit)),
-        cell("number wide", metric && formatQuantity(metric.head, metric.unit)),
-        cell(`number change ${tone}`, judgement && formatChange(judgement.ratio)),
+        cell("metric", metric?.title),
+        cell("number wide", metric?.base),
+        cell("number wide", metric?.head),
+        cell(`number change ${tone}`, metric?.change),
         cell("plot wide", judgement && intervalPlot(judgement, tone, reach)),
-        cell("faint widest", judgement?.interval, dissents && `: ${judgement.verdict}`),
+        cell("faint widest", metric?.interval, dissents && `: ${verdict}`),
     ];
 }
 
@@ -130,16 +125,12 @@ export function runLayout(benchmarks) {
     const columns = titles.map((title) => ({
         title,
         style: "number",
-        key: (item) => find(item, title)?.head ?? 0,
+        key: (item) => find(item, title)?.value ?? 0,
     }));
     /** @param {Benchmark} benchmark */
     const rowsOf = (benchmark) => [
         [
-            ...titles
-                .map((title) => find(benchmark, title))
-                .map((metric) =>
-                    cell("number", metric && formatQuantity(metric.head, metric.unit)),
-                ),
+            ...titles.map((title) => cell("number", find(benchmark, title)?.head)),
             cell("verdict", benchmark.verdict && verdictBadge(benchmark.verdict)),
         ],
     ];

@@ -16,6 +16,7 @@ const ROWS_ADDED = 200;
 export class Table {
     /** @type {(item: Item) => boolean} */
     #wanted = () => true;
+    onUpdate = () => {};
     #items;
     #columns;
     #render;
@@ -55,6 +56,14 @@ export class Table {
         this.#update();
     }
 
+    /** Makes its row, unless it is filtered out. @param {Item} item */
+    include(item) {
+        const index = this.#items.filter(this.#wanted).indexOf(item);
+        if (index < this.#limit) return;
+        this.#limit = index + 1;
+        this.#update();
+    }
+
     /** @param {number} index */
     #sort(index) {
         const key = this.#columns[index].key ?? (() => 0);
@@ -87,10 +96,27 @@ export class Table {
             left > 0 &&
                 button(`Show more (${formatCount(left, "row")} left)`, () => this.#showMore()),
         );
+        this.onUpdate();
     }
 }
 
 /** @param {string} style @param {import("./dom.js").Child[]} children */
 export function cell(style, ...children) {
     return html("td", { class: style }, ...children);
+}
+
+/**
+ * @param {([title: string, style: string] | false)[]} columns
+ * @param {import("./dom.js").Child[][]} rows of cells
+ */
+export function plainTable(columns, rows) {
+    const headings = columns.map(
+        (column) => column && html("th", { scope: "col", class: column[1] }, column[0]),
+    );
+    const body = html("tbody", {}, ...rows.map((cells) => html("tr", {}, ...cells)));
+    return html(
+        "div",
+        { class: "scroller" },
+        html("table", {}, html("thead", {}, html("tr", {}, ...headings)), body),
+    );
 }

@@ -8,6 +8,7 @@ type Verdict =
     | "incomparable"
     | "added"
     | "removed"
+    | "over its limit"
     | "failed";
 
 /** The block with the id "report". */
@@ -17,7 +18,13 @@ type PageData = {
     sides: Side[];
     diagnostics: { code: string; message: string }[];
 } & (
-    | { kind: "comparison" | "run"; verdict?: Verdict; benchmarks: Benchmark[] }
+    | {
+          kind: "comparison" | "run";
+          verdict?: Verdict;
+          benchmarks: Benchmark[];
+          summaries: Summary[];
+          rankings: Ranking[];
+      }
     | { kind: "profile"; profile: Profile }
     | { kind: "history"; history: Series[] }
 );
@@ -29,41 +36,81 @@ interface Side {
     environment: Record<string, string>;
 }
 
+/** Of one side against the base. */
+interface Summary {
+    side: string;
+    tally: string;
+    remarks: string[];
+}
+
+interface Ranking {
+    title: string;
+    ofSides: boolean;
+    placings: {
+        rank: number;
+        name: string;
+        value: string;
+        behind: string | null;
+        interval: string | null;
+        judgement: Judgement;
+    }[];
+}
+
 interface Benchmark {
     name: string;
+    /** Which side it is of, where more than one is judged. */
+    side?: string;
     verdict: Verdict | null;
     /** It regressed, but is allowed to. */
     tolerated?: boolean;
     metrics: Metric[];
 }
 
+/** Its texts are those of the terminal's table. */
 interface Metric {
     title: string;
-    unit: string;
-    baseUnit?: string;
     decides: boolean;
-    base: number | null;
-    head: number | null;
+    value: number | null;
+    base?: string | null;
+    head?: string | null;
+    change?: string | null;
+    interval?: string | null;
+    verdict?: string | null;
+    /** A class of the style sheet. */
+    tone?: string;
     judgement?: Judgement;
 }
 
 interface Judgement {
-    verdict: Verdict;
     ratio: number | null;
     low: number | null;
     high: number | null;
     threshold: number;
-    interval: string;
 }
 
 /** The block with the id "detail-N", for the benchmark of that index. */
 interface Detail {
+    headline?: string | null;
     failure: string | null;
-    culprit?: { name: string; place: string; path: string; delta: string; column: string } | null;
+    explanation?: Explanation | null;
     findings: string[];
     notes: string[];
     spreads: Spread[];
     profiles: Profile[];
+}
+
+interface Explanation {
+    column: string;
+    rows: {
+        amount: string;
+        tone: string;
+        ownChange: string | null;
+        name: string;
+        isPart: boolean;
+        place: string | null;
+        calls: string | null;
+    }[];
+    sentences: string[];
 }
 
 interface Spread {
@@ -84,6 +131,8 @@ interface Values {
 }
 
 interface Profile {
+    /** Where its column does not say what it is of. */
+    title?: string;
     column: string;
     unit: string;
     /** If not, every cost of the base is 0. */
@@ -163,6 +212,8 @@ interface Series {
     environment: string;
     drift: number | null;
     points: HistoryPoint[];
+    /** Each comes before the point of that index. */
+    failures?: (Omit<HistoryPoint, "value" | "step"> & { before: number; error: string })[];
 }
 
 interface HistoryPoint {
@@ -170,7 +221,9 @@ interface HistoryPoint {
     commit: string | null;
     subject: string | null;
     time: number;
+    /** NaN for a run that failed, which has an error. */
     value: number;
+    error?: string;
     /** The ratio of the level that starts here to the one before. */
     step: number | null;
 }

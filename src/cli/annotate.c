@@ -140,6 +140,7 @@ static GArray *weigh_causes(const Subject *subject)
         const FunctionChange *change = changes->pdata[i];
         g_array_append_vals(choices, &(Choice){change->match, llabs(change->blame)}, 1);
     }
+    g_array_sort(choices, heavier_first);
     return choices;
 }
 

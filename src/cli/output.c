@@ -122,7 +122,7 @@ static GString *render_run(const Run *run, const View *view, const Style *style,
     if (style->markup == STYLE_JSON)
         return output_json_take(run_json(run, view));
     if (style->markup == STYLE_HTML)
-        return html_run(run);
+        return html_run(run, view);
     if (style->markup != STYLE_GITHUB)
         return run_text(run, view, style, detailed);
     GString *log = run_text(run, view, &(Style){STYLE_TEXT}, detailed);
@@ -154,7 +154,7 @@ static GString *render_view(const View *view, const Style *style)
     if (style->markup == STYLE_JSON)
         return output_json_take(view_json(view));
     if (style->markup == STYLE_HTML)
-        return html_comparison(((const ComparisonView *)view->comparisons->pdata[0])->comparison);
+        return html_view(view);
     if (style->markup == STYLE_MARKDOWN)
         return view_markdown(view, MARKDOWN_COMMENT_BYTES);
     if (style->markup == STYLE_TEXT)

@@ -28,6 +28,9 @@ static bool load_file(Source *source, const char *path, GError **error)
         }
         source->run = g_steal_pointer(&record->runs[record->run_count - 1]);
         source->base = g_steal_pointer(&record->runs[0]);
+        source->between = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
+        for (size_t i = 1; i + 1 < record->run_count; i++)
+            g_ptr_array_add(source->between, g_steal_pointer(&record->runs[i]));
         source->is_shard = record->shard_count > 1;
         return true;
     }
@@ -106,6 +109,8 @@ Source *source_load(const Arguments *arguments, const char *word, GError **error
     const char *const *filters = arguments_values(arguments, "filter");
     if (source->base)
         run_remove_where(source->base, is_filtered_out, filters);
+    for (size_t i = 0; source->between && i < source->between->len; i++)
+        run_remove_where(source->between->pdata[i], is_filtered_out, filters);
     if (source->run)
         run_remove_where(source->run, is_filtered_out, filters);
     if (*filters && source->run && source->run->benchmarks->len == 0) {
@@ -150,6 +155,7 @@ void source_free(Source *source)
         return;
     run_free(source->run);
     run_free(source->base);
+    g_clear_pointer(&source->between, g_ptr_array_unref);
     profile_free(source->profile);
     diagnostics_free(source->diagnostics);
     g_free(source);
@@ -161,8 +167,11 @@ int source_show_results(const Arguments *arguments, Source *source, GError **err
     diagnostics_merge(source->run->diagnostics, source->diagnostics);
     if (g_strcmp0(arguments_value(arguments, "format"), "html") == 0)
         sources_read(source->run);
-    int status = source->base
-                     ? output_record(arguments, &(Record){{source->base, source->run}, 2}, error)
-                     : output_run(arguments, source->run, true, error);
+    Record sides = {{source->base}, 1};
+    for (size_t i = 0; source->between && i < source->between->len; i++)
+        record_take_run(&sides, source->between->pdata[i]);
+    record_take_run(&sides, source->run);
+    int status = source->base ? output_record(arguments, &sides, error)
+                              : output_run(arguments, source->run, true, error);
     return status == EXIT_UNABLE ? status : EXIT_DONE;
 }

@@ -6,9 +6,10 @@
 #include "model/run.h"
 
 typedef struct {
-    Run *run;         // either this (the head, of a comparison)
-    Profile *profile; // or this
-    Run *base;        // also set for a saved comparison
+    Run *run;           // either this (the head, of a comparison)
+    Profile *profile;   // or this
+    Run *base;          // also set for a saved comparison
+    GPtrArray *between; // of Run: the sides after that and before `run`; or NULL
     bool is_shard;
     Diagnostics *diagnostics; // from reading it
 } Source;

@@ -132,6 +132,31 @@ static GArray *find_candidates(const Sides *sides, const Blame *blames, bool kee
     return g_array_set_size(candidates, has_any ? candidates->len : 0);
 }
 
+static int larger_delta_first(const void *left, const void *right)
+{
+    int64_t first = llabs((*(FunctionChange *const *)left)->delta);
+    int64_t second = llabs((*(FunctionChange *const *)right)->delta);
+    return (first < second) - (first > second);
+}
+
+static int larger_blame_first(const void *left, const void *right)
+{
+    int64_t first = llabs((*(FunctionChange *const *)left)->blame);
+    int64_t second = llabs((*(FunctionChange *const *)right)->blame);
+    return (first < second) - (first > second);
+}
+
+GPtrArray *functions_causes(const GPtrArray *changes)
+{
+    GPtrArray *causes = g_ptr_array_new();
+    for (size_t i = 0; i < changes->len; i++) {
+        if (((const FunctionChange *)changes->pdata[i])->blame)
+            g_ptr_array_add(causes, changes->pdata[i]);
+    }
+    g_ptr_array_sort(causes, larger_blame_first);
+    return causes;
+}
+
 static GPtrArray *describe(const GArray *candidates, const Evidence *evidence, size_t limit)
 {
     GPtrArray *changes = g_ptr_array_new_with_free_func(function_change_free);
@@ -150,6 +175,8 @@ static GPtrArray *describe(const GArray *candidates, const Evidence *evidence, s
         details_add(change, evidence, i);
         g_ptr_array_add(changes, change);
     }
+    if (sides[SIDE_BASE].estimate || sides[SIDE_HEAD].estimate)
+        g_ptr_array_sort(changes, larger_delta_first);
     return changes;
 }
 

@@ -80,13 +80,17 @@ typedef struct {
 } FunctionQuery;
 
 // Of FunctionChange: those with a notable blame from the largest, then the others from the largest
-// change. NULL with an error if the two profiles have no unit in common.
+// change. Where stacks are only estimated, so is blame, and the order is that of what is exact:
+// the change in self cost. NULL with an error if the two profiles have no unit in common.
 GPtrArray *functions_explain(const Profile *base, const Profile *head, const FunctionQuery *query,
                              GError **error);
 GPtrArray *functions_compare(const Profile *base, const Profile *head, const char *metric,
                              size_t limit, GError **error);
 GPtrArray *functions_compare_all(const Profile *base, const Profile *head, const char *metric,
                                  size_t limit, GError **error);
+
+// Those of them that have any blame, from the largest. The items are borrowed.
+GPtrArray *functions_causes(const GPtrArray *changes);
 
 bool functions_pair_columns(const Profile *base, const Profile *head, const char *metric,
                             ColumnPair *pair, GError **error);

@@ -118,16 +118,17 @@ static void add_line(GArray *lines, const Side *side, StackId stack, int64_t cos
     g_array_append_val(lines, line);
 }
 
-// Of LineCost: its self cost, with that of runtimes on the lines that call them.
+// Of LineCost: its self cost and, where the stacks are real, that of the runtimes that it calls.
 static GArray *held_lines(const Graph *graph, int index, uint32_t match)
 {
     const Side *side = &graph->sides->sides[index];
-    bool is_runtime = graph->is_runtime[match];
-    const IdGroups *stacks = is_runtime ? &side->stacks : &graph->held[index];
+    bool self_only = graph->is_runtime[match] || graph->sides->sides[SIDE_BASE].estimate ||
+                     graph->sides->sides[SIDE_HEAD].estimate;
+    const IdGroups *stacks = self_only ? &side->stacks : &graph->held[index];
     GArray *lines = g_array_new(false, false, sizeof(LineCost));
     for (size_t i = stacks->start[match]; i < stacks->start[match + 1]; i++) {
         StackId stack = stacks->ids[i];
-        add_line(lines, side, is_runtime ? stack : graph->charges[index][stack].holder,
+        add_line(lines, side, self_only ? stack : graph->charges[index][stack].holder,
                  side_cost(side, stack));
     }
     return lines;

@@ -80,6 +80,7 @@ static void series_free(void *pointer)
     Series *series = pointer;
     g_free(series->environment);
     g_array_unref(series->points);
+    g_array_unref(series->failures);
     g_free(series);
 }
 
@@ -103,6 +104,9 @@ typedef struct {
     GPtrArray *all;
     GHashTable *by_key;
     GHashTable *renamed;
+    GHashTable *failures; // a benchmark's name, or its suite's, to a GArray of Failure
+    GHashTable *suites;   // a benchmark's name to its suite's
+    GHashTable *places;   // a run to its place in the history
 } Gathering;
 
 static void add_point(Gathering *gathering, const Run *run, const char *name, const Metric *metric)
@@ -121,11 +125,71 @@ static void add_point(Gathering *gathering, const Run *run, const char *name, co
     g_array_append_val(series->points, ((Point){run, metric_value(metric)}));
 }
 
+static void note_failure(Gathering *gathering, const char *name, Failure failure)
+{
+    GArray *failures = g_hash_table_lookup(gathering->failures, name);
+    if (!failures)
+        g_hash_table_insert(gathering->failures, (char *)name,
+                            failures = g_array_new(false, false, sizeof failure));
+    g_array_append_val(failures, failure);
+}
+
+static size_t place_of(const Gathering *gathering, const Run *run)
+{
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(gathering->places, run));
+}
+
+static int by_place(const void *left, const void *right, void *gathering)
+{
+    size_t first = place_of(gathering, ((const Failure *)left)->run);
+    size_t second = place_of(gathering, ((const Failure *)right)->run);
+    return (first > second) - (first < second);
+}
+
+// A suite that fails as a whole reports none of its benchmarks.
+static GArray *find_failures(Gathering *gathering, const Series *series, bool by_commit)
+{
+    GArray *failures = g_array_new(false, false, sizeof(Failure));
+    const char *names[] = {series->benchmark,
+                           g_hash_table_lookup(gathering->suites, series->benchmark)};
+    for (size_t i = 0; i < G_N_ELEMENTS(names) && names[i]; i++) {
+        const GArray *found = g_hash_table_lookup(gathering->failures, names[i]);
+        if (found)
+            g_array_append_vals(failures, found->data, found->len);
+    }
+    g_array_sort_with_data(failures, by_place, gathering);
+    const Point *points = (const Point *)series->points->data;
+    Failure *all = (Failure *)failures->data;
+    size_t kept = 0;
+    for (size_t i = 0, next = 0; i < failures->len; i++) {
+        const Run *run = all[i].run;
+        while (next < series->points->len &&
+               place_of(gathering, points[next].run) < place_of(gathering, run))
+            next++;
+        const Run *neighbours[] = {next ? points[next - 1].run : NULL,
+                                   next < series->points->len ? points[next].run : NULL,
+                                   kept ? all[kept - 1].run : NULL};
+        bool is_covered = false;
+        for (size_t k = 0; k < G_N_ELEMENTS(neighbours); k++)
+            is_covered |= neighbours[k] == run || (by_commit && neighbours[k] &&
+                                                   g_str_equal(neighbours[k]->commit, run->commit));
+        if (!is_covered)
+            all[kept++] = (Failure){run, all[i].cause, next};
+    }
+    return g_array_set_size(failures, kept);
+}
+
 static void add_run(Gathering *gathering, const Run *run)
 {
+    g_hash_table_insert(gathering->places, (Run *)run,
+                        GUINT_TO_POINTER(g_hash_table_size(gathering->places)));
     for (size_t i = 0; i < run->benchmarks->len; i++) {
         const Benchmark *benchmark = run->benchmarks->pdata[i];
         const char *name = history_present_name(gathering->renamed, benchmark->name);
+        if (benchmark->suite)
+            g_hash_table_insert(gathering->suites, (char *)name, benchmark->suite);
+        if (benchmark->status != STATUS_OK)
+            note_failure(gathering, name, (Failure){run, benchmark->failure});
         for (size_t j = 0; j < benchmark->metrics->len && benchmark->status == STATUS_OK; j++) {
             if (isfinite(metric_value(benchmark->metrics->pdata[j])))
                 add_point(gathering, run, name, benchmark->metrics->pdata[j]);
@@ -181,7 +245,12 @@ static int by_benchmark(const void *left, const void *right)
 GPtrArray *history_new(const GPtrArray *runs, const char *const *order, GHashTable *renamed)
 {
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Gathering gathering = {g_ptr_array_new_with_free_func(series_free), by_key, renamed};
+    g_autoptr(GHashTable) failures =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) suites = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    Gathering gathering = {
+        g_ptr_array_new_with_free_func(series_free), by_key, renamed, failures, suites, places};
     g_autoptr(GPtrArray) chosen = runs_in_order(runs, order);
     for (size_t i = 0; i < chosen->len; i++)
         add_run(&gathering, chosen->pdata[i]);
@@ -189,6 +258,7 @@ GPtrArray *history_new(const GPtrArray *runs, const char *const *order, GHashTab
         Series *series = gathering.all->pdata[i];
         if (order)
             fold_commits(series->points);
+        series->failures = find_failures(&gathering, series, order != NULL);
         series->drift = history_find_changes(series->points, series->metric->threshold,
                                              sampling_is_count(series->metric->sampling));
     }

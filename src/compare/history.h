@@ -9,13 +9,21 @@ typedef struct {
     double step;    // the ratio of the level after to the level before, if one starts here; or 0
 } Point;
 
+// A run in which the benchmark failed, of a commit at which it never passed.
+typedef struct {
+    const Run *run;
+    const char *cause;
+    size_t before; // the index of the first point after it
+} Failure;
+
 // One metric of one benchmark in one environment. Unlike environments never share a series.
 typedef struct {
     const char *benchmark; // its present name
     const Metric *metric;  // the latest
     char *environment;     // in words
     GArray *points;        // of Point, oldest first
-    double drift; // the ratio that small changes add up to, steps aside, if it counts; or 0
+    double drift;     // the ratio that small changes add up to, steps aside, if it counts; or 0
+    GArray *failures; // of Failure, oldest first
 } Series;
 
 // Follows `renamed` (old name to new; may be NULL) to the name that is in use now.

@@ -91,9 +91,10 @@ char *explanation_path(const FunctionChange *function)
 
 const FunctionChange *explanation_culprit(const GPtrArray *functions, bool improved)
 {
-    for (size_t i = 0; i < functions->len; i++) {
-        const FunctionChange *function = functions->pdata[i];
-        if (function->blame && (function->blame < 0) == improved)
+    g_autoptr(GPtrArray) causes = functions_causes(functions);
+    for (size_t i = 0; i < causes->len; i++) {
+        const FunctionChange *function = causes->pdata[i];
+        if ((function->blame < 0) == improved)
             return function;
     }
     return NULL;
@@ -165,8 +166,9 @@ static void add_rows(Explanation *explanation, const GPtrArray *functions, int64
 {
     int64_t least = 0, notable_rest = llabs(rest) / PART_SHARE;
     size_t causes = 0;
-    for (size_t i = 0; i < functions->len; i++) {
-        const FunctionChange *function = functions->pdata[i];
+    g_autoptr(GPtrArray) all = functions_causes(functions);
+    for (size_t i = 0; i < all->len; i++) {
+        const FunctionChange *function = all->pdata[i];
         bool has_room = causes < (limit ?: USUAL_CAUSES) && llabs(function->blame) > least;
         if (!has_room && function != explanation->culprit)
             continue;

@@ -88,6 +88,18 @@ static void add_point(Table *table, const Series *series, size_t index, GHashTab
                    text_shorten(subject_of(subjects, point->run) ?: "", LONGEST_SUBJECT));
 }
 
+static void add_failure(Table *table, const Failure *failure, GHashTable *subjects)
+{
+    const Run *run = failure->run;
+    table_add_take(table, TONE_PLAIN, format_commit(run->commit, run->dirty));
+    table_add_take(table, TONE_PLAIN, g_strdup_printf("%" G_GINT64_FORMAT, run->id));
+    table_add(table, TONE_BAD, "failed");
+    table_add(table, TONE_PLAIN, NULL);
+    table_add(table, TONE_PLAIN, NULL);
+    table_add_take(table, TONE_PLAIN,
+                   text_shorten(subject_of(subjects, run) ?: "", LONGEST_SUBJECT));
+}
+
 static void append_series(const Series *series, GHashTable *subjects, const Style *style,
                           size_t limit, GString *out)
 {
@@ -101,9 +113,19 @@ static void append_series(const Series *series, GHashTable *subjects, const Styl
 
     g_autoptr(Table) table =
         table_new((const char *[]){"commit", ">run", ">value", ">change", "", "", NULL});
-    for (size_t i = 0; i < series->points->len; i++) {
-        if (series->points->len - i <= limit || g_array_index(series->points, Point, i).step)
-            add_point(table, series, i, subjects);
+    const Failure *failures = (const Failure *)series->failures->data;
+    size_t all = series->points->len + series->failures->len;
+    for (size_t point = 0, failure = 0; point + failure < all;) {
+        bool is_recent = all - point - failure <= limit;
+        if (failure < series->failures->len && failures[failure].before <= point) {
+            if (is_recent)
+                add_failure(table, &failures[failure], subjects);
+            failure++;
+        } else {
+            if (is_recent || g_array_index(series->points, Point, point).step)
+                add_point(table, series, point, subjects);
+            point++;
+        }
     }
     table_append(table, style, "  ", out);
     if (series->drift) {
@@ -114,7 +136,7 @@ static void append_series(const Series *series, GHashTable *subjects, const Styl
                             change, series->points->len);
         notes_append_line(style, tone_of(series, series->drift), "  ", line, out);
     }
-    append_omission(style, series->points->len - table_row_count(table), out);
+    append_omission(style, all - table_row_count(table), out);
 }
 
 GString *history_text(const GPtrArray *history, GHashTable *subjects, const Style *style,
@@ -135,6 +157,27 @@ static json_t *ratio_json(double ratio)
     return ratio ? json_amount(ratio) : json_null();
 }
 
+static json_t *run_in_history_json(const Run *run, GHashTable *subjects)
+{
+    return json_pack("{s:I, s:o, s:o, s:I}", "run", (json_int_t)run->id, "commit",
+                     json_text(run->commit), "subject", json_text(subject_of(subjects, run)),
+                     "time", (json_int_t)run->time);
+}
+
+static json_t *failures_json(const GArray *failures, GHashTable *subjects)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < failures->len; i++) {
+        const Failure *failure = &g_array_index(failures, Failure, i);
+        json_t *object = run_in_history_json(failure->run, subjects);
+        json_object_update_new(object,
+                               json_pack("{s:I, s:o}", "before", (json_int_t)failure->before,
+                                         "error", json_text(failure->cause)));
+        json_array_append_new(list, object);
+    }
+    return list;
+}
+
 json_t *history_json(const GPtrArray *history, GHashTable *subjects)
 {
     json_t *list = json_array();
@@ -143,21 +186,20 @@ json_t *history_json(const GPtrArray *history, GHashTable *subjects)
         json_t *points = json_array();
         for (size_t j = 0; j < series->points->len; j++) {
             const Point *point = &g_array_index(series->points, Point, j);
-            json_array_append_new(points, json_pack("{s:I, s:o, s:o, s:I, s:o, s:o}", "run",
-                                                    (json_int_t)point->run->id, "commit",
-                                                    json_text(point->run->commit), "subject",
-                                                    json_text(subject_of(subjects, point->run)),
-                                                    "time", (json_int_t)point->run->time, "value",
-                                                    json_amount(point->value), "step",
-                                                    ratio_json(point->step)));
+            json_t *object = run_in_history_json(point->run, subjects);
+            json_object_update_new(object,
+                                   json_pack("{s:o, s:o}", "value", json_amount(point->value),
+                                             "step", ratio_json(point->step)));
+            json_array_append_new(points, object);
         }
-        json_array_append_new(list, json_pack("{s:o, s:o, s:o, s:b, s:o, s:o, s:o}", "name",
-                                              json_text(series->benchmark), "metric",
-                                              json_text(series->metric->name), "unit",
-                                              json_text(series->metric->unit), "higher_is_better",
-                                              series->metric->higher_is_better, "environment",
-                                              json_text(series->environment), "drift",
-                                              ratio_json(series->drift), "points", points));
+        json_array_append_new(
+            list,
+            json_pack("{s:o, s:o, s:o, s:b, s:o, s:o, s:o, s:o}", "name",
+                      json_text(series->benchmark), "metric", json_text(series->metric->name),
+                      "unit", json_text(series->metric->unit), "higher_is_better",
+                      series->metric->higher_is_better, "environment",
+                      json_text(series->environment), "drift", ratio_json(series->drift), "points",
+                      points, "failures", failures_json(series->failures, subjects)));
     }
     return list;
 }

@@ -1,8 +1,7 @@
 #include "report/html.h"
 
-#include "compare/findings.h"
+#include "compare/gate.h"
 #include "compare/history.h"
-#include "report/explanation.h"
 #include "report/history_report.h"
 #include "report/html_metrics.h"
 #include "report/html_page.h"
@@ -41,11 +40,15 @@ static GString *finish_take(GString *page, json_t *report)
     return html_page_finish(page);
 }
 
-static json_t *detail_new(const Benchmark *benchmark, const char *failure)
+static json_t *texts_json(const GPtrArray *texts)
 {
-    return json_pack("{s:o, s:o, s:[], s:[], s:[]}", "failure", json_text(failure), "notes",
-                     json_texts((char **)benchmark->notes->pdata, benchmark->notes->len),
-                     "findings", "spreads", "profiles");
+    return json_texts((char **)texts->pdata, texts->len);
+}
+
+static json_t *detail_new(const char *failure, const GPtrArray *findings, const GPtrArray *notes)
+{
+    return json_pack("{s:o, s:o, s:o, s:[], s:[]}", "failure", json_text(failure), "findings",
+                     texts_json(findings), "notes", texts_json(notes), "spreads", "profiles");
 }
 
 static void page_take_detail(GString *page, size_t index, json_t *detail)
@@ -57,8 +60,8 @@ static void page_take_detail(GString *page, size_t index, json_t *detail)
 static size_t count_profiles(const Benchmark *benchmark)
 {
     size_t count = 0;
-    for (Mode mode = 0; mode <= MODE_CALLS; mode++)
-        count += benchmark->profiles[mode] != NULL;
+    for (int mode = 0; mode < MODE_COUNT; mode++)
+        count += (benchmark->profiles[mode] != NULL) + (benchmark->service_profiles[mode] != NULL);
     return count;
 }
 
@@ -68,127 +71,181 @@ static json_t *lone_profile_json(const Profile *profile, const Run *run, size_t 
     return html_profile_json(subject, NULL, room);
 }
 
-static json_t *paired_profiles_json(const Comparison *comparison, const BenchmarkChange *change,
-                                    size_t room)
+static void detail_take_profile(json_t *detail, json_t *profile, bool of_service)
 {
-    const Profile *profiles[SIDES] = {change->base_profile, change->head_profile};
-    ColumnPair pair = {0};
-    // Counts of unlike names pair up only when no name is asked for.
-    if (!functions_pair_columns(profiles[SIDE_BASE], profiles[SIDE_HEAD], change->column->name,
-                                &pair, NULL))
-        functions_pair_columns(profiles[SIDE_BASE], profiles[SIDE_HEAD], NULL, &pair, NULL);
-    g_autoptr(Subject) subject =
-        subject_of_pair(profiles, pair, (const Run *[]){comparison->base, comparison->head});
-    return html_profile_json(subject, change->functions, room);
+    g_autofree char *title =
+        g_strconcat("the service's ", json_text_member(profile, "column"), NULL);
+    if (of_service)
+        json_object_set_new(profile, "title", json_text(title));
+    json_array_append_new(json_object_get(detail, "profiles"), profile);
 }
 
 static void detail_add_profiles(json_t *detail, const Benchmark *benchmark, const Run *run,
                                 size_t room)
 {
-    for (Mode mode = 0; mode <= MODE_CALLS; mode++) {
-        if (benchmark->profiles[mode] && profile_column_count(benchmark->profiles[mode]))
-            json_array_append_new(json_object_get(detail, "profiles"),
-                                  lone_profile_json(benchmark->profiles[mode], run, room));
+    for (int i = 0; i < 2 * MODE_COUNT; i++) {
+        bool of_service = i < MODE_COUNT;
+        const Profile *profile =
+            (of_service ? benchmark->service_profiles : benchmark->profiles)[i % MODE_COUNT];
+        if (profile && profile_column_count(profile))
+            detail_take_profile(detail, lone_profile_json(profile, run, room), of_service);
     }
 }
 
 static size_t shares_of(const BenchmarkChange *change)
 {
-    if (change->verdict == VERDICT_ADDED)
+    if (!change->base)
         return count_profiles(change->head);
     return !change->head_profile ? 0 : change->verdict == VERDICT_UNCHANGED ? 1 : SHARES_FOR_CHANGE;
 }
 
-static json_t *culprit_json(const BenchmarkChange *change)
+static json_t *explanation_rows_json(const Explanation *explanation)
 {
-    bool moved = change->verdict == VERDICT_REGRESSED || change->verdict == VERDICT_IMPROVED;
-    const FunctionChange *culprit =
-        moved ? explanation_culprit(change->functions, change->verdict == VERDICT_IMPROVED) : NULL;
-    if (!culprit || culprit->within_noise)
+    if (!explanation || !explanation->rows->len)
         return json_null();
-    g_autofree char *place = explanation_place(culprit), *path = explanation_path(culprit);
-    g_autofree char *delta = phrase_delta(culprit->delta, change->column);
-    return json_pack("{s:o, s:o, s:o, s:o, s:o}", "name", json_text(culprit->name), "place",
-                     json_text(place), "path", json_text(path), "delta", json_text(delta), "column",
-                     json_text(change->column->name));
+    json_t *rows = json_array();
+    for (size_t i = 0; i < explanation->rows->len; i++) {
+        const ExplanationRow *row = &g_array_index(explanation->rows, ExplanationRow, i);
+        json_array_append_new(
+            rows, json_pack("{s:o, s:s, s:o, s:o, s:b, s:o, s:o}", "amount", json_text(row->amount),
+                            "tone", html_tone(row->tone), "ownChange", json_text(row->own_change),
+                            "name", json_text(row->name), "isPart", row->part != NULL, "place",
+                            json_text(row->place), "calls", json_text(row->calls)));
+    }
+    return json_pack("{s:o, s:o, s:o}", "column", json_text(explanation->column->name), "rows",
+                     rows, "sentences", texts_json(explanation->sentences));
 }
 
-static json_t *change_detail(const Comparison *comparison, const BenchmarkChange *change,
-                             size_t all_shares)
+static json_t *section_detail(const Comparison *comparison, const Section *section,
+                              size_t all_shares)
 {
-    g_autofree char *failure = phrase_failure(change);
-    json_t *detail = detail_new(change->head ?: change->base, failure);
-    json_object_set_new(detail, "findings",
-                        json_texts((char **)change->findings->pdata, change->findings->len));
-    json_object_set_new(detail, "culprit", culprit_json(change));
-    // The rounds of a bare profile are bounds on its total, not measurements.
-    if (!comparison->of_profiles)
-        json_object_set_new(detail, "spreads", html_spreads(change->base, change->head));
-    if (change->head_profile)
-        json_array_append_new(
-            json_object_get(detail, "profiles"),
-            paired_profiles_json(comparison, change, room_for(shares_of(change), all_shares)));
-    else if (change->verdict == VERDICT_ADDED)
+    const BenchmarkChange *change = section->change;
+    json_t *detail = detail_new(section->failure, section->sentences, section->notes);
+    if (section->shared_cause)
+        json_array_append_new(json_object_get(detail, "findings"),
+                              json_text(section->shared_cause));
+    json_object_set_new(detail, "headline", json_text(change->headline));
+    json_object_set_new(detail, "explanation", explanation_rows_json(section->explanation));
+    json_object_set_new(detail, "spreads", html_spreads(change->base, change->head));
+    if (change->head_profile) {
+        g_autoptr(Subject) subject =
+            subject_of_pair((const Profile *[]){change->base_profile, change->head_profile},
+                            change->columns, (const Run *[]){comparison->base, comparison->head});
+        size_t room = room_for(shares_of(change), all_shares);
+        detail_take_profile(detail, html_profile_json(subject, change->functions, room),
+                            change->profiles_service);
+    } else if (!change->base) {
         detail_add_profiles(detail, change->head, comparison->head, room_for(1, all_shares));
+    }
     return detail;
 }
 
-static json_t *change_summary(const BenchmarkChange *change)
+// `side` is NULL where only one is judged.
+static json_t *section_summary(const Section *section, const char *side)
 {
-    json_t *metrics = change->verdict == VERDICT_ADDED     ? html_lone_metrics(change->head, false)
-                      : change->verdict == VERDICT_REMOVED ? html_lone_metrics(change->base, true)
-                                                           : html_judged_metrics(change);
-    return json_pack("{s:o, s:s, s:b, s:o}", "name", json_text(change->name), "verdict",
-                     verdict_name(change->verdict), "tolerated",
-                     change->verdict == VERDICT_REGRESSED && !change->gates, "metrics", metrics);
+    const BenchmarkChange *change = section->change;
+    return json_pack("{s:o, s:o*, s:s, s:b, s:o}", "name", json_text(change->name), "side",
+                     side ? json_text(side) : NULL, "verdict", verdict_name(change->verdict),
+                     "tolerated", change->verdict == VERDICT_REGRESSED && !change->gates, "metrics",
+                     html_section_metrics(section));
 }
 
-GString *html_comparison(const Comparison *comparison)
+static json_t *comparison_summary(const ComparisonView *view)
 {
-    g_autoptr(GPtrArray) changes = comparison_worst_first(comparison);
+    json_t *remarks = texts_json(view->remarks);
+    if (view->mean)
+        json_array_insert_new(remarks, 0, json_text(view->mean));
+    return json_pack("{s:o, s:o, s:o}", "side", json_text(view->head_title), "tally",
+                     json_text(view->tally), "remarks", remarks);
+}
+
+// Its lists of benchmarks and summaries are still empty.
+static json_t *listing_report_new(const char *kind, const char *title, const View *view,
+                                  const Diagnostics *diagnostics)
+{
+    json_t *report = report_new(kind, title, diagnostics), *rankings = json_array();
+    for (size_t i = 0; i < view->rankings->len; i++)
+        json_array_append_new(rankings, html_ranking(view->rankings->pdata[i]));
+    json_object_update_new(
+        report, json_pack("{s:[], s:[], s:o}", "benchmarks", "summaries", "rankings", rankings));
+    return report;
+}
+
+// A section, and the comparison that it is of.
+typedef struct {
+    const ComparisonView *view;
+    const Section *section;
+} Entry;
+
+static int worse_first(const void *left, const void *right)
+{
+    Verdict first = ((const Entry *)left)->section->change->verdict;
+    Verdict second = ((const Entry *)right)->section->change->verdict;
+    return first == second ? 0 : verdict_worse(first, second) == first ? -1 : 1;
+}
+
+GString *html_view(const View *view)
+{
+    json_t *report = listing_report_new("comparison", view->tally, view, view->diagnostics);
+    json_object_set_new(report, "verdict", json_string(verdict_name(view->verdict)));
+    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(Entry));
     size_t all_shares = 0;
-    for (size_t i = 0; i < changes->len; i++)
-        all_shares += shares_of(changes->pdata[i]);
+    for (size_t i = 0; i < view->comparisons->len; i++) {
+        const ComparisonView *side = view->comparisons->pdata[i];
+        if (i == 0)
+            report_add_side(report, side->comparison->base);
+        report_add_side(report, side->comparison->head);
+        json_array_append_new(json_object_get(report, "summaries"), comparison_summary(side));
+        for (size_t k = 0; k < side->worst_first->len; k++) {
+            Entry entry = {side, side->worst_first->pdata[k]};
+            all_shares += shares_of(entry.section->change);
+            g_array_append_val(entries, entry);
+        }
+    }
+    g_array_sort(entries, worse_first);
 
     GString *page = html_page_start();
-    json_t *benchmarks = json_array();
-    for (size_t i = 0; i < changes->len; i++) {
-        json_array_append_new(benchmarks, change_summary(changes->pdata[i]));
-        page_take_detail(page, i, change_detail(comparison, changes->pdata[i], all_shares));
+    for (size_t i = 0; i < entries->len; i++) {
+        const Entry *entry = &g_array_index(entries, Entry, i);
+        const char *side = view->comparisons->len > 1 ? entry->view->head_title : NULL;
+        json_array_append_new(json_object_get(report, "benchmarks"),
+                              section_summary(entry->section, side));
+        page_take_detail(page, i,
+                         section_detail(entry->view->comparison, entry->section, all_shares));
     }
-    g_autofree char *tally = phrase_tally(comparison);
-    json_t *report = report_new("comparison", tally, comparison->diagnostics);
-    report_add_side(report, comparison->base);
-    report_add_side(report, comparison->head);
-    json_object_set_new(report, "verdict", json_string(verdict_name(comparison->verdict)));
-    json_object_set_new(report, "benchmarks", benchmarks);
     return finish_take(page, report);
 }
 
-GString *html_run(const Run *run)
+GString *html_run(const Run *run, const View *view)
 {
-    size_t all_shares = 0;
-    for (size_t i = 0; i < run->benchmarks->len; i++)
+    size_t count = run->benchmarks->len, all_shares = 0;
+    for (size_t i = 0; i < count; i++)
         all_shares += count_profiles(run->benchmarks->pdata[i]);
+    g_autofree char *title = g_strdup_printf("%zu benchmark%s", count, count == 1 ? "" : "s");
+    json_t *report = listing_report_new("run", title, view, run->diagnostics);
+    report_add_side(report, run);
 
     GString *page = html_page_start();
-    json_t *benchmarks = json_array();
-    for (size_t i = 0; i < run->benchmarks->len; i++) {
+    for (size_t i = 0; i < count; i++) {
         const Benchmark *benchmark = run->benchmarks->pdata[i];
-        json_array_append_new(benchmarks,
+        g_autoptr(GPtrArray) limits = g_ptr_array_new_with_free_func(g_free);
+        g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+        bool is_over = gate_check_limits(benchmark, limits);
+        phrase_add_notes(benchmark, notes);
+        const char *verdict = benchmark->status != STATUS_OK ? "failed"
+                              : is_over                      ? "over its limit"
+                                                             : NULL;
+        json_array_append_new(json_object_get(report, "benchmarks"),
                               json_pack("{s:o, s:s?, s:o}", "name", json_text(benchmark->name),
-                                        "verdict", benchmark->status == STATUS_OK ? NULL : "failed",
-                                        "metrics", html_lone_metrics(benchmark, false)));
-        json_t *detail = detail_new(benchmark, benchmark->failure);
+                                        "verdict", verdict, "metrics",
+                                        html_lone_metrics(benchmark, false)));
+        g_autofree char *failure =
+            benchmark->failure ? phrase_without_colour(benchmark->failure) : NULL;
+        json_t *detail = detail_new(failure, limits, notes);
         json_object_set_new(detail, "spreads", html_spreads(NULL, benchmark));
         detail_add_profiles(detail, benchmark, run, room_for(1, all_shares));
         page_take_detail(page, i, detail);
     }
-    size_t count = run->benchmarks->len;
-    g_autofree char *title = g_strdup_printf("%zu benchmark%s", count, count == 1 ? "" : "s");
-    json_t *report = report_new("run", title, run->diagnostics);
-    report_add_side(report, run);
-    json_object_set_new(report, "benchmarks", benchmarks);
     return finish_take(page, report);
 }
 
@@ -209,9 +266,10 @@ GString *html_history(const GPtrArray *history, GHashTable *subjects,
     for (size_t i = 0; i < history->len; i++) {
         const Series *series = history->pdata[i];
         g_autofree char *title = metric_title(series->metric);
-        json_object_update_new(json_array_get(list, i),
-                               json_pack("{s:o, s:b}", "metric", json_text(title), "decides",
-                                         !series->metric->informative));
+        json_object_update_new(
+            json_array_get(list, i),
+            json_pack("{s:o, s:b}", "metric", json_text(title), "decides",
+                      !series->metric->informative && !series->metric->secondary));
     }
     json_t *report = report_new("history", "History", diagnostics);
     json_object_set_new(report, "history", list);

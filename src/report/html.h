@@ -2,10 +2,11 @@
 // web/types.d.ts describes the data in the page.
 #pragma once
 
-#include "compare/comparison.h"
+#include "report/view.h"
 
-GString *html_comparison(const Comparison *comparison);
-GString *html_run(const Run *run);
+GString *html_view(const View *view);
+// `view` has its rankings.
+GString *html_run(const Run *run, const View *view);
 // Of its default column. `run` is the one that it was taken from, or NULL.
 GString *html_profile(const Profile *profile, const char *title, const Run *run,
                       const Diagnostics *diagnostics);

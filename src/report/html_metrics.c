@@ -1,6 +1,6 @@
 #include "report/html_metrics.h"
 
-#include "compare/findings.h"
+#include "base/units.h"
 #include "report/distribution.h"
 #include "report/phrases.h"
 #include "stats/summary.h"
@@ -10,32 +10,45 @@
 // A distribution is drawn from at most this many of its values, evenly spaced by rank.
 enum { MOST_VALUES = 101 };
 
-static json_t *metric_json(const Metric *metric, double base, double head)
+const char *html_tone(Tone tone)
 {
-    g_autofree char *title = metric_title(metric);
-    return json_pack("{s:o, s:o, s:b, s:o, s:o}", "title", json_text(title), "unit",
-                     json_text(metric->unit), "decides", !metric->informative, "base",
-                     json_amount(base), "head", json_amount(head));
+    static const char *const CLASSES[] = {
+        [TONE_PLAIN] = "",        [TONE_BAD] = "worse",   [TONE_GOOD] = "better",
+        [TONE_UNSURE] = "unsure", [TONE_FAINT] = "faint", [TONE_STRONG] = ""};
+    return CLASSES[tone];
 }
 
-json_t *html_judged_metrics(const BenchmarkChange *change)
+static json_t *judgement_json(const Judgement *judgement, double threshold)
 {
-    json_t *list = json_array();
-    for (size_t i = 0; i < change->metrics->len; i++) {
-        const MetricChange *metric = &g_array_index(change->metrics, MetricChange, i);
-        const Judgement *judgement = &metric->judgement;
-        g_autofree char *interval = phrase_interval(judgement);
-        double ratio = judgement->verdict == VERDICT_INCOMPARABLE ? NAN : judgement->ratio;
-        json_t *object = metric_json(metric->head, judgement->base, judgement->head);
-        json_object_set_new(object, "baseUnit", json_text(metric->base->unit));
-        json_object_set_new(
-            object, "judgement",
-            json_pack("{s:s, s:o, s:o, s:o, s:o, s:o}", "verdict", verdict_name(judgement->verdict),
-                      "ratio", json_amount(ratio), "low", json_amount(judgement->low), "high",
-                      json_amount(judgement->high), "threshold",
-                      json_amount(metric->head->threshold), "interval", json_text(interval)));
-        json_array_append_new(list, object);
+    double ratio = judgement->verdict == VERDICT_INCOMPARABLE ? NAN : judgement->ratio;
+    return json_pack("{s:o, s:o, s:o, s:o}", "ratio", json_amount(ratio), "low",
+                     json_amount(judgement->low), "high", json_amount(judgement->high), "threshold",
+                     json_amount(threshold));
+}
+
+static json_t *row_json(const MetricRow *row)
+{
+    const MetricChange *metric = row->judged;
+    return json_pack("{s:o, s:b, s:o, s:o, s:o, s:o, s:o, s:s?, s:s, s:o}", "title",
+                     json_text(row->metric), "decides", metric->role == ROLE_DECIDES, "value",
+                     json_amount(metric->judgement.head), "base", json_text(row->base), "head",
+                     json_text(row->head), "change", json_text(row->change), "interval",
+                     json_text(row->interval), "verdict", row->verdict, "tone",
+                     html_tone(row->tone), "judgement",
+                     judgement_json(&metric->judgement, metric->head->threshold));
+}
+
+json_t *html_section_metrics(const Section *section)
+{
+    const BenchmarkChange *change = section->change;
+    if (!change->metrics->len) {
+        bool on_head = change->head && (!change->base || change->head->status == STATUS_OK);
+        const Benchmark *side = on_head ? change->head : change->base;
+        return side->status == STATUS_OK ? html_lone_metrics(side, !on_head) : json_array();
     }
+    json_t *list = json_array();
+    for (size_t i = 0; i < section->rows->len; i++)
+        json_array_append_new(list, row_json(&g_array_index(section->rows, MetricRow, i)));
     return list;
 }
 
@@ -44,11 +57,41 @@ json_t *html_lone_metrics(const Benchmark *benchmark, bool is_base)
     json_t *list = json_array();
     for (size_t i = 0; i < benchmark->metrics->len; i++) {
         const Metric *metric = benchmark->metrics->pdata[i];
-        double value = metric_value(metric);
-        json_array_append_new(list,
-                              metric_json(metric, is_base ? value : NAN, is_base ? NAN : value));
+        g_autofree char *title = phrase_metric(benchmark, metric);
+        g_autofree char *value = format_quantity(metric_value(metric), metric->unit);
+        json_array_append_new(list, json_pack("{s:o, s:b, s:o, s:o}", "title", json_text(title),
+                                              "decides", !metric->informative && !metric->secondary,
+                                              "value", json_amount(metric_value(metric)),
+                                              is_base ? "base" : "head", json_text(value)));
     }
     return list;
+}
+
+static json_t *placing_json(const Ranking *ranking, const Placing *placing, bool is_first)
+{
+    const Judgement *judgement = &placing->judgement;
+    g_autofree char *name =
+        ranking->of_sides ? phrase_run(placing->run) : g_strdup(placing->benchmark->name);
+    g_autofree char *value =
+        format_quantity(judgement->base ? judgement->base * judgement->ratio : judgement->head,
+                        placing->metric->unit);
+    g_autofree char *behind = is_first ? NULL : format_change(judgement->ratio);
+    g_autofree char *interval = is_first ? NULL : phrase_interval(judgement);
+    return json_pack("{s:I, s:o, s:o, s:o, s:o, s:o}", "rank", (json_int_t)placing->rank, "name",
+                     json_text(name), "value", json_text(value), "behind", json_text(behind),
+                     "interval", json_text(interval), "judgement", judgement_json(judgement, 0));
+}
+
+json_t *html_ranking(const RankingView *view)
+{
+    const GArray *placings = view->ranking->placings;
+    json_t *list = json_array();
+    for (size_t i = 0; i < placings->len; i++) {
+        const Placing *placing = &g_array_index(placings, Placing, i);
+        json_array_append_new(list, placing_json(view->ranking, placing, i == 0));
+    }
+    return json_pack("{s:o, s:b, s:o}", "title", json_text(view->title), "ofSides",
+                     view->ranking->of_sides, "placings", list);
 }
 
 static void append_value(json_t *values, double value)
@@ -120,7 +163,7 @@ json_t *html_spreads(const Benchmark *base, const Benchmark *head)
         const Metric *metric = either->metrics->pdata[i];
         const Metric *before = find_metric(base, metric), *after = find_metric(head, metric);
         g_autofree char *title = metric_title(metric);
-        if (varies(before) || varies(after))
+        if (sampling_has_readings(metric->sampling) && (varies(before) || varies(after)))
             json_array_append_new(list,
                                   spread_take(title, metric->unit, "rounds", !metric->informative,
                                               rounds_json(before), rounds_json(after)));

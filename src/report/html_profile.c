@@ -38,14 +38,19 @@ static Entry *find_entries(const Sides *sides, const GPtrArray *changes)
                     llabs(cost_subtract(self, sides->sides[SIDE_BASE].usage[match].self)), self,
                     is_sampled};
     }
-    for (size_t i = 0; changes && i < changes->len; i++) {
-        const FunctionChange *change = changes->pdata[i], *first = changes->pdata[0];
-        Entry *entry = &entries[change->match];
-        entry->within_noise = change->within_noise;
-        if (llabs(change->blame) > llabs(first->blame) / NEGLIGIBLE_SHARE) {
-            entry->rank = i + 1;
-            entry->change = llabs(change->blame);
-        }
+    if (!changes)
+        return entries;
+    for (size_t i = 0; i < changes->len; i++) {
+        const FunctionChange *change = changes->pdata[i];
+        entries[change->match].within_noise = change->within_noise;
+    }
+    g_autoptr(GPtrArray) causes = functions_causes(changes);
+    for (size_t i = 0; i < causes->len; i++) {
+        const FunctionChange *cause = causes->pdata[i], *first = causes->pdata[0];
+        if (llabs(cause->blame) <= llabs(first->blame) / NEGLIGIBLE_SHARE)
+            break;
+        entries[cause->match].rank = i + 1;
+        entries[cause->match].change = llabs(cause->blame);
     }
     return entries;
 }
@@ -105,7 +110,7 @@ static json_t *function_json(const Sides *sides, const MergedTree *tree, const E
     const char *name = sides->matching->names->pdata[match];
     const FunctionCost *base = cost_of(tree, SIDE_BASE, match),
                        *head = cost_of(tree, SIDE_HEAD, match);
-    g_autofree char *shorter = phrase_function_name(name);
+    g_autofree char *shorter = strstr(name, "::") ? phrase_function_name(name) : g_strdup(name);
     return json_pack("[o, o, I, I, I, I, I, I, i, o*]", json_text(shorter),
                      json_text(chief->file ?: path_file_name(chief->module ?: "")),
                      (json_int_t)base->self, (json_int_t)head->self, (json_int_t)base->total,

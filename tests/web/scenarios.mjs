@@ -5,7 +5,7 @@ import { settle } from "./browser.mjs";
 const ROW_HEIGHT = 22;
 
 const texts = (page, selector) => page.locator(selector).allTextContents();
-const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+const press = (page, name) => page.getByRole("button", { name, exact: true }).last().click();
 const functionNames = (page) => texts(page, "[aria-label=Functions] td.name code");
 const benchmarkNames = (page) => texts(page, ".chooser th.name");
 const readout = async (page) => (await texts(page, ".readout > *")).filter(Boolean).join(" | ");
@@ -44,7 +44,8 @@ export async function zoomsByPointer(page) {
 }
 
 export async function zoomsAndInvertsByKeyboard(page) {
-    await pressKeys(page, ".flame", "ArrowDown", "ArrowRight", "Enter", "ArrowDown");
+    assert.match(await readout(page), /^lex /, "it opens on the change");
+    await pressKeys(page, ".flame", "Escape", "ArrowDown", "ArrowRight", "Enter", "ArrowDown");
     assert.match(await readout(page), /^alloc \| 300 → 300 /);
     await pressKeys(page, ".flame", "Backspace");
     assert.match(await readout(page), /^main /);
@@ -84,8 +85,8 @@ export async function showsDeepRecursion(page) {
 
 export async function explainsRegression(page) {
     assert.deepEqual(await texts(page, "h1"), ["1 regressed"]);
-    assert.match((await texts(page, ".culprit"))[0], /spin \(work\.c:\d+\)/);
-    await page.getByText("The stacks are an estimate").waitFor();
+    assert.match((await texts(page, ".culprit"))[0], /spin work\.c:9/);
+    await page.getByText("Changed lines on the path: work.c:9 in spin").waitFor();
     assert.match((await texts(page, ".listing .heat-worse .source")).join(), /\+ +sink \^= 3;/);
 }
 
@@ -95,8 +96,7 @@ export async function choosesAmongBenchmarks(page) {
     assert.equal((await benchmarkNames(page)).length, 50);
     await page.getByRole("button", { name: "Show more" }).click();
     assert.equal((await benchmarkNames(page)).length, 120);
-    await press(page, "Change");
-    await press(page, "Change");
+    await page.locator(".chooser").getByRole("button", { name: "Change" }).dblclick();
     assert.equal((await benchmarkNames(page))[0], "case 5");
 
     await page.getByLabel("Filter benchmarks").fill("119");
@@ -105,10 +105,90 @@ export async function choosesAmongBenchmarks(page) {
     assert.deepEqual(await texts(page, "h2 > :first-child"), ["case 119"]);
 }
 
-export async function followsHistory(page) {
+export async function followsHistory(page, commit) {
     assert.deepEqual(await texts(page, ".step text"), ["+10.0%"]);
     await pressKeys(page, ".history", "Home", "ArrowRight", "ArrowRight", "ArrowRight");
     assert.match(await readout(page), /1,100 \| step of \+10\.0% \| change 3/);
+    assert.deepEqual(await texts(page, ".history .commit"), [commit.slice(0, 7)]);
+
+    await pressKeys(page, ".history", "Enter");
+    await page.locator(".history").hover({ position: { x: 5, y: 50 } });
+    assert.match(await readout(page), /change 3 .* pinned$/);
+    await pressKeys(page, ".history", "Escape", "End");
+    assert.match(await readout(page), /failed: exited with status 1 \| broken/);
+    assert.equal((await texts(page, ".chooser td"))[1], "failed");
+}
+
+const isInView = (locator) =>
+    locator.evaluate((node) => {
+        const { left, top, height } = node.getBoundingClientRect();
+        return node.contains(document.elementFromPoint(left + 4, top + height / 2));
+    });
+
+export async function keepsFiltersInTheAddress(page) {
+    await press(page, "Hide unchanged");
+    assert.deepEqual(await benchmarkNames(page), ["case 77", "case 5"]);
+    await page.getByLabel("Verdict").selectOption("improved");
+    await page.reload();
+    assert.deepEqual(await benchmarkNames(page), ["case 5"]);
+    await page.getByLabel("Verdict").selectOption("");
+    await press(page, "Hide unchanged");
+    await page.getByLabel("Filter benchmarks").fill("c*1?9");
+    await page.reload();
+    assert.deepEqual(await benchmarkNames(page), ["case 109", "case 119"]);
+}
+
+export async function followsLinksOnAPhone(page) {
+    await page.setViewportSize({ width: 360, height: 640 });
+    const shows = async (name) => {
+        await page.locator("h2", { hasText: name }).waitFor();
+        await settle(page);
+        assert.ok(await isInView(page.locator("[aria-current] button")), "the row is in view");
+        assert.ok(await isInView(page.locator("h2 > :first-child")), "the details are in view");
+    };
+    const start = page.url();
+    await page.goto(`${start}#benchmark=case+110`);
+    await page.reload();
+    await shows("case 110");
+    await page.goto(`${start}#benchmark=nothing`);
+    await page.getByText("no benchmark named “nothing”").waitFor();
+    await page.goBack();
+    await shows("case 110");
+}
+
+export async function reachesDetailsByKeyboard(page) {
+    const focused = () =>
+        page.evaluate(() => document.activeElement.id || document.activeElement.textContent);
+    for (const key of ["Tab", "Tab", "Enter"]) await page.keyboard.press(key);
+    assert.equal(await focused(), "detail");
+    await page.keyboard.press("Shift+Tab");
+    await page.keyboard.press("Shift+Tab");
+    for (const key of ["End", ...Array(20).fill("ArrowUp")]) await page.keyboard.press(key);
+    assert.ok(await isInView(page.locator(":focus")));
+    const name = await focused();
+    await page.keyboard.press("Enter");
+    assert.deepEqual([await focused(), await texts(page, "h2 > :first-child")], ["detail", [name]]);
+}
+
+export async function goesToSmallFunctions(page) {
+    assert.match(await readout(page), /^Cache<…>::find\(…\) \| 100 → 300 /);
+    await page.getByLabel("Search frames").fill("tiny");
+    assert.match(await readout(page), /^tiny \| 1 → 1 /);
+}
+
+export async function ranksSides(page) {
+    assert.deepEqual(await texts(page, "[aria-label^=Ranking] td.name"), [
+        "fast",
+        "base",
+        "slow",
+        "fast",
+        "base",
+        "slow",
+    ]);
+    assert.match((await texts(page, ".remark")).join(), /Geometric mean of 2 benchmarks/);
+    await page.locator(".chooser tbody", { hasText: "fast" }).last().click();
+    await page.reload();
+    assert.deepEqual((await texts(page, "h2 > *")).slice(1), ["fast", "▼improved"]);
 }
 
 export async function fitsPhoneInTheDark(page) {

@@ -90,21 +90,72 @@ def test_thirty_thousand_frames_of_recursion_count_once(browse, tare, tmp_path):
     browse("showsDeepRecursion", page_of(tare, "show", "deep.folded"))
 
 
-def test_benchmarks_are_sorted_filtered_and_linked_to(browse, tare):
+@pytest.mark.parametrize(
+    "scenario",
+    [
+        "choosesAmongBenchmarks",
+        "keepsFiltersInTheAddress",
+        "followsLinksOnAPhone",
+        "reachesDetailsByKeyboard",
+    ],
+)
+def test_benchmarks_are_sorted_filtered_and_linked_to(browse, tare, scenario):
     values = {77: 1500, 5: 500}
     base = [timed(f"case {i}", 1000) for i in range(120)]
     head = [timed(f"case {i}", values.get(i, 1000)) for i in range(120)]
-    browse("choosesAmongBenchmarks", page_of(tare, "merge", save(tare, head, base), status=1))
+    browse(scenario, page_of(tare, "merge", save(tare, head, base), status=1))
 
 
-def test_history_chart_marks_the_step(browse, tare, repository):
+def test_the_flame_graph_opens_on_a_small_change_and_goes_to_a_search(browse, tare, tmp_path):
+    find = (
+        "Cache<std::basic_string<char, std::char_traits<char>>>::find("
+        + "unsigned long, " * 4
+        + "int)"
+    )
+    for name, cost in ("a", 100), ("b", 300):
+        (tmp_path / name).write_text(
+            f"main;bulk 1000000\nmain;load;{find} {cost}\nmain;end;tiny 1\n"
+        )
+    browse("goesToSmallFunctions", page_of(tare, "diff", "a", "b", status=(0, 1)))
+
+
+def test_three_sides_are_each_judged_and_ranked(browse, tare):
+    sides = [
+        {
+            "source": "tare",
+            "session": "one",
+            "label": label,
+            "benchmarks": [timed("a", value), timed("b", value)],
+        }
+        for label, value in [("base", 1000), ("fast", 500), ("slow", 2000)]
+    ]
+    path = tare.directory / "saved.tare"
+    path.write_text(
+        json.dumps(
+            {
+                "tare_format": 2,
+                "shard": 1,
+                "shard_count": 1,
+                "base": sides[0],
+                "others": sides[1:2],
+                "head": sides[2],
+            }
+        )
+    )
+    browse("ranksSides", page_of(tare, "show", path))
+
+
+def test_history_chart_marks_the_step_and_the_failure(browse, tare, repository):
     metric = {"name": "instructions", "unit": "count", "mode": "instructions", "sampling": "exact"}
     for index, value in enumerate([1000, 1000, 1000, 1100, 1100]):
         benchmark = {"name": HOSTILE, "status": "ok", "metrics": [{**metric, "rounds": [value]}]}
         commit = repository.commit(message=f"change {index}")
         tare("import", save(tare, [benchmark], commit=commit))
+    failed = {"name": HOSTILE, "status": "failed", "failure": "exited with status 1"}
+    tare("import", save(tare, [failed], commit=repository.commit(message="broken")))
+    assert re.search("failed +broken", tare("log", "*").stdout)
     page = page_of(tare, "log")
-    browse("followsHistory", page)
+    browse("followsHistory", page, repository.git("rev-parse", "HEAD~2"))
     browse("keepsTextPlain", page, {"shown": SHOWN, "selectors": ["h2", ".chooser"]})
 
 
@@ -116,8 +167,10 @@ def test_hostile_benchmark_names_stay_text(browse, tare, paired):
     saved = save(tare, [failed, timed("added", 10)], base, label=name, environment={name: name})
     page = page_of(tare, "show", saved)
     assert not re.search(r"##\[|^\s*::|[\x1b\x9b]|<img|<!--", page.read_text(), re.MULTILINE)
-    selectors = ["h2", ".chooser", "pre", ".sides", "footer"]
+    selectors = ["h2", ".chooser", ".sides", "footer"]
     browse("keepsTextPlain", page, {"shown": SHOWN, "selectors": selectors})
+    uncoloured = SHOWN.replace(r"\x1b[31m", "")
+    browse("keepsTextPlain", page, {"shown": uncoloured, "selectors": ["pre"]})
 
 
 def test_hostile_function_names_stay_text(browse, tare, tmp_path):
