@@ -11,26 +11,65 @@
 // Where a repository that holds tare as a submodule would keep it.
 static const char DEFAULT_ACTION[] = "./.github/actions/tare";
 
+static bool check_new(const Arguments *arguments, const char *path, GError **error)
+{
+    return !g_file_test(path, G_FILE_TEST_EXISTS) || arguments_has(arguments, "force") ||
+           fail(error, TARE_ERROR_USAGE, "%s exists already; edit it, or replace it with --force",
+                path);
+}
+
 static bool write_new(const Arguments *arguments, const char *path, const char *text,
                       GError **error)
 {
-    if (g_file_test(path, G_FILE_TEST_EXISTS) && !arguments_has(arguments, "force"))
-        return fail(error, TARE_ERROR_USAGE,
-                    "%s exists already; edit it, or replace it with --force", path);
     g_autofree char *directory = g_path_get_dirname(path);
-    return directory_make(directory, error) && file_write(path, text, strlen(text), error);
+    return check_new(arguments, path, error) && directory_make(directory, error) &&
+           file_write(path, text, strlen(text), error);
+}
+
+static void say_each(const GPtrArray *messages)
+{
+    for (size_t i = 0; i < messages->len; i++)
+        terminal_say("%s", (char *)messages->pdata[i]);
+}
+
+static bool write_detected(const Arguments *arguments, GError **error)
+{
+    g_autoptr(Detection) detection = detect_benchmarks(terminal_progress, error);
+    terminal_progress(NULL);
+    if (!detection)
+        return false;
+    for (size_t i = 0; i < detection->entries->len; i++) {
+        const Entry *entry = detection->entries->pdata[i];
+        terminal_say("found %s%s%s: %s", entry->harness ?: "a benchmark",
+                     entry->directory ? " in " : "", entry->directory ?: "", entry->command);
+    }
+    say_each(detection->remarks);
+    say_each(detection->obstacles);
+    if (detection->entries->len == 0 && detection->obstacles->len > 0)
+        return fail(error, TARE_ERROR_USAGE,
+                    "wrote no tare.yml; mend that, and run `tare init` again");
+    g_autofree char *text = starter_config(detection);
+    if (!write_new(arguments, "tare.yml", text, error))
+        return false;
+    if (detection->entries->len > 0)
+        terminal_say("wrote tare.yml; try `tare run`, or change something and try `tare compare`");
+    else
+        terminal_say(
+            "found no benchmarks of Google Benchmark, Catch2, Criterion, libtest, go test, "
+            "pytest-benchmark, Vitest or JMH\n"
+            "wrote a tare.yml with none; add a command of your own to it, then try `tare run`");
+    return true;
 }
 
 static bool write_config(const Arguments *arguments, GError **error)
 {
     g_autofree char *original = codspeed_find(".");
-    g_autofree char *text = original ? codspeed_convert_file(original, error) : starter_config(".");
+    if (!original)
+        return check_new(arguments, "tare.yml", error) && write_detected(arguments, error);
+    g_autofree char *text = codspeed_convert_file(original, error);
     if (!text || !write_new(arguments, "tare.yml", text, error))
         return false;
-    if (original)
-        terminal_say("wrote tare.yml from %s; check its `build`, then try `tare run`", original);
-    else
-        terminal_say("wrote tare.yml; put your own commands in it, then try `tare run`");
+    terminal_say("wrote tare.yml from %s; check its `build`, then try `tare run`", original);
     return true;
 }
 
@@ -64,10 +103,14 @@ static int init(const Arguments *arguments, GError **error)
 
 const Subcommand SUBCOMMAND_INIT = {
     .name = "init",
-    .summary = "write a tare.yml, converting a codspeed.yml if there is one",
-    .examples = "tare init             a tare.yml to start from\n"
-                "tare init --github    and a workflow for pull requests\n",
+    .summary = "find the project's benchmarks, and write a tare.yml for them",
+    .examples =
+        "tare init             for a CMake, Meson, Cargo, Go, Python, npm or Maven project\n"
+        "tare init --github    and a workflow for pull requests\n",
     .usage = "",
+    .details =
+        "A CMake or Meson project is configured, in a copy, to learn its targets. A codspeed.yml\n"
+        "is converted instead, if there is one.",
     .flags = (const Flag[]){{"github", NULL, "also write .github/workflows/tare.yml"},
                             {"action", "USES", "where that gets tare, as OWNER/REPOSITORY@TAG"},
                             {"force", NULL, "replace the file if it exists"},

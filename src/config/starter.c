@@ -1,66 +1,119 @@
 #include "config/starter.h"
 
-#include "base/files.h"
 #include "base/json.h"
 
 #include <glib.h>
 
 extern const char WORKFLOW_TEMPLATE[];
 
-static const char *guess_build(const char *directory)
-{
-    static const char *const BUILDS[][2] = {
-        {"meson.build", "meson setup --buildtype=debugoptimized build && ninja -C build"},
-        {"CMakeLists.txt",
-         "cmake -B build -DCMAKE_BUILD_TYPE=RelWithDebInfo && cmake --build build -j4"},
-        {"Cargo.toml", "CARGO_PROFILE_RELEASE_DEBUG=true cargo build --release"},
-        {"go.mod", "go build -o bin/ ./..."},
-        {"configure", "./configure && make -j4"},
-        {"configure.ac", "autoreconf -i && ./configure && make -j4"},
-        {"Makefile", "make -j4"},
-        {"GNUmakefile", "make -j4"},
-        {"makefile", "make -j4"},
-        {"package.json", "npm run build --if-present"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(BUILDS); i++) {
-        if (directory_has(directory, BUILDS[i][0]))
-            return BUILDS[i][1];
-    }
-    return NULL;
-}
-
-char *starter_config(const char *directory)
-{
-    const char *build = guess_build(directory);
-    return g_strdup_printf(
-        "# Run by the shell in a copy of each side. Optimise as for a release, and add -g so that\n"
-        "# tare can name source lines and inlined functions.\n"
-        "%sbuild: %s\n"
-        "\n"
-        "# The smallest changes that count as regressions.\n"
-        "thresholds: {instructions: 1%%, time: 3%%, memory: 5%%}\n"
-        "\n"
-        "benchmarks:\n"
-        "  # Replace this with a command of your own that runs for 10 ms to a few seconds.\n"
-        "  - name: example\n"
-        "    run: sort tare.yml\n"
-        "\n"
-        "  # One benchmark for each value:\n"
-        "  # - name: sort/{size}\n"
-        "  #   run: ./sort {size}\n"
-        "  #   matrix: {size: [1000, 100000]}\n"
-        "\n"
-        "  # A program that names its own benchmarks, with libtare or a CodSpeed client:\n"
-        "  # - suite: ./bench\n",
-        build ? "" : "# ", build ?: "make");
-}
+static const char NO_BENCHMARKS[] =
+    "benchmarks: []\n"
+    "# Replace the line above with your own, such as:\n"
+    "# benchmarks:\n"
+    "#   - name: parse              # a command that runs for 10 ms to a few seconds\n"
+    "#     run: ./parse big.json\n"
+    "#   - suite: ./bench           # a program that names its own benchmarks\n";
 
 // A JSON string is also a YAML one.
+static void append_quoted(GString *out, const char *text)
+{
+    g_autoptr(json_t) string = json_text(text);
+    json_append_exact(out, string);
+}
+
+// Bare where YAML would read it as that very text, and a line end.
+static void append_scalar(GString *out, const char *text)
+{
+    bool is_plain = g_regex_match_simple("^(?!(?i:null)$)[\\w.(/](?:(?!: | #)[ -~])*(?<![: ])\\z",
+                                         text, G_REGEX_RAW, 0);
+    if (is_plain)
+        g_string_append(out, text);
+    else
+        append_quoted(out, text);
+    g_string_append_c(out, '\n');
+}
+
+static void append_key(GString *out, const char *lead, const char *key, const char *value)
+{
+    g_string_append_printf(out, "%s%s: ", lead, key);
+    append_scalar(out, value);
+}
+
+static void append_build(GString *out, const GPtrArray *lines)
+{
+    if (lines->len == 0)
+        return;
+    g_string_append(
+        out, "# Run in a copy of each side. It should optimise, and keep debug information.\n"
+             "build:\n");
+    for (size_t i = 0; i < lines->len; i++) {
+        g_string_append(out, "  - ");
+        append_scalar(out, lines->pdata[i]);
+    }
+    g_string_append_c(out, '\n');
+}
+
+static void append_env(GString *out, const char *indent, const GPtrArray *env)
+{
+    if (env->len > 0)
+        g_string_append_printf(out, "%senv:\n", indent);
+    for (size_t i = 0; i < env->len; i++) {
+        g_auto(GStrv) parts = g_strsplit(env->pdata[i], "=", 2);
+        g_string_append_printf(out, "%s  %s: ", indent, parts[0]);
+        append_quoted(out, parts[1]);
+        g_string_append_c(out, '\n');
+    }
+}
+
+static bool share_one_env(const GPtrArray *entries)
+{
+    const GPtrArray *first = ((Entry *)entries->pdata[0])->env;
+    for (size_t i = 1; i < entries->len; i++) {
+        const GPtrArray *env = ((Entry *)entries->pdata[i])->env;
+        for (size_t j = 0; j < MAX(env->len, first->len); j++) {
+            if (env->len != first->len || !g_str_equal(env->pdata[j], first->pdata[j]))
+                return false;
+        }
+    }
+    return first->len > 0;
+}
+
+static void append_entries(GString *out, const GPtrArray *entries)
+{
+    bool is_env_shared = share_one_env(entries);
+    if (is_env_shared) {
+        append_env(out, "", ((Entry *)entries->pdata[0])->env);
+        g_string_append_c(out, '\n');
+    }
+    g_string_append(out, "benchmarks:\n");
+    for (size_t i = 0; i < entries->len; i++) {
+        const Entry *entry = entries->pdata[i];
+        append_key(out, "  - ", "name", entry->name);
+        append_key(out, "    ", entry->harness ? "suite" : "run", entry->command);
+        if (entry->directory)
+            append_key(out, "    ", "directory", entry->directory);
+        if (!is_env_shared)
+            append_env(out, "    ", entry->env);
+    }
+}
+
+char *starter_config(const Detection *detection)
+{
+    GString *out = g_string_new(NULL);
+    append_build(out, detection->build);
+    if (detection->entries->len > 0)
+        append_entries(out, detection->entries);
+    else
+        g_string_append(out, NO_BENCHMARKS);
+    g_string_append(out, "\n# The smallest changes that count as regressions.\n"
+                         "# thresholds: {instructions: 1%, time: 3%, memory: 5%}\n");
+    return g_string_free(out, false);
+}
+
 static void fill(GString *text, const char *placeholder, const char *value)
 {
-    g_autoptr(json_t) string = json_text(value);
     g_autoptr(GString) quoted = g_string_new(NULL);
-    json_append_exact(quoted, string);
+    append_quoted(quoted, value);
     g_string_replace(text, placeholder, quoted->str, 0);
 }
 

@@ -22,10 +22,13 @@ static const Measure MEASURES[] = {
     {"instructions", {"instructions", "count", MODE_INSTRUCTIONS, SAMPLING_COUNTED}, 1},
 };
 
+#define KEY "\\s*+\"([^\"\\\\]++|\\\\.)*+\"\\s*+:\\s*+"
+
+// The first benchmark that has a measure decides.
 bool bmf_recognise(const char *text)
 {
-    return g_regex_match_simple("(\\s*+\\{\\s*+\"([^\"\\\\]++|\\\\.)*+\"\\s*+:){2}"
-                                "\\s*+\\{\\s*+\"(lower_|upper_)?value\"",
+    return g_regex_match_simple("\\s*+\\{(" KEY "\\{\\s*+\\}\\s*+,)*+(" KEY "\\{){2}"
+                                "\\s*+\"(lower_|upper_)?value\"",
                                 text, G_REGEX_ANCHORED | G_REGEX_RAW, 0);
 }
 

@@ -181,6 +181,7 @@ static void read_criterion_line(Reader *reader, char *line, char *mark)
 static void read_line(Reader *reader, char *line)
 {
     remove_colours(line);
+    g_strchomp(line);
     g_autoptr(json_t) object = line[0] == '{' ? results_parse_json(line, NULL) : NULL;
     char *mark = strstr(line, CRITERION_MARK);
     char *warm_up = strstr(line, ": Warming up for ");
