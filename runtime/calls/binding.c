@@ -4,6 +4,7 @@
 #include "objects.h"
 #include "recorder.h"
 #include "shim.h"
+#include "site.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -196,6 +197,8 @@ Binding binding_make(unsigned function, const void *caller, bool wants_internal_
     bool is_from_wrapper = object_holds(&object, wrapped->tare_wrapper);
     if (object.end && !is_from_wrapper)
         binding.target = imported_target(&object, wrapped);
+    if (object.end && !is_from_wrapper && buffers_control)
+        binding.site_offset = site_offset_of(&object, buffers_control);
     if (!known->usual)
         known->usual = binding.target ?: any_target(wrapped);
     if (!binding.target)

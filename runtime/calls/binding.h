@@ -8,7 +8,8 @@
 typedef struct Binding {
     uintptr_t callers_start, callers_size;
     void *target;
-    bool is_internal; // the library is calling itself
+    uint64_t site_offset; // turns a return address into a record's site; or 0
+    bool is_internal;     // the library is calling itself
     const struct Binding *next;
 } Binding;
 

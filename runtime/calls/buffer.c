@@ -37,12 +37,17 @@ static Control *map_control(void)
     int fd = open_file(CALLS_CONTROL, 0);
     if (fd < 0)
         return NULL;
-    size_t size = sizeof(Control) + tare_function_count * sizeof(FunctionPlan);
-    Control *control = lseek(fd, 0, SEEK_END) == (off_t)size
+    off_t size = lseek(fd, 0, SEEK_END);
+    Control *control = size >= (off_t)sizeof(Control)
                            ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
                            : MAP_FAILED;
     syscall(SYS_close, fd);
-    return control == MAP_FAILED ? NULL : control;
+    if (control == MAP_FAILED)
+        return NULL;
+    if (control->function_count == tare_function_count)
+        return control;
+    munmap(control, size);
+    return NULL;
 }
 
 static void attach(void)

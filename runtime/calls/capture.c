@@ -1,12 +1,15 @@
 #include "capture.h"
 
 #include "objects.h"
+#include "walk.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -20,9 +23,23 @@ typedef struct {
 
 static Range image[MAX_RANGES]; // the program's readable pages; most programs have one range
 static uintptr_t heap_start;
+static pthread_t first_thread;
+static _Atomic bool has_guard_pages; // so no memory is known to be readable
+static int (*next_mprotect)(void *, size_t, int);
+
+// Weak, since the traced header may declare it too.
+__attribute__((visibility("default"), weak)) int mprotect(void *address, size_t size, int access)
+{
+    if (!(access & PROT_READ))
+        has_guard_pages = true;
+    return next_mprotect ? next_mprotect(address, size, access)
+                         : (int)syscall(SYS_mprotect, address, size, access);
+}
 
 void capture_prepare(void)
 {
+    next_mprotect = dlsym(RTLD_NEXT, "mprotect");
+    first_thread = pthread_self();
     heap_start = (uintptr_t)sbrk(0);
     Object program = {0};
     object_find(getauxval(AT_PHDR), &program);
@@ -49,7 +66,7 @@ static bool is_in_image(uintptr_t address)
 }
 
 // The kernel reads the signal set before it looks at the invalid operation, and changes nothing.
-static bool probe(uintptr_t address)
+bool capture_probe(uintptr_t address)
 {
     int saved = errno;
     syscall(SYS_rt_sigprocmask, -1, address & -(uintptr_t)PAGE, NULL, KERNEL_SIGNAL_SET_SIZE);
@@ -63,14 +80,21 @@ static bool is_on_stack(uintptr_t address, uintptr_t frame, uintptr_t top)
     return frame <= address && address < top && top - frame < LARGEST_STACK;
 }
 
-// A pointer into the stack, the program's image or the main heap is taken at its word, which
-// spares a system call. Other threads' stacks end at their descriptors.
-static inline bool is_readable(uintptr_t address, uintptr_t frame)
+// Other threads' stacks end at their descriptors.
+static inline bool is_in_usual_memory(uintptr_t address, uintptr_t frame)
 {
     return is_in_image(address) || is_on_stack(address, frame, (uintptr_t)__libc_stack_end) ||
            (heap_start <= address && address < (uintptr_t)__curbrk) ||
-           is_on_stack(address, frame, (uintptr_t)pthread_self()) ||
-           (address >= PAGE && probe(address));
+           (pthread_self() != first_thread &&
+            is_on_stack(address, frame, (uintptr_t)pthread_self()));
+}
+
+// A pointer into the stack, the program's image or the main heap is taken at its word, which
+// spares a system call.
+static inline bool is_readable(uintptr_t address, uintptr_t frame)
+{
+    return (!has_guard_pages && is_in_usual_memory(address, frame)) ||
+           (address >= PAGE && capture_probe(address));
 }
 
 // Copies up to `size` bytes, stopping before unreadable memory or, in a string, before a NUL.
@@ -81,13 +105,12 @@ copy(void *out, uintptr_t from, size_t size, bool is_string, uintptr_t frame)
         return (CaptureHeader){0, CAPTURED_NOTHING};
     for (size_t done = 0; done < size;) {
         const char *source = (const char *)from + done;
-        if (done && !probe((uintptr_t)source))
+        if (done && !capture_probe((uintptr_t)source))
             return (CaptureHeader){done, CAPTURED_CUT};
         size_t step = PAGE - (uintptr_t)source % PAGE;
         if (step > size - done)
             step = size - done;
-        size_t length = is_string ? strnlen(source, step) : step;
-        memcpy((char *)out + done, source, length);
+        size_t length = capture_copy((char *)out + done, (uintptr_t)source, step, is_string);
         done += length;
         if (length < step)
             return (CaptureHeader){done, CAPTURED_WHOLE};
@@ -138,9 +161,14 @@ static CaptureHeader take(uint8_t *out, const Capture *capture, const TareCall *
     return header;
 }
 
-uint8_t *capture_write(uint8_t *out, const Capture *capture, const TareCall *call, uint32_t limit)
+uint8_t *capture_write(uint8_t *out, const Capture *capture, const TareCall *call,
+                       const Control *control, bool is_exit)
 {
-    CaptureHeader header = take(out + sizeof header, capture, call, limit);
+    uint8_t *bytes = out + sizeof(CaptureHeader);
+    CaptureHeader header =
+        capture->kind >= CAPTURE_WALK
+            ? (CaptureHeader){walk_write(bytes, capture, call, control, is_exit), CAPTURED_WHOLE}
+            : take(bytes, capture, call, control->capture_limit);
     memcpy(out, &header, sizeof header);
     return out + sizeof header + ((header.size + 7) & ~7U);
 }

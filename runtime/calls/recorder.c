@@ -61,27 +61,26 @@ static __attribute__((constructor)) void start(void)
 
 // The clock is read next to the call, so that copying is not charged to it.
 static inline __attribute__((always_inline)) bool record(Buffer *buffer, const TareCall *call,
-                                                         bool is_exit)
+                                                         uint64_t site, bool is_exit)
 {
     const Control *control = buffers_control;
     uint64_t ticks = is_exit ? calls_ticks(control) : 0;
     const FunctionPlan *plan = &control->plans[call->tare_function];
     size_t count = is_exit ? plan->result_count : plan->argument_count;
-    size_t capture_size = sizeof(CaptureHeader) + control->capture_limit +
-                          (CALLS_MAX_ELEMENTS + 2) * sizeof(TareValue);
-    uint8_t *first = buffer_reserve(buffer, sizeof(RecordHeader) + count * sizeof(TareValue) +
-                                                plan->capture_count * capture_size);
+    uint8_t *first = buffer_reserve(buffer, plan->record_room);
     if (!first)
         return false;
 
     const TareValue *values = call->tare_values + (is_exit ? plan->argument_count : 0);
     volatile TareValue *copies = (TareValue *)(first + sizeof(RecordHeader)); // or memcpy is called
+    if (!is_exit)
+        *copies++ = site;
     for (size_t i = 0; i < count; i++)
         copies[i] = values[i];
     uint8_t *end = (uint8_t *)(copies + count);
     for (size_t i = 0; i < plan->capture_count; i++)
         if (plan->captures[i].moments & (is_exit ? ON_EXIT : ON_ENTRY))
-            end = capture_write(end, &plan->captures[i], call, control->capture_limit);
+            end = capture_write(end, &plan->captures[i], call, control, is_exit);
 
     *(RecordHeader *)first = (RecordHeader){.function = call->tare_function,
                                             .words = (end - first) / sizeof(TareValue),
@@ -109,29 +108,41 @@ static Buffer *choose_buffer(unsigned function, unsigned level)
     return NULL;
 }
 
-void *tare_enter(TareCall *tare_call, unsigned tare_function, TareValue *tare_values,
-                 void *tare_caller, void *tare_frame)
+static inline __attribute__((always_inline)) void *enter(TareCall *call, void *caller)
 {
-    void *frame = (void **)tare_frame - is_variadic_tail_call(tare_caller);
-    *tare_call = (TareCall){tare_values, frame, tare_function};
+    unsigned function = call->tare_function;
     unsigned level = nesting;
-    void *own_target = level ? binding_for_recorder(tare_function, tare_caller) : NULL;
+    void *own_target = level ? binding_for_recorder(function, caller) : NULL;
     if (own_target)
         return own_target;
 
     recorder_begin_work();
     Binding made;
-    const Binding *binding = binding_find(tare_function, tare_caller);
+    const Binding *binding = binding_find(function, caller);
     if (!binding) {
         start();
-        made = binding_make(tare_function, tare_caller,
+        made = binding_make(function, caller,
                             !buffers_control || buffers_control->wants_internal_calls);
         binding = &made;
     }
-    Buffer *buffer = binding->is_internal ? NULL : choose_buffer(tare_function, level);
-    tare_call->tare_is_recorded = buffer && record(buffer, tare_call, false);
+    Buffer *buffer = binding->is_internal ? NULL : choose_buffer(function, level);
+    uint64_t site = binding->site_offset ? binding->site_offset + (uintptr_t)caller : 0;
+    call->tare_is_recorded = buffer && record(buffer, call, site, false);
     recorder_end_work();
     return binding->target;
+}
+
+void *tare_enter(TareCall *tare_call, unsigned tare_function, TareValue *tare_values,
+                 void *tare_caller, void *tare_frame)
+{
+    void *frame = (void **)tare_frame - is_variadic_tail_call(tare_caller);
+    *tare_call = (TareCall){tare_values, frame, .tare_function = tare_function};
+    return enter(tare_call, tare_caller);
+}
+
+void *recorder_enter(TareCall *call, void *caller)
+{
+    return enter(call, caller);
 }
 
 void tare_leave(TareCall *tare_call)
@@ -141,6 +152,6 @@ void tare_leave(TareCall *tare_call)
     if (!buffer)
         return;
     recorder_begin_work();
-    record(buffer, tare_call, true);
+    record(buffer, tare_call, 0, true);
     recorder_end_work();
 }

@@ -1,6 +1,8 @@
 // The recorder's state in each thread. Its entry points are in shim.h.
 #pragma once
 
+#include "shim.h"
+
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
 // Between these, the thread's calls to libc are the recorder's own and go unrecorded. They nest.
@@ -9,3 +11,6 @@ void recorder_end_work(void);
 
 // Has this thread's buffers released when the thread ends.
 void recorder_release_with_thread(void);
+
+// tare_enter() for a call that is filled in already.
+void *recorder_enter(TareCall *call, void *caller);

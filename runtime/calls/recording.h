@@ -2,6 +2,8 @@
 // "control", which every process maps, and one stream for each thread, named by its number.
 #pragma once
 
+#include "steps.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
@@ -16,6 +18,8 @@ enum {
     CALLS_MAX_CAPTURE_SIZE = 16384,
     CALLS_MAX_ELEMENTS = 16,
     CALLS_WINDOW_END = 256 * 1024,
+    CALLS_PATH_BYTES = 64 * 1024,
+    CALLS_SITE_ADDRESS_BITS = 48,
 };
 
 typedef enum {
@@ -23,6 +27,8 @@ typedef enum {
     CAPTURE_POINTED_STRING, // likewise, through one more pointer
     CAPTURE_BYTES,
     CAPTURE_ELEMENTS,
+    CAPTURE_WALK,          // see steps.h
+    CAPTURE_VARIADIC_WALK, // starts at the arguments after the named ones
 } CaptureKind;
 
 typedef enum { LENGTH_NONE, LENGTH_FIXED, LENGTH_VALUE, LENGTH_POINTED } LengthKind;
@@ -34,19 +40,26 @@ typedef struct {
     uint8_t moments; // ON_ENTRY, ON_EXIT or both
     uint8_t pointer; // an index into the call's values
     uint8_t element_size;
-    uint8_t length_kind;
-    uint8_t length_size; // of the integer that gives the length; a negative length is none
-    uint16_t length;     // the number of elements, or an index into the call's values
+    union {
+        struct {
+            uint8_t length_kind;
+            uint8_t length_size; // of the integer that gives the length; a negative length is none
+            uint16_t length;     // the number of elements, or an index into the call's values
+        };
+        uint32_t step; // at which a walk starts
+    };
 } Capture;
 
 typedef struct {
     bool is_wanted;
     uint8_t argument_count, result_count; // in values: a struct takes one for each member
     uint8_t capture_count;
+    uint32_t record_room; // the most bytes that one of its records takes
     Capture captures[CALLS_MAX_CAPTURES];
 } FunctionPlan;
 
 typedef struct {
+    uint32_t function_count;
     uint32_t capture_limit; // in bytes
     bool uses_cycle_counter;
     bool wants_internal_calls;
@@ -58,8 +71,19 @@ typedef struct {
     _Atomic int32_t failure;       // the errno that stopped a thread's recording
     _Atomic bool saw_unwanted_call, saw_second_definition;
 
-    FunctionPlan plans[];
+    // Of the objects that have made calls, each ending in a NUL. The first is empty.
+    _Atomic uint32_t path_bytes;
+    char paths[CALLS_PATH_BYTES];
+
+    _Alignas(Step) FunctionPlan plans[]; // followed by the Steps
 } Control;
+
+_Static_assert(sizeof(FunctionPlan) % _Alignof(Step) == 0, "steps follow the plans");
+
+static inline Step *control_steps(const Control *control)
+{
+    return (Step *)(control->plans + control->function_count);
+}
 
 // A stream's file is this header, a window up to CALLS_WINDOW_END, and the older records. The
 // thread writes into the window through a shared mapping, and appends it to the file when full.
@@ -73,6 +97,8 @@ typedef struct {
 } StreamHeader;
 
 // Followed by the arguments or the result, 8 bytes for each value, then by that moment's captures.
+// An entry has its site before all that: the offset of its object's path in the Control, above
+// CALLS_SITE_ADDRESS_BITS of the return address as that file states it; or 0.
 typedef struct {
     uint16_t function;
     uint16_t words : 15; // the whole record's size, in units of 8 bytes

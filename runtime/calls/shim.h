@@ -18,8 +18,9 @@ extern const unsigned tare_function_count;
 
 // Lives in the wrapper's frame for the length of one call.
 typedef struct {
-    TareValue *tare_values; // the arguments, then room for the result
-    void *tare_frame;       // the caller's stack pointer
+    TareValue *tare_values;     // the arguments, then room for the result
+    void *tare_frame;           // the caller's stack pointer
+    const void *tare_registers; // of a variadic function: its VariadicRegisters
     unsigned tare_function;
     unsigned tare_is_recorded;
 } TareCall;
@@ -34,6 +35,11 @@ static __inline__ TareValue tare_real(double tare_number)
     TareValue tare_bits;
     __builtin_memcpy(&tare_bits, &tare_number, sizeof tare_bits);
     return tare_bits;
+}
+
+static __inline__ void tare_long_real(TareValue *tare_two_values, long double tare_number)
+{
+    __builtin_memcpy(tare_two_values, &tare_number, sizeof tare_number);
 }
 
 #pragma GCC visibility pop

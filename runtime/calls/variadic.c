@@ -9,13 +9,14 @@
 
 #ifdef __x86_64__
 
-enum { MAX_PENDING = 8, ARGUMENT_REGISTERS = 6 };
+enum { MAX_PENDING = 8, FIRST_SAVED_VECTOR = 8 };
 
 typedef struct {
     void *saved_rbx, *return_address; // at offsets that the assembly knows
     void *volatile owner;             // the stack address of the call that uses it, or NULL
     TareCall call;
     TareValue values[ARGUMENT_REGISTERS + 1];
+    VariadicRegisters registers;
 } Pending;
 
 typedef struct {
@@ -45,8 +46,13 @@ Forwarding tare_variadic_enter(unsigned function, const TareValue *registers, vo
     Pending spare;
     Pending *claimed = claim(stack), *pending = claimed ?: &spare;
     for (size_t i = 0; i < ARGUMENT_REGISTERS; i++)
-        pending->values[i] = registers[i];
-    void *target = tare_enter(&pending->call, function, pending->values, *stack, stack + 1);
+        pending->values[i] = pending->registers.integers[i] = registers[i];
+    for (size_t i = 0; i < VECTOR_REGISTERS; i++)
+        pending->registers.vectors[i][0] = registers[FIRST_SAVED_VECTOR + 2 * i];
+    pending->registers.stack = (uintptr_t)(stack + 1);
+    void *frame = stack + 1 - is_variadic_tail_call(*stack);
+    pending->call = (TareCall){pending->values, frame, &pending->registers, function};
+    void *target = recorder_enter(&pending->call, *stack);
     return (Forwarding){target, claimed};
 }
 

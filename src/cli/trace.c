@@ -47,6 +47,8 @@ static bool choose_format(const Arguments *arguments, Destination *destination, 
     destination->style.format = destination->is_summary ? TRACE_TEXT : format;
     destination->style.shows_threads = arguments_has(arguments, "threads");
     destination->style.shows_times = arguments_has(arguments, "times");
+    destination->style.shows_callers = arguments_has(arguments, "callers");
+    destination->style.shows_secrets = arguments_has(arguments, "show-secrets");
     return true;
 }
 
@@ -128,14 +130,16 @@ static bool write_summary(const CallRecording *recording, const Destination *des
 }
 
 // The check reads the plain text, whatever format the trace was asked for in.
-static int check_trace(const CallRecording *recording, const char *check_path, GError **error)
+static int check_trace(const CallRecording *recording, const TraceStyle *style,
+                       const char *check_path, GError **error)
 {
     if (!call_recording_is_evidence(recording, error)) {
         g_prefix_error(error, "%s was not checked, because ", check_path);
         return EXIT_UNABLE;
     }
     g_autofree char *path = g_build_filename(recording->directory, "trace", NULL);
-    g_auto(Destination) plain = {0};
+    g_auto(Destination)
+        plain = {{.shows_callers = style->shows_callers, .shows_secrets = style->shows_secrets}};
     if (!open_destination(path, &plain, error) ||
         !trace_write(recording, &plain.style, NULL, plain.file, path, error))
         return EXIT_UNABLE;
@@ -174,7 +178,8 @@ static int trace(const Arguments *arguments, const Tracer *tracer, const Destina
     if (!is_whole || !is_written)
         return EXIT_UNABLE;
     const char *check_path = arguments_value(arguments, "expect");
-    return (check_path ? check_trace(recording, check_path, error) : 0) ?: status;
+    return (check_path ? check_trace(recording, &destination->style, check_path, error) : 0)
+               ?: status;
 }
 
 static int list(const Tracer *tracer, const Destination *destination, GError **error)
@@ -232,6 +237,8 @@ static const Flag FLAGS[] = {
     {"format", "NAME", "text, json (a call a line), summary, or timeline (for Perfetto)"},
     {"threads", NULL, "in text, say which process and thread made each call"},
     {"times", NULL, "in text, say when each call began and how long it took"},
+    {"callers", NULL, "say which function and source line made each call"},
+    {"show-secrets", NULL, "do not mask passwords and tokens"},
     {"output", "FILE", "write the trace there, not to standard error; - is standard output"},
     {"expect", "CHECKFILE", "check the text of the trace, as `tare check` does"},
     {"list", NULL, "run nothing; show the functions and how they would be decoded"},

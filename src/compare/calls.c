@@ -1,6 +1,7 @@
 #include "compare/calls.h"
 
 #include "base/units.h"
+#include "compare/call_sites.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,7 +13,8 @@ enum { MAX_NAMED_VALUES = 8 };
 typedef struct {
     char *name;
     int64_t counts[SIDES];
-    GPtrArray *parts; // of Node, in order of first mention
+    GPtrArray *tallies[SIDES]; // of borrowed CallTally: those that the counts add up
+    GPtrArray *parts;          // of Node, in order of first mention
     GHashTable *parts_by_name;
 } Node;
 
@@ -21,6 +23,8 @@ static void node_free(void *data)
     Node *node = data;
     g_ptr_array_unref(node->parts);
     g_hash_table_unref(node->parts_by_name);
+    g_ptr_array_unref(node->tallies[BASE]);
+    g_ptr_array_unref(node->tallies[HEAD]);
     g_free(node->name);
     g_free(node);
 }
@@ -30,6 +34,8 @@ static Node *node_new(const char *name)
 {
     Node *node = g_new0(Node, 1);
     node->name = g_strdup(name);
+    node->tallies[BASE] = g_ptr_array_new();
+    node->tallies[HEAD] = g_ptr_array_new();
     node->parts = g_ptr_array_new_with_free_func(node_free);
     node->parts_by_name = g_hash_table_new(g_str_hash, g_str_equal);
     return node;
@@ -54,6 +60,7 @@ static void add_tallies(Node *root, const Benchmark *benchmark, int side)
         if (tally->parameter && tally->value)
             node = node_part(node_part(node, tally->parameter), tally->value);
         node->counts[side] += tally->count;
+        g_ptr_array_add(node->tallies[side], (void *)tally);
     }
 }
 
@@ -87,10 +94,33 @@ static Node *split_flags(const Node *parameter)
         const Node *value = parameter->parts->pdata[i];
         g_auto(GStrv) names = g_strsplit(value->name, "|", -1);
         for (char **name = names; *name; name++)
-            for (int side = 0; side < SIDES && !g_str_equal(*name, "0"); side++)
-                node_part(flags, *name)->counts[side] += value->counts[side];
+            for (int side = 0; side < SIDES && !g_str_equal(*name, "0"); side++) {
+                Node *flag = node_part(flags, *name);
+                flag->counts[side] += value->counts[side];
+                g_ptr_array_extend(flag->tallies[side], value->tallies[side], NULL, NULL);
+            }
     }
     return flags;
+}
+
+// ", from main (app.c:12)" for where the head has more of the node's calls; otherwise "".
+static char *origin_of_rise(const Node *node)
+{
+    return call_sites_describe_rise(node->tallies[BASE], node->tallies[HEAD]);
+}
+
+// Where a flag is gained, its own calls rise. Where one is only lost, those of the value left do.
+static char *origin_of_change(const Node *parameter, const Node *flags, bool has_gain)
+{
+    g_autoptr(Node) changed = node_new("");
+    const Node *node = has_gain ? flags : parameter;
+    for (guint i = 0; i < node->parts->len; i++) {
+        const Node *part = node->parts->pdata[i];
+        bool has_risen = has_gain ? !part->counts[BASE] : part->counts[HEAD] > part->counts[BASE];
+        for (int side = 0; has_risen && side < SIDES; side++)
+            g_ptr_array_extend(changed->tallies[side], part->tallies[side], NULL, NULL);
+    }
+    return origin_of_rise(changed);
 }
 
 // The values are the same on both sides, but some calls moved from one to another.
@@ -100,11 +130,12 @@ static void describe_shift(const Node *function, const Node *flags, GPtrArray *s
         const Node *flag = flags->parts->pdata[i];
         int64_t rise = flag->counts[HEAD] - flag->counts[BASE];
         g_autofree char *count = format_count(ABS(rise));
+        g_autofree char *origin = rise > 0 ? origin_of_rise(flag) : g_strdup("");
         if (rise)
             g_ptr_array_add(sentences,
-                            g_strdup_printf("%s: %s %s %s in %s call%s", function->name,
+                            g_strdup_printf("%s: %s %s %s in %s call%s%s", function->name,
                                             flags->name, rise > 0 ? "gained" : "lost", flag->name,
-                                            count, ABS(rise) == 1 ? "" : "s"));
+                                            count, ABS(rise) == 1 ? "" : "s", origin));
     }
 }
 
@@ -118,10 +149,11 @@ static void describe_parameter(const Node *function, const Node *parameter, GPtr
             describe_shift(function, flags, sentences);
         return;
     }
+    g_autofree char *origin = origin_of_change(parameter, flags, gained);
     g_ptr_array_add(sentences,
                     g_strconcat(function->name, ": ", parameter->name, gained ? " gained " : "",
                                 gained ? gained : "", gained && lost ? " and" : "",
-                                lost ? " lost " : "", lost ? lost : "", NULL));
+                                lost ? " lost " : "", lost ? lost : "", origin, NULL));
 }
 
 static void describe_function(const Node *function, GPtrArray *sentences)
@@ -129,9 +161,12 @@ static void describe_function(const Node *function, GPtrArray *sentences)
     if (function->counts[BASE] != function->counts[HEAD]) {
         g_autofree char *before = format_count(function->counts[BASE]);
         g_autofree char *after = format_count(function->counts[HEAD]);
+        g_autofree char *origin = function->counts[HEAD] > function->counts[BASE]
+                                      ? origin_of_rise(function)
+                                      : g_strdup("");
         g_ptr_array_add(sentences,
-                        g_strdup_printf("%s: %s call%s became %s", function->name, before,
-                                        function->counts[BASE] == 1 ? "" : "s", after));
+                        g_strdup_printf("%s: %s call%s became %s%s", function->name, before,
+                                        function->counts[BASE] == 1 ? "" : "s", after, origin));
     }
     if (function->counts[BASE] && function->counts[HEAD])
         for (guint i = 0; i < function->parts->len; i++)

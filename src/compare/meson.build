@@ -1,5 +1,6 @@
 core_sources += files(
   'acceptance.c',
+  'call_sites.c',
   'calls.c',
   'change.c',
   'comparison.c',

@@ -1,5 +1,6 @@
 #include "trace/api.h"
 
+#include "trace/form.h"
 #include "trace/ownership.h"
 
 #include <string.h>
@@ -78,6 +79,8 @@ static ApiFunction *function_new(Api *api, const Prototype *prototype)
         function->parameters[i] = (Parameter){parameter_name(api, field->name, i), field->type};
     }
     *function_result(function) = (Parameter){"return", prototype->type->target};
+    function->variadic = (Parameter){"...", .capture = -1};
+    function->format_position = prototype->format_position;
     function->refusal = find_refusal(prototype, function);
     return function;
 }
@@ -148,6 +151,7 @@ Api *api_new_take(Tokens *tokens, const char *const *headers)
         .constants = g_ptr_array_new_with_free_func(g_free),
         .sets = g_ptr_array_new_with_free_func((GDestroyNotify)constant_set_free),
         .type_shapes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+        .forms = forms_new(),
         .prefixes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .constants_by_expression = g_hash_table_new(g_str_hash, g_str_equal),
         .sets_by_enum = g_hash_table_new(NULL, NULL),
@@ -172,9 +176,25 @@ void api_free(Api *api)
     g_hash_table_unref(api->prefixes);
     g_hash_table_unref(api->constants_by_expression);
     g_hash_table_unref(api->sets_by_enum);
+    names_free(api->constant_names);
+    forms_free(api->forms);
     declarations_free(api->declarations);
     tokens_free(api->tokens);
     g_free(api);
+}
+
+Names *api_constant_names(Api *api)
+{
+    if (api->constant_names)
+        return api->constant_names;
+    GPtrArray *names = g_ptr_array_new();
+    for (guint i = 0; i < api->tokens->macros->len; i++) {
+        const Macro *macro = api->tokens->macros->pdata[i];
+        if (macro->may_be_number)
+            g_ptr_array_add(names, (char *)macro->name);
+    }
+    g_ptr_array_extend(names, api->declarations->enumerators, NULL, NULL);
+    return api->constant_names = names_new_take(names);
 }
 
 Names *api_function_names(const Api *api)
@@ -209,7 +229,7 @@ ConstantSet *api_add_set(Api *api, SetStyle style)
     return set;
 }
 
-static void settle_size(Shape *shape)
+void shape_settle(Shape *shape)
 {
     if (shape->enum_size && shape->enum_size->is_known)
         shape->size = CLAMP(shape->enum_size->value, 1, sizeof(uint64_t));
@@ -218,7 +238,8 @@ static void settle_size(Shape *shape)
 static Capture capture_for(const ApiFunction *function, const Parameter *parameter,
                            CaptureKind kind, unsigned moments)
 {
-    Capture capture = {kind, moments, parameter->first_value, 1, parameter->length_kind};
+    Capture capture = {kind, moments, parameter->first_value, 1,
+                       .length_kind = parameter->length_kind};
     capture.length = MIN(parameter->length, UINT16_MAX);
     if (capture.length_kind == LENGTH_VALUE || capture.length_kind == LENGTH_POINTED) {
         const Parameter *length = &function->parameters[parameter->length];
@@ -235,8 +256,27 @@ static Capture capture_for(const ApiFunction *function, const Parameter *paramet
     return capture;
 }
 
+static void plan_walk(ApiFunction *function, Parameter *parameter)
+{
+    FunctionPlan *plan = &function->plan;
+    parameter->capture = -1;
+    if (plan->capture_count == CALLS_MAX_CAPTURES)
+        return;
+    unsigned moments = parameter == function_result(function) ? ON_EXIT
+                       : form_has_output(parameter->form)     ? ON_ENTRY | ON_EXIT
+                                                              : ON_ENTRY;
+    parameter->capture = plan->capture_count;
+    plan->captures[plan->capture_count++] =
+        (Capture){parameter->type ? CAPTURE_WALK : CAPTURE_VARIADIC_WALK, moments,
+                  parameter->first_value, .step = parameter->form->number};
+}
+
 static void plan_captures(ApiFunction *function, Parameter *parameter)
 {
+    if (parameter->form) {
+        plan_walk(function, parameter);
+        return;
+    }
     FunctionPlan *plan = &function->plan;
     ShapeKind kind = parameter->shape.kind;
     bool is_result = parameter == function_result(function);
@@ -268,11 +308,14 @@ void api_plan(Api *api)
 {
     for (guint i = 0; i < api->sets->len; i++)
         constant_set_settle(api->sets->pdata[i]);
+    forms_settle(api);
     for (guint i = 0; i < api->functions->len; i++) {
         ApiFunction *function = api->functions->pdata[i];
         for (unsigned j = 0; !function->refusal && j <= function->parameter_count; j++)
-            settle_size(&function->parameters[j].shape);
+            shape_settle(&function->parameters[j].shape);
         for (unsigned j = 0; !function->refusal && j <= function->parameter_count; j++)
             plan_captures(function, &function->parameters[j]);
+        if (!function->refusal && function->variadic.form)
+            plan_walk(function, &function->variadic);
     }
 }

@@ -16,12 +16,14 @@ typedef struct {
 } Captured;
 
 typedef struct {
+    const Api *api;
     const ApiFunction *function;
     unsigned function_index;
     CallEnding ending;
     unsigned depth;                       // how many of its thread's calls it is inside
     unsigned process_label, thread_label; // from 1, in order of first call
     const StreamHeader *origin;
+    uint64_t site;        // see RecordHeader
     uint64_t start_ns;    // since the command was started
     uint64_t duration_ns; // if it did not return, until the thread's last sign of life within it
 

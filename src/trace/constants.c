@@ -103,6 +103,20 @@ static uint64_t append_flags(const ConstantSet *set, uint64_t left, unsigned siz
     return left;
 }
 
+static bool append_fields(const ConstantSet *set, uint64_t value, unsigned size, GString *out)
+{
+    uint64_t mask = 0;
+    for (guint i = 0; i < set->members->len; i++)
+        mask |= value_at(set, i);
+    const char *name = constant_set_find(set, value & mask, size);
+    size_t before = out->len;
+    if (name && constant_set_append(set->rest, value & ~mask, size,
+                                    g_string_append_c(g_string_append(out, name), '|')))
+        return true;
+    g_string_truncate(out, before);
+    return false;
+}
+
 bool constant_set_append(const ConstantSet *set, uint64_t value, unsigned size, GString *out)
 {
     const char *name = constant_set_find(set, value, size);
@@ -110,6 +124,8 @@ bool constant_set_append(const ConstantSet *set, uint64_t value, unsigned size, 
         g_string_append(out, name);
         return true;
     }
+    if (set->rest)
+        return append_fields(set, value, size, out);
     uint64_t left = lowest_bytes(value, size);
     if (set->style != SET_FLAGS || !left)
         return false;

@@ -14,11 +14,12 @@ typedef struct {
 
 typedef enum { SET_ENUM, SET_FLAGS, SET_EITHER } SetStyle;
 
-typedef struct {
+typedef struct ConstantSet {
     SetStyle style;
     GPtrArray *members; // of borrowed Constant; the first with a value is the one shown
     bool is_status;     // its 0 means success
     GHashTable *firsts; // once settled: the lowest 32 bits to the first member with them, from 1
+    const struct ConstantSet *rest; // for the bits that an enum's members leave free; or NULL
 } ConstantSet;
 
 ConstantSet *constant_set_new(SetStyle style);

@@ -1,6 +1,9 @@
 #include "trace/declarations.h"
 
+#include "trace/names.h"
 #include "trace/parser.h"
+
+enum { LONGEST_TYPE = 16 }; // in words and stars
 
 static void type_free(void *data)
 {
@@ -42,6 +45,7 @@ static void add_prototype(Parser *parser, Field field, const Traits *traits)
     if (parser->at->file->is_own)
         prototype->file = parser->at->file;
     prototype->symbol = traits->label ?: prototype->symbol;
+    prototype->format_position = traits->format_position ?: prototype->format_position;
     prototype->is_unusual |= traits->is_unusual;
     // An inline function that is not static also has a definition in the library.
     prototype->is_local |= traits->is_static || (token_is(parser->at, '{') && !traits->is_inline);
@@ -69,6 +73,13 @@ static void read_declaration(Parser *parser)
     }
 }
 
+static Parser parser_at(Declarations *declarations, const Token *first, GHashTable *prototypes)
+{
+    return (Parser){
+        declarations,       first,     first, declarations->strings, declarations->keywords,
+        declarations->tags, prototypes};
+}
+
 Declarations *declarations_read(Tokens *tokens)
 {
     Declarations *declarations = g_new(Declarations, 1);
@@ -77,12 +88,12 @@ Declarations *declarations_read(Tokens *tokens)
         .typedefs = g_hash_table_new(g_str_hash, g_str_equal),
         .enumerators = g_ptr_array_new(),
         .types = g_ptr_array_new_with_free_func(type_free),
+        .tags = g_hash_table_new(NULL, NULL),
+        .keywords = keywords_new(tokens->strings),
+        .strings = tokens->strings,
     };
-    g_autoptr(GHashTable) keywords = keywords_new(tokens->strings);
-    g_autoptr(GHashTable) tags = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) prototypes = g_hash_table_new(NULL, NULL);
-    const Token *first = &g_array_index(tokens->tokens, Token, 0);
-    Parser parser = {declarations, first, first, tokens->strings, keywords, tags, prototypes};
+    Parser parser = parser_at(declarations, &g_array_index(tokens->tokens, Token, 0), prototypes);
     for (; parser.at->kind != TOKEN_END; parser_skip(&parser))
         read_declaration(&parser);
     return declarations;
@@ -96,5 +107,41 @@ void declarations_free(Declarations *declarations)
     g_hash_table_unref(declarations->typedefs);
     g_ptr_array_unref(declarations->enumerators);
     g_ptr_array_unref(declarations->types);
+    g_hash_table_unref(declarations->tags);
+    g_hash_table_unref(declarations->keywords);
     g_free(declarations);
+}
+
+// The parser would declare a tag that it has not seen.
+static bool is_known_tag(Declarations *declarations, const char *keyword, const char *tag)
+{
+    if (!g_strv_contains((const char *[]){"struct", "union", "enum", NULL}, keyword))
+        return true;
+    g_autofree char *spelling = g_strconcat(keyword, " ", tag, NULL);
+    return g_hash_table_contains(declarations->tags,
+                                 g_string_chunk_insert_const(declarations->strings, spelling));
+}
+
+const Type *declarations_parse_type(Declarations *declarations, const char *text)
+{
+    g_autoptr(GString) spaced = g_string_new(text);
+    g_string_replace(spaced, "*", " * ", 0);
+    g_auto(GStrv) words = split_words(spaced->str, " ");
+    Token tokens[LONGEST_TYPE + 2] = {0};
+    size_t count = 0;
+    for (; words[count]; count++) {
+        bool is_word = is_plain_name(words[count]);
+        if (count == LONGEST_TYPE || !(is_word || g_str_equal(words[count], "*")) ||
+            !is_known_tag(declarations, words[count], words[count + 1] ?: ""))
+            return NULL;
+        tokens[count] =
+            (Token){is_word ? TOKEN_WORD : TOKEN_MARK,
+                    .text = g_string_chunk_insert_const(declarations->strings, words[count])};
+    }
+    tokens[count].text = tokens[count + 1].text = "";
+    Parser parser = parser_at(declarations, tokens, NULL);
+    Traits traits = {0};
+    const Type *base = parser_read_specifiers(&parser, &traits);
+    Field field = base ? parser_read_declarator(&parser, base, &traits) : (Field){0};
+    return field.name || parser.at->kind != TOKEN_END ? NULL : field.type;
 }

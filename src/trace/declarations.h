@@ -10,8 +10,9 @@ typedef struct {
     const char *symbol; // differs from the name if it has an asm label
     const Type *type;   // a TYPE_FUNCTION
     const SourceFile *file;
-    bool is_local;   // static, or defined here: a call to it never reaches the library
-    bool is_unusual; // it returns twice or has another calling convention
+    bool is_local;            // static, or defined here: a call to it never reaches the library
+    bool is_unusual;          // it returns twice or has another calling convention
+    unsigned format_position; // from 1, if an attribute says that it is a printf format; or 0
 } Prototype;
 
 typedef struct {
@@ -19,9 +20,15 @@ typedef struct {
     GHashTable *typedefs;   // name to Type
     GPtrArray *enumerators; // of const char *, in order
     GPtrArray *types;       // owns them all
+    GHashTable *tags;       // "struct name", or a built-in type's spelling, to Type
+    GHashTable *keywords;
+    GStringChunk *strings;
 } Declarations;
 
 // Borrows strings from `tokens`.
 Declarations *declarations_read(Tokens *tokens);
 void declarations_free(Declarations *declarations);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Declarations, declarations_free)
+
+// Words and stars, as in "const struct point *". NULL unless the header has that type.
+const Type *declarations_parse_type(Declarations *declarations, const char *text);

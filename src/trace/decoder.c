@@ -107,6 +107,7 @@ Decoder *decoder_new(const CallRecording *recording)
     Decoder *decoder = g_new(Decoder, 1);
     *decoder = (Decoder){
         .recording = recording,
+        .call.api = recording->tracer->api,
         .threads = g_new0(Thread, count),
         .thread_count = count,
         .heap = g_new(Thread *, count),

@@ -2,89 +2,38 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "trace/form.h"
 #include "trace/infer.h"
 
 #include <string.h>
 
-static const struct {
-    const char *word;
-    Description meaning;
-} WORDS[] = {
-    {"in", {.direction = DIRECTION_IN}},  {"out", {.direction = DIRECTION_OUT}},
-    {"new", {.life = LIFE_BEGINS}},       {"released", {.life = LIFE_MAY_END}},
-    {"number", {.kind = SHAPE_INTEGER}},  {"hex", {.kind = SHAPE_HEX}},
-    {"boolean", {.kind = SHAPE_BOOLEAN}}, {"handle", {.kind = SHAPE_HANDLE}},
-    {"buffer", {.kind = SHAPE_BUFFER}},   {"string", {.kind = SHAPE_STRING}},
-    {"bytes", {.kind = SHAPE_BYTES}},
-};
-
-static const Description *meaning_of(const char *word)
+bool description_is_numeric(const Description *description)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(WORDS); i++)
-        if (g_str_equal(WORDS[i].word, word))
-            return &WORDS[i].meaning;
-    return NULL;
+    ShapeKind kind = description->kind;
+    return description->constants || description->is_timed ||
+           (kind >= SHAPE_INTEGER && kind <= SHAPE_CHARACTER);
 }
 
-bool description_reserves(const char *word)
+bool description_is_text(const Description *description)
 {
-    return meaning_of(word);
+    if (description->kind == SHAPE_BUFFER)
+        return description->length || description->room;
+    return description->kind >= SHAPE_STRING && description->kind <= SHAPE_UNTYPED;
 }
 
-static bool refuse_word(GHashTable *sets, const char *word, GError **error)
+// Whether it uses words that only a Form can follow.
+static bool is_elaborate(const Description *description)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(WORDS); i++)
-        g_strv_builder_add(builder, WORDS[i].word);
-    g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(sets, NULL);
-    g_strv_builder_addv(builder, names);
-    g_auto(GStrv) known = g_strv_builder_end(builder);
-    g_autofree char *suggestion = text_suggest(word, (const char *const *)known);
-    return fail(error, TARE_ERROR_USAGE, "'%s' is not under enums or flags; %s", word, suggestion);
+    return description->reading || description->choice || description->type || description->room ||
+           description->filled || description->is_list || description->is_indirect ||
+           description->kind > SHAPE_BYTES ||
+           (description->length && strchr(description->length, '*'));
 }
 
-static bool add_word(Api *api, GHashTable *sets, const char *word, Description *description,
-                     GError **error)
+bool description_is_shape(const Description *description)
 {
-    if (description->kind == SHAPE_HANDLE && !description->handle) {
-        description->handle = api_intern(api, word);
-        return is_plain_name(word) ||
-               fail(error, TARE_ERROR_USAGE, "a handle's name is made of letters, digits and _");
-    }
-    if (description->kind || description->constants)
-        return fail(error, TARE_ERROR_USAGE,
-                    "unexpected '%s'; write [in|out] [new|released] [KIND] [(LENGTH)]", word);
-    const Description *meaning = meaning_of(word);
-    if (!meaning) {
-        description->constants = g_hash_table_lookup(sets, word);
-        return description->constants || refuse_word(sets, word, error);
-    }
-    description->direction = meaning->direction ?: description->direction;
-    description->life = meaning->life ?: description->life;
-    description->kind = meaning->kind;
-    return true;
-}
-
-bool description_parse(Api *api, GHashTable *sets, const char *text, Description *description,
-                       GError **error)
-{
-    *description = (Description){0};
-    g_autofree char *copy = g_strstrip(g_strdup(text));
-    if (!*copy)
-        return fail(error, TARE_ERROR_USAGE, "expected a description, such as 'string' or 'out'");
-    char *length = strchr(copy, '(');
-    if (length) {
-        if (!g_str_has_suffix(length, ")"))
-            return fail(error, TARE_ERROR_USAGE, "the length goes last, as in string(size)");
-        length[strlen(length) - 1] = '\0';
-        *length++ = '\0';
-        description->length = api_intern(api, g_strstrip(length));
-    }
-    g_auto(GStrv) words = g_strsplit_set(copy, " \t\n", -1);
-    for (char **word = words; *word; word++)
-        if (**word && !add_word(api, sets, *word, description, error))
-            return false;
-    return true;
+    return !is_elaborate(description) && !description->direction && !description->length &&
+           description->kind != SHAPE_BYTES;
 }
 
 bool description_shape(const Description *description, Api *api, const Type *type, Shape *shape,
@@ -92,7 +41,7 @@ bool description_shape(const Description *description, Api *api, const Type *typ
 {
     ShapeKind kind = description->kind;
     bool is_pointer = type_pointee(type), is_integer = type->real->kind == TYPE_INTEGER;
-    bool needs_pointer = kind == SHAPE_BUFFER || kind == SHAPE_STRING || kind == SHAPE_BYTES;
+    bool needs_pointer = kind >= SHAPE_BUFFER && kind != SHAPE_UNTYPED;
     if ((kind || description->constants || description->life) &&
         !(is_pointer || (is_integer && !needs_pointer)))
         return fail(error, TARE_ERROR_USAGE, "it is not %s",
@@ -110,12 +59,19 @@ bool description_shape(const Description *description, Api *api, const Type *typ
         shape->constants = description->constants;
     }
     shape->handle = description->handle ?: shape->handle;
+    if (kind == SHAPE_UNTYPED)
+        shape->handle = api_intern(api, "ptr");
     shape->life = description->life;
+    shape->is_timed |= description->is_timed;
+    shape->secrecy = description->secrecy ?: shape->secrecy;
+    api->has_secrets |= shape->secrecy != SECRECY_NONE;
     return true;
 }
 
-Parameter *function_find_parameter(const ApiFunction *function, const char *name, GError **error)
+Parameter *function_find_parameter(ApiFunction *function, const char *name, GError **error)
 {
+    if (function->is_variadic && g_str_equal(name, function->variadic.name))
+        return &function->variadic;
     guint64 position = 0;
     if (g_ascii_isdigit(*name) && function->parameter_count &&
         g_ascii_string_to_unsigned(name, 10, 1, function->parameter_count, &position, NULL))
@@ -134,7 +90,7 @@ Parameter *function_find_parameter(const ApiFunction *function, const char *name
     return NULL;
 }
 
-static bool set_length(const ApiFunction *function, const char *text, Parameter *parameter,
+static bool set_length(ApiFunction *function, const char *text, Parameter *parameter,
                        GError **error)
 {
     guint64 count = 0;
@@ -146,8 +102,8 @@ static bool set_length(const ApiFunction *function, const char *text, Parameter 
     const Parameter *source = function_find_parameter(function, text, error);
     if (!source)
         return false;
-    const Type *pointee = type_pointee(source->type);
-    if ((pointee ?: source->type)->real->kind != TYPE_INTEGER)
+    const Type *pointee = source->type ? type_pointee(source->type) : NULL;
+    if (!source->type || (pointee ?: source->type)->real->kind != TYPE_INTEGER)
         return fail(error, TARE_ERROR_USAGE, "its length, %s, is not an integer", text);
     if (source == function_result(function) && !parameter->is_output)
         return fail(error, TARE_ERROR_USAGE,
@@ -166,9 +122,8 @@ static bool describes_pointee(const Description *description, const Parameter *p
         return element == TYPE_POINTER;
     if (description->kind == SHAPE_BYTES)
         return false;
-    bool is_numeric = description->constants || description->kind == SHAPE_INTEGER ||
-                      description->kind == SHAPE_HEX || description->kind == SHAPE_BOOLEAN;
-    return description->direction || description->length || (is_numeric && element == TYPE_INTEGER);
+    return description->direction || description->length ||
+           (description_is_numeric(description) && element == TYPE_INTEGER);
 }
 
 static bool can_be_read(const Type *type)
@@ -178,9 +133,39 @@ static bool can_be_read(const Type *type)
                     (real->kind == TYPE_REAL && real->size <= sizeof(double)));
 }
 
-bool description_apply(const Description *description, Api *api, const ApiFunction *function,
+static bool needs_form(const Description *description, const Parameter *parameter)
+{
+    if (!parameter->type || is_elaborate(description) ||
+        (description->kind == SHAPE_BUFFER && description->length))
+        return true;
+    const Type *pointee = type_pointee(parameter->type);
+    return pointee && describes_pointee(description, parameter) && !can_be_read(pointee) &&
+           (pointee->real->kind == TYPE_STRUCT || pointee->real->kind == TYPE_REAL);
+}
+
+static bool apply_form(const Description *description, Api *api, ApiFunction *function,
                        Parameter *parameter, GError **error)
 {
+    if (parameter->members)
+        return fail(error, TARE_ERROR_USAGE, "it is passed by value; describe it under structs");
+    Scope scope = {api, function, .is_nested = parameter == function_result(function)};
+    const Form *form = parameter->type
+                           ? form_build(&scope, description, (Subject){parameter->type}, error)
+                           : form_build_variadic(&scope, description, error);
+    if (!form)
+        return false;
+    parameter->form = form;
+    parameter->is_indirect = parameter->is_output = false;
+    if (parameter->type && type_pointee(parameter->type))
+        parameter->shape = infer_handle(api, parameter->type);
+    return true;
+}
+
+bool description_apply(const Description *description, Api *api, ApiFunction *function,
+                       Parameter *parameter, GError **error)
+{
+    if (needs_form(description, parameter))
+        return apply_form(description, api, function, parameter, error);
     const Type *pointee = type_pointee(parameter->type);
     Parameter changed = *parameter;
     changed.is_indirect = describes_pointee(description, parameter);
@@ -198,6 +183,7 @@ bool description_apply(const Description *description, Api *api, const ApiFuncti
         return false;
     if (!changed.shape.life && changed.is_indirect == parameter->is_indirect)
         changed.shape.life = parameter->shape.life;
+    changed.form = NULL;
     *parameter = changed;
     return true;
 }

@@ -6,6 +6,7 @@ typedef struct {
     uint64_t address;
     const char *kind;
     uint64_t number;
+    uint64_t last_use; // among all handles' uses
     uint32_t process;
     bool may_be_released;
 } Handle;
@@ -14,6 +15,7 @@ struct Handles {
     GHashTable *recent, *older; // of Handle
     GHashTable *counts;         // a kind to how many it has had
     GHashTable *parents;        // a process to the one whose memory it inherited
+    uint64_t use_count;
 };
 
 static guint handle_hash(const void *data)
@@ -86,7 +88,7 @@ static Handle *add(Handles *handles, const StreamHeader *origin, Handle key)
 uint64_t handles_number(Handles *handles, const StreamHeader *origin, const Shape *shape,
                         uint64_t address, bool is_from_library)
 {
-    Handle key = {address, shape->handle, 0, origin->process};
+    Handle key = {address, shape->handle, .process = origin->process};
     Handle *handle = g_hash_table_lookup(handles->recent, &key) ?: add(handles, origin, key);
     if (!handle->number || shape->life == LIFE_BEGINS ||
         (is_from_library && handle->may_be_released)) {
@@ -95,5 +97,20 @@ uint64_t handles_number(Handles *handles, const StreamHeader *origin, const Shap
                             GSIZE_TO_POINTER(handle->number));
     }
     handle->may_be_released = shape->life == LIFE_MAY_END;
+    handle->last_use = ++handles->use_count;
     return handle->number;
+}
+
+const char *handles_find_kind(const Handles *handles, const StreamHeader *origin, uint64_t address)
+{
+    const Handle *latest = NULL;
+    GHashTableIter kinds;
+    g_hash_table_iter_init(&kinds, handles->counts);
+    for (void *kind; g_hash_table_iter_next(&kinds, &kind, NULL);) {
+        const Handle *found =
+            find_inherited(handles, (Handle){address, kind, .process = origin->process});
+        if (found && (!latest || found->last_use > latest->last_use))
+            latest = found;
+    }
+    return latest ? latest->kind : NULL;
 }

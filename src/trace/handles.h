@@ -14,3 +14,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Handles, handles_free)
 // address is forgotten once a few hundred thousand others have been seen since its last use.
 uint64_t handles_number(Handles *handles, const StreamHeader *origin, const Shape *shape,
                         uint64_t address, bool is_from_library);
+// The kind of handle that the address last was, or NULL.
+const char *handles_find_kind(const Handles *handles, const StreamHeader *origin, uint64_t address);

@@ -1,6 +1,6 @@
 #include "trace/infer.h"
 
-#include "trace/names.h"
+#include "trace/form.h"
 
 #include <string.h>
 
@@ -155,7 +155,7 @@ static bool is_text(const Type *element)
             strstr(alias, "Char"));
 }
 
-static const Shape *find_mapped(const Api *api, const Type *type)
+const Shape *infer_find_mapped(const Api *api, const Type *type)
 {
     const Shape *shape = NULL;
     for (; !shape && type->kind == TYPE_ALIAS; type = type->target)
@@ -165,7 +165,7 @@ static const Shape *find_mapped(const Api *api, const Type *type)
 
 Shape infer_shape(Api *api, const Type *type)
 {
-    const Shape *mapped = find_mapped(api, type);
+    const Shape *mapped = infer_find_mapped(api, type);
     if (mapped)
         return *mapped;
     const Type *real = type->real, *pointee = type_pointee(type);
@@ -181,12 +181,31 @@ Shape infer_shape(Api *api, const Type *type)
     return (Shape){real->kind == TYPE_VOID ? SHAPE_VOID : SHAPE_STRUCT};
 }
 
+static unsigned value_count_of(const Parameter *parameter)
+{
+    const GArray *members = parameter->members;
+    if (!members || !members->len)
+        return members ? 0 : shape_value_count(&parameter->shape);
+    const Member *last = &g_array_index(members, Member, members->len - 1);
+    return last->first_value + shape_value_count(&last->shape);
+}
+
+static const Rule *find_rule(const Api *api, const Type *record, const char *member)
+{
+    GHashTable *rules = g_hash_table_lookup(api->forms->rules, record);
+    return rules && member ? g_hash_table_lookup(rules, member) : NULL;
+}
+
+// `rule` may be NULL.
 static void add_members(Api *api, Parameter *parameter, const char *path, const Type *type,
-                        unsigned depth)
+                        const Rule *rule, unsigned depth)
 {
     const Type *real = type->real;
     if (real->kind == TYPE_INTEGER || real->kind == TYPE_REAL || real->kind == TYPE_POINTER) {
-        Member member = {api_intern(api, path), type, infer_shape(api, type)};
+        Member member = {api_intern(api, path), type, infer_shape(api, type),
+                         value_count_of(parameter)};
+        if (rule && description_is_shape(&rule->description))
+            description_shape(&rule->description, api, type, &member.shape, NULL);
         if (member.shape.kind == SHAPE_STRING)
             member.shape.kind = SHAPE_HANDLE;
         if (*path)
@@ -207,20 +226,20 @@ static void add_members(Api *api, Parameter *parameter, const char *path, const 
                                      ? g_strconcat(path, *path ? "." : "", field.name, NULL)
                                      : g_strdup(path);
         if (is_array || field.name || field.type->real->fields)
-            add_members(api, parameter, inner, field.type, depth + 1);
+            add_members(api, parameter, inner, field.type, find_rule(api, real, field.name),
+                        depth + 1);
     }
     parameter->has_more_members |= !count || i < count;
 }
 
-// A string that comes with its length need not end in a NUL.
-static bool is_length_of(const Parameter *length, const Parameter *string)
+bool infer_is_length(const Field *length, const char *string)
 {
     const char *const lengths[] = {"len", "length", "nbyte", "nbytes", NULL};
     const char *const sizes[] = {"size", "count", NULL};
     const char *const data[] = {"buf", "buffer", "data", "bytes", "src", "input", NULL};
     return length->type->real->kind == TYPE_INTEGER &&
            (name_has_word(length->name, lengths) || g_str_equal(length->name, "n") ||
-            (name_has_word(length->name, sizes) && name_has_word(string->name, data)));
+            (name_has_word(length->name, sizes) && name_has_word(string, data)));
 }
 
 static void infer_pointer(Api *api, ApiFunction *function, unsigned position)
@@ -231,19 +250,20 @@ static void infer_pointer(Api *api, ApiFunction *function, unsigned position)
         if (!pointee->is_const) { // it may be a buffer with nothing in it yet
             parameter->shape.kind = SHAPE_HANDLE;
         } else if (position + 1 < function->parameter_count &&
-                   is_length_of(parameter + 1, parameter)) {
+                   infer_is_length(&(Field){parameter[1].name, parameter[1].type},
+                                   parameter->name)) {
             parameter->length_kind = LENGTH_VALUE;
             parameter->length = position + 1;
         }
         return;
     }
     const Type *element = pointee->real;
-    bool is_number = (element->kind == TYPE_INTEGER || element->kind == TYPE_REAL) &&
-                     (element->size > 1 || element->is_boolean) &&
-                     element->size <= sizeof(uint64_t);
+    bool is_numeric = (element->kind == TYPE_INTEGER || element->kind == TYPE_REAL) &&
+                      (element->size > 1 || element->is_boolean) &&
+                      element->size <= sizeof(uint64_t);
     bool is_array = declared->kind == TYPE_ARRAY,
          is_const = pointee->is_const || (is_array && parameter->type->is_const);
-    if ((!is_number && element->kind != TYPE_POINTER) || (is_array ? !declared->size : is_const))
+    if ((!is_numeric && element->kind != TYPE_POINTER) || (is_array ? !declared->size : is_const))
         return;
     parameter->shape = infer_shape(api, pointee);
     parameter->is_indirect = true;
@@ -274,17 +294,17 @@ static void infer_function(Api *api, ApiFunction *function)
         Parameter *parameter = &function->parameters[i];
         bool is_argument = i < function->parameter_count;
         parameter->shape = infer_shape(api, parameter->type);
-        if (is_argument && type_pointee(parameter->type) && !find_mapped(api, parameter->type))
+        if (is_argument && type_pointee(parameter->type) &&
+            !infer_find_mapped(api, parameter->type))
             infer_pointer(api, function, i);
         if (!parameter->shape.life)
             parameter->shape.life = !is_argument || parameter->is_output ? given : taken;
         if (parameter->shape.kind == SHAPE_STRUCT) {
             parameter->members = g_array_new(false, false, sizeof(Member));
-            add_members(api, parameter, "", parameter->type, 0);
+            add_members(api, parameter, "", parameter->type, NULL, 0);
         }
         parameter->first_value = value_count;
-        value_count +=
-            parameter->members ? parameter->members->len : parameter->shape.kind != SHAPE_VOID;
+        value_count += value_count_of(parameter);
     }
     if (value_count > CALLS_MAX_VALUES)
         function->refusal = "too many arguments";

@@ -13,3 +13,16 @@ Shape infer_handle(Api *api, const Type *type);
 
 // Describes every parameter and result, and numbers their values.
 void infer_parameters(Api *api);
+// Then gives forms to the structs behind pointers, and to the arguments of printf-like functions.
+void infer_forms(Api *api);
+
+// Whether a pointer of that type is shown by the struct that it points to.
+bool infer_shows_members(const Api *api, const Type *pointer);
+// Whether the struct is a link of a list.
+bool infer_is_chain(const Type *record);
+// Whether the field after a string of that name is its length.
+bool infer_is_length(const Field *length, const char *string);
+// For a parameter or member: a string called like a password is secret.
+Secrecy infer_secrecy(const char *name, const Type *type);
+// What a mapping has said of the type or of one that it stands for, or NULL.
+const Shape *infer_find_mapped(const Api *api, const Type *type);

@@ -4,6 +4,8 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 enum { LONGEST_NUMBER = 24 };
 
@@ -65,6 +67,21 @@ void literal_append_real(GString *out, double value, bool is_single, bool is_jso
             break;
     }
     g_string_append(out, text);
+}
+
+void literal_append_long_real(GString *out, long double value, bool is_json)
+{
+    if (!isfinite(value) || value == 0) {
+        literal_append_real(out, (double)value, false, is_json);
+        return;
+    }
+    char text[2 * LONGEST_NUMBER];
+    for (int digits = DBL_DIG; digits <= LDBL_DECIMAL_DIG; digits++) {
+        snprintf(text, sizeof text, "%.*Lg", digits, value);
+        if (strtold(text, NULL) == value)
+            break;
+    }
+    g_string_append_printf(out, is_json && !isnormal((double)value) ? "\"%s\"" : "%s", text);
 }
 
 static void append_escape(GString *out, uint8_t byte, bool is_json)

@@ -29,6 +29,8 @@ void literal_append_signed(GString *out, int64_t value);
 void literal_append_fixed(GString *out, uint64_t value, unsigned decimals);
 // With the fewest digits that give the value back. JSON gets infinities and NaN as strings.
 void literal_append_real(GString *out, double value, bool is_single, bool is_json);
+// Beyond a double's range, JSON gets a string too, since its readers would make it 0 or infinite.
+void literal_append_long_real(GString *out, long double value, bool is_json);
 
 // Quoted, on one line, and safe on a terminal and in a CI log. Valid UTF-8 stays as it is unless
 // `is_binary`. JSON has no bytes, so there the others become U+0080 to U+00FF.

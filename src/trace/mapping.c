@@ -3,84 +3,30 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "config/yaml.h"
-#include "trace/description.h"
+#include "trace/form.h"
 #include "trace/infer.h"
-#include "trace/names.h"
+#include "trace/mapper.h"
 
 #include <string.h>
 
-enum { MAX_MISSES_TOLD = 20 };
+enum { MAX_FIELDS = 64 }; // of one set
 
-extern const char MAPPING_OPENCL[], MAPPING_SQLITE[], MAPPING_ZLIB[];
+extern const char MAPPING_CURL[], MAPPING_OPENCL[], MAPPING_OPENCL_EXTENSIONS[], MAPPING_SQLITE[],
+    MAPPING_ZLIB[];
 
 static const struct {
     const char *landmark; // a function by which the library is recognised
     MappingText mapping;
 } SHIPPED[] = {
+    {"curl_easy_init", {"curl.yml", MAPPING_CURL}},
     {"clGetPlatformIDs", {"opencl.yml", MAPPING_OPENCL}},
+    {"clIcdGetPlatformIDsKHR", {"opencl_extensions.yml", MAPPING_OPENCL_EXTENSIONS}},
     {"sqlite3_libversion", {"sqlite.yml", MAPPING_SQLITE}},
     {"zlibVersion", {"zlib.yml", MAPPING_ZLIB}},
 };
 
-static const char *const SECTIONS[] = {"enums", "flags", "types", "functions", NULL};
-
-typedef struct {
-    Api *api;
-    GHashTable *sets; // name to ConstantSet, shared by all the files
-    Names *functions;
-    Names *constants; // the header's macros and enumerators
-    Diagnostics *diagnostics;
-    bool is_lenient; // of the file being read
-    size_t miss_count;
-} Mapper;
-
-typedef bool EntryReader(Mapper *mapper, const Node *key, const Node *value, GError **error);
-
-// Counts a name that the header lacks, and returns whether to tell of it by itself.
-static bool count_miss(Mapper *mapper)
-{
-    if (mapper->is_lenient)
-        return false;
-    if (++mapper->miss_count <= MAX_MISSES_TOLD)
-        return true;
-    diagnostics_warn(mapper->diagnostics, "mapping-unmatched", NULL,
-                     "is the mapping for another library?", "the header lacks further names");
-    return false;
-}
-
-static void tell_miss(const Mapper *mapper, const Node *node, const char *what, const char *name,
-                      const char *const *candidates)
-{
-    const char *nearest = is_glob(name) ? NULL : text_nearest(name, candidates);
-    g_autofree char *hint = nearest ? g_strdup_printf("did you mean '%s'?", nearest) : NULL;
-    g_autofree char *place = g_strdup_printf("%s:%zu:%zu", node->file, node->line, node->column);
-    diagnostics_warn(mapper->diagnostics, "mapping-unmatched", place, hint,
-                     "the header has no %s '%s'", what, name);
-}
-
-// A name, a glob, or FIRST..LAST for those two and all that the header defines between them.
-static bool add_constants(Mapper *mapper, ConstantSet *set, const Node *pattern, GError **error)
-{
-    const char *dots = strstr(pattern->text, ".."), *last = dots ? dots + 2 : NULL;
-    g_autofree char *first =
-        dots ? g_strndup(pattern->text, dots - pattern->text) : g_strdup(pattern->text);
-    g_autoptr(GArray) selected = names_select(mapper->constants, first, last, error);
-    if (!selected)
-        return node_locate(pattern, error);
-    const char *const *names = names_all(mapper->constants);
-    for (guint i = 0; i < selected->len; i++)
-        g_ptr_array_add(set->members,
-                        api_constant(mapper->api, names[g_array_index(selected, guint, i)]));
-    if (selected->len || !count_miss(mapper))
-        return true;
-
-    bool lacks_last = last && names_contain(mapper->constants, first);
-    if (lacks_last && names_contain(mapper->constants, last))
-        tell_miss(mapper, pattern, "constants in the order", pattern->text, (const char *[]){NULL});
-    else
-        tell_miss(mapper, pattern, "constant", lacks_last ? last : first, names);
-    return true;
-}
+static const char *const SECTIONS[] = {"enums",   "flags",     "types", "choices",
+                                       "structs", "functions", NULL};
 
 static bool read_set(Mapper *mapper, const Node *key, const Node *value, SetStyle style,
                      GError **error)
@@ -88,15 +34,22 @@ static bool read_set(Mapper *mapper, const Node *key, const Node *value, SetStyl
     if (description_reserves(key->text))
         return node_fail(key, error, "'%s' has a meaning already; choose another name", key->text);
     ConstantSet *set = api_add_set(mapper->api, style);
-    g_hash_table_insert(mapper->sets, key->text, set);
+    g_hash_table_insert(mapper->vocabulary.sets, key->text, set);
+    g_hash_table_remove(mapper->vocabulary.choices, key->text);
+    unsigned field_count = 0;
     bool is_list = value->kind == NODE_SEQUENCE;
     for (guint i = 0; i < (is_list ? value->items->len : 1); i++) {
         const Node *pattern = is_list ? value->items->pdata[i] : value;
         if (pattern->kind != NODE_SCALAR)
             return node_fail(pattern, error,
                              "expected constants, such as [O_RDWR, O_CREAT] or Z_*");
-        if (!add_constants(mapper, set, pattern, error))
+        if (g_str_equal(pattern->text, "|") && ++field_count < MAX_FIELDS) {
+            ConstantSet *field = api_add_set(mapper->api, style);
+            set->rest = field;
+            set = field;
+        } else if (!mapper_add_constants(mapper, set->members, pattern, pattern->text, error)) {
             return false;
+        }
     }
     return true;
 }
@@ -111,26 +64,22 @@ static bool read_flags(Mapper *mapper, const Node *key, const Node *value, GErro
     return read_set(mapper, key, value, SET_FLAGS, error);
 }
 
-static bool read_description(Mapper *mapper, const Node *node, Description *description,
-                             GError **error)
-{
-    return description_parse(mapper->api, mapper->sets, node->text, description, error) ||
-           node_locate(node, error);
-}
-
 static bool read_type(Mapper *mapper, const Node *key, const Node *value, GError **error)
 {
     Description description;
-    if (!read_description(mapper, value, &description, error))
+    if (!mapper_read_description(mapper, value, &description, error))
         return false;
-    if (description.direction || description.length || description.kind == SHAPE_BYTES)
-        return node_fail(value, error, "a direction or a length belongs under functions");
+    if (!description_is_shape(&description))
+        return node_fail(
+            value, error,
+            "a direction, a length or what a pointer points to belongs under functions "
+            "or structs");
     GHashTable *typedefs = mapper->api->declarations->typedefs;
     const Type *type = g_hash_table_lookup(typedefs, key->text);
-    if (!type && count_miss(mapper)) {
+    if (!type && mapper_count_miss(mapper)) {
         g_autofree const char **names =
             (const char **)g_hash_table_get_keys_as_array(typedefs, NULL);
-        tell_miss(mapper, key, "typedef", key->text, names);
+        mapper_tell_miss(mapper, key, "typedef", key->text, names);
     }
     if (!type)
         return true;
@@ -152,63 +101,57 @@ typedef struct {
     const Node *key, *body;
     GStrv names; // for the parameters, or NULL
     const Description *descriptions;
-} Rule;
+    const bool *is_usable; // of each description; a lenient file may name a type that is missing
+} Entry;
 
-static bool rename_parameters(Api *api, const Rule *rule, ApiFunction *function, GError **error)
+static bool rename_parameters(Api *api, const Entry *entry, ApiFunction *function, GError **error)
 {
-    if (g_strv_length(rule->names) > function->parameter_count)
-        return node_fail(rule->key, error, "%s has only %u parameters", function->name,
+    if (g_strv_length(entry->names) > function->parameter_count)
+        return node_fail(entry->key, error, "%s has only %u parameters", function->name,
                          function->parameter_count);
-    for (size_t i = 0; rule->names[i]; i++)
-        if (!g_str_equal(rule->names[i], "_"))
-            function->parameters[i].name = api_intern(api, rule->names[i]);
+    for (size_t i = 0; entry->names[i]; i++)
+        if (!g_str_equal(entry->names[i], "_"))
+            function->parameters[i].name = api_intern(api, entry->names[i]);
     return true;
 }
 
 // Without `error`, what does not fit this function is passed over.
-static bool apply_rule(Mapper *mapper, const Rule *rule, ApiFunction *function, GError **error)
+static bool apply_entry(Mapper *mapper, const Entry *entry, ApiFunction *function, GError **error)
 {
-    if (rule->names && !rename_parameters(mapper->api, rule, function, error))
+    if (entry->names && !rename_parameters(mapper->api, entry, function, error))
         return !error;
-    for (guint i = 0; rule->body->kind == NODE_MAPPING && i < rule->body->keys->len; i++) {
-        const Node *key = rule->body->keys->pdata[i];
+    for (guint i = 0; entry->body->kind == NODE_MAPPING && i < entry->body->keys->len; i++) {
+        const Node *key = entry->body->keys->pdata[i];
+        if (!entry->is_usable[i])
+            continue;
         Parameter *parameter = function_find_parameter(function, key->text, error);
         if (!parameter && error)
             return node_locate(key, error);
         if (parameter &&
-            !description_apply(&rule->descriptions[i], mapper->api, function, parameter, error) &&
+            !description_apply(&entry->descriptions[i], mapper->api, function, parameter, error) &&
             error) {
             g_prefix_error(error, "%s of %s: ", parameter->name, function->name);
-            return node_locate(rule->body->items->pdata[i], error);
+            return node_locate(entry->body->items->pdata[i], error);
         }
     }
     return true;
 }
 
-static bool apply_to_matches(Mapper *mapper, const Rule *rule, const char *pattern, GError **error)
+static bool apply_to_matches(Mapper *mapper, const Entry *entry, const char *pattern,
+                             GError **error)
 {
     g_autoptr(GArray) selected = names_select(mapper->functions, pattern, NULL, error);
     if (!selected)
-        return node_locate(rule->key, error);
+        return node_locate(entry->key, error);
     bool is_strict = !is_glob(pattern) && !mapper->is_lenient;
     for (guint i = 0; i < selected->len; i++) {
         ApiFunction *function = mapper->api->functions->pdata[g_array_index(selected, guint, i)];
-        if (!function->refusal && !apply_rule(mapper, rule, function, is_strict ? error : NULL))
+        if (!function->refusal && !apply_entry(mapper, entry, function, is_strict ? error : NULL))
             return false;
     }
-    if (!selected->len && count_miss(mapper))
-        tell_miss(mapper, rule->key, "function", pattern, names_all(mapper->functions));
+    if (!selected->len && mapper_count_miss(mapper))
+        mapper_tell_miss(mapper, entry->key, "function", pattern, names_all(mapper->functions));
     return true;
-}
-
-static GStrv split_names(const char *text)
-{
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_auto(GStrv) words = g_strsplit_set(text, " \t,)\n", -1);
-    for (char **word = words; *word; word++)
-        if (**word)
-            g_strv_builder_add(builder, *word);
-    return g_strv_builder_end(builder);
 }
 
 // The key is "PATTERN..." or "PATTERN...(NAME, ...)".
@@ -219,19 +162,23 @@ static bool read_function(Mapper *mapper, const Node *key, const Node *body, GEr
                          "expected parameters, such as {path: string, return: status}");
     guint count = body->kind == NODE_MAPPING ? body->items->len : 0;
     g_autofree Description *descriptions = g_new(Description, count);
-    for (guint i = 0; i < count; i++)
-        if (!read_description(mapper, body->items->pdata[i], &descriptions[i], error))
+    g_autofree bool *is_usable = g_new(bool, count);
+    for (guint i = 0; i < count; i++) {
+        is_usable[i] =
+            mapper_read_description(mapper, body->items->pdata[i], &descriptions[i], error);
+        if (!is_usable[i] && !mapper_forgive(mapper, error))
             return false;
+    }
 
     g_auto(GStrv) halves = g_strsplit(key->text, "(", 2);
-    g_auto(GStrv) patterns = split_names(halves[0] ?: "");
-    g_auto(GStrv) names = halves[0] && halves[1] ? split_names(halves[1]) : NULL;
+    g_auto(GStrv) patterns = split_words(halves[0] ?: "", KEY_SEPARATORS);
+    g_auto(GStrv) names = halves[0] && halves[1] ? split_words(halves[1], KEY_SEPARATORS) : NULL;
     for (char **name = names; name && *name; name++)
         if (!is_plain_name(*name))
             return node_fail(key, error, "'%s' is not a parameter's name", *name);
-    Rule rule = {key, body, names, descriptions};
+    Entry entry = {key, body, names, descriptions, is_usable};
     for (char **pattern = patterns; *pattern; pattern++)
-        if (!apply_to_matches(mapper, &rule, *pattern, error))
+        if (!apply_to_matches(mapper, &entry, *pattern, error))
             return false;
     return true;
 }
@@ -259,7 +206,9 @@ static bool add_document(GPtrArray *documents, const MappingText *mapping, GErro
     const Node *root = yaml_root(yaml);
     if (root->kind != NODE_MAPPING)
         return root->kind == NODE_NULL ||
-               node_fail(root, error, "expected the sections enums, flags, types or functions");
+               node_fail(
+                   root, error,
+                   "expected the sections enums, flags, types, choices, structs or functions");
     for (guint i = 0; i < root->keys->len; i++) {
         const Node *key = root->keys->pdata[i];
         if (g_strv_contains(SECTIONS, key->text))
@@ -270,16 +219,35 @@ static bool add_document(GPtrArray *documents, const MappingText *mapping, GErro
     return true;
 }
 
-static Names *constant_names(const Api *api)
+static const Yaml *open_document(Mapper *mapper, const GPtrArray *documents, guint index,
+                                 guint shipped_count, const MappingText *mappings)
 {
-    GPtrArray *names = g_ptr_array_new();
-    for (guint i = 0; i < api->tokens->macros->len; i++) {
-        const Macro *macro = api->tokens->macros->pdata[i];
-        if (macro->may_be_number)
-            g_ptr_array_add(names, (char *)macro->name);
+    mapper->vocabulary.prefers_words = index < shipped_count;
+    mapper->is_lenient = index < shipped_count || mappings[index - shipped_count].is_lenient;
+    return documents->pdata[index];
+}
+
+// Functions are described last, over what the header and the other sections say of their types.
+static bool read_documents(Mapper *mapper, const GPtrArray *documents, guint shipped_count,
+                           const MappingText *mappings, GError **error)
+{
+    infer_commented_constants(mapper->api);
+    for (guint i = 0; i < documents->len; i++) {
+        const Yaml *yaml = open_document(mapper, documents, i, shipped_count, mappings);
+        if (!read_section(mapper, yaml, "enums", read_enum, error) ||
+            !read_section(mapper, yaml, "flags", read_flags, error) ||
+            !read_section(mapper, yaml, "types", read_type, error) ||
+            !read_section(mapper, yaml, "choices", mapper_read_choice, error) ||
+            !read_section(mapper, yaml, "structs", mapper_read_struct, error))
+            return false;
     }
-    g_ptr_array_extend(names, api->declarations->enumerators, NULL, NULL);
-    return names_new_take(names);
+    infer_parameters(mapper->api);
+    infer_forms(mapper->api);
+    for (guint i = 0; i < documents->len; i++)
+        if (!read_section(mapper, open_document(mapper, documents, i, shipped_count, mappings),
+                          "functions", read_function, error))
+            return false;
+    return forms_complete(mapper->api, error);
 }
 
 bool mappings_apply(Api *api, const MappingText *mappings, size_t count, Diagnostics *diagnostics,
@@ -297,21 +265,15 @@ bool mappings_apply(Api *api, const MappingText *mappings, size_t count, Diagnos
             return false;
 
     g_autoptr(GHashTable) sets = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(Names) constants = documents->len ? constant_names(api) : NULL;
-    Mapper mapper = {api, sets, functions, constants, diagnostics};
-    infer_commented_constants(api);
-    for (guint i = 0; i < documents->len; i++) {
-        mapper.is_lenient = i < shipped_count || mappings[i - shipped_count].is_lenient;
-        if (!read_section(&mapper, documents->pdata[i], "enums", read_enum, error) ||
-            !read_section(&mapper, documents->pdata[i], "flags", read_flags, error) ||
-            !read_section(&mapper, documents->pdata[i], "types", read_type, error))
-            return false;
-    }
-    infer_parameters(api);
-    for (guint i = 0; i < documents->len; i++) {
-        mapper.is_lenient = i < shipped_count || mappings[i - shipped_count].is_lenient;
-        if (!read_section(&mapper, documents->pdata[i], "functions", read_function, error))
-            return false;
-    }
-    return true;
+    g_autoptr(GHashTable) choices = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GError) cause = NULL;
+    Mapper mapper = {api,
+                     {sets, choices},
+                     functions,
+                     documents->len ? api_constant_names(api) : NULL,
+                     diagnostics};
+    if (read_documents(&mapper, documents, shipped_count, mappings, &cause))
+        return true;
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
 }

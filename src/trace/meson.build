@@ -1,26 +1,38 @@
 core_sources += files(
   'api.c',
   'call.c',
+  'callers.c',
   'compiler.c',
   'constants.c',
   'declarations.c',
   'decoder.c',
   'description.c',
+  'description_parse.c',
   'expectation.c',
   'foreground.c',
+  'form.c',
+  'form_build.c',
+  'form_struct.c',
   'handles.c',
   'infer.c',
+  'infer_forms.c',
+  'items.c',
   'keywords.c',
   'latency.c',
   'listing.c',
   'literal.c',
+  'mapper.c',
   'mapping.c',
+  'mapping_forms.c',
   'mention.c',
   'names.c',
+  'operand.c',
   'ownership.c',
   'parser.c',
   'recording.c',
   'render.c',
+  'scalar.c',
+  'secrets.c',
   'shim.c',
   'shim_source.c',
   'stream.c',
@@ -31,7 +43,7 @@ core_sources += files(
   'writer.c',
 )
 
-foreach name : ['opencl', 'sqlite', 'zlib']
+foreach name : ['curl', 'opencl', 'opencl_extensions', 'sqlite', 'zlib']
   core_sources += custom_target(input: 'mappings' / name + '.yml',
     output: 'mapping_' + name + '.c', command: embed)
 endforeach

@@ -49,6 +49,23 @@ bool name_has_word(const char *name, const char *const *words)
     return false;
 }
 
+GStrv split_words(const char *text, const char *separators)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_auto(GStrv) words = g_strsplit_set(text, separators, -1);
+    for (char **word = words; *word; word++)
+        if (**word)
+            g_strv_builder_add(builder, *word);
+    return g_strv_builder_end(builder);
+}
+
+bool is_number(const char *text)
+{
+    char *end = NULL;
+    g_ascii_strtoll(text, &end, 0);
+    return *text && !*end;
+}
+
 bool is_glob(const char *pattern)
 {
     return strpbrk(pattern, "*?");

@@ -22,6 +22,11 @@ bool names_contain(const Names *names, const char *name);
 // XML_ParserFree end in a word, but freeze and closest do not.
 bool name_has_word(const char *name, const char *const *words);
 
+// The pieces between any of the separators, none of them empty.
+GStrv split_words(const char *text, const char *separators);
+
+// As C writes an integer, without a suffix.
+bool is_number(const char *text);
 bool is_glob(const char *pattern);
 // The positions, as guint, of the names that a name or a glob matches. With `last`, of those from
 // the first match to that name, or none if it does not follow. Fails past the limit.

@@ -77,6 +77,10 @@ static void read_attribute(Parser *parser, Traits *traits)
         const char *word = parser->at->text;
         traits->is_unusual |= is_attribute(word, "returns_twice") || is_attribute(word, "ms_abi") ||
                               is_attribute(word, "vectorcall") || is_attribute(word, "regcall");
+        if (is_attribute(word, "format") && end - parser->at > 4 &&
+            (is_attribute(parser->at[2].text, "printf") ||
+             is_attribute(parser->at[2].text, "gnu_printf")))
+            traits->format_position = strtoul(parser->at[4].text, NULL, 10);
         traits->is_resized |= is_attribute(word, "vector_size") || is_attribute(word, "mode") ||
                               is_attribute(word, "ext_vector_type");
     }
@@ -137,16 +141,30 @@ static void read_enumerators(Parser *parser, Type *type)
     parser->at = end + 1;
 }
 
+// After a bit-field's declarator: the text up to the next member or an attribute.
+static const char *read_width(Parser *parser, const Token *end)
+{
+    const Token *token = ++parser->at;
+    skip_to(parser, end, ',', ';');
+    g_autoptr(GString) width = g_string_new("");
+    for (; token < parser->at && keyword_at(parser, token) != KEYWORD_ATTRIBUTE; token++)
+        g_string_append_printf(width, "%s%s", token->text, token->kind == TOKEN_MARK ? "" : " ");
+    return g_string_chunk_insert_const(parser->strings, width->str);
+}
+
 static void read_members(Parser *parser, Type *type)
 {
     if (!type->fields)
         type->fields = g_array_new(false, false, sizeof(Field));
+    type->file = parser->at->file;
     const Token *end = enter_brackets(parser);
     for (; parser->at < end; parser->at++) {
         Traits traits = {0};
         const Type *base = parser_read_specifiers(parser, &traits);
         while (base && parser->at < end) {
             Field member = parser_read_declarator(parser, base, &traits);
+            if (parser->at < end && token_is(parser->at, ':'))
+                member.width = read_width(parser, end);
             g_array_append_val(type->fields, member);
             skip_to(parser, end, ',', ';');
             if (!token_is(parser->at, ','))
@@ -206,6 +224,15 @@ static const Type *built_in(Parser *parser, const bool *has, const char *spellin
         return type;
     type = parser_new_type(parser, TYPE_INTEGER, NULL);
     type->name = name;
+#ifdef __x86_64__
+    if (g_str_equal(name, "__builtin_va_list")) {
+        Type *element = parser_new_type(parser, TYPE_OPAQUE, NULL);
+        element->name = ARGUMENT_LIST_TAG;
+        type->kind = TYPE_ARRAY;
+        type->target = element;
+        return type;
+    }
+#endif
     if (has[KEYWORD_EXOTIC] || has[KEYWORD_EXOTIC_NAME]) {
         type->kind = TYPE_OPAQUE;
         return type; // not shared, since it takes its label from a typedef
@@ -300,6 +327,7 @@ static Type *read_dimension(Parser *parser)
     Type *array = parser_new_type(parser, TYPE_ARRAY, NULL);
     const Token *end = enter_brackets(parser);
     read_qualifiers(parser, &(Traits){0});
+    array->has_dimension = parser->at < end;
     if (parser->at + 1 == end && parser->at->kind == TOKEN_NUMBER)
         array->size = MIN(strtoul(parser->at->text, NULL, 0), UINT_MAX);
     parser->at = end + 1;

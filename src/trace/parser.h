@@ -19,6 +19,7 @@ typedef struct {
     bool is_unusual; // see Prototype
     bool is_resized; // by vector_size or mode
     const char *label;
+    unsigned format_position; // see Prototype
 } Traits;
 
 static inline bool token_is(const Token *token, char mark)

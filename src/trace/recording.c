@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "symbol/linkage.h"
+#include "trace/form.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -36,6 +37,29 @@ static bool map_control(CallRecording *recording, GError **error)
     return recording->control;
 }
 
+static uint32_t record_room(const FunctionPlan *plan, uint32_t capture_limit)
+{
+    uint32_t room =
+        sizeof(RecordHeader) + (1 + plan->argument_count + plan->result_count) * sizeof(uint64_t);
+    for (unsigned i = 0; i < plan->capture_count; i++)
+        room += sizeof(CaptureHeader) +
+                (plan->captures[i].kind >= CAPTURE_WALK
+                     ? WALK_MAX_BYTES
+                     : capture_limit + (CALLS_MAX_ELEMENTS + 2) * sizeof(uint64_t));
+    return room;
+}
+
+static void write_plans(Control *control, const Api *api)
+{
+    control->function_count = api->functions->len;
+    for (guint i = 0; i < api->functions->len; i++) {
+        control->plans[i] = ((ApiFunction *)api->functions->pdata[i])->plan;
+        control->plans[i].record_room = record_room(&control->plans[i], control->capture_limit);
+    }
+    for (guint i = 0; i < api->forms->all->len; i++)
+        control_steps(control)[i] = ((Form *)api->forms->all->pdata[i])->step;
+}
+
 CallRecording *call_recording_new(const Tracer *tracer, GError **error)
 {
     const GPtrArray *functions = tracer->api->functions;
@@ -43,7 +67,8 @@ CallRecording *call_recording_new(const Tracer *tracer, GError **error)
     *recording = (CallRecording){
         .tracer = tracer,
         .directory = scratch_directory_new(error),
-        .control_size = sizeof(Control) + functions->len * sizeof(FunctionPlan),
+        .control_size = sizeof(Control) + functions->len * sizeof(FunctionPlan) +
+                        tracer->api->forms->all->len * sizeof(Step),
         .shim_fd = open(tracer->shim_path, O_RDONLY | O_CLOEXEC),
     };
     if (!recording->directory || !map_control(recording, error))
@@ -53,8 +78,8 @@ CallRecording *call_recording_new(const Tracer *tracer, GError **error)
     control->capture_limit = tracer->string_limit;
     control->uses_cycle_counter = cycle_counter_is_reliable();
     control->wants_internal_calls = tracer->wants_internal_calls;
-    for (guint i = 0; i < functions->len; i++)
-        control->plans[i] = ((ApiFunction *)functions->pdata[i])->plan;
+    control->path_bytes = 1;
+    write_plans(control, tracer->api);
     recording->start_ns = calls_nanoseconds();
     recording->start_ticks = calls_ticks(control);
     return g_steal_pointer(&recording);

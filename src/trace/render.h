@@ -1,14 +1,7 @@
 // A call's arguments and result, in words.
 #pragma once
 
-#include "trace/call.h"
-#include "trace/handles.h"
-
-typedef struct {
-    GString *out;
-    Handles *handles;
-    bool is_json;
-} Renderer;
+#include "trace/scalar.h"
 
 // Handles are numbered as they are rendered, so render each call once, in order.
 void render_parameter(const Renderer *renderer, const Call *call, const Parameter *parameter);

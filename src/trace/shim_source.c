@@ -73,6 +73,11 @@ static void append_parameters(GString *out, const ApiFunction *function)
 static void append_store(GString *out, unsigned value, const Type *type, unsigned variable,
                          const char *path)
 {
+    if (type->real->kind == TYPE_REAL && type->real->size > sizeof(double)) {
+        g_string_append_printf(out, " tare_long_real(&tare_values[%u], tare_%u%s%s);", value,
+                               variable, *path ? "." : "", path);
+        return;
+    }
     g_string_append_printf(out, " tare_values[%u] = %s(tare_%u%s%s);", value,
                            type->real->kind == TYPE_REAL ? "tare_real" : "(TareValue)", variable,
                            *path ? "." : "", path);
@@ -89,7 +94,8 @@ static void append_stores(GString *out, const ApiFunction *function, unsigned po
     g_string_append_printf(out, " _Static_assert(__alignof__(tare_%u) <= 16, \"\");", position);
     for (guint i = 0; i < parameter->members->len; i++) {
         const Member *member = &g_array_index(parameter->members, Member, i);
-        append_store(out, parameter->first_value + i, member->type, position, member->path);
+        append_store(out, parameter->first_value + member->first_value, member->type, position,
+                     member->path);
     }
 }
 
@@ -172,7 +178,7 @@ char *shim_source(const Api *api, const bool *dropped)
 
 char *shim_exports(const Api *api, const bool *dropped)
 {
-    GString *out = g_string_new("{\nglobal: tare_facts; dlsym; dlclose;\n");
+    GString *out = g_string_new("{\nglobal: tare_facts; dlsym; dlclose; mprotect;\n");
     for (guint i = 0; i < api->functions->len; i++)
         if (is_wrapped(api, dropped, i))
             g_string_append_printf(out, "\"%s\";\n",

@@ -1,85 +1,130 @@
 #include "trace/tally.h"
 
+#include "trace/callers.h"
 #include "trace/decoder.h"
+#include "trace/items.h"
 #include "trace/render.h"
 
 #include <inttypes.h>
 
-enum { MAX_VALUES = 256 }; // of one parameter; later ones go uncounted
+enum { MAX_VALUES = 1024 }; // from one place in the program; later ones go uncounted
 
-typedef struct {
+// The calls to one function from one place or, with a parameter, those with one value there.
+typedef struct Count {
+    const ApiFunction *function;
+    uint64_t site;
+    const Parameter *parameter;
+    const char *member;
+    const Shape *shape;
     uint64_t number;
+
     int64_t count;
-} ValueCount;
+    unsigned value_count;
+} Count;
 
 typedef struct {
-    int64_t count;
-    GArray **values; // of ValueCount, for each parameter and the result
+    GHashTable *table;
+    GPtrArray *counts; // in order of first appearance
+    Count *calls;      // of the call that is being counted
+    const Parameter *parameter;
 } Tally;
 
-static void count_value(GArray *values, uint64_t number)
+static guint count_hash(const void *data)
 {
-    for (guint i = 0; i < values->len; i++)
-        if (g_array_index(values, ValueCount, i).number == number) {
-            g_array_index(values, ValueCount, i).count++;
-            return;
-        }
-    if (values->len < MAX_VALUES)
-        g_array_append_vals(values, &(ValueCount){number, 1}, 1);
+    const Count *count = data;
+    uint64_t key = (uintptr_t)count->function + 31 * count->site + (uintptr_t)count->shape +
+                   1021 * count->number;
+    return key * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+}
+
+static gboolean count_equal(const void *left, const void *right)
+{
+    return memcmp(left, right, offsetof(Count, count)) == 0;
+}
+
+static Count *add_count(Tally *tally, const Count *key)
+{
+    Count *count = g_memdup2(key, sizeof *key);
+    g_hash_table_add(tally->table, count);
+    g_ptr_array_add(tally->counts, count);
+    return count;
+}
+
+static void count_value(const char *member, const Shape *shape, uint64_t number, void *data)
+{
+    Tally *tally = data;
+    Count key = {
+        tally->calls->function, tally->calls->site, tally->parameter, member, shape, number};
+    Count *count = g_hash_table_lookup(tally->table, &key);
+    if (!count && tally->calls->value_count++ < MAX_VALUES)
+        count = add_count(tally, &key);
+    if (count)
+        count->count++;
+}
+
+static void count_parameter(Tally *tally, const Call *call, const Parameter *parameter)
+{
+    uint64_t number = 0;
+    tally->parameter = parameter;
+    if (parameter->form && parameter->capture >= 0)
+        items_visit_constants(call, parameter, count_value, tally);
+    else if (!parameter->form && shape_has_constants(&parameter->shape) &&
+             call_find_number(call, parameter, &number))
+        count_value(NULL, &parameter->shape, number, tally);
 }
 
 static void count_call(Tally *tally, const Call *call)
 {
     const ApiFunction *function = call->function;
-    if (!tally->count++)
-        tally->values = g_new0(GArray *, function->parameter_count + 1);
-    for (unsigned i = 0; i <= function->parameter_count; i++) {
-        const Parameter *parameter = &function->parameters[i];
-        uint64_t number = 0;
-        if (parameter->shape.kind != SHAPE_INTEGER || !parameter->shape.constants ||
-            !call_find_number(call, parameter, &number))
-            continue;
-        if (!tally->values[i])
-            tally->values[i] = g_array_new(false, false, sizeof(ValueCount));
-        count_value(tally->values[i], number);
-    }
+    Count key = {function, call->site};
+    tally->calls = g_hash_table_lookup(tally->table, &key) ?: add_count(tally, &key);
+    tally->calls->count++;
+    for (unsigned i = 0; i <= function->parameter_count; i++)
+        count_parameter(tally, call, &function->parameters[i]);
+    count_parameter(tally, call, &function->variadic);
 }
 
-static void add_values(Benchmark *benchmark, const ApiFunction *function,
-                       const Parameter *parameter, const GArray *values)
+static char *name_of(const Count *count)
 {
-    const Shape *shape = &parameter->shape;
-    const char *name = parameter == function_result(function) ? "result" : parameter->name;
-    for (guint i = 0; i < values->len; i++) {
-        const ValueCount *value = &g_array_index(values, ValueCount, i);
-        g_autoptr(GString) text = g_string_new("");
-        if (!constant_set_append(shape->constants, value->number, shape->size, text))
-            g_string_printf(text, shape->is_signed ? "%" PRId64 : "%" PRIu64, value->number);
-        benchmark_add_calls(benchmark, function->name, name, text->str, value->count);
-    }
+    const Parameter *parameter = count->parameter;
+    if (parameter == &count->function->variadic)
+        return g_strdup(count->member ?: "value");
+    const char *name = parameter == function_result(count->function) ? "result" : parameter->name;
+    return g_strjoin(".", name, count->member, NULL);
+}
+
+static void add_to_benchmark(Benchmark *benchmark, const Count *count, const Caller *caller)
+{
+    const Shape *shape = count->shape;
+    g_autofree char *name = shape ? name_of(count) : NULL;
+    g_autoptr(GString) text = g_string_new("");
+    if (shape && !constant_set_append(shape->constants, count->number, shape->size, text))
+        g_string_printf(text, shape->is_signed ? "%" PRId64 : "%" PRIu64, count->number);
+    benchmark_add_calls(benchmark, count->function->name, name, shape ? text->str : NULL,
+                        count->count);
+    if (!caller)
+        return;
+    CallTally *added = benchmark->calls->pdata[benchmark->calls->len - 1];
+    added->caller = g_utf8_make_valid(caller->function, -1);
+    added->file = caller->file ? g_utf8_make_valid(caller->file, -1) : NULL;
+    added->line = caller->line;
 }
 
 bool calls_tally(const CallRecording *recording, Benchmark *benchmark, int64_t *total,
                  GError **error)
 {
-    const GPtrArray *functions = recording->tracer->api->functions;
-    g_autofree Tally *tallies = g_new0(Tally, functions->len);
+    g_autoptr(GHashTable) table = g_hash_table_new(count_hash, count_equal);
+    g_autoptr(GPtrArray) counts = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(Decoder) decoder = decoder_new(recording);
+    Tally tally = {table, counts};
     *total = 0;
     for (const Call *call; (call = decoder_next(decoder)); ++*total)
-        count_call(&tallies[call->function_index], call);
+        count_call(&tally, call);
 
-    for (guint i = 0; i < functions->len; i++) {
-        const ApiFunction *function = functions->pdata[i];
-        if (!tallies[i].count)
-            continue;
-        benchmark_add_calls(benchmark, function->name, NULL, NULL, tallies[i].count);
-        for (unsigned j = 0; j <= function->parameter_count; j++) {
-            g_autoptr(GArray) values = tallies[i].values[j];
-            if (values)
-                add_values(benchmark, function, &function->parameters[j], values);
-        }
-        g_free(tallies[i].values);
+    g_autoptr(Callers) callers = callers_new(recording);
+    for (guint i = 0; i < counts->len; i++) {
+        const Count *count = counts->pdata[i];
+        add_to_benchmark(benchmark, count, callers_find(callers, count->site));
     }
     return decoder_finish(decoder, error);
 }

@@ -120,6 +120,7 @@ static Api *read_api(Compiler *compiler, GError **error)
 Tracer *tracer_new(const TraceOptions *options, Diagnostics *diagnostics, GError **error)
 {
     g_autoptr(Tracer) tracer = g_new0(Tracer, 1);
+    tracer->root = g_canonicalize_filename(options->directory ?: ".", NULL);
     tracer->wants_internal_calls = options->wants_internal_calls;
     tracer->string_limit = options->string_limit ?: TRACE_DEFAULT_STRING_LIMIT;
     const char *cache = options->cache_directory;
@@ -144,6 +145,7 @@ void tracer_free(Tracer *tracer)
         return;
     api_free(tracer->api);
     g_free(tracer->shim_path);
+    g_free(tracer->root);
     scratch_directory_free(tracer->temporary_cache);
     g_free(tracer);
 }

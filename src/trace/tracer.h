@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     Api *api;
     char *shim_path;
+    char *root; // the options' directory; callers' files are named from there
     bool wants_internal_calls;
     unsigned string_limit;
     char *temporary_cache;

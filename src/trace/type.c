@@ -26,3 +26,8 @@ const Type *type_pointee(const Type *type)
         return type;
     return kind == TYPE_POINTER || kind == TYPE_ARRAY ? type->real->target : NULL;
 }
+
+bool type_is_argument_list(const Type *type)
+{
+    return type->real->kind == TYPE_ARRAY && type_is_called(type->real->target, ARGUMENT_LIST_TAG);
+}

@@ -19,11 +19,14 @@ typedef enum {
     TYPE_ALIAS,   // a typedef, or `const` before another type
 } TypeKind;
 
+#define ARGUMENT_LIST_TAG "struct va_list"
+
 typedef struct Type Type;
 
 typedef struct {
     const char *name; // or NULL
     const Type *type;
+    const char *width; // of a bit-field, as an expression; otherwise NULL
 } Field;
 
 struct Type {
@@ -32,9 +35,10 @@ struct Type {
     const Type *target;     // what it stands for, points to, holds or returns
     const Type *real;       // with aliases looked through
     bool is_const;          // by itself or through an alias
-    const SourceFile *file; // of a typedef
+    const SourceFile *file; // of a typedef, or of a struct's members
 
-    unsigned size; // of a number in bytes; of an array in elements, or 0 if not a plain number
+    unsigned size;      // of a number in bytes; of an array in elements, or 0 if not a plain number
+    bool has_dimension; // an array, unless it is written []
     bool is_signed, is_boolean, is_character;
     GPtrArray *enumerators; // of const char *, or NULL
     bool has_shifts;        // some enumerator is written with <<
@@ -50,3 +54,5 @@ const char *type_spelling(const Type *type);
 bool type_is_called(const Type *type, const char *name);
 // What a parameter of this type points to, arrays and functions being passed as pointers; or NULL.
 const Type *type_pointee(const Type *type);
+// Whether it is a va_list that can be read, as on x86-64.
+bool type_is_argument_list(const Type *type);

@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/text.h"
+#include "trace/callers.h"
 #include "trace/decoder.h"
 #include "trace/literal.h"
 #include "trace/render.h"
@@ -19,7 +21,32 @@ static bool has_result(const Call *call)
            function_result(call->function)->shape.kind != SHAPE_VOID;
 }
 
-static void append_text(const Renderer *renderer, const TraceStyle *style, const Call *call)
+static void append_caller(GString *out, const Caller *caller)
+{
+    g_autofree char *text =
+        caller->file ? g_strdup_printf("%s (%s:%u)", caller->function, caller->file, caller->line)
+                     : g_strdup(caller->function);
+    g_autofree char *printable = text_printable(text);
+    g_string_append(g_string_append(out, " from "), printable);
+}
+
+static void append_json_caller(GString *out, const Caller *caller)
+{
+    if (!caller)
+        return;
+    literal_append_text(out, ", \"caller\": {\"function\": ");
+    literal_append_string(out, caller->function, strlen(caller->function), false, true);
+    if (caller->file) {
+        literal_append_text(out, ", \"file\": ");
+        literal_append_string(out, caller->file, strlen(caller->file), false, true);
+        g_string_append_printf(out, ", \"line\": %u", caller->line);
+    }
+    g_string_append_c(out, '}');
+}
+
+// `caller` is NULL if it is not known or not wanted, here and below.
+static void append_text(const Renderer *renderer, const TraceStyle *style, const Call *call,
+                        const Caller *caller)
 {
     GString *out = renderer->out;
     if (style->shows_times) {
@@ -46,6 +73,8 @@ static void append_text(const Renderer *renderer, const TraceStyle *style, const
         literal_append_fixed(out, call->duration_ns, 3);
         literal_append_text(out, " us>");
     }
+    if (caller)
+        append_caller(out, caller);
     g_string_append_c(out, '\n');
 }
 
@@ -55,7 +84,7 @@ static void append_member(GString *out, const char *lead, uint64_t value, unsign
     literal_append_fixed(out, value, decimals);
 }
 
-static void append_json(const Renderer *renderer, const Call *call)
+static void append_json(const Renderer *renderer, const Call *call, const Caller *caller)
 {
     GString *out = renderer->out;
     literal_append_text(out, "{\"schema\": 1, \"function\": \"");
@@ -75,11 +104,13 @@ static void append_json(const Renderer *renderer, const Call *call)
     append_member(out, ", \"start_ns\": ", call->start_ns, 0);
     if (call->ending == CALL_RETURNED)
         append_member(out, ", \"duration_ns\": ", call->duration_ns, 0);
+    append_json_caller(out, caller);
     literal_append_text(out, "}\n");
 }
 
 // A call that never ends is a "begin" event alone, which viewers draw as such.
-static void append_event(const Renderer *renderer, const Call *call, bool is_first)
+static void append_event(const Renderer *renderer, const Call *call, const Caller *caller,
+                         bool is_first)
 {
     GString *out = renderer->out;
     bool is_open = call->ending == CALL_UNFINISHED;
@@ -93,14 +124,18 @@ static void append_event(const Renderer *renderer, const Call *call, bool is_fir
     append_member(out, ", \"pid\": ", (uint32_t)call->origin->pid, 0);
     append_member(out, ", \"tid\": ", (uint32_t)call->origin->tid, 0);
     literal_append_text(out, ", \"args\": {");
+    size_t start = out->len;
     render_arguments(renderer, call);
     if (has_result(call) || call->ending != CALL_RETURNED)
-        literal_append_text(out,
-                            call->function->parameter_count ? ", \"return\": " : "\"return\": ");
+        literal_append_text(out, out->len > start ? ", \"return\": " : "\"return\": ");
     if (has_result(call))
         render_parameter(renderer, call, function_result(call->function));
     else if (call->ending != CALL_RETURNED)
         g_string_append_printf(out, "\"<%s>\"", ENDINGS[call->ending]);
+    bool is_empty = out->len == start;
+    append_json_caller(out, caller);
+    if (caller && is_empty)
+        g_string_erase(out, start, strlen(", "));
     literal_append_text(out, "}}");
 }
 
@@ -120,6 +155,23 @@ static bool drain(GString *out, FILE *file)
     return is_written;
 }
 
+// Showing a secret is what makes it known.
+static Secrets *learn_secrets(const CallRecording *recording)
+{
+    g_autoptr(Decoder) decoder = decoder_new(recording);
+    g_autoptr(Handles) handles = handles_new();
+    g_autoptr(GString) discarded = g_string_new("");
+    Renderer renderer = {discarded, handles, .secrets = secrets_new()};
+    for (const Call *call; (call = decoder_next(decoder)); g_string_truncate(discarded, 0)) {
+        if (!call->function->plan.capture_count)
+            continue;
+        render_arguments(&renderer, call);
+        if (has_result(call))
+            render_parameter(&renderer, call, function_result(call->function));
+    }
+    return renderer.secrets;
+}
+
 bool trace_write(const CallRecording *recording, const TraceStyle *style,
                  const Diagnostics *diagnostics, FILE *file, const char *name, GError **error)
 {
@@ -127,15 +179,19 @@ bool trace_write(const CallRecording *recording, const TraceStyle *style,
     g_autoptr(Handles) handles = handles_new();
     g_autoptr(GString) out =
         g_string_new(style->format == TRACE_TIMELINE ? "{\"traceEvents\": [" : "");
-    Renderer renderer = {out, handles, style->format != TRACE_TEXT};
+    bool is_masked = recording->tracer->api->has_secrets && !style->shows_secrets;
+    g_autoptr(Secrets) secrets = is_masked ? learn_secrets(recording) : NULL;
+    g_autoptr(Callers) callers = style->shows_callers ? callers_new(recording) : NULL;
+    Renderer renderer = {out, handles, style->format != TRACE_TEXT, secrets, style->shows_times};
     bool is_written = true, is_first = true;
     for (const Call *call; is_written && (call = decoder_next(decoder)); is_first = false) {
+        const Caller *caller = callers ? callers_find(callers, call->site) : NULL;
         if (style->format == TRACE_TEXT)
-            append_text(&renderer, style, call);
+            append_text(&renderer, style, call, caller);
         else if (style->format == TRACE_JSON)
-            append_json(&renderer, call);
+            append_json(&renderer, call, caller);
         else
-            append_event(&renderer, call, is_first);
+            append_event(&renderer, call, caller, is_first);
         is_written = out->len < CHUNK_SIZE || drain(out, file);
     }
     if (is_written && style->format == TRACE_TIMELINE)

@@ -10,6 +10,7 @@ typedef enum { TRACE_TEXT, TRACE_JSON, TRACE_TIMELINE } TraceFormat;
 typedef struct {
     TraceFormat format;
     bool shows_threads, shows_times; // in text, which then differs from run to run
+    bool shows_callers, shows_secrets;
 } TraceStyle;
 
 // `name` stands for the file in messages. A timeline includes `diagnostics`. If the reader of a

@@ -69,7 +69,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(Diagnostics) diagnostics = diagnostics_new();
     FILE *nowhere = fopen("/dev/null", "we");
     for (TraceFormat format = TRACE_TEXT; format <= TRACE_TIMELINE; format++)
-        trace_write(recording, &(TraceStyle){format, true, true}, diagnostics, nowhere, "", NULL);
+        trace_write(recording, &(TraceStyle){format, true, true, true}, diagnostics, nowhere, "",
+                    NULL);
     fclose(nowhere);
 
     g_autoptr(GArray) latencies = g_array_new(false, false, sizeof(Latency));

@@ -3,11 +3,14 @@ foreach name : [
   'allocations', 'callgrind', 'check', 'client_results', 'codspeed_yml', 'config', 'conversation',
   'count_output', 'cpuprofile', 'executable', 'folded', 'format', 'harness_report', 'header',
   'jitdump', 'mapping', 'packed_profile', 'perf_data', 'perf_map', 'perf_script', 'pprof',
-  'proc_text', 'recording', 'results', 'saved', 'symbols',
+  'proc_text', 'recording', 'results', 'saved', 'symbols', 'walk',
 ]
   source = ['fuzz_' + name + '.c']
   if name in ['executable', 'proc_text']
     source += '../../runtime/counter/linux/' + name + '.c'
+  elif name == 'walk'
+    source += ['../../runtime/calls/printf.c', '../../runtime/calls/walk.c',
+      '../../runtime/calls/walker.c']
   endif
   # Without libFuzzer they are only compiled, which keeps them sound and lets the linter see them.
   if get_option('fuzzers')

@@ -39,3 +39,31 @@ def test_run_counts_the_calls(tare, programs, customer):
     document = tare.json("run", *flags, "--", customer, "handles")
     assert document["benchmarks"][0]["metrics"]["calls"]["value"] == 8
     assert "header" in tare("run", "--mode", "calls", "--", customer, status=2).stderr
+
+
+CALLER = """#include "shop.h"
+static void restock(void) {{
+    {}
+    shop_add(1, 1);
+    shop_version();
+
+    {}
+}}
+int main(void) {{
+    restock();
+    shop_close(shop_open("a", SHOP_READ));
+    shop_close(shop_open("b", {}));
+}}
+"""
+
+
+def test_the_function_and_line_are_named(tare, repository, programs, shop):
+    config = f"modes: [calls]\nbuild: cc -g -O1 app.c {shop} -o app\nbenchmarks:\n"
+    config += "- {name: shop, run: ./app, header: shop.h}\n"
+    files = {"tare.yml": config, "shop.h": (programs / "shop.h").read_text(), ".gitignore": "app"}
+    repository.commit({**files, "app.c": CALLER.format("", "", "SHOP_READ")})
+    changed = CALLER.format("// moved\n", "shop_add(2, 2);", "SHOP_READ | SHOP_APPEND")
+    repository.write({"app.c": changed})
+    report = " ".join(tare("compare", "main", status=1).stdout.split())
+    assert "shop_add: 1 call became 2, from restock (app.c:8)" in report
+    assert "shop_open: mode gained SHOP_APPEND, from main (app.c:13)" in report

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 import pytest
 
@@ -17,6 +18,66 @@ def test_opencl(trace, compiled, programs):
     ) in first.lines
     assert "clReleaseMemObject(memobj=NULL) = CL_INVALID_MEM_OBJECT" in first.lines
     assert "global_work_size=[1024]" in first.text and "event_wait_list=[event#1]" in first.text
+    for value in (
+        "platforms=[platform#1], ",
+        "properties=[CL_CONTEXT_PLATFORM=platform#1]",
+        "properties=[CL_QUEUE_PROPERTIES=CL_QUEUE_PROFILING_ENABLE]",
+        "param_value=&?, param_value_size_ret=NULL) = CL_INVALID_VALUE",
+        'strings=["kernel void twice(',
+        "arg_value=&mem#1)",
+        "arg_value=&2 or 1073741824)",
+        "ptr=<4096 bytes>",
+        "param_value=&<timed>",
+        "image_desc=&{image_type=CL_MEM_OBJECT_IMAGE2D, image_width=8, image_height=4,",
+        "param_value=&{image_channel_order=CL_RGBA, image_channel_data_type=CL_FLOAT}",
+    ):
+        assert value in first.text
+    assert re.search(r"ITEM_SIZES, param_value_size=64, param_value=\[\d+, \d+, \d+\],", first.text)
+    assert "..." not in first.text and "=buffer" not in first.text
+
+
+def test_libcurl(trace, compiled, programs, tmp_path):
+    program = compiled(programs / "curl_user.c", "-lcurl")
+    (tmp_path / "page").write_text("hello\n")
+    words = [program, f"file://{tmp_path}/page"]
+    first, second = (trace(*words, header="curl/curl.h") for _ in range(2))
+    assert (first.stdout, first.stderr, first.text) == ("hello\n", "", second.text)
+    for value in (
+        f'option=CURLOPT_URL, value="file://{tmp_path}/page")',
+        "option=CURLOPT_VERBOSE, value=0)",
+        "value=CURLAUTH_BASIC|CURLAUTH_DIGEST)",
+        "value=CURL_SSLVERSION_TLSv1_2|CURL_SSLVERSION_MAX_TLSv1_3)",
+        'value=["Authorization: <secret>", "Accept: */*"])',
+        "option=CURLOPT_PASSWORD, value=<secret>)",
+        'value="https://<secret>@host.invalid/?page=2&api_key=<secret>")',
+        r'value="{\"user\": \"ann\", \"password\": \"<secret>\"}")',
+        "value=&{data=<secret>, len=11, flags=CURL_BLOB_COPY})",
+        'values=[CURLFORM_COPYNAME="token", CURLFORM_COPYCONTENTS=<secret>])',
+        "info=CURLINFO_SIZE_DOWNLOAD_T, value=&6)",
+        "= &{msg=CURLMSG_DONE, easy_handle=CURL#1, data=CURLE_OK}",
+    ):
+        assert value in first.text
+    assert "..." not in first.text and "=buffer" not in first.text and "hush" not in first.text
+    assert "hush" not in trace(*words, header="curl/curl.h", flags=["--format=json"]).text
+    shown = trace(*words, header="curl/curl.h", flags=["--show-secrets"]).text
+    assert 'value="hush a/b")' in shown and "<secret>" not in shown
+
+
+def test_sqlite(trace, compiled, programs):
+    program = compiled(programs / "sqlite_user.c", "-lsqlite3")
+    first, second = (trace(program, header="sqlite3.h") for _ in range(2))
+    assert first.text == second.text
+    for value in (
+        "(op=SQLITE_CONFIG_SINGLETHREAD) =",
+        "(op=SQLITE_CONFIG_MMAP_SIZE, usual=0, largest=8589934592)",
+        "op=SQLITE_DBCONFIG_ENABLE_FKEY, value=1, result=&1)",
+        'op=SQLITE_FCNTL_VFSNAME, arg4=&"unix")',
+        "arg2=\"it's\", arg3=NULL, arg4=-5, arg5=\"x\") = \"select 'it''s', NULL, -5, ?1 as x\"",
+        'value="é€", length=-1',
+        'sqlite3_column_text16(stmt=sqlite3_stmt#1, column=3) = "é€"',
+    ):
+        assert value in first.text
+    assert "..." not in first.text and "buffer" not in first.text
 
 
 def test_the_sqlite_shell(trace):
@@ -37,6 +98,8 @@ def test_zlib(trace, compiled, programs):
     assert "level=Z_BEST_COMPRESSION" in result.lines[0]
     assert result.lines[1] == "deflate(strm=z_stream#1, flush=Z_FINISH) = Z_STREAM_END"
     assert "destLen=&35" in result.lines[3] and result.lines[4].endswith("= Z_DATA_ERROR")
+    assert 'dest="to and fro, to and fro, to and fro\\x00"' in result.lines[3]
+    assert 'arg3="line", arg4=1) = 7' in result.text and "=buffer" not in result.text
     assert 'gzopen64(path="line.gz", mode="r") = gzFile#2' in result.lines
     assert r'gzgets(file=gzFile#2, buf="line 1\n", len=100) = "line 1\n"' in result.lines
 

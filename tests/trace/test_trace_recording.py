@@ -51,7 +51,10 @@ def test_errno_is_unchanged(trace, customer):
 def test_variadic_arguments_arrive(trace, customer):
     result = trace(customer, "variadic")
     assert result.stdout == "21 1 2 3 4 5 6 7.5 eight\n"
-    assert result.lines == ['shop_format(out=ptr#1, format="%d %d %d %d %d %d %.1f %s", ...) = 21']
+    assert result.lines == [
+        'shop_format(out=ptr#1, format="%d %d %d %d %d %d %.1f %s", arg3=1, arg4=2, arg5=3, arg6=4,'
+        ' arg7=5, arg8=6, arg9=7.5, arg10="eight") = 21'
+    ]
 
 
 def test_an_exception_passes_through(trace, compiled, programs, shop):

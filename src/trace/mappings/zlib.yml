@@ -5,11 +5,18 @@ enums:
   level: Z_NO_COMPRESSION..Z_DEFAULT_COMPRESSION
   strategy: Z_FILTERED..Z_DEFAULT_STRATEGY
   method: Z_DEFLATED
+  data_type: [Z_BINARY, Z_TEXT, Z_UNKNOWN]
   whence: [SEEK_SET, SEEK_CUR, SEEK_END]
 
 types:
   voidp: buffer
   voidpc: buffer
+
+structs:
+  # Calls show a stream by its number. To see its members too, map `strm: struct`.
+  z_stream: {next_in: data(avail_in), next_out: buffer(avail_out), msg: string, state: handle,
+             data_type: data_type, adler: hex}
+  gz_header: {text: boolean, extra: data(extra_len), name: string, comment: string, hcrc: boolean}
 
 functions:
   gzopen gzopen64(path, mode): {return: new}
@@ -24,7 +31,16 @@ functions:
   deflate* inflate* compress compress2 uncompress* gzflush gzsetparams gzclose*: {return: status}
   deflateBound inflateMark inflateCodesUsed inflateSyncPoint: {return: number}
   adler32* crc32* zlibCompileFlags: {return: hex, adler: hex, crc: hex, crc1: hex, crc2: hex}
-  "*": {flush: flush, level: level, strategy: strategy, method: method, errnum: status,
-        buf: buffer, dictionary: buffer, window: buffer}
-  compress compress2 uncompress*: {dest: buffer, source: buffer}
+  "*": {flush: flush, level: level, strategy: strategy, method: method, errnum: status}
+
+  adler32 adler32_z crc32 crc32_z gzwrite: {buf: data(len)}
+  compress compress2 uncompress*: {dest: out data(destLen), source: data(sourceLen)}
+  "*SetDictionary": {dictionary: data(dictLength)}
+  "*GetDictionary": {dictionary: out data(dictLength)}
+  deflateSetHeader: {head: struct}
+  inflateBackInit_: {window: handle window}
+  get_crc_table: {return: buffer(1024)}
+  gzread: {buf: out data(len) filled return}
+  gzfread: {buf: out data(return * size)}
+  gzfwrite: {buf: data(nitems * size)}
   gzgets: {buf: out string(len)}

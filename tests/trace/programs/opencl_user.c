@@ -5,7 +5,8 @@
 
 enum { COUNT = 1024 };
 
-static const char *source = "kernel void twice(global int *x) { x[get_global_id(0)] *= 2; }";
+static const char *source =
+    "kernel void twice(global int *x, float by) { x[get_global_id(0)] *= by; }";
 
 static cl_kernel build(cl_context context, cl_device_id device)
 {
@@ -16,6 +17,17 @@ static cl_kernel build(cl_context context, cl_device_id device)
     return kernel;
 }
 
+static void use_an_image(cl_context context)
+{
+    cl_image_format format = {CL_RGBA, CL_FLOAT}, formats[200];
+    cl_image_desc description = {CL_MEM_OBJECT_IMAGE2D, 8, 4};
+    cl_uint count;
+    clGetSupportedImageFormats(context, 0, CL_MEM_OBJECT_IMAGE2D, 200, formats, &count);
+    cl_mem image = clCreateImage(context, CL_MEM_READ_ONLY, &format, &description, NULL, NULL);
+    clGetImageInfo(image, CL_IMAGE_FORMAT, sizeof format, &format, NULL);
+    clReleaseMemObject(image);
+}
+
 int main(void)
 {
     cl_platform_id platforms[4];
@@ -23,18 +35,27 @@ int main(void)
     cl_int status;
     clGetPlatformIDs(4, platforms, NULL);
     clGetDeviceIDs(platforms[0], CL_DEVICE_TYPE_ALL, 1, &device, NULL);
-    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
-    cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, &status);
+    size_t sizes[8] = {0};
+    clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sizes, sizes, NULL);
+    clGetDeviceInfo(device, CL_DEVICE_TYPE, 1, sizes, NULL);
+    cl_context_properties platform[] = {CL_CONTEXT_PLATFORM, (intptr_t)platforms[0], 0};
+    cl_queue_properties profiling[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
+    cl_context context = clCreateContext(platform, 1, &device, NULL, NULL, &status);
+    cl_command_queue queue =
+        clCreateCommandQueueWithProperties(context, device, profiling, &status);
     int numbers[COUNT] = {21};
     cl_mem memory = clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
                                    sizeof numbers, NULL, &status);
     cl_kernel kernel = build(context, device);
     cl_event event;
     clSetKernelArg(kernel, 0, sizeof(cl_mem), &memory);
+    clSetKernelArg(kernel, 1, sizeof(float), &(float){2});
     clEnqueueWriteBuffer(queue, memory, CL_TRUE, 0, sizeof numbers, numbers, 0, NULL, NULL);
     clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){COUNT}, NULL, 0, NULL, &event);
     clEnqueueReadBuffer(queue, memory, CL_TRUE, 0, sizeof numbers, numbers, 1, &event, NULL);
     clFinish(queue);
+    clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof sizes, sizes, NULL);
+    use_an_image(context);
     clReleaseMemObject(NULL);
     clReleaseEvent(event);
     clReleaseKernel(kernel);

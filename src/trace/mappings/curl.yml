@@ -1,0 +1,250 @@
+# libcurl. Its header gives each option a broad class; the manual page of each gives the rest.
+enums:
+  time_condition: CURL_TIMECOND_*
+  ssl_version: [CURL_SSLVERSION_DEFAULT..CURL_SSLVERSION_LAST, "|", CURL_SSLVERSION_MAX_*]
+  netrc: CURL_NETRC_*
+  http_version: CURL_HTTP_VERSION_NONE..CURL_HTTP_VERSION_LAST
+  proxy_type: CURLPROXY_*
+  create_dirs: CURLFTP_CREATE_DIR*
+  ip_version: CURL_IPRESOLVE_*
+  use_ssl: CURLUSESSL_*
+  ftp_auth: CURLFTPAUTH_*
+  ftp_method: CURLFTPMETHOD_*
+  ftp_ccc: CURLFTPSSL_CCC_*
+  rtsp_request: CURL_RTSPREQ_*
+  header_option: CURLHEADER_*
+  pipelining: CURLPIPE_*
+  blob_flag: CURL_BLOB_*
+  socket: CURL_SOCKET_BAD
+  size: CURL_ZERO_TERMINATED
+
+flags:
+  auth: CURLAUTH_*
+  ssh_auth: CURLSSH_AUTH_*
+  post_redirects: CURL_REDIR_*
+  protocols: CURLPROTO_*
+  delegation: CURLGSSAPI_DELEGATION_*
+  ssl_options: CURLSSLOPT_*
+  alt_svc: CURLALTSVC_*
+  hsts: CURLHSTS_*
+  mime_options: CURLMIMEOPT_*
+  ws_options: [CURLWS_RAW_MODE, CURLWS_NOAUTOPONG]
+  frame: [CURLWS_TEXT..CURLWS_OFFSET, CURLWS_PONG]
+  global: CURL_GLOBAL_*
+  features: CURL_VERSION_*
+  pause: [CURLPAUSE_CONT, CURLPAUSE_*]
+  url_flags: CURLU_*
+  origin: CURLH_*
+  wait_events: CURL_WAIT_POLL*
+  socket_events: CURL_CSELECT_*
+  option_flags: CURLOT_FLAG_*
+  post_flags: CURL_HTTPPOST_*
+
+types:
+  curl_socket_t: socket
+
+choices:
+  option:
+    ? CURLOPT_PORT CURLOPT_TIMEOUT CURLOPT_INFILESIZE CURLOPT_LOW_SPEED_LIMIT CURLOPT_LOW_SPEED_TIME
+      CURLOPT_RESUME_FROM CURLOPT_CRLF CURLOPT_TIMEVALUE CURLOPT_VERBOSE CURLOPT_HEADER
+      CURLOPT_NOPROGRESS CURLOPT_NOBODY CURLOPT_FAILONERROR CURLOPT_UPLOAD CURLOPT_POST
+      CURLOPT_DIRLISTONLY CURLOPT_APPEND CURLOPT_FOLLOWLOCATION CURLOPT_TRANSFERTEXT CURLOPT_PUT
+      CURLOPT_AUTOREFERER CURLOPT_PROXYPORT CURLOPT_POSTFIELDSIZE CURLOPT_HTTPPROXYTUNNEL
+      CURLOPT_SSL_VERIFYPEER CURLOPT_MAXREDIRS CURLOPT_FILETIME CURLOPT_MAXCONNECTS
+      CURLOPT_OBSOLETE72 CURLOPT_FRESH_CONNECT CURLOPT_FORBID_REUSE CURLOPT_CONNECTTIMEOUT
+      CURLOPT_HTTPGET CURLOPT_SSL_VERIFYHOST CURLOPT_FTP_USE_EPSV CURLOPT_SSLENGINE_DEFAULT
+      CURLOPT_DNS_USE_GLOBAL_CACHE CURLOPT_DNS_CACHE_TIMEOUT CURLOPT_COOKIESESSION
+      CURLOPT_BUFFERSIZE CURLOPT_NOSIGNAL CURLOPT_UNRESTRICTED_AUTH CURLOPT_FTP_USE_EPRT
+      CURLOPT_SERVER_RESPONSE_TIMEOUT CURLOPT_MAXFILESIZE CURLOPT_TCP_NODELAY
+      CURLOPT_IGNORE_CONTENT_LENGTH CURLOPT_FTP_SKIP_PASV_IP CURLOPT_LOCALPORT
+      CURLOPT_LOCALPORTRANGE CURLOPT_CONNECT_ONLY CURLOPT_SSL_SESSIONID_CACHE CURLOPT_TIMEOUT_MS
+      CURLOPT_CONNECTTIMEOUT_MS CURLOPT_HTTP_TRANSFER_DECODING CURLOPT_HTTP_CONTENT_DECODING
+      CURLOPT_PROXY_TRANSFER_MODE CURLOPT_ADDRESS_SCOPE CURLOPT_CERTINFO CURLOPT_TFTP_BLKSIZE
+      CURLOPT_SOCKS5_GSSAPI_NEC CURLOPT_FTP_USE_PRET CURLOPT_RTSP_CLIENT_CSEQ
+      CURLOPT_RTSP_SERVER_CSEQ CURLOPT_WILDCARDMATCH CURLOPT_TRANSFER_ENCODING
+      CURLOPT_ACCEPTTIMEOUT_MS CURLOPT_TCP_KEEPALIVE CURLOPT_TCP_KEEPIDLE CURLOPT_TCP_KEEPINTVL
+      CURLOPT_SASL_IR CURLOPT_SSL_ENABLE_NPN CURLOPT_SSL_ENABLE_ALPN CURLOPT_EXPECT_100_TIMEOUT_MS
+      CURLOPT_SSL_VERIFYSTATUS CURLOPT_SSL_FALSESTART CURLOPT_PATH_AS_IS CURLOPT_PIPEWAIT
+      CURLOPT_STREAM_WEIGHT CURLOPT_TFTP_NO_OPTIONS CURLOPT_TCP_FASTOPEN
+      CURLOPT_KEEP_SENDING_ON_ERROR CURLOPT_PROXY_SSL_VERIFYPEER CURLOPT_PROXY_SSL_VERIFYHOST
+      CURLOPT_SUPPRESS_CONNECT_HEADERS CURLOPT_SSH_COMPRESSION CURLOPT_HAPPY_EYEBALLS_TIMEOUT_MS
+      CURLOPT_HAPROXYPROTOCOL CURLOPT_DNS_SHUFFLE_ADDRESSES CURLOPT_DISALLOW_USERNAME_IN_URL
+      CURLOPT_UPLOAD_BUFFERSIZE CURLOPT_UPKEEP_INTERVAL_MS CURLOPT_HTTP09_ALLOWED
+      CURLOPT_MAXAGE_CONN CURLOPT_MAIL_RCPT_ALLLOWFAILS CURLOPT_DOH_SSL_VERIFYPEER
+      CURLOPT_DOH_SSL_VERIFYHOST CURLOPT_DOH_SSL_VERIFYSTATUS CURLOPT_MAXLIFETIME_CONN
+      CURLOPT_CA_CACHE_TIMEOUT CURLOPT_QUICK_EXIT
+    : as long
+    CURLOPT_*_LARGE: as curl_off_t
+    CURLOPT_SSLVERSION CURLOPT_PROXY_SSLVERSION: ssl_version as long
+    CURLOPT_TIMECONDITION: time_condition as long
+    CURLOPT_NETRC: netrc as long
+    CURLOPT_HTTP_VERSION: http_version as long
+    CURLOPT_PROXYTYPE: proxy_type as long
+    CURLOPT_HTTPAUTH CURLOPT_PROXYAUTH CURLOPT_SOCKS5_AUTH: auth as long
+    CURLOPT_FTP_CREATE_MISSING_DIRS: create_dirs as long
+    CURLOPT_IPRESOLVE: ip_version as long
+    CURLOPT_USE_SSL: use_ssl as long
+    CURLOPT_FTPSSLAUTH: ftp_auth as long
+    CURLOPT_FTP_FILEMETHOD: ftp_method as long
+    CURLOPT_SSH_AUTH_TYPES: ssh_auth as long
+    CURLOPT_FTP_SSL_CCC: ftp_ccc as long
+    CURLOPT_POSTREDIR: post_redirects as long
+    CURLOPT_PROTOCOLS CURLOPT_REDIR_PROTOCOLS: protocols as long
+    CURLOPT_RTSP_REQUEST: rtsp_request as long
+    CURLOPT_GSSAPI_DELEGATION: delegation as long
+    CURLOPT_SSL_OPTIONS CURLOPT_PROXY_SSL_OPTIONS: ssl_options as long
+    CURLOPT_HEADEROPT: header_option as long
+    CURLOPT_ALTSVC_CTRL: alt_svc as long
+    CURLOPT_HSTS_CTRL: hsts as long
+    CURLOPT_MIME_OPTIONS: mime_options as long
+    CURLOPT_WS_OPTIONS: ws_options as long
+    CURLOPT_NEW_FILE_PERMS CURLOPT_NEW_DIRECTORY_PERMS: octal as long
+    ? CURLOPT_RANGE CURLOPT_FTPPORT CURLOPT_USERAGENT CURLOPT_SSLCERT CURLOPT_COOKIEFILE
+      CURLOPT_INTERFACE CURLOPT_KRBLEVEL CURLOPT_CAINFO CURLOPT_RANDOM_FILE CURLOPT_EGDSOCKET
+      CURLOPT_COOKIEJAR CURLOPT_SSL_CIPHER_LIST CURLOPT_SSLCERTTYPE CURLOPT_SSLKEY
+      CURLOPT_SSLKEYTYPE CURLOPT_SSLENGINE CURLOPT_CAPATH CURLOPT_ACCEPT_ENCODING CURLOPT_NETRC_FILE
+      CURLOPT_FTP_ALTERNATIVE_TO_USER CURLOPT_SSH_PUBLIC_KEYFILE CURLOPT_SSH_PRIVATE_KEYFILE
+      CURLOPT_SSH_HOST_PUBLIC_KEY_MD5 CURLOPT_CRLFILE CURLOPT_ISSUERCERT CURLOPT_USERNAME
+      CURLOPT_PROXYUSERNAME CURLOPT_NOPROXY CURLOPT_SOCKS5_GSSAPI_SERVICE CURLOPT_SSH_KNOWNHOSTS
+      CURLOPT_MAIL_FROM CURLOPT_RTSP_SESSION_ID CURLOPT_RTSP_TRANSPORT CURLOPT_TLSAUTH_USERNAME
+      CURLOPT_TLSAUTH_TYPE CURLOPT_DNS_SERVERS CURLOPT_MAIL_AUTH CURLOPT_DNS_INTERFACE
+      CURLOPT_DNS_LOCAL_IP4 CURLOPT_DNS_LOCAL_IP6 CURLOPT_LOGIN_OPTIONS CURLOPT_PINNEDPUBLICKEY
+      CURLOPT_UNIX_SOCKET_PATH CURLOPT_PROXY_SERVICE_NAME CURLOPT_SERVICE_NAME
+      CURLOPT_DEFAULT_PROTOCOL CURLOPT_PROXY_CAINFO CURLOPT_PROXY_CAPATH
+      CURLOPT_PROXY_TLSAUTH_USERNAME CURLOPT_PROXY_TLSAUTH_TYPE CURLOPT_PROXY_SSLCERT
+      CURLOPT_PROXY_SSLCERTTYPE CURLOPT_PROXY_SSLKEY CURLOPT_PROXY_SSLKEYTYPE
+      CURLOPT_PROXY_SSL_CIPHER_LIST CURLOPT_PROXY_CRLFILE CURLOPT_PROXY_PINNEDPUBLICKEY
+      CURLOPT_ABSTRACT_UNIX_SOCKET CURLOPT_TLS13_CIPHERS CURLOPT_PROXY_TLS13_CIPHERS CURLOPT_ALTSVC
+      CURLOPT_SASL_AUTHZID CURLOPT_PROXY_ISSUERCERT CURLOPT_SSL_EC_CURVES CURLOPT_HSTS
+      CURLOPT_AWS_SIGV4 CURLOPT_SSH_HOST_PUBLIC_KEY_SHA256 CURLOPT_PROTOCOLS_STR
+      CURLOPT_REDIR_PROTOCOLS_STR
+    : string
+    ? CURLOPT_URL CURLOPT_PROXY CURLOPT_PRE_PROXY CURLOPT_REFERER CURLOPT_DOH_URL
+      CURLOPT_REQUEST_TARGET CURLOPT_RTSP_STREAM_URI CURLOPT_CUSTOMREQUEST CURLOPT_POSTFIELDS
+      CURLOPT_COPYPOSTFIELDS
+    : redacted string
+    ? CURLOPT_USERPWD CURLOPT_PROXYUSERPWD CURLOPT_KEYPASSWD CURLOPT_PROXY_KEYPASSWD
+      CURLOPT_PASSWORD CURLOPT_PROXYPASSWORD CURLOPT_TLSAUTH_PASSWORD CURLOPT_PROXY_TLSAUTH_PASSWORD
+      CURLOPT_XOAUTH2_BEARER CURLOPT_COOKIE CURLOPT_COOKIELIST CURLOPT_FTP_ACCOUNT
+    : secret string
+    ? CURLOPT_HTTPHEADER CURLOPT_QUOTE CURLOPT_POSTQUOTE CURLOPT_TELNETOPTIONS CURLOPT_PREQUOTE
+      CURLOPT_HTTP200ALIASES CURLOPT_MAIL_RCPT CURLOPT_RESOLVE CURLOPT_PROXYHEADER
+      CURLOPT_CONNECT_TO
+    : chain as struct curl_slist *
+    CURLOPT_*FUNCTION: handle function
+    CURLOPT_*DATA CURLOPT_PRIVATE CURLOPT_OBSOLETE40: handle
+    CURLOPT_*_BLOB: as struct curl_blob *
+    CURLOPT_*SSLKEY_BLOB CURLOPT_*SSLCERT_BLOB: secret as struct curl_blob *
+    CURLOPT_ERRORBUFFER: buffer(256)
+    CURLOPT_STDERR: handle as FILE *
+    CURLOPT_HTTPPOST: handle as struct curl_httppost *
+    CURLOPT_MIMEPOST: handle as curl_mime *
+    CURLOPT_SHARE: handle as CURLSH *
+    CURLOPT_STREAM_DEPENDS*: handle as CURL *
+    CURLOPT_CURLU: handle as CURLU *
+
+  info:
+    ? CURLINFO_CONTENT_TYPE CURLINFO_FTP_ENTRY_PATH CURLINFO_PRIMARY_IP CURLINFO_LOCAL_IP
+      CURLINFO_RTSP_SESSION_ID CURLINFO_SCHEME CURLINFO_EFFECTIVE_METHOD CURLINFO_CAINFO
+      CURLINFO_CAPATH
+    : string as char **
+    CURLINFO_*_URL CURLINFO_REFERER: redacted string as char **
+    ? CURLINFO_RESPONSE_CODE CURLINFO_HEADER_SIZE CURLINFO_REQUEST_SIZE CURLINFO_*SSL_VERIFYRESULT
+      CURLINFO_FILETIME CURLINFO_REDIRECT_COUNT CURLINFO_HTTP_CONNECTCODE CURLINFO_OS_ERRNO
+      CURLINFO_NUM_CONNECTS CURLINFO_LASTSOCKET CURLINFO_CONDITION_UNMET CURLINFO_RTSP_*CSEQ*
+      CURLINFO_*_PORT
+    : as long *
+    CURLINFO_SIZE_*LOAD CURLINFO_CONTENT_LENGTH_*LOAD: as double *
+    ? CURLINFO_SIZE_*_T CURLINFO_CONTENT_LENGTH_*_T CURLINFO_FILETIME_T CURLINFO_RETRY_AFTER
+    : as curl_off_t *
+    CURLINFO_*_TIME CURLINFO_SPEED_*LOAD: timed as double *
+    CURLINFO_*_TIME_T CURLINFO_SPEED_*_T: timed as curl_off_t *
+    CURLINFO_*AUTH_AVAIL: auth as long *
+    CURLINFO_HTTP_VERSION: http_version as long *
+    CURLINFO_PROTOCOL: protocols as long *
+    CURLINFO_PROXY_ERROR: as CURLproxycode *
+    CURLINFO_ACTIVESOCKET: as curl_socket_t *
+    CURLINFO_PRIVATE: handle as void **
+    CURLINFO_SSL_ENGINES: chain as struct curl_slist **
+    CURLINFO_COOKIELIST: secret chain as struct curl_slist **
+    CURLINFO_CERTINFO: struct as struct curl_certinfo **
+    CURLINFO_TLS_SESSION CURLINFO_TLS_SSL_PTR: struct as struct curl_tlssessioninfo **
+
+  multi_option:
+    CURLMOPT_MAX*: as long
+    CURLMOPT_PIPELINING: pipelining as long
+    CURLMOPT_*_PENALTY_SIZE: as curl_off_t
+    CURLMOPT_PIPELINING_*_BL: string until 0 as char **
+    CURLMOPT_*FUNCTION: handle function
+    CURLMOPT_*DATA: handle
+
+  share_option:
+    CURLSHOPT_SHARE CURLSHOPT_UNSHARE: as curl_lock_data
+    CURLSHOPT_*LOCKFUNC: handle function
+    CURLSHOPT_USERDATA: handle
+
+  form_option:
+    ? CURLFORM_COPYNAME CURLFORM_PTRNAME CURLFORM_FILECONTENT CURLFORM_FILE CURLFORM_BUFFER
+      CURLFORM_CONTENTTYPE CURLFORM_FILENAME
+    : string
+    CURLFORM_COPYCONTENTS CURLFORM_PTRCONTENTS: redacted string
+    CURLFORM_*LENGTH: as long
+    CURLFORM_CONTENTLEN: as curl_off_t
+    CURLFORM_CONTENTHEADER: chain as struct curl_slist *
+    CURLFORM_ARRAY: list until CURLFORM_END as struct curl_forms *
+    CURLFORM_BUFFERPTR CURLFORM_STREAM: handle
+
+  given_part: {default: redacted string, CURLUPART_PASSWORD: secret string}
+  message: {CURLMSG_DONE: as CURLcode, default: handle as void *}
+
+structs:
+  curl_slist: {data: redacted string}
+  curl_blob: {data: data(len), flags: blob_flag}
+  curl_certinfo: {certinfo: list chain(num_of_certs)}
+  curl_forms: {value: untyped as intptr_t}
+  curl_waitfd: {events: wait_events, revents: wait_events}
+  curl_easyoption: {flags: option_flags}
+  curl_header: {name: string, value: redacted string, origin: origin}
+  curl_ws_frame: {flags: frame}
+  CURLMsg: {data: message(msg)}
+  curl_version_info_data:
+    version_num: hex
+    features: features
+    protocols: string until 0
+    feature_names: string until 0
+
+functions:
+  curl_easy_setopt: {...: option(option)}
+  curl_easy_getinfo: {...: out info(info)}
+  curl_multi_setopt: {...: multi_option(option)}
+  curl_share_setopt: {...: share_option(option)}
+  curl_formadd: {...: inline form_option until CURLFORM_END}
+
+  curl_*_init curl_url curl_easy_duphandle curl_mime_addpart: {return: new}
+  curl_*_cleanup: {1: released}
+  curl_global_init*: {flags: global}
+  curl_global_sslset: {avail: out indirect struct until 0}
+  curl_version_info: {return: struct}
+  curl_easy_option_*: {return: struct, prev: struct}
+  curl_easy_pause: {bitmask: pause}
+  curl_slist_append: {data: redacted string}
+  curl_getenv curl_pushheader_by*: {return: redacted string}
+  curl_strnequal: {s1: string(n), s2: string(n)}
+  curl_mime_data: {data: redacted string(datasize), datasize: size}
+  curl_mime_headers: {headers: chain}
+  curl_url_set: {part: given_part(what), flags: url_flags}
+  curl_url_get: {part: out given_part(what), flags: url_flags}
+  curl_easy_header: {origin: origin, hout: out struct}
+  curl_easy_nextheader: {origin: origin, return: struct, prev: struct}
+  curl_easy_send curl_ws_send: {buffer: redacted data(buflen), sendflags: frame}
+  curl_easy_recv: {buffer: out redacted data(n)}
+  curl_ws_recv: {buffer: out redacted data(recv), metap: out struct}
+  curl_ws_meta curl_multi_info_read: {return: struct}
+  curl_multi_wait curl_multi_poll: {extra_fds: out(extra_nfds)}
+  curl_multi_socket_action: {ev_bitmask: socket_events}
+  curl_multi_timeout: {milliseconds: timed}
+  curl_m*printf:
+    ...: redacted printf(format)
+    args: redacted printf(format)
+    buffer: out redacted string
+    return: redacted string

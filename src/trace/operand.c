@@ -1,0 +1,105 @@
+#include "trace/operand.h"
+
+#include "base/error.h"
+
+#include <string.h>
+
+static bool describe_integer(const Type *type, const char *name, Operand *field, GError **error)
+{
+    const Type *pointee = type_pointee(type), *real = (pointee ?: type)->real;
+    field->is_pointed = pointee;
+    field->size = real->size;
+    return real->kind == TYPE_INTEGER ||
+           fail(error, TARE_ERROR_USAGE, "%s is not an integer, nor points to one", name);
+}
+
+static bool resolve_member(const Scope *scope, const char *name, Operand *field, GError **error)
+{
+    const Field *member = struct_find_member(scope->record, name);
+    if (!member || member->width)
+        return fail(error, TARE_ERROR_USAGE, "%s has no member '%s' that can be read by itself",
+                    scope->record_spelling, name);
+    field->source = OPERAND_MEMBER;
+    form_defer(scope->api, &field->where,
+               member_offset_expression(scope->api, scope->record_spelling, name));
+    return describe_integer(member->type, name, field, error);
+}
+
+bool operand_resolve(const Scope *scope, const char *text, bool may_be_result, Operand *field,
+                     GError **error)
+{
+    guint64 number = 0;
+    if (!text)
+        return true;
+    if (g_ascii_string_to_unsigned(text, 10, 0, UINT32_MAX, &number, NULL)) {
+        *field = (Operand){OPERAND_CONSTANT, sizeof(uint64_t), .where = number};
+        return true;
+    }
+    if (scope->record)
+        return resolve_member(scope, text, field, error);
+    if (!scope->function)
+        return fail(error, TARE_ERROR_USAGE, "it cannot depend on '%s' here", text);
+    const Parameter *source = function_find_parameter(scope->function, text, error);
+    if (!source)
+        return false;
+    if (!source->type)
+        return fail(error, TARE_ERROR_USAGE, "it cannot depend on '%s'", text);
+    if (source == function_result(scope->function) && !may_be_result)
+        return fail(error, TARE_ERROR_USAGE, "only an output can depend on the result; add 'out'");
+    *field = (Operand){OPERAND_ARGUMENT, .where = source->first_value};
+    return describe_integer(source->type, text, field, error);
+}
+
+// Cuts "A * B" in two. The second is NULL if there is no such mark.
+static GStrv split_at(const char *text, const char *mark)
+{
+    GStrv halves = g_strsplit(text && *text ? text : " ", mark, 2);
+    for (char **half = halves; *half; half++)
+        g_strstrip(*half);
+    return halves;
+}
+
+bool operands_resolve_extent(const Scope *scope, const Description *description, Step *step,
+                             GError **error)
+{
+    g_auto(GStrv) factors = split_at(description->length, "*");
+    bool is_late = step->is_output;
+    if (!operand_resolve(scope, description->length ? factors[0] : NULL, is_late, &step->length,
+                         error) ||
+        !operand_resolve(scope, factors[1], is_late, &step->scale, error) ||
+        !operand_resolve(scope, description->room, false, &step->room, error) ||
+        !operand_resolve(scope, description->filled, is_late, &step->filled, error))
+        return false;
+    step->length.is_indexed = description->has_own_length;
+    return !step->length.is_indexed || step->length.is_pointed ||
+           fail(error, TARE_ERROR_USAGE, "'each' needs an array of lengths");
+}
+
+// The selector is shown by the choice's constants too, which the header may not tie to its type.
+static void name_selector(Api *api, Shape *shape, const ConstantSet *keys)
+{
+    if (shape->kind != SHAPE_INTEGER || (shape->constants && shape->constants->style == SET_FLAGS))
+        return;
+    ConstantSet *set = api_add_set(api, SET_ENUM);
+    if (shape->constants)
+        g_ptr_array_extend(set->members, shape->constants->members, NULL, NULL);
+    g_ptr_array_extend(set->members, keys->members, NULL, NULL);
+    shape->constants = set;
+}
+
+bool operand_resolve_selector(const Scope *scope, const char *text, Form *choice, GError **error)
+{
+    g_auto(GStrv) halves = split_at(text, "&");
+    if (halves[1] && !(choice->constant = description_constant(scope->api, halves[1], error)))
+        return false;
+    if (g_str_equal(halves[0], "*")) {
+        choice->step.length = (Operand){OPERAND_SELF, sizeof(int), .is_pointed = true};
+        return true;
+    }
+    if (!operand_resolve(scope, halves[0], false, &choice->step.length, error))
+        return false;
+    if (choice->step.length.source == OPERAND_ARGUMENT && !halves[1])
+        name_selector(scope->api, &function_find_parameter(scope->function, halves[0], NULL)->shape,
+                      choice->shape.constants);
+    return true;
+}
