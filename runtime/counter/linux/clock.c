@@ -6,6 +6,7 @@
 #include "linux/loader.h"
 #include "linux/memory.h"
 #include "linux/scheduler.h"
+#include "linux/shared.h"
 
 #define OUTSIDE_WAIT_STEP_NS (SECOND_NS / 10)
 #define LONGEST_SECONDS (UINT64_C(1) << 33)
@@ -120,7 +121,18 @@ void clock_note_outside_wait(uint64_t real_start)
     uncredited_ns += clock_real_now() - real_start;
     waited_ns += uncredited_ns - uncredited_ns % OUTSIDE_WAIT_STEP_NS;
     uncredited_ns %= OUTSIDE_WAIT_STEP_NS;
+    clock_advance_to(__atomic_load_n(&shared->slept_until, __ATOMIC_RELAXED));
     clock_catch_up_with_timers();
+}
+
+void clock_end_sleep(uint64_t deadline)
+{
+    clock_advance_to(deadline);
+    uint64_t latest = __atomic_load_n(&shared->slept_until, __ATOMIC_RELAXED);
+    while (latest < deadline &&
+           !__atomic_compare_exchange_n(&shared->slept_until, &latest, deadline, true,
+                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
 }
 
 void clock_catch_up_with_timers(void)

@@ -27,7 +27,9 @@ uint64_t clock_real_now(void);
 struct timespec clock_real_duration(uint64_t ns);
 
 // A wait for the outside world passes in whole tenths of a second, so a short one leaves no trace.
+// But it lasts until the end of any sleep that another process of the run has finished meanwhile.
 void clock_note_outside_wait(uint64_t real_start);
+void clock_end_sleep(uint64_t deadline);
 
 // Timers run in real time. This makes sure that one which has expired does not look early.
 void clock_catch_up_with_timers(void);

@@ -189,6 +189,13 @@ static long write_beside_others(Thread *thread, const Syscall *call, FileKind ki
     if (kind == FILE_OUTSIDE && descriptor <= STDERR_FILENO &&
         KERNEL(ioctl, descriptor, TCGETS, settings) == 0)
         return forward(thread, call);
+    // The queue of a datagram's receiver may be full although this socket is ready.
+    if (call->number == SYS_sendto && call->argument[4] && !never_blocks(call)) {
+        Syscall attempt = *call;
+        attempt.argument[3] |= MSG_DONTWAIT;
+        long result = call->argument[2] <= PIPE_BUF ? forward(thread, &attempt) : -EAGAIN;
+        return result == -EAGAIN ? scheduler_forward_blocking(thread, call) : result;
+    }
     return transfer(thread, call, POLLOUT, bytes_to_write(call, sized) <= PIPE_BUF);
 }
 

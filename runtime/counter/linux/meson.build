@@ -9,7 +9,7 @@ counter_sources += files(
   'executable.c',
   'file_times.c',
   'files.c',
-  'futex.c',
+  'futexes.c',
   'loader.c',
   'main.c',
   'mapping.c',

@@ -1,4 +1,4 @@
-#include "linux/proc_text.h"
+#include "proc_text.h"
 
 #include <stddef.h>
 

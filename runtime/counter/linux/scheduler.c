@@ -11,10 +11,11 @@
 #include "linux/world.h"
 #include "probes/callstack.h"
 
-enum { QUANTUM_INSTRUCTIONS = 1000000 };
+enum { QUANTUM_INSTRUCTIONS = 1000000, SHORTEST_TIMEOUT_NS = 1000000 };
 
 static Thread *latest; // to have run
 static uint64_t turn_started_at;
+static uint64_t freed_at; // the real time since which nobody has had the turn
 
 // Threads that do not have the turn touch only these.
 static uint32_t arrivals; // how often one has come back from the kernel or has had a signal
@@ -158,7 +159,7 @@ static void idle(Thread *thread, uint32_t seen)
     thread->kicked = false;
 
     if (result == 0)
-        clock_advance_to(all.deadline);
+        clock_end_sleep(all.deadline);
     else if (result == -EINVAL)
         refuse("its threads wait for more descriptors than one process may poll");
     else
@@ -211,6 +212,7 @@ static void give_up_turn(Thread *first)
             return;
         }
         shared_add_busy(-1);
+        freed_at = clock_real_now();
         __atomic_store_n(&turn_is_free, true, __ATOMIC_SEQ_CST);
         if (LOAD(arrivals) == seen || !take_free_turn())
             return;
@@ -268,10 +270,9 @@ void scheduler_wake(Thread *waiter)
     waiter->state = THREAD_RUNNABLE;
 }
 
-long scheduler_forward_blocking(Thread *thread, const Syscall *call)
+static long forward_blocking(Thread *thread, const Syscall *call, uint64_t real_start)
 {
     if (!scheduler_has_others(thread)) {
-        uint64_t real_start = clock_real_now();
         shared_add_busy(-1);
         long result = forward(thread, call);
         shared_add_busy(1);
@@ -284,7 +285,21 @@ long scheduler_forward_blocking(Thread *thread, const Syscall *call)
     long result = gate_syscall(&thread->interrupts, call);
     __atomic_store_n(&thread->state, THREAD_RUNNABLE, __ATOMIC_SEQ_CST);
     announce_arrival();
-    scheduler_begin(thread, !take_free_turn());
+    bool all_waited = take_free_turn();
+    scheduler_begin(thread, !all_waited);
+    if (all_waited)
+        clock_note_outside_wait(freed_at);
     clock_catch_up_with_timers();
+    return result;
+}
+
+long scheduler_forward_blocking(Thread *thread, const Syscall *call)
+{
+    uint64_t start = clock_now(), real_start = clock_real_now();
+    long result = forward_blocking(thread, call, real_start);
+    // A timeout that the kernel has kept, such as a socket's, must not seem to have come early.
+    uint64_t waited = result == -EAGAIN || result == -ETIMEDOUT ? clock_real_now() - real_start : 0;
+    if (waited >= SHORTEST_TIMEOUT_NS)
+        clock_advance_to(start + waited);
     return result;
 }

@@ -7,6 +7,7 @@
 
 typedef struct {
     uint64_t file_events; // see calendar.h
+    uint64_t slept_until; // the latest end of a sleep in any of them, on the monotonic clock
     uint32_t marks;       // see marks.h
     int32_t busy;         // processes that are not waiting; see pipes.h
     bool has_time_limits;

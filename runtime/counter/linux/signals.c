@@ -336,14 +336,28 @@ long signals_return(Thread *thread, Syscall *call UNUSED)
     return 0;
 }
 
-// The engine's own signal must reach its handler.
+// The engine's own signal must reach its handler, so the kernel is given `set` in the guest's
+// place.
+static bool spare_nudges(uint64_t *argument, uint64_t *set)
+{
+    if (!memory_read(set, *argument, sizeof *set))
+        return false;
+    *set &= ~SIGNAL_BIT(MARKS_SIGNAL);
+    *argument = (uint64_t)set;
+    return true;
+}
+
+long signals_open_descriptor(Thread *thread, Syscall *call)
+{
+    uint64_t set;
+    return spare_nudges(&call->argument[1], &set) ? forward(thread, call) : -EFAULT;
+}
+
 long signals_wait_for_any(Thread *thread, Syscall *call)
 {
     uint64_t set;
-    if (!memory_read(&set, call->argument[0], sizeof set))
+    if (!spare_nudges(&call->argument[0], &set))
         return -EFAULT;
-    set &= ~SIGNAL_BIT(MARKS_SIGNAL);
-    call->argument[0] = (uint64_t)&set;
     output_disturb(RECORD_MOVED_BY_IO);
     uint64_t deadline;
     long result = clock_read_timeout(call->argument[2], &deadline)

@@ -41,7 +41,8 @@ long signals_set_mask(Thread *thread, Syscall *call);
 long signals_set_stack(Thread *thread, Syscall *call);
 long signals_return(Thread *thread, Syscall *call);
 
-// rt_sigtimedwait.
+// signalfd and rt_sigtimedwait.
+long signals_open_descriptor(Thread *thread, Syscall *call);
 long signals_wait_for_any(Thread *thread, Syscall *call);
 
 // tkill and tgkill.

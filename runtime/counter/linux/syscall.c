@@ -11,7 +11,7 @@
 #include "linux/file_times.h"
 #include "linux/files.h"
 #include "linux/forward.h"
-#include "linux/futex.h"
+#include "linux/futexes.h"
 #include "linux/mapping.h"
 #include "linux/memory.h"
 #include "linux/process.h"
@@ -151,7 +151,7 @@ static Handler *const HANDLERS[] = {
     [SYS_futimesat] = file_times_touch,
 
     // Waiting
-    [SYS_futex] = futex_syscall,
+    [SYS_futex] = futexes_syscall,
     [SYS_nanosleep] = waits_sleep,
     [SYS_clock_nanosleep] = waits_sleep,
     [SYS_poll] = waits_poll,
@@ -187,6 +187,8 @@ static Handler *const HANDLERS[] = {
     [SYS_rt_sigprocmask] = signals_set_mask,
     [SYS_rt_sigreturn] = signals_return,
     [SYS_rt_sigtimedwait] = signals_wait_for_any,
+    [SYS_signalfd] = signals_open_descriptor,
+    [SYS_signalfd4] = signals_open_descriptor,
     [SYS_sigaltstack] = signals_set_stack,
     [SYS_tkill] = signals_send_to_thread,
     [SYS_tgkill] = signals_send_to_thread,
@@ -219,6 +221,7 @@ static Handler *const HANDLERS[] = {
     [SYS_clone3] = absent,
     [SYS_rseq] = absent,
     [SYS_io_uring_setup] = absent,
+    [SYS_userfaultfd] = absent,
     [SYS_seccomp] = absent,
     [SYS_landlock_create_ruleset] = absent,
     [SYS_pkey_alloc] = absent,

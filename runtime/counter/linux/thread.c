@@ -8,7 +8,7 @@
 #include "core/output.h"
 #include "core/tally.h"
 #include "linux/descriptors.h"
-#include "linux/futex.h"
+#include "linux/futexes.h"
 #include "linux/memory.h"
 #include "linux/options.h"
 #include "linux/process.h"
@@ -151,9 +151,9 @@ long thread_exit(Thread *thread, Syscall *call)
         process_exit(thread, call);
     if (signals_block_all(thread) < 0)
         return SYSCALL_RESTART;
-    futex_release_robust(thread);
+    futexes_release_robust(thread);
     if (thread->clear_tid && memory_write(thread->clear_tid, &(uint32_t){0}, sizeof(uint32_t)))
-        futex_wake_one(thread, thread->clear_tid);
+        futexes_wake_one(thread, thread->clear_tid);
     scheduler_leave(thread);
     for (;;)
         KERNEL(exit, call->argument[0]);

@@ -171,6 +171,34 @@ static void signal_wait_takes_its_time(void)
     CHECK(milliseconds() - before >= 20);
 }
 
+static void others_waits_take_their_time(void)
+{
+    int pair[2];
+    long before = milliseconds();
+    if (fork() == 0)
+        _exit(usleep(20000));
+    await_child();
+    CHECK(milliseconds() - before >= 20);
+    struct timeval limit = {0, 30000};
+    CHECK(socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0);
+    CHECK(setsockopt(pair[0], SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit) == 0);
+    FAILS(read(pair[0], bytes, 1), EAGAIN);
+    CHECK(milliseconds() - before >= 40);
+}
+
+static void datagrams_to_a_slow_thread(void)
+{
+    int receiver = socket(AF_UNIX, SOCK_DGRAM, 0), sender = socket(AF_UNIX, SOCK_DGRAM, 0);
+    struct sockaddr_storage address = {AF_UNIX};
+    socklen_t size = sizeof address;
+    CHECK(bind(receiver, (void *)&address, sizeof(sa_family_t)) == 0);
+    CHECK(getsockname(receiver, (void *)&address, &size) == 0);
+    pthread_t reader = start(drain, &receiver);
+    for (size_t sent = 0; sent < sizeof bytes; sent += 512)
+        CHECK(sendto(sender, bytes, 512, 0, (void *)&address, size) == 512);
+    CHECK(pthread_join(reader, NULL) == 0);
+}
+
 static void processor_is_an_allowed_one(void)
 {
     cpu_set_t allowed, one;
@@ -253,6 +281,8 @@ int main(int count, char **arguments)
                                          SCENARIO(select_beyond_the_set),
                                          SCENARIO(clocks),
                                          SCENARIO(signal_wait_takes_its_time),
+                                         SCENARIO(others_waits_take_their_time),
+                                         SCENARIO(datagrams_to_a_slow_thread),
                                          SCENARIO(processor_is_an_allowed_one),
                                          SCENARIO(own_files_by_any_path),
                                          SCENARIO(end_with_no_descriptor_left),

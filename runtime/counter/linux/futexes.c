@@ -1,4 +1,4 @@
-#include "linux/futex.h"
+#include "linux/futexes.h"
 
 #include <linux/futex.h>
 
@@ -37,7 +37,7 @@ static long wake(const Thread *running, uint64_t address, int limit, uint32_t bi
     return count;
 }
 
-void futex_wake_one(Thread *thread, uint64_t address)
+void futexes_wake_one(Thread *thread, uint64_t address)
 {
     if (!wake(thread, address, 1, FUTEX_BITSET_MATCH_ANY) && is_shared(address))
         KERNEL(futex, address, FUTEX_WAKE, 1);
@@ -112,7 +112,7 @@ static long leave_to_kernel(Thread *thread, Syscall *call, int command, clockid_
     }
 }
 
-long futex_syscall(Thread *thread, Syscall *call)
+long futexes_syscall(Thread *thread, Syscall *call)
 {
     const uint64_t *argument = call->argument;
     int command = argument[1] & FUTEX_CMD_MASK;
@@ -144,7 +144,7 @@ long futex_syscall(Thread *thread, Syscall *call)
     }
 }
 
-void futex_release_robust(Thread *thread)
+void futexes_release_robust(Thread *thread)
 {
     uint64_t address = 0, size = 0;
     struct robust_list_head head;
@@ -163,7 +163,7 @@ void futex_release_robust(Thread *thread)
             continue;
         value = (value & FUTEX_WAITERS) | FUTEX_OWNER_DIED;
         memory_write(futex, &value, sizeof value);
-        futex_wake_one(thread, futex);
+        futexes_wake_one(thread, futex);
     }
     // By the time the kernel's thread exits, another may have reused the list's memory.
     KERNEL(set_robust_list, NULL, sizeof head);

@@ -3,8 +3,8 @@
 
 #include "linux/thread.h"
 
-long futex_syscall(Thread *thread, Syscall *call);
-void futex_wake_one(Thread *thread, uint64_t address);
+long futexes_syscall(Thread *thread, Syscall *call);
+void futexes_wake_one(Thread *thread, uint64_t address);
 
 // Marks the robust mutexes that an exiting thread holds, as the kernel would.
-void futex_release_robust(Thread *thread);
+void futexes_release_robust(Thread *thread);
