@@ -15,7 +15,7 @@ typedef struct {
     const MetricChange *clock;  // that speaks for its time, or NULL
     char *headline;             // what the verdict alone would not say, or NULL
     bool gates;                 // a regression in it fails the run
-    bool is_over_limit;
+    bool is_over_limit, output_differs;
     char *accepted; // who accepted its regression and why, or NULL
 
     // The profiles that explain the change, if both sides have one.

@@ -321,8 +321,8 @@ static int worst_first(const void *left, const void *right)
         return urgency(b->verdict) - urgency(a->verdict);
     if (a->gates != b->gates && a->verdict == VERDICT_REGRESSED)
         return b->gates - a->gates;
-    if (!a->headline != !b->headline && a->verdict == VERDICT_UNCHANGED)
-        return a->headline ? -1 : 1;
+    if (!a->findings->len != !b->findings->len && a->verdict == VERDICT_UNCHANGED)
+        return a->findings->len ? -1 : 1;
     return (magnitude(a) < magnitude(b)) - (magnitude(a) > magnitude(b));
 }
 

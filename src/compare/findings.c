@@ -85,8 +85,12 @@ char *findings_headline(const BenchmarkChange *change)
                : time->ratio <= 1 / limit                       ? g_strdup("may be faster")
                                                                 : NULL;
     }
-    if (!verdict_is_change(change->verdict))
-        return NULL;
+    if (!verdict_is_change(change->verdict)) {
+        const MetricChange *counted = change_metric(change, METRIC_INSTRUCTIONS);
+        return counted && counted->judgement.is_from_layout
+                   ? g_strdup("the count moved through memory layout")
+                   : NULL;
+    }
     if (better && worse)
         return g_strdup_printf("%s, but %s", better, worse);
     if (overruled && metric_aspect(ground->head) == ASPECT_TIME)
@@ -181,6 +185,10 @@ static void tell_doubt(BenchmarkChange *change, const MetricChange *metric)
     const Judgement *judgement = &metric->judgement;
     if (metric->role != ROLE_DECIDES || !judgement->reason || findings_omit_doubt(change, metric) ||
         (judgement->verdict != VERDICT_INCONCLUSIVE && judgement->verdict != VERDICT_INCOMPARABLE))
+        return;
+    // Once the clock has spoken, a count's variation is no doubt about the verdict.
+    if (metric_aspect(metric->head) == ASPECT_WORK && change->ground == change->clock &&
+        change->ground && judgement->verdict == VERDICT_INCONCLUSIVE && !judgement->is_from_layout)
         return;
     // More pairs cannot undo a regression in something else, such as memory.
     bool would_help = judgement->settling_budget_ms &&

@@ -41,12 +41,6 @@ void gate_apply_metrics(BenchmarkChange *change)
     }
 }
 
-static void add_to_headline(BenchmarkChange *change, const char *words)
-{
-    g_autofree char *earlier = change->headline;
-    change->headline = earlier ? g_strconcat(earlier, "; ", words, NULL) : g_strdup(words);
-}
-
 void gate_apply_output(BenchmarkChange *change)
 {
     const Printed *before = &change->base->output;
@@ -74,14 +68,14 @@ void gate_apply_output(BenchmarkChange *change)
                        "run to run.");
         return;
     }
+    change->output_differs = true;
     if (must_match) {
         change->verdict = VERDICT_FAILED;
         change->ground = NULL;
-        g_clear_pointer(&change->headline, g_free);
+        g_free(change->headline);
+        change->headline = g_strdup("the output differs");
         change_say(change, "It has `same_output: true`, so that is a failure.");
     }
-    if (must_match || !is_silent || change->verdict != VERDICT_INCONCLUSIVE)
-        add_to_headline(change, "the output differs");
 }
 
 bool gate_check_limits(const Benchmark *benchmark, GPtrArray *sentences)
@@ -118,7 +112,8 @@ void gate_apply_limits(BenchmarkChange *change)
     change->verdict = VERDICT_REGRESSED;
     change->is_over_limit = true;
     change->gates = change->head->gate;
-    add_to_headline(change, "over its limit");
+    g_autofree char *earlier = change->headline;
+    change->headline = g_strconcat("over its limit", earlier ? "; " : NULL, earlier, NULL);
 }
 
 bool gate_run_is_over_limit(const Run *run)

@@ -42,10 +42,13 @@ static void set_aside_whole_costs(BenchmarkChange *change)
 
 static void set_aside_layout(MetricChange *count, const Profile *base, const Profile *head)
 {
-    if (has_changed(count) && base && head && layout_explains(base, head, count->judgement.ratio))
-        set_aside(count, VERDICT_INCONCLUSIVE,
-                  "the change comes from memory layout, as the program's own code ran the same "
-                  "instructions and all of it is inside the allocator or a string routine");
+    if (!has_changed(count) || !base || !head ||
+        !layout_explains(base, head, count->judgement.ratio))
+        return;
+    count->judgement.is_from_layout = true;
+    set_aside(count, VERDICT_INCONCLUSIVE,
+              "the change comes from memory layout, as the program's own code ran the same "
+              "instructions and all of it is inside the allocator or a string routine");
 }
 
 // The first of the client's or the service's counts of work that is not its instructions.

@@ -21,7 +21,7 @@ static void append_rows(const ComparisonView *view, bool folds, const Style *sty
     size_t folded = 0;
     for (size_t i = 0; i < view->sections->len; i++) {
         const Section *section = (folds ? view->worst_first : view->sections)->pdata[i];
-        if (folds && section->change->verdict == VERDICT_UNCHANGED && !section->change->headline)
+        if (folds && section->change->verdict == VERDICT_UNCHANGED && !section_has_details(section))
             folded++;
         else
             metrics_table_add(table, section);

@@ -139,7 +139,8 @@ static void annotate_section(Annotator *annotator, GHashTable *told, const Secti
     }
     bool is_error = change->verdict == VERDICT_FAILED ||
                     (change->verdict == VERDICT_REGRESSED && change->gates);
-    if (!is_error && !verdict_is_change(change->verdict) && !change->headline)
+    if (!is_error && !verdict_is_change(change->verdict) && !change->headline &&
+        !change->output_differs)
         return;
     bool is_fine = change->verdict == VERDICT_IMPROVED || change->verdict == VERDICT_UNCHANGED;
     const FunctionChange *place = verdict_is_change(change->verdict) ? find_place(section) : NULL;

@@ -75,6 +75,8 @@ char *phrase_interval(const Judgement *judgement)
         return g_strdup_printf("very wide, %s", judgement->method);
     g_autofree char *low = format_change(judgement->low);
     g_autofree char *high = format_change(judgement->high);
+    if (g_str_equal(low, high))
+        return g_strdup(judgement->method);
     return g_strdup_printf("%s to %s, %s", low, high, judgement->method);
 }
 

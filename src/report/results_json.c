@@ -174,6 +174,8 @@ static json_t *section_json(const Section *section)
         json_object_set_new(object, "explanation", texts_json(section->explanation->sentences));
     if (change->verdict == VERDICT_FAILED)
         json_object_set_new(object, "error", json_text(section->failure ?: change->headline));
+    if (change->output_differs)
+        json_object_set_new(object, "output_differs", json_true());
     if (change->is_over_limit)
         json_object_set_new(object, "over_limit", json_true());
     g_autofree char *column = change->column

@@ -39,14 +39,29 @@ static Explanation *explain(const Comparison *comparison, const BenchmarkChange 
                            limit || !comparison->of_profiles ? limit : FUNCTIONS_OF_PROFILES);
 }
 
+static char *heading_of(const BenchmarkChange *change)
+{
+    GString *heading = g_string_new(verdict_name(change->verdict));
+    if (change->headline)
+        g_string_append_printf(heading, ": %s", change->headline);
+    // In the other cases the output is the reason for the verdict, so the headline has said it.
+    bool is_reason = change->verdict == VERDICT_FAILED ||
+                     (change->verdict == VERDICT_INCONCLUSIVE && !change->ground);
+    if (change->output_differs && !is_reason)
+        g_string_append(heading, change->headline ? "; the output differs"
+                                 : change->verdict == VERDICT_REGRESSED
+                                     ? ", and the output differs"
+                                     : ", but the output differs");
+    return g_string_free(heading, false);
+}
+
 static Section *section_new(const Comparison *comparison, const BenchmarkChange *change,
                             const ViewOptions *options)
 {
     Section *section = g_new(Section, 1);
     *section = (Section){
         change,
-        .heading = g_strconcat(verdict_name(change->verdict), change->headline ? ": " : NULL,
-                               change->headline, NULL),
+        .heading = heading_of(change),
         .rows = metric_rows_new(change),
         .failure = phrase_failure(change),
         .explanation = explain(comparison, change, options->limit),

@@ -126,6 +126,31 @@ static void test_pairing_cancels_drift(void)
     g_assert_cmpstr(apart.method, ==, "unpaired");
 }
 
+// Luck is a little noise or, in one world of three, a jump by half.
+static Verdict judge_worlds(GRand *random, size_t count, double factor, double jump)
+{
+    g_autoptr(Metric) base = metric_new_known("instructions", SAMPLING_WORLDS);
+    g_autoptr(Metric) head = metric_new_known("instructions", SAMPLING_WORLDS);
+    for (size_t i = 0; i < 2 * count; i++) {
+        double luck = g_rand_double_range(random, 0.98, 1.02) + (g_rand_int(random) % 3 ? 0 : jump);
+        metric_add_round(i % 2 ? head : base, 1e6 * luck * (i % 2 ? factor : 1));
+    }
+    return judge_metric(base, head, true).verdict;
+}
+
+static void test_luck_between_worlds_is_no_change(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    int alarms = 0;
+    int found = 0;
+    for (size_t trial = 0; trial < 2000; trial++) {
+        alarms += verdict_is_change(judge_worlds(random, 5 + trial % 8, 1, trial % 3 ? 0.5 : 0));
+        found += judge_worlds(random, 12, 1.05, 0) == VERDICT_REGRESSED;
+    }
+    g_assert_cmpint(alarms, <=, 4);
+    g_assert_cmpint(found, >=, 1980);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -137,5 +162,6 @@ int main(int argc, char **argv)
     g_test_add_func("/judge/two-pairs", test_two_pairs_ask_for_a_modest_budget);
     g_test_add_func("/judge/not-finite", test_rounds_that_are_not_finite_are_incomparable);
     g_test_add_func("/judge/pairing", test_pairing_cancels_drift);
+    g_test_add_func("/judge/worlds", test_luck_between_worlds_is_no_change);
     return g_test_run();
 }

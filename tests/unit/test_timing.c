@@ -1,5 +1,6 @@
 // The paired schedule on a simulated machine, whose clock and noise come from a seed.
 #include "compare/comparison.h"
+#include "compare/ranking.h"
 #include "schedule/paired.h"
 
 #include <math.h>
@@ -362,6 +363,60 @@ static void test_a_conflict_with_the_count_earns_more_pairs(void)
     g_assert_cmpint(count_verdicts(hidden, VERDICT_REGRESSED), >=, 48);
 }
 
+static bool is_ranked_rightly(const Trial *trial)
+{
+    static const size_t FROM_FASTEST[] = {2, 4, 0, 1, 3};
+    Record record = {.run_count = G_N_ELEMENTS(FROM_FASTEST)};
+    memcpy(record.runs, trial->runs, sizeof record.runs);
+    g_autoptr(GPtrArray) rankings = rankings_of_sides(&record);
+    const GArray *placings = ((const Ranking *)rankings->pdata[0])->placings;
+    bool is_right = placings->len == record.run_count;
+    for (size_t i = 0; is_right && i < placings->len; i++) {
+        const Placing *placing = &g_array_index(placings, Placing, i);
+        is_right = placing->run == trial->runs[FROM_FASTEST[i]] && placing->rank == i + 1;
+    }
+    return is_right;
+}
+
+static void test_five_variants_two_percent_apart_are_ranked(void)
+{
+    int right = 0;
+    for (uint32_t seed = 1; seed <= 100; seed++) {
+        g_auto(Trial) trial = run_trial(
+            (Scenario){.variant_count = 5, .ratio = 1.02, .has_default_budget = true}, seed);
+        right += is_ranked_rightly(&trial);
+    }
+    g_assert_cmpint(right, >=, 95);
+}
+
+static void test_variants_share_the_error_rate(void)
+{
+    Scenario scenario = UNGUARDED;
+    scenario.variant_count = 5;
+    int alarmed = 0;
+    for (uint32_t seed = 1; seed <= 300; seed++) {
+        g_auto(Trial) trial = run_trial(scenario, seed);
+        Verdict worst = VERDICT_UNCHANGED;
+        for (size_t side = 1; side < scenario.variant_count; side++) {
+            g_autoptr(Comparison) one = comparison_new(trial.runs[0], trial.runs[side], NULL);
+            worst = verdict_worse(worst, one->verdict);
+        }
+        alarmed += worst == VERDICT_REGRESSED;
+    }
+    g_assert_cmpint(alarmed, <=, 300 * USUAL_ERROR_RATE);
+}
+
+static void test_the_other_variants_stay_paired_when_one_is_dropped(void)
+{
+    g_auto(Trial) trial =
+        run_trial((Scenario){.variant_count = 4, .ratio = 1.05, .failing_turn = 3}, 1);
+    g_assert_cmpuint(result_of(&trial, 1)->metrics->len, ==, 0);
+    g_autoptr(Comparison) faster = comparison_new(trial.runs[0], trial.runs[2], NULL);
+    g_autoptr(Comparison) slower = comparison_new(trial.runs[0], trial.runs[3], NULL);
+    g_assert_cmpint(faster->verdict, ==, VERDICT_IMPROVED);
+    g_assert_cmpint(slower->verdict, ==, VERDICT_REGRESSED);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -379,5 +434,9 @@ int main(int argc, char **argv)
     g_test_add_func("/timing/cap", test_stretching_has_a_cap_and_raises_few_alarms);
     g_test_add_func("/timing/rare-runs", test_rare_slow_runs_are_a_regression);
     g_test_add_func("/timing/conflict", test_a_conflict_with_the_count_earns_more_pairs);
+    g_test_add_func("/timing/ranking", test_five_variants_two_percent_apart_are_ranked);
+    g_test_add_func("/timing/variants", test_variants_share_the_error_rate);
+    g_test_add_func("/timing/dropped-variant",
+                    test_the_other_variants_stay_paired_when_one_is_dropped);
     return g_test_run();
 }
