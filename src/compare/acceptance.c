@@ -47,9 +47,3 @@ void acceptance_cover(const Trailer *trailer, GPtrArray *changes, Diagnostics *d
                              trailer->commit, trailer->text);
     }
 }
-
-void acceptance_apply(const Run *base G_GNUC_UNUSED, Run *head, const char *commit,
-                      const char *trailer)
-{
-    run_add_trailer(head, commit, trailer);
-}

@@ -9,6 +9,3 @@
 
 // Marks as accepted those of `changes` (of BenchmarkChange) whose regression the trailer covers.
 void acceptance_cover(const Trailer *trailer, GPtrArray *changes, Diagnostics *diagnostics);
-
-// As run_add_trailer().
-void acceptance_apply(const Run *base, Run *head, const char *commit, const char *trailer);

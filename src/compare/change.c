@@ -48,8 +48,3 @@ void change_say(BenchmarkChange *change, const char *format, ...)
     va_end(arguments);
     g_ptr_array_add(change->findings, sentence);
 }
-
-const MetricChange *change_deciding_metric(const BenchmarkChange *change)
-{
-    return change->ground;
-}

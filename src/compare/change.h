@@ -38,6 +38,3 @@ MetricChange *change_metric_at(const BenchmarkChange *change, size_t index);
 // That of this name, or NULL.
 MetricChange *change_metric(const BenchmarkChange *change, const char *name);
 void change_say(BenchmarkChange *change, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-// As `ground`.
-const MetricChange *change_deciding_metric(const BenchmarkChange *change);

@@ -18,7 +18,7 @@ static const double DUET_UNDERSTATEMENT = 0.15;
 // So that 103 against 100 reaches a threshold of 3% whichever way the division rounds.
 static const double ROUNDING = 1e-12;
 // Counts are looked at after every world, and luck is far from normally distributed.
-static const double WORLDS_TAIL = 0.0005;
+static const double WORLDS_TAIL = 0.0002;
 // Of a clock's error rate, for a change in its mean. That test errs on the safe side by more.
 static const double MEAN_SHARE = 0.1;
 enum { FEWEST_USEFUL_PAIRS = 8, OPENING_PAIRS = 2, LARGEST_BLIND_GROWTH = 8 };

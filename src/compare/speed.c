@@ -70,6 +70,16 @@ static bool leans_past_threshold(const MetricChange *clock, bool slower)
            (clock->judgement.verdict == VERDICT_INCONCLUSIVE && lean.estimate >= lean.threshold);
 }
 
+static Doubt doubt_in_clock(const MetricChange *clock)
+{
+    if (clock->judgement.verdict != VERDICT_INCONCLUSIVE)
+        return DOUBT_NONE;
+    Lean lean = lean_of(clock, true);
+    return lean.estimate >= lean.threshold / 2 && lean.far_end >= SERIOUS_LOSS * lean.threshold
+               ? DOUBT_GRAVE
+               : DOUBT_SLIGHT;
+}
+
 // The size of the change in time that the count foretells, or 0 if the clock could not show it.
 static double foretold(const SpeedEvidence *evidence, const MetricChange *clock)
 {
@@ -98,18 +108,9 @@ static Speed weigh_changed_count(const SpeedEvidence *evidence, const MetricChan
         return by_count;
     // A gate that fails on a count alone had better be right.
     bool agrees = lean.estimate >= fmax(expected / 2, lean.threshold);
-    by_count.doubt = more && !agrees ? DOUBT_GRAVE : DOUBT_SLIGHT;
+    bool hides_loss = !more && doubt_in_clock(clock) == DOUBT_GRAVE;
+    by_count.doubt = (more && !agrees) || hides_loss ? DOUBT_GRAVE : DOUBT_SLIGHT;
     return by_count;
-}
-
-static Doubt doubt_in_clock(const MetricChange *clock)
-{
-    if (clock->judgement.verdict != VERDICT_INCONCLUSIVE)
-        return DOUBT_NONE;
-    Lean lean = lean_of(clock, true);
-    return lean.estimate >= lean.threshold / 2 && lean.far_end >= SERIOUS_LOSS * lean.threshold
-               ? DOUBT_GRAVE
-               : DOUBT_SLIGHT;
 }
 
 Speed speed_judge(const SpeedEvidence *evidence)

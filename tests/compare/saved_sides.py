@@ -16,7 +16,7 @@ def amount(value, name="peak_heap", mode="memory"):
 def clock(ratio, noise=0.002, pairs=40, name="cpu_time", base_ns=5e7, **more):
     """Its rounds' ratios to those of `clock(1, 0)` lie evenly on both sides of `ratio`."""
     errors = [noise * (2 * i / max(pairs - 1, 1) - 1) for i in range(pairs)]
-    random.Random(1).shuffle(errors)
+    random.Random(noise).shuffle(errors)
     fields = {"name": name, "unit": "ns", "mode": "time", "sampling": "in-turn", "threshold": 0.03}
     rounds = [base_ns * ratio * (1 + error) for error in errors]
     return {**fields, "spent_ms": 5000, "rounds": rounds, **more}

@@ -22,29 +22,29 @@ def places(document):
 
 def test_each_side_is_judged_against_the_first_and_all_are_ranked(tare, tmp_path):
     saved = variants(tmp_path, gcc=(1, 1, 0), slow=(1, 1.2, 0.002), fast=(2, 0.8, 0.002))
-    found = tare.json("show", saved, status=1)
+    found = tare.json("merge", saved, status=1)
     judged = [(one["head"]["label"], one["verdict"]) for one in found["comparisons"]]
     assert judged == [("slow", "regressed"), ("fast", "improved")]
     assert places(found) == ("cpu_time", [(1, "fast"), (2, "gcc"), (3, "slow")])
     last = found["rankings"][0]["places"][-1]
     assert last["low"] < 1.5 < last["high"] < 1.52
     for form in "text", "markdown", "github":
-        report = tare("show", saved, "--format", form, status=1).stdout
+        report = tare("merge", saved, "--format", form, status=1).stdout
         assert re.search(r"by CPU time\n(.*\n)+.*fast.*\n.*gcc.*\+25.0%.*\n.*slow.*\+50.0%", report)
 
 
 def test_counts_rank_only_what_the_clock_cannot(tare, tmp_path):
     vague = variants(tmp_path, a=(1, 1, 0), b=(0.9, 1, 0.4), c=(0.8, 1, 0.3))
-    assert places(tare.json("show", vague)) == ("instructions", [(1, "c"), (2, "b"), (3, "a")])
+    assert places(tare.json("merge", vague)) == ("instructions", [(1, "c"), (2, "b"), (3, "a")])
     level = variants(tmp_path, a=(1, 1, 0), b=(0.9, 1, 0.002), c=(0.8, 1.5, 0.002))
-    metric, order = places(tare.json("show", level, status=1))
+    metric, order = places(tare.json("merge", level, status=1))
     assert (metric, [rank for rank, _ in order]) == ("cpu_time", [1, 1, 3])
 
 
 def test_a_side_that_fails_is_left_out_of_the_ranking(tare, tmp_path):
     broken = side({"name": "work", "status": "failed", "failure": "no compiler"}, label="b")
     sound = [side(benchmark(count(value)), label=label) for label, value in [("a", 9), ("c", 5)]]
-    found = tare.json("show", save(tmp_path / "saved", sound[0], broken, sound[1]), status=3)
+    found = tare.json("merge", save(tmp_path / "saved", sound[0], broken, sound[1]), status=3)
     assert [one["verdict"] for one in found["comparisons"]] == ["failed", "improved"]
     assert places(found) == ("instructions", [(1, "c"), (2, "a")])
 
@@ -53,10 +53,10 @@ def test_benchmarks_are_ranked_within_their_suite(tare, tmp_path):
     members = [("heap", "sort", 30), ("quick", "sort", 20), ("scan", "find", 9), ("hash", "find", 1)]
     run = side(*(benchmark(count(value), name=name, suite=suite) for name, suite, value in members))
     saved = save(tmp_path / "saved", run)
-    rankings = tare.json("show", saved, "--rank")["rankings"]
+    rankings = tare.json("merge", saved, "--rank")["rankings"]
     ranked = {one["name"]: [place["name"] for place in one["places"]] for one in rankings}
     assert ranked == {"sort": ["quick", "heap"], "find": ["hash", "scan"]}
-    assert "Ranking" not in tare("show", saved).stdout
+    assert "Ranking" not in tare("merge", saved).stdout
 
 
 def test_the_geometric_mean(tare, tmp_path):
@@ -64,7 +64,7 @@ def test_the_geometric_mean(tare, tmp_path):
         return side(*(benchmark(count(value), name=f"b{i}") for i, value in enumerate(values)))
 
     saved = save(tmp_path / "saved", run(100, 100, 100), run(400, 50, 400))
-    mean = tare.json("show", saved, status=1)["geometric_mean"]
+    mean = tare.json("merge", saved, status=1)["geometric_mean"]
     assert (mean["metric"], mean["count"], mean["ratio"]) == ("instructions", 3, pytest.approx(2))
 
 
@@ -84,7 +84,7 @@ def test_a_long_report_folds_the_unchanged_and_keeps_its_columns(tare, tmp_path)
 def test_colour_is_stripped_from_quoted_output(tare, tmp_path):
     failed = {"name": "work", "status": "failed", "failure": "failed\n\x1b[01;31m\x1b[Kerror\x1b[m: x"}
     for sides in [side(failed)], [side(benchmark(count(1))), side(failed)]:
-        assert "  error: x\n" in tare("show", save(tmp_path / "saved", *sides), status=3).stdout
+        assert "  error: x\n" in tare("merge", save(tmp_path / "saved", *sides), status=3).stdout
 
 
 def test_a_shared_cause_is_explained_once(tare, project):

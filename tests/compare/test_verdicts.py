@@ -18,9 +18,9 @@ def judge(tare, tmp_path):
 
     def judge_pair(base, head, status=None):
         saved = save(tmp_path / "saved", side(base), side(head))
-        found = tare.json("show", saved, status=None)["benchmarks"][0]
+        found = tare.json("merge", saved, status=None)["benchmarks"][0]
         usual = {"regressed": 1, "failed": 3}.get(found["verdict"], 0)
-        return found, tare("show", saved, status=usual if status is None else status).stdout
+        return found, tare("merge", saved, status=usual if status is None else status).stdout
 
     return judge_pair
 
@@ -55,7 +55,8 @@ def test_no_row_or_sentence_contradicts_the_verdict(judge):
         found, report = judge(benchmark(*BASE), benchmark(count(1e8 * counted), clock(timed, noise)))
         for change in {"improved", "regressed"} - {found["verdict"]}:
             assert change not in report
-        assert timed < 1.05 or found["verdict"] in ("regressed", "inconclusive")
+        is_slower = found["metrics"]["cpu_time"]["ratio"] >= 1.03
+        assert not is_slower or found["verdict"] in ("regressed", "inconclusive")
 
 
 def test_starting_a_process_does_not_hide_a_count(judge):
@@ -135,8 +136,8 @@ def test_a_metric_on_one_side_only_is_incomparable(judge):
 
 def test_no_name_in_common_is_incomparable(tare, tmp_path):
     saved = save(tmp_path / "saved", *(side(benchmark(count(5), name=name)) for name in "ab"))
-    assert tare.json("show", saved)["verdict"] == "incomparable"
-    assert "no benchmark's name in common" in tare("show", saved).stdout
+    assert tare.json("merge", saved)["verdict"] == "incomparable"
+    assert "no benchmark's name in common" in tare("merge", saved).stdout
 
 
 def test_counts_on_other_numbers_of_processors_are_incomparable(tare, tmp_path):
@@ -178,7 +179,7 @@ def test_a_limit_fails_whatever_the_base_did(tare, tmp_path, judge):
     accepting = side(over, trailers=[{"commit": "abc", "text": "*"}])
     for sides in [side(over)], [side(), side(over)], [side(benchmark(count(1e6))), accepting]:
         for form in FORMATS:
-            shown = tare("show", save(tmp_path / "saved", *sides), "--format", form, status=1)
+            shown = tare("merge", save(tmp_path / "saved", *sides), "--format", form, status=1)
             assert "Over its limit on instructions" in shown.stdout, form
 
 
@@ -200,7 +201,7 @@ def test_no_format_drops_a_sentence(tare, tmp_path, form):
     base = benchmark(*BASE, notes=["It fell back."], **printed("a"))
     other = benchmark(count(5), clock(1), name="other")
     saved = save(tmp_path / "saved", side(base, other), side(head, other))
-    shown = tare("show", saved, "--format", form).stdout
+    shown = tare("merge", saved, "--format", form).stdout
     for words in "though with more", "clock decides", "output differs", "lucky seed", "warmed", "fell back", "eometric":
         assert words in shown
 
