@@ -94,6 +94,20 @@ class Repository:
         return self.git("rev-parse", "HEAD")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def all_trees(tmp_path_factory):
+    """Where tare builds, in place of the user's cache."""
+    os.environ["TARE_TREES"] = str(tmp_path_factory.mktemp("trees"))
+
+
+@pytest.fixture
+def trees(tmp_path_factory, monkeypatch):
+    """A function that lists the trees that tare has built in this test."""
+    place = tmp_path_factory.mktemp("trees")
+    monkeypatch.setenv("TARE_TREES", str(place))
+    return lambda: sorted(place.glob("*/[0-9][0-9]"))
+
+
 @pytest.fixture(scope="session")
 def root():
     return ROOT

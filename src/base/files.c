@@ -136,6 +136,36 @@ const char *path_below(const char *directory, const char *path)
     return path + length + (path[length] == '/');
 }
 
+char *path_resolve(const char *path)
+{
+    char *real = realpath(path, NULL);
+    if (real)
+        return real;
+    g_autofree char *plain = g_canonicalize_filename(path, NULL);
+    g_autofree char *parent = g_path_get_dirname(plain);
+    g_autofree char *real_parent = g_str_equal(parent, plain) ? NULL : path_resolve(parent);
+    return g_build_filename(real_parent ?: "/", strrchr(plain, '/') + 1, NULL);
+}
+
+char *path_place_in(const char *directory, const char *path)
+{
+    if (!g_path_is_absolute(path))
+        return NULL;
+    g_autofree char *plain = g_canonicalize_filename(path, NULL);
+    g_autofree char *real = path_below(directory, plain) ? NULL : path_resolve(plain);
+    return g_strdup(path_below(directory, real ?: plain));
+}
+
+bool path_is_direct(const char *directory, const char *name)
+{
+    for (const char *slash = name; *slash && (slash = strchr(slash + 1, '/'));) {
+        g_autofree char *parent = g_strdup_printf("%s/%.*s", directory, (int)(slash - name), name);
+        if (g_file_test(parent, G_FILE_TEST_IS_SYMLINK))
+            return false;
+    }
+    return true;
+}
+
 bool directory_has(const char *directory, const char *name)
 {
     g_autofree char *path = g_build_filename(directory, name, NULL);
@@ -158,7 +188,7 @@ bool tree_remove(const char *path, GError **error)
 {
     if (unlink(path) == 0 || errno == ENOENT || errno == ENOTDIR || rmdir(path) == 0)
         return true;
-    if (errno != ENOTEMPTY)
+    if (errno != ENOTEMPTY && errno != EEXIST)
         return fail_errno(error, "cannot remove %s", path);
 
     // Some tools, such as Go's module cache, leave their directories read-only.

@@ -19,6 +19,13 @@ bool file_write(const char *path, const void *data, size_t size, GError **error)
 char *file_find_above(const char *name, const char *top);
 // What follows `directory` and its slash in `path`: "" if they are equal, NULL if it is elsewhere.
 const char *path_below(const char *directory, const char *path);
+// An absolute path without links, in as much of it as exists.
+char *path_resolve(const char *path);
+// An absolute `path` relative to `directory`, however it is spelt; NULL if it leads elsewhere. It
+// need not exist. `directory` has no links.
+char *path_place_in(const char *directory, const char *path);
+// Whether no link lies on the way from `directory` to the file `name` in it.
+bool path_is_direct(const char *directory, const char *name);
 bool directory_has(const char *directory, const char *name);
 // Makes the directory and any above it.
 bool directory_make(const char *path, GError **error);

@@ -12,6 +12,7 @@ core_sources += files(
   'orphans.c',
   'output_digest.c',
   'process.c',
+  'secrets.c',
   'spawn.c',
   'text.c',
   'units.c',

@@ -3,10 +3,12 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/orphans.h"
+#include "base/secrets.h"
 #include "base/spawn.h"
 #include "base/units.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -16,6 +18,8 @@
 
 enum {
     TAIL_BYTES = 4096,
+    // More is kept, so that a secret is masked before it is cut in two.
+    KEPT_BYTES = 4 * TAIL_BYTES,
     TAIL_LINES = 20,
     // A signal can slip in just before poll() sleeps, and old kernels have no pidfd.
     LONGEST_SLEEP_MS = 200,
@@ -32,6 +36,9 @@ struct Process {
     Outcome outcome;
     GString *tail;
     uint64_t output_bytes;
+    GStrv environment;
+    Process *guard; // or NULL
+    int guard_fd;
 };
 
 static bool is_running(const Process *process)
@@ -39,7 +46,7 @@ static bool is_running(const Process *process)
     return process->outcome.ending == ENDING_RUNNING;
 }
 
-Process *process_start(const Command *command, const ProcessOptions *options, GError **error)
+static Process *start(const Command *command, const ProcessOptions *options, GError **error)
 {
     g_autofree Process *process = g_new0(Process, 1);
     if (options)
@@ -54,9 +61,38 @@ Process *process_start(const Command *command, const ProcessOptions *options, GE
         return NULL;
     process->pidfd = syscall(SYS_pidfd_open, process->child.pid, 0);
     process->tail = g_string_new(NULL);
+    process->environment = g_strdupv(command->environment);
     process->timeout_ms = command->timeout_ms;
     process->deadline_us =
         command->timeout_ms ? g_get_monotonic_time() + command->timeout_ms * 1000 : INT64_MAX;
+    return g_steal_pointer(&process);
+}
+
+// The guard reads from a pipe that only tare's death closes, and then ends the group.
+static bool start_guard(Process *process, GError **error)
+{
+    static char SCRIPT[] =
+        "trap '' TERM; read -r _ <&3; kill -TERM -$0 && sleep 3 && kill -KILL -$0";
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return fail_errno(error, "cannot make a pipe");
+    g_autofree char *group = g_strdup_printf("%d", process->child.pid);
+    Command command = {(char *[]){"/bin/sh", "-c", SCRIPT, group, NULL}, environ, "/"};
+    ProcessOptions options = {ends, 1, .may_leave_children = true, .ends_with_tare = true,
+                              .uninterruptible = true};
+    process->guard = start(&command, &options, error);
+    process->guard_fd = ends[1];
+    close(ends[0]);
+    if (!process->guard)
+        close(ends[1]);
+    return process->guard != NULL;
+}
+
+Process *process_start(const Command *command, const ProcessOptions *options, GError **error)
+{
+    g_autoptr(Process) process = start(command, options, error);
+    if (process && process->options.ends_with_tare && !start_guard(process, error))
+        return NULL;
     return g_steal_pointer(&process);
 }
 
@@ -86,10 +122,10 @@ static void drain(Process *process, int *fd)
             g_string_append_len(process->options.capture, chunk, size);
             continue;
         }
-        size_t kept = MIN(size, TAIL_BYTES);
+        size_t kept = MIN(size, KEPT_BYTES);
         g_string_append_len(process->tail, chunk + size - kept, kept);
-        if (process->tail->len > TAIL_BYTES)
-            g_string_erase(process->tail, 0, process->tail->len - TAIL_BYTES);
+        if (process->tail->len > KEPT_BYTES)
+            g_string_erase(process->tail, 0, process->tail->len - KEPT_BYTES);
     }
 }
 
@@ -219,6 +255,11 @@ void process_free(Process *process)
         return;
     if (is_running(process))
         finish(process, ENDING_SIGNALLED);
+    if (process->guard) {
+        process_free(process->guard);
+        close(process->guard_fd);
+    }
+    g_strfreev(process->environment);
     g_string_free(process->tail, true);
     g_free(process);
 }
@@ -235,7 +276,12 @@ const Outcome *process_outcome(const Process *process)
 
 char *process_last_output(const Process *process)
 {
-    char *text = g_strchomp(g_utf8_make_valid(process->tail->str, process->tail->len));
+    g_autofree char *whole = g_malloc0(process->tail->len + 1);
+    for (size_t i = 0; i < process->tail->len; i++)
+        whole[i] = process->tail->str[i] ?: '\xff';
+    g_autofree char *masked = secrets_mask(whole, process->environment);
+    size_t cut = strlen(masked) - MIN(strlen(masked), TAIL_BYTES);
+    char *text = g_strchomp(g_utf8_make_valid(masked + cut, -1));
     const char *start = text + strlen(text);
     for (int lines = 0; start > text && (start[-1] != '\n' || ++lines < TAIL_LINES);)
         start--;
@@ -283,6 +329,8 @@ bool outcome_check(const Outcome *outcome, int64_t timeout_ms, const char *last_
 
 bool process_check(const Process *process, GError **error)
 {
+    if (outcome_check(&process->outcome, process->timeout_ms, NULL, NULL))
+        return true;
     g_autofree char *last_output = process_last_output(process);
     return outcome_check(&process->outcome, process->timeout_ms, last_output, error);
 }

@@ -31,6 +31,8 @@ typedef struct {
     bool may_leave_children;
     // For builds and services. Otherwise more than 1 GiB of output is a failure.
     bool may_flood;
+    // Its whole group is ended even if tare is killed. That costs another process.
+    bool ends_with_tare;
     // Not cut short by Ctrl-C: for steps that clean up.
     bool uninterruptible;
 } ProcessOptions;
@@ -60,7 +62,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Process, process_free)
 
 pid_t process_id(const Process *process);
 const Outcome *process_outcome(const Process *process);
-// The last lines that it wrote, as valid UTF-8.
+// The last lines that it wrote, as valid UTF-8 and with secrets masked.
 char *process_last_output(const Process *process);
 // For a process that runs many things in turn: drains its output and forgets it, for the flood
 // limit too. Returns how many bytes that was.

@@ -112,7 +112,7 @@ G_GNUC_NORETURN static void become(const char *program, const Command *command,
                                    const ProcessOptions *options, const Channels *channels)
 {
     setsid();
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    prctl(PR_SET_PDEATHSIG, options->ends_with_tare ? SIGTERM : SIGKILL);
     reset_signals();
     close(channels->control[0]);
     int control = fcntl(channels->control[1], F_DUPFD_CLOEXEC, 3 + MOST_PASSED_FDS);

@@ -1,5 +1,4 @@
 core_sources += files(
-  'absolute_paths.c',
   'codspeed.c',
   'config.c',
   'detect/cargo.c',

@@ -4,6 +4,8 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "git/git.h"
+#include "git/lfs.h"
+#include "git/untracked.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -45,19 +47,60 @@ static bool make_repository(const Snapshot *snapshot, const char *directory, GEr
 }
 
 // The user's repository does the work, so that its filters apply and a partial clone can fetch,
-// but into another work tree and another index.
+// but with another index. `input` is a file, or NULL.
+static bool run_with_index(const Snapshot *snapshot, const char *index, const char *input,
+                           const char *const *words, GError **error)
+{
+    g_autoptr(Command) command = git_command(snapshot->directory, words);
+    command_insert(command, 1,
+                   GIT_WORDS("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c",
+                             "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"));
+    command_setenv(command, "GIT_INDEX_FILE", index);
+    command->stdin_path = g_strdup(input);
+    g_autoptr(GString) output = command_output(command, error);
+    return output != NULL;
+}
+
+// Files of Git LFS come out as pointers.
 static bool check_out(const Snapshot *snapshot, const char *directory, GError **error)
 {
     g_autofree char *work_tree = g_strconcat("--work-tree=", directory, NULL);
     g_autofree char *index = g_build_filename(directory, ".git", "index", NULL);
+    return run_with_index(snapshot, index, NULL,
+                          GIT_WORDS(work_tree, "-c", "filter.lfs.process=", "-c",
+                                    "filter.lfs.smudge=", "-c", "filter.lfs.required=false",
+                                    "read-tree", "-u", "--reset", "--no-recurse-submodules",
+                                    snapshot->commit),
+                          error);
+}
+
+// `names` each end in NUL. Nothing but the speed of git in the export depends on this.
+static void update_index(const char *directory, const char *const *options, const GString *names)
+{
+    g_autofree char *list = g_build_filename(directory, ".git", "tare-names", NULL);
+    if (names->len == 0 || !file_write(list, names->str, names->len, NULL))
+        return;
     g_autoptr(Command) command = git_command(
-        snapshot->directory,
-        GIT_WORDS(work_tree, "-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c",
-                  "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "read-tree", "-u",
-                  "--reset", "--no-recurse-submodules", snapshot->commit));
-    command_setenv(command, "GIT_INDEX_FILE", index);
-    g_autoptr(GString) output = command_output(command, error);
-    return output != NULL;
+        directory, GIT_WORDS("-c", "core.hooksPath=/dev/null", "update-index", "-z", "--stdin"));
+    command_insert(command, g_strv_length(command->argv) - 2, options);
+    command->stdin_path = g_strdup(list);
+    command_run(command, &(ProcessOptions){.may_leave_children = true}, NULL);
+}
+
+// git hashes each file again that was written in the same second as its index, and would do so
+// inside a benchmark that asks `git describe --dirty`. So the index is told of the changed files,
+// and is dated after them all.
+static void freshen_index(const Snapshot *snapshot, const char *directory)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < snapshot->tracked_count; i++) {
+        const char *name = snapshot->changed->pdata[i];
+        g_string_append_len(names, name, strlen(name) + 1);
+    }
+    update_index(directory, GIT_WORDS("--add", "--remove", "--replace"), names);
+    g_autofree char *index = g_build_filename(directory, ".git", "index", NULL);
+    struct timespec later = {g_get_real_time() / G_USEC_PER_SEC + 1};
+    utimensat(AT_FDCWD, index, (struct timespec[]){later, later}, 0);
 }
 
 // The changes of an earlier export are listed in this file, to be taken back.
@@ -71,7 +114,7 @@ static bool remove_overlay(const char *directory, GError **error)
     for (char **line = lines; *line && **line; line++) {
         g_autofree char *name = g_strcompress(*line);
         g_autofree char *path = g_build_filename(directory, name, NULL);
-        if (!tree_remove(path, error))
+        if (path_is_direct(directory, name) && !tree_remove(path, error))
             return false;
     }
     return true;
@@ -81,11 +124,15 @@ static bool remove_overlay(const char *directory, GError **error)
 // an earlier export is updated, though, an untracked source must not look older than its output.
 static void keep_age(const char *from, const char *to, bool updates)
 {
+    static const struct timespec YEAR_2000 = {946684800};
     struct stat status;
-    if (lstat(from, &status) == 0 && (!updates || status.st_mode & S_IXUSR ||
-                                      g_str_has_suffix(from, ".o") || g_str_has_suffix(from, ".a")))
-        utimensat(AT_FDCWD, to, (struct timespec[]){status.st_atim, status.st_mtim},
-                  AT_SYMLINK_NOFOLLOW);
+    if (lstat(from, &status) != 0)
+        return;
+    bool is_output = untracked_is_compiled(from);
+    bool is_ahead = time_ns(status.st_mtim) > g_get_real_time() * 1000;
+    struct timespec time = is_output || is_ahead ? YEAR_2000 : status.st_mtim;
+    if (!updates || is_output || status.st_mode & S_IXUSR)
+        utimensat(AT_FDCWD, to, (struct timespec[]){time, time}, AT_SYMLINK_NOFOLLOW);
 }
 
 // All removals come first, since a file may have replaced a directory or the reverse.
@@ -103,6 +150,9 @@ static bool apply_overlay(const Snapshot *snapshot, const char *directory, bool 
         const char *name = snapshot->changed->pdata[i];
         g_autofree char *from = g_build_filename(snapshot->directory, name, NULL);
         g_autofree char *to = g_build_filename(directory, name, NULL);
+        // A file that was deleted may still be found through a link that replaced its directory.
+        if (!path_is_direct(snapshot->directory, name) || !path_is_direct(directory, name))
+            continue;
         if (!copy_file(from, to, error))
             return false;
         if (i >= snapshot->tracked_count)
@@ -111,18 +161,24 @@ static bool apply_overlay(const Snapshot *snapshot, const char *directory, bool 
     return true;
 }
 
-bool snapshot_export(const Snapshot *snapshot, const char *directory, GError **error)
+bool snapshot_export(const Snapshot *snapshot, const char *directory, GPtrArray *unavailable,
+                     GError **error)
 {
     bool updates = directory_has(directory, ".git");
+    g_autoptr(GString) filled = g_string_new(NULL);
     if (!directory_make(directory, error) || !remove_overlay(directory, error) ||
         !make_repository(snapshot, directory, error) ||
         (snapshot->commit && !check_out(snapshot, directory, error)) ||
-        !apply_overlay(snapshot, directory, updates, error))
+        (snapshot->has_attributes && !lfs_fill(snapshot, directory, filled, unavailable, error)))
         return false;
+    update_index(directory, GIT_WORDS("--assume-unchanged"), filled);
+    if (!apply_overlay(snapshot, directory, updates, error))
+        return false;
+    freshen_index(snapshot, directory);
     for (size_t i = 0; i < snapshot->submodules->len; i++) {
         const Snapshot *submodule = snapshot->submodules->pdata[i];
         g_autofree char *place = g_build_filename(directory, submodule->path, NULL);
-        if (!snapshot_export(submodule, place, error))
+        if (!snapshot_export(submodule, place, unavailable, error))
             return false;
     }
     return true;
@@ -137,19 +193,6 @@ static bool is_under_any(GHashTable *paths, const char *name)
             return true;
     }
     return false;
-}
-
-static bool run_with_index(const Snapshot *snapshot, const char *index, const char *input,
-                           const char *const *words, GError **error)
-{
-    g_autoptr(Command) command = git_command(snapshot->directory, words);
-    command_insert(command, 1,
-                   GIT_WORDS("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c",
-                             "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"));
-    command_setenv(command, "GIT_INDEX_FILE", index);
-    command->stdin_path = g_strdup(input);
-    g_autoptr(GString) output = command_output(command, error);
-    return output != NULL;
 }
 
 static bool overlay_committed(const Snapshot *snapshot, GHashTable *paths, const char *directory,
@@ -185,7 +228,8 @@ bool snapshot_overlay(const Snapshot *snapshot, GStrv paths, const char *directo
         const char *name = snapshot->changed->pdata[i];
         g_autofree char *from = g_build_filename(snapshot->directory, name, NULL);
         g_autofree char *to = g_build_filename(directory, name, NULL);
-        if (is_under_any(wanted, name) && !(tree_remove(to, error) && copy_file(from, to, error)))
+        if (is_under_any(wanted, name) && path_is_direct(directory, name) &&
+            !(tree_remove(to, error) && copy_file(from, to, error)))
             return false;
     }
     return true;

@@ -1,6 +1,7 @@
 core_sources += files(
   'export.c',
   'git.c',
+  'lfs.c',
   'revisions.c',
   'search.c',
   'snapshot.c',

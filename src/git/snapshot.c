@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "git/git.h"
+#include "git/lfs.h"
 #include "git/revisions.h"
 #include "git/untracked.h"
 
@@ -18,6 +19,8 @@ void snapshot_free(Snapshot *snapshot)
     g_free(snapshot->directory);
     g_free(snapshot->commit);
     g_ptr_array_unref(snapshot->changed);
+    g_ptr_array_unref(snapshot->links);
+    g_free(snapshot->lfs_state);
     g_ptr_array_unref(snapshot->submodules);
     g_free(snapshot->digest);
     g_free(snapshot->tracked_digest);
@@ -57,7 +60,7 @@ static bool add_submodule(Snapshot *parent, const char *path, const char *commit
     if (!directory) {
         diagnostics_warn(diagnostics, "submodule-missing", path,
                          "if the build needs it, run `git submodule update --init --recursive`",
-                         "this submodule is not checked out, so it is empty on both sides");
+                         "this submodule is not checked out, so tare leaves it empty");
         return true;
     }
     g_autofree char *type =
@@ -79,8 +82,8 @@ static bool add_submodule(Snapshot *parent, const char *path, const char *commit
 
 // Both listings give "MODE WORD WORD\tPATH"; the hash is the second word in one, the third in the
 // other.
-static bool find_submodules(Snapshot *snapshot, bool of_work_tree, Diagnostics *diagnostics,
-                            GError **error)
+static bool read_listing(Snapshot *snapshot, bool of_work_tree, Diagnostics *diagnostics,
+                         GError **error)
 {
     g_auto(GStrv) entries = git_list(snapshot->directory,
                                      of_work_tree ? GIT_WORDS("ls-files", "-z", "--stage")
@@ -89,9 +92,14 @@ static bool find_submodules(Snapshot *snapshot, bool of_work_tree, Diagnostics *
                                      error);
     for (char **entry = entries; entry && *entry; entry++) {
         char *path = strchr(*entry, '\t');
-        if (!path || !g_str_has_prefix(*entry, "160000 "))
+        if (!path)
             continue;
         *path++ = '\0';
+        snapshot->has_attributes |= g_str_has_suffix(path, ".gitattributes");
+        if (g_str_has_prefix(*entry, "120000 "))
+            g_ptr_array_add(snapshot->links, g_strdup(path));
+        if (!g_str_has_prefix(*entry, "160000 "))
+            continue;
         g_auto(GStrv) words = g_strsplit(*entry, " ", 3);
         g_autofree char *place = g_build_filename(snapshot->directory, path, NULL);
         const char *commit = !of_work_tree                  ? words[2]
@@ -180,6 +188,7 @@ static char *digest_all(const Snapshot *snapshot)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
     digest_add(digest, snapshot->tracked_digest);
+    digest_add(digest, snapshot->lfs_state);
     for (size_t i = snapshot->tracked_count; i < snapshot->changed->len; i++) {
         const char *name = snapshot->changed->pdata[i];
         g_autofree char *path = g_build_filename(snapshot->directory, name, NULL);
@@ -202,10 +211,12 @@ Snapshot *snapshot_take(const char *root, const char *commit, Diagnostics *diagn
     snapshot->directory = g_strdup(root);
     snapshot->commit = commit ? g_strdup(commit) : git_head(root);
     snapshot->changed = g_ptr_array_new_with_free_func(g_free);
+    snapshot->links = g_ptr_array_new_with_free_func(g_free);
     snapshot->submodules = g_ptr_array_new_with_free_func((GDestroyNotify)snapshot_free);
-    if (!find_submodules(snapshot, !commit, diagnostics, error) ||
+    if (!read_listing(snapshot, !commit, diagnostics, error) ||
         (!commit && !find_changes(snapshot, diagnostics, error)))
         return NULL;
+    snapshot->lfs_state = snapshot->has_attributes ? lfs_state(root) : NULL;
     snapshot->tracked_digest = digest_tracked(snapshot);
     snapshot->digest = digest_all(snapshot);
     return g_steal_pointer(&snapshot);
@@ -218,4 +229,42 @@ bool snapshot_is_dirty(const Snapshot *snapshot)
             return true;
     }
     return snapshot->changed->len > 0;
+}
+
+bool snapshot_has_untracked(const Snapshot *snapshot, const char *name)
+{
+    for (size_t i = snapshot->tracked_count; i < snapshot->changed->len; i++) {
+        if (g_str_equal(snapshot->changed->pdata[i], name))
+            return true;
+    }
+    for (size_t i = 0; i < snapshot->submodules->len; i++) {
+        const Snapshot *submodule = snapshot->submodules->pdata[i];
+        const char *within = path_below(submodule->path, name);
+        if (within && snapshot_has_untracked(submodule, within))
+            return true;
+    }
+    return false;
+}
+
+static void drop_under(Snapshot *snapshot, const char *prefix,
+                       bool (*is_dropped)(const char *name, void *data), void *data)
+{
+    for (size_t i = snapshot->changed->len; i-- > snapshot->tracked_count;) {
+        g_autofree char *name = g_build_filename(prefix, snapshot->changed->pdata[i], NULL);
+        if (is_dropped(name, data))
+            g_ptr_array_remove_index(snapshot->changed, i);
+    }
+    for (size_t i = 0; i < snapshot->submodules->len; i++) {
+        Snapshot *submodule = snapshot->submodules->pdata[i];
+        g_autofree char *place = g_build_filename(prefix, submodule->path, NULL);
+        drop_under(submodule, place, is_dropped, data);
+    }
+    g_free(snapshot->digest);
+    snapshot->digest = digest_all(snapshot);
+}
+
+void snapshot_drop_untracked(Snapshot *snapshot, bool (*is_dropped)(const char *name, void *data),
+                             void *data)
+{
+    drop_under(snapshot, "", is_dropped, data);
 }

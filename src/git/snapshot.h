@@ -6,11 +6,14 @@
 #include <stdbool.h>
 
 typedef struct {
-    char *path;            // within the enclosing snapshot
-    char *directory;       // where git is asked: a work tree, or a submodule's bare directory
-    char *commit;          // NULL before the first
-    GPtrArray *changed;    // paths at which the work tree differs from the commit
-    size_t tracked_count;  // the first so many; the rest are untracked
+    char *path;           // within the enclosing snapshot
+    char *directory;      // where git is asked: a work tree, or a submodule's bare directory
+    char *commit;         // NULL before the first
+    GPtrArray *changed;   // paths at which the work tree differs from the commit
+    size_t tracked_count; // the first so many; the rest are untracked
+    GPtrArray *links;     // the paths of tracked symbolic links
+    bool has_attributes;  // so that it may use Git LFS
+    char *lfs_state;
     GPtrArray *submodules; // of Snapshot
     char *digest;          // changes when any file does
     // Equal for equal tracked files, on any machine and whatever logs and results lie beside them.
@@ -24,3 +27,8 @@ void snapshot_free(Snapshot *snapshot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_free)
 
 bool snapshot_is_dirty(const Snapshot *snapshot);
+
+// `name` is relative to the outermost snapshot.
+bool snapshot_has_untracked(const Snapshot *snapshot, const char *name);
+void snapshot_drop_untracked(Snapshot *snapshot, bool (*is_dropped)(const char *name, void *data),
+                             void *data);

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "git/git.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,10 +14,27 @@ bool untracked_is_installation(const char *path)
            directory_has(path, "conda-meta");
 }
 
+bool untracked_is_compiled(const char *path)
+{
+    static const char *const STARTS[] = {"\177ELF",          "!<arch>\n",  "!<thin>\n",
+                                         "\xca\xfe\xba\xbe", "BC\xc0\xde", "gpch"};
+    char start[9] = "";
+    int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    ssize_t size = fd < 0 ? 0 : read(fd, start, sizeof start - 1);
+    if (fd >= 0)
+        close(fd);
+    for (size_t i = 0; size > 0 && i < G_N_ELEMENTS(STARTS); i++) {
+        if (g_str_has_prefix(start, STARTS[i]))
+            return true;
+    }
+    return false;
+}
+
 // A copy of CMake's build directory would go on building the original's sources.
 static bool is_generated(const char *path)
 {
-    return untracked_is_installation(path) || directory_has(path, "CMakeCache.txt");
+    return untracked_is_installation(path) || directory_has(path, "CMakeCache.txt") ||
+           directory_has(path, "meson-private") || directory_has(path, "CACHEDIR.TAG");
 }
 
 // Of the directories in which nothing is tracked.
@@ -28,9 +46,9 @@ static GStrv directories_where(const char *root, bool (*test)(const char *path),
         return NULL;
     g_autoptr(GStrvBuilder) found = g_strv_builder_new();
     for (char **name = names; *name; name++) {
-        if (!g_str_has_suffix(*name, "/"))
-            continue;
-        (*name)[strlen(*name) - 1] = '\0';
+        // A link to a directory is listed as a file.
+        if (g_str_has_suffix(*name, "/"))
+            (*name)[strlen(*name) - 1] = '\0';
         g_autofree char *path = g_build_filename(root, *name, NULL);
         if (test(path))
             g_strv_builder_add(found, *name);
@@ -58,7 +76,7 @@ static bool is_stray(const char *root, GStrv generated, const char *name)
     }
     g_autofree char *path = g_build_filename(root, name, NULL);
     struct stat status;
-    return g_str_has_suffix(name, ".tare") ||
+    return g_str_has_suffix(name, ".tare") || g_str_has_suffix(name, ".pyc") ||
            (lstat(path, &status) == 0 &&
             (is_open_as(STDOUT_FILENO, &status) || is_open_as(STDERR_FILENO, &status)));
 }

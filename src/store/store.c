@@ -5,8 +5,11 @@
 #include "format/packed_profile.h"
 #include "store/codec.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <sqlite3.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { BUSY_TIMEOUT_MS = 60 * 1000 };
 
@@ -97,11 +100,28 @@ static bool read_version(Store *store, int *version, GError **error)
                 store->path, *version);
 }
 
+// SQLite would take this for another process's lock, and wait.
+static bool check_locks(const char *path, GError **error)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return true;
+    bool locks = fcntl(fd, F_SETLK, &(struct flock){.l_type = F_RDLCK, .l_len = 1}) == 0 ||
+                 errno == EAGAIN || errno == EACCES ||
+                 fail(error, TARE_ERROR_SYSTEM,
+                      "cannot lock the store %s: %s; name a place on a local disk with --store",
+                      path, g_strerror(errno));
+    close(fd);
+    return locks;
+}
+
 static bool connect(Store *store, const char *path, int *version, GError **error)
 {
     sqlite3_close(store->database);
     if (sqlite3_open(path, &store->database) != SQLITE_OK)
         return refuse(store, error);
+    if (!check_locks(path, error))
+        return false;
     sqlite3_busy_timeout(store->database, BUSY_TIMEOUT_MS);
     return read_version(store, version, error);
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "workspace/relocation.h"
 #include "workspace/tree.h"
 
 #include <fcntl.h>
@@ -65,7 +66,9 @@ static bool check_work_tree(const Stage *stage, const char *path, GError **error
 {
     const Side *side = stage->side;
     const char *within = path_below(side->work_tree, path);
-    if (!within)
+    // tare's own programs and libraries, which a run loads, may have been built in the work tree.
+    if (!within || strstr(path, "/tare-") == strrchr(path, '/') ||
+        strstr(path, "/libtare") == strrchr(path, '/'))
         return true;
     g_autofree char *own_path = g_build_filename(side->root, within, NULL);
     g_autoptr(GBytes) own = file_read(own_path, SIZE_MAX, NULL);
@@ -78,12 +81,41 @@ static bool check_work_tree(const Stage *stage, const char *path, GError **error
                stage->spec->name, side->tree->recipe->label, path);
 }
 
+// What the user installed or built, from who knows what revision.
+static bool check_users_copy(const Stage *stage, const char *path, GError **error)
+{
+    const Side *side = stage->side;
+    const GPtrArray *copies = side->tree->installed_copies;
+    for (size_t i = 0; i < copies->len; i++) {
+        if (path_below(copies->pdata[i], path))
+            return fail(error, TARE_ERROR_USAGE,
+                        "%s: both sides would run the same file, so no change could show: %s is an "
+                        "installed copy of the project; have `build` install it into a virtual "
+                        "environment in the tree, as in `.venv/bin/pip install .`",
+                        stage->spec->name, path);
+    }
+    return true;
+}
+
+static bool check_cargo_target(const Stage *stage, const char *path, GError **error)
+{
+    g_autofree char *target = relocation_cargo_target(stage->side);
+    g_autofree char *real = target ? path_resolve(target) : NULL;
+    return !real || !path_below(real, path) ||
+           fail(error, TARE_ERROR_USAGE,
+                "%s: both sides would run the same file, so no change could show: %s is in your "
+                "CARGO_TARGET_DIR, and each side builds into target/ in its own tree; use that",
+                stage->spec->name, path);
+}
+
 static bool check_file(const Stage *stage, const Stage *stages, size_t count, const char *name,
                        GError **error)
 {
     const Side *side = stage->side;
     g_autofree char *path = realpath(name, NULL);
     struct statx status;
+    if (path && !check_users_copy(stage, path, error))
+        return false;
     // Go's cache names its files by their contents, and touches those that it uses.
     if (!path || path_below(side->root, path) || path_below(side->temporary, path) ||
         scratch_directory_holds(path) || strstr(path, "/go-build/") ||
@@ -97,7 +129,7 @@ static bool check_file(const Stage *stage, const Stage *stages, size_t count, co
     // The tree is not all that its build makes, so it cannot stand for that build later.
     if (was_written_in(side->tree->built, &status))
         tree_forget(side->tree);
-    return check_work_tree(stage, path, error);
+    return check_cargo_target(stage, path, error) && check_work_tree(stage, path, error);
 }
 
 bool foreign_code_check(const Stage *stage, const Stage *stages, size_t count, GError **error)

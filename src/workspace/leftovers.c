@@ -3,8 +3,10 @@
 #include "base/copy.h"
 #include "base/files.h"
 #include "workspace/foreign_code.h"
+#include "workspace/tree.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_SEARCHED_FILES = 100000 };
 
@@ -114,6 +116,29 @@ static void assess_writes(const Stage *stage, GHashTable *written, Leftovers *fo
     }
 }
 
+// What one side's run made, another may have among the work tree's untracked files, from a run of
+// the user's on who knows what code.
+static bool remove_users_caches(const Stage *maker, const Stage *holder)
+{
+    if (!holder->files || !holder->side->work_tree || !maker->side->work_tree)
+        return false;
+    bool removed = false;
+    GHashTableIter uses;
+    g_hash_table_iter_init(&uses, file_log_uses(maker->files));
+    for (void *path, *use; g_hash_table_iter_next(&uses, &path, &use);) {
+        const char *name = path_below(maker->side->root, path);
+        if (!name || !(GPOINTER_TO_UINT(use) & FILE_CREATED) ||
+            !snapshot_has_untracked(holder->side->tree->recipe->snapshot, name) ||
+            !path_is_direct(holder->side->root, name))
+            continue;
+        g_autofree char *held = g_build_filename(holder->side->root, name, NULL);
+        struct stat status;
+        removed |= lstat(held, &status) == 0 && time_ns(status.st_ctim) < holder->watched_from_ns &&
+                   unlink(held) == 0;
+    }
+    return removed;
+}
+
 bool leftovers_assess(const Stage *stages, size_t count, Leftovers *found, GError **error)
 {
     *found = (Leftovers){0};
@@ -123,6 +148,8 @@ bool leftovers_assess(const Stage *stages, size_t count, Leftovers *found, GErro
             continue;
         complete_log(stage);
         assess_writes(stage, written, found);
+        for (const Stage *other = stages; other < stages + count; other++)
+            found->warm_again |= other != stage && remove_users_caches(stage, other);
         if (!foreign_code_check(stage, stages, count, error))
             return false;
     }

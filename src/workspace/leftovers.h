@@ -16,6 +16,7 @@ bool leftovers_hindered(const Stage *stage);
 
 typedef struct {
     bool left_files;         // on any side: the watched runs were warm-ups
+    bool warm_again;         // a cache of the user's was taken from a side: warm all up once more
     const char *shared_path; // one that two sides wrote, or NULL; it lasts as long as the stages
 } Leftovers;
 

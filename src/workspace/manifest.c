@@ -1,100 +1,82 @@
 #include "workspace/manifest.h"
 
 #include "base/copy.h"
-#include "base/cursor.h"
 #include "base/digest.h"
 #include "base/files.h"
 
-// The file is NUL-terminated strings: the recipe, then a name and a stamp for each entry.
+static WalkStep step_at(const char *path)
+{
+    return g_str_has_suffix(path, "/.git") ? WALK_PAST : WALK_ON;
+}
+
 typedef struct {
     const char *root;
-    GString *text;      // when writing
-    GHashTable *stamps; // when restoring: those not yet met
-} Survey;
-
-static bool is_git_directory(const char *name)
-{
-    return g_str_equal(name, ".git") || g_str_has_suffix(name, "/.git");
-}
-
-static char *entry_stamp(const struct stat *status)
-{
-    return S_ISDIR(status->st_mode) ? g_strdup("directory") : file_stamp(status);
-}
+    const Inventory *copies;
+    Inventory *manifest;
+} Listing;
 
 static WalkStep note_entry(const char *path, const struct stat *status, void *data,
                            G_GNUC_UNUSED GError **error)
 {
-    Survey *survey = data;
-    const char *name = path_below(survey->root, path);
-    g_autofree char *stamp = entry_stamp(status);
-    g_string_append_len(survey->text, name, strlen(name) + 1);
-    g_string_append_len(survey->text, stamp, strlen(stamp) + 1);
-    return is_git_directory(name) ? WALK_PAST : WALK_ON;
+    Listing *listing = data;
+    const char *name = path_below(listing->root, path);
+    const Item *copy = inventory_find(listing->copies, name);
+    uint64_t stamp = inventory_stamp(status);
+    int64_t built_ns = listing->manifest->period.from_ns;
+    int origin = ORIGIN_REVISION;
+    if (copy && copy->stamp == stamp)
+        origin = ORIGIN_DEPENDENCY;
+    else if (built_ns && !S_ISDIR(status->st_mode) && time_ns(status->st_ctim) >= built_ns)
+        origin = ORIGIN_BUILD;
+    inventory_add(listing->manifest, name, stamp, origin);
+    return step_at(path);
 }
 
-bool manifest_write(const char *path, const char *recipe, const char *root, GError **error)
+Inventory *manifest_take(const char *key, const char *root, Period built, const Inventory *copies,
+                         GError **error)
 {
-    g_autoptr(GString) text = g_string_new_len(recipe, strlen(recipe) + 1);
-    return walk(root, note_entry, &(Survey){root, text}, error) &&
-           file_write(path, text->str, text->len, error);
+    g_autoptr(Inventory) manifest = inventory_new(key);
+    manifest->period = built;
+    if (!walk(root, note_entry, &(Listing){root, copies, manifest}, error))
+        return NULL;
+    // A change within the same tick would leave a stamp as it is.
+    file_clock_next_ns();
+    return g_steal_pointer(&manifest);
 }
 
-bool manifest_is_for(const char *path, const char *recipe)
-{
-    g_autoptr(GBytes) bytes = file_read(path, SIZE_MAX, NULL);
-    return bytes && g_bytes_get_size(bytes) > strlen(recipe) &&
-           memcmp(g_bytes_get_data(bytes, NULL), recipe, strlen(recipe) + 1) == 0;
-}
+typedef struct {
+    const char *root;
+    const Inventory *manifest;
+    size_t found;
+} Restoring;
 
 static WalkStep restore_entry(const char *path, const struct stat *status, void *data,
                               GError **error)
 {
-    Survey *survey = data;
-    const char *name = path_below(survey->root, path);
-    const char *expected = g_hash_table_lookup(survey->stamps, name);
-    if (!expected)
+    Restoring *restoring = data;
+    const Item *item = inventory_find(restoring->manifest, path_below(restoring->root, path));
+    if (!item)
         return tree_remove(path, error) ? WALK_PAST : WALK_FAILED;
-    g_autofree char *stamp = entry_stamp(status);
-    if (!g_str_equal(stamp, expected))
-        return WALK_FAILED;
-    g_hash_table_remove(survey->stamps, name);
-    return is_git_directory(name) ? WALK_PAST : WALK_ON;
+    restoring->found++;
+    return item->stamp == inventory_stamp(status) ? step_at(path) : WALK_FAILED;
 }
 
-bool manifest_restore(const char *path, const char *root)
+bool manifest_restore(const Inventory *manifest, const char *root)
 {
-    g_autoptr(GBytes) bytes = file_read(path, SIZE_MAX, NULL);
-    if (!bytes)
-        return false;
-    g_autoptr(GHashTable) stamps = g_hash_table_new(g_str_hash, g_str_equal);
-    Cursor cursor = cursor_over(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-    cursor_string(&cursor);
-    while (cursor.left > 0) {
-        const char *name = cursor_string(&cursor);
-        const char *stamp = cursor_string(&cursor);
-        if (cursor.overrun)
-            return false;
-        g_hash_table_insert(stamps, (void *)name, (void *)stamp);
-    }
-    return walk(root, restore_entry, &(Survey){root, NULL, stamps}, NULL) &&
-           g_hash_table_size(stamps) == 0;
+    Restoring restoring = {root, manifest};
+    return walk(root, restore_entry, &restoring, NULL) && restoring.found == manifest->items->len;
 }
 
-char *manifest_contents(const char *path, const char *root)
+char *manifest_contents(const Inventory *manifest, const char *root)
 {
-    g_autoptr(GBytes) bytes = file_read(path, SIZE_MAX, NULL);
-    if (!bytes)
-        return NULL;
-    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
-    Cursor cursor = cursor_over(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-    cursor_string(&cursor);
-    while (cursor.left > 0 && !cursor.overrun) {
-        const char *name = cursor_string(&cursor);
-        cursor_string(&cursor);
-        g_autofree char *file = g_build_filename(root, name, NULL);
-        digest_add(digest, name);
-        digest_add_file(digest, file);
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA1);
+    for (size_t i = 0; i < manifest->items->len; i++) {
+        const Item *item = manifest->items->pdata[i];
+        if (item->origin == ORIGIN_DEPENDENCY)
+            continue;
+        g_autofree char *path = g_build_filename(root, item->name, NULL);
+        digest_add(digest, item->name);
+        digest_add_file(digest, path);
     }
     return g_strdup(g_checksum_get_string(digest));
 }

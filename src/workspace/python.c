@@ -2,7 +2,8 @@
 
 #include "base/files.h"
 #include "base/json.h"
-#include "workspace/environment.h"
+#include "workspace/manifest.h"
+#include "workspace/tree.h"
 
 #include <glob.h>
 #include <string.h>
@@ -11,7 +12,7 @@ enum { LARGEST_FILE_BYTES = 1 << 20 };
 
 typedef struct {
     const Workspace *workspace;
-    const char *root;
+    const Side *side;
     GPtrArray *directories;
 } Search;
 
@@ -24,9 +25,11 @@ static void add_once(GPtrArray *texts, const char *text)
 // Where `path` lies in the work tree or in any copy of it, since `build` may have done the install.
 static char *place_in_project(const Workspace *workspace, const char *path)
 {
-    const char *in_trees = path_below(workspace->trees_directory, path);
+    g_autofree char *in_store = g_build_filename(workspace->store, "trees", NULL);
+    const char *in_trees =
+        path_below(workspace->slots->directory, path) ?: path_below(in_store, path);
     if (!in_trees)
-        return environment_place_in(workspace->work_tree, path);
+        return path_place_in(workspace->work_tree, path);
     const char *slash = strchr(in_trees, '/');
     return g_strdup(slash ? slash + 1 : "");
 }
@@ -34,7 +37,7 @@ static char *place_in_project(const Workspace *workspace, const char *path)
 static void add_source_directory(Search *search, const char *path)
 {
     g_autofree char *within = place_in_project(search->workspace, path);
-    g_autofree char *own = within ? g_build_filename(search->root, within, NULL) : NULL;
+    g_autofree char *own = within ? g_build_filename(search->side->root, within, NULL) : NULL;
     if (own)
         add_once(search->directories, own);
 }
@@ -58,6 +61,52 @@ static void read_finder(Search *search, G_GNUC_UNUSED const char *path, const ch
     }
 }
 
+// The packages and modules of an installed distribution, and whether they are all Python.
+static GPtrArray *top_level_names(const char *dist_info, bool *is_pure)
+{
+    g_autofree char *record = g_build_filename(dist_info, "RECORD", NULL);
+    g_autofree char *text = file_read_text(record, SIZE_MAX, NULL);
+    g_auto(GStrv) lines = g_strsplit(text ?: "", "\n", -1);
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    *is_pure = true;
+    for (char **line = lines; *line; line++) {
+        g_autofree char *name = g_strndup(*line, strcspn(*line, "/,"));
+        bool is_compiled = strstr(*line, ".so,") != NULL;
+        *is_pure &= !is_compiled;
+        if (*name != '.' && (is_compiled || strstr(*line, ".py,")))
+            add_once(names, name);
+    }
+    return names;
+}
+
+static bool has_all(const char *directory, const GPtrArray *names)
+{
+    for (size_t i = 0; i < names->len; i++) {
+        if (!directory_has(directory, names->pdata[i]))
+            return false;
+    }
+    return true;
+}
+
+static void redirect_copy(Search *search, const char *dist_info, const char *within)
+{
+    static const char *const LAYOUTS[] = {"src", "", "lib", "python"};
+    bool is_pure = false;
+    g_autoptr(GPtrArray) names = top_level_names(dist_info, &is_pure);
+    g_autofree char *site = g_path_get_dirname(dist_info);
+    for (size_t i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(site, names->pdata[i], NULL);
+        g_ptr_array_add(search->side->tree->installed_copies, path_resolve(path));
+    }
+    for (size_t i = 0; is_pure && names->len > 0 && i < G_N_ELEMENTS(LAYOUTS); i++) {
+        g_autofree char *sources = g_build_filename(search->side->root, within, LAYOUTS[i], NULL);
+        if (has_all(sources, names)) {
+            add_once(search->directories, sources);
+            return;
+        }
+    }
+}
+
 // The record of where a package was installed from (PEP 610).
 static void read_origin(Search *search, const char *path, const char *text)
 {
@@ -68,16 +117,16 @@ static void read_origin(Search *search, const char *path, const char *text)
     g_autofree char *within = source ? place_in_project(search->workspace, source) : NULL;
     if (!within || json_is_true(json_object_get(directory, "editable")))
         return;
-    g_autofree char *package = g_path_get_dirname(path);
-    diagnostics_warn(search->workspace->diagnostics, "installed-copy", package,
-                     "install it with `pip install -e`, or have `build` make a virtual environment",
-                     "this is a copy of the project, which both sides may import in place of "
-                     "their own code");
+    g_autofree char *dist_info = g_path_get_dirname(path);
+    g_autofree char *own = g_build_filename(search->side->root, within, NULL);
+    // A wheel in the work tree is no source, and an install that the side made is its own.
+    if (g_file_test(own, G_FILE_TEST_IS_DIR) && !path_below(search->side->root, source))
+        redirect_copy(search, dist_info, within);
 }
 
 static void add_prefix_of(GPtrArray *patterns, const Workspace *workspace, const char *bin)
 {
-    g_autofree char *within = environment_place_in(workspace->work_tree, bin);
+    g_autofree char *within = path_place_in(workspace->work_tree, bin);
     if (within || !g_path_is_absolute(bin))
         return;
     g_autofree char *prefix = g_canonicalize_filename("..", bin);
@@ -127,12 +176,32 @@ static void search_environment(Search *search, const char *environment)
     }
 }
 
-char *python_search_path(const Workspace *workspace, const char *root)
+// The side's copies of the user's environments hold the user's copy of the project.
+static void search_dependencies(Search *search)
+{
+    const Inventory *files = search->side->tree->files;
+    for (size_t i = 0; files && i < files->items->len; i++) {
+        const Item *item = files->items->pdata[i];
+        if (item->origin != ORIGIN_DEPENDENCY ||
+            !g_str_has_suffix(item->name, ".dist-info/direct_url.json"))
+            continue;
+        g_autofree char *path = g_build_filename(search->side->root, item->name, NULL);
+        g_autofree char *text = file_read_text(path, LARGEST_FILE_BYTES, NULL);
+        if (text)
+            read_origin(search, path, text);
+    }
+}
+
+void python_redirect(const Workspace *workspace, Side *side)
 {
     g_autoptr(GPtrArray) patterns = environment_patterns(workspace);
     g_autoptr(GPtrArray) directories = g_ptr_array_new_with_free_func(g_free);
+    Search search = {workspace, side, directories};
+    g_ptr_array_set_size(side->tree->installed_copies, 0);
     for (size_t i = 0; i < patterns->len; i++)
-        search_environment(&(Search){workspace, root, directories}, patterns->pdata[i]);
+        search_environment(&search, patterns->pdata[i]);
+    search_dependencies(&search);
     g_ptr_array_add(directories, NULL);
-    return directories->len > 1 ? g_strjoinv(":", (char **)directories->pdata) : NULL;
+    g_free(side->python_path);
+    side->python_path = directories->len > 1 ? g_strjoinv(":", (char **)directories->pdata) : NULL;
 }

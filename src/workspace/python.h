@@ -1,9 +1,10 @@
-// Python environments outside the work tree into which the project is installed. Left alone, they
-// give both sides the same code.
+// Python environments into which the project is installed. Left alone, they give all sides the same
+// code.
 #pragma once
 
-#include "workspace/state.h"
+#include "workspace/workspace.h"
 
-// The PYTHONPATH that leads editable installs to the tree at `root`, or NULL if there are none.
-// Warns of installed copies, for which there is no such cure.
-char *python_search_path(const Workspace *workspace, const char *root);
+// Sets the side's `python_path`, which leads installs of the project to the side's own sources. An
+// installed copy with compiled parts has no such cure: its paths go to the tree's
+// `installed_copies`, and a benchmark that uses them is refused.
+void python_redirect(const Workspace *workspace, Side *side);

@@ -12,6 +12,8 @@ typedef struct {
     GStrv overlay_paths; // relative to the root
     char *build;         // or NULL
     GStrv environment;   // added to tare's own
+    // Untracked files that are not in the snapshot: see strays.h.
+    GPtrArray *left_out, *outside_links;
 } Recipe;
 
 // With the request's `build`, which may be NULL.
@@ -19,6 +21,5 @@ Recipe *recipe_new(const Workspace *workspace, const SideRequest *request, GErro
 void recipe_free(Recipe *recipe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recipe, recipe_free)
 
-char *recipe_digest(const Workspace *workspace, const Recipe *recipe);
-// The part of it that is the workspace's `shared_digest`.
-char *recipe_digest_shared(const char *work_tree, GStrv shared, GError **error);
+// `surroundings` comes from surroundings_digest().
+char *recipe_digest(const Workspace *workspace, const Recipe *recipe, const char *surroundings);

@@ -52,7 +52,7 @@ Process *service_start(const Command *server, const ProcessOptions *options, con
 {
     ProcessOptions lenient = {.may_leave_children = true, .may_flood = true};
     ProcessOptions serving = options ? *options : lenient;
-    serving.may_leave_children = serving.may_flood = true;
+    serving.may_leave_children = serving.may_flood = serving.ends_with_tare = true;
     g_autoptr(Process) service = process_start(server, &serving, error);
     int64_t deadline_us = g_get_monotonic_time() + ready->timeout_ms * 1000;
     for (int pause_ms = FIRST_PAUSE_MS; service; pause_ms = MIN(2 * pause_ms, LONGEST_PAUSE_MS)) {

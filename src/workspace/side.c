@@ -5,7 +5,10 @@
 #include "workspace/tree.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
 
 enum { MOST_TEMPORARY_DIRECTORIES = 1000000 };
 
@@ -69,7 +72,8 @@ static bool only_other_has(const Side *side, const Spec *spec, const char *other
     const char *within = path_below(side->root, side->directory);
     g_autofree char *here = g_build_filename(side->directory, spec->directory ?: "", name, NULL);
     g_autofree char *there = g_build_filename(other, within, spec->directory ?: "", name, NULL);
-    return !g_file_test(here, G_FILE_TEST_EXISTS) && g_file_test(there, G_FILE_TEST_EXISTS);
+    return !g_file_test(here, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK) &&
+           g_file_test(there, G_FILE_TEST_EXISTS);
 }
 
 const char *side_missing_file(const Side *side, const Spec *spec, const char *other_root)
@@ -132,4 +136,37 @@ void side_explain_failure(const Side *side, const Spec *spec, Diagnostics *diagn
                          "have `build` make it or, if it is data, list it under `share`",
                          "git ignores this file or the revision lacks it, so tare's copy of the "
                          "tree does not have it");
+}
+
+// A compiler that runs out of room removes its output, which makes some again.
+static bool is_full(const char *directory, bool was_said)
+{
+    enum { NO_ROOM_BYTES = 16 << 10, LITTLE_ROOM_BYTES = 1 << 30, FEW_FILES = 1000 };
+    g_autofree char *parent = g_path_get_dirname(directory);
+    struct statvfs disk;
+    if ((statvfs(directory, &disk) != 0 && statvfs(parent, &disk) != 0) || disk.f_blocks == 0)
+        return false;
+    uint64_t free_blocks = geteuid() == 0 ? disk.f_bfree : disk.f_bavail;
+    return free_blocks * disk.f_frsize < (was_said ? LITTLE_ROOM_BYTES : NO_ROOM_BYTES) ||
+           (disk.f_files > 0 && disk.f_favail < (was_said ? FEW_FILES : 1));
+}
+
+void side_check_disk(const Side *side, GError *failure)
+{
+    if (!side || !failure || g_error_matches(failure, TARE_ERROR, TARE_ERROR_INTERRUPTED))
+        return;
+    bool was_said =
+        strstr(failure->message, g_strerror(ENOSPC)) || strstr(failure->message, "ENOSPC");
+    bool in_tree = side->work_tree &&
+                   (is_full(side->root, was_said) || strstr(failure->message, g_strerror(EDQUOT)));
+    if (!in_tree && !is_full(side->temporary, was_said))
+        return;
+    g_prefix_error(&failure,
+                   "the disk that holds %s is full; free some space%s, or set %s to another "
+                   "place\n",
+                   in_tree ? side->root : side->temporary,
+                   in_tree ? " (`tare gc` removes old trees)" : "",
+                   in_tree ? "TARE_TREES" : "TMPDIR");
+    failure->domain = TARE_ERROR;
+    failure->code = TARE_ERROR_SYSTEM;
 }

@@ -5,6 +5,7 @@
 #include "config/shell.h"
 #include "config/words.h"
 #include "workspace/environment.h"
+#include "workspace/relocation.h"
 #include "workspace/service.h"
 
 #include <string.h>
@@ -15,19 +16,22 @@ enum { LONGEST_CLEAN_UP_MS = 60 * 1000, LONGEST_START_MS = 60 * 1000 };
 static Command *stage_command(const Stage *stage, GStrv environment)
 {
     const Spec *spec = stage->spec;
+    const Side *side = stage->side;
     Command *command = g_new0(Command, 1);
-    command->directory = g_canonicalize_filename(spec->directory ?: ".", stage->side->directory);
+    g_autofree char *directory = relocate(side, spec->directory ?: ".", KEEP_NONE);
+    command->directory = g_canonicalize_filename(directory, side->directory);
     command->timeout_ms = spec->timeout_ms;
     command->environment = environment;
-    command_setenv(command, "TMPDIR", stage->side->temporary);
+    command_setenv(command, "TMPDIR", "");
     for (char **variable = spec->env; *variable; variable++) {
         g_auto(GStrv) parts = g_strsplit(*variable, "=", 2);
         g_autofree char *value = words_fill(parts[1], stage->values, false);
         command_setenv(command, parts[0], value);
     }
-    command->environment = environment_add(command->environment, stage->side->environment);
-    command->environment =
-        environment_relocate(command->environment, stage->side->work_tree, stage->side->root);
+    command->environment = environment_add(command->environment, side->environment);
+    command->environment = relocate_environment(side, command->environment, KEEP_ALL);
+    if (!*g_environ_getenv(command->environment, "TMPDIR"))
+        command_setenv(command, "TMPDIR", side->temporary);
     if (stage->side->python_path) {
         const char *own = g_environ_getenv(command->environment, "PYTHONPATH");
         g_autofree char *joined =
@@ -37,10 +41,12 @@ static Command *stage_command(const Stage *stage, GStrv environment)
     return command;
 }
 
-static Command *script_command(const Stage *stage, const char *script)
+static Command *script_command(const Stage *stage, const char *script, Keep keep)
 {
-    g_autofree char *line = words_fill(script, stage->values, false);
-    Command *command = stage_command(stage, environment_inherited());
+    g_autofree char *filled = words_fill(script, stage->values, false);
+    g_autofree char *line = relocate(stage->side, filled, keep);
+    Command *command = stage_command(
+        stage, relocate_environment(stage->side, environment_inherited(), KEEP_FILES));
     command->argv = shell_words(line, SHELL_STEP);
     return command;
 }
@@ -51,10 +57,11 @@ static Command *measured_command(const Stage *stage, const char *const *argv)
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     for (const char *const *word = argv; *word; word++) {
         g_autofree char *filled = words_fill(*word, stage->values, false);
-        g_strv_builder_add(words, filled);
+        g_autofree char *relocated = relocate(stage->side, filled, KEEP_ALL);
+        g_strv_builder_add(words, relocated);
     }
     command->argv = g_strv_builder_end(words);
-    command->stdin_path = g_strdup(stage->spec->stdin_path);
+    command->stdin_path = relocate(stage->side, stage->spec->stdin_path, KEEP_ALL);
     return command;
 }
 
@@ -63,16 +70,18 @@ static bool run_script(const Stage *stage, const char *key, const char *script, 
 {
     if (!script)
         return true;
-    g_autoptr(Command) command = script_command(stage, script);
+    g_autoptr(Command) command = script_command(stage, script, KEEP_NONE);
     if (cleans_up)
         command->timeout_ms = LONGEST_CLEAN_UP_MS;
     else
         command->timeout_ms = MAX(command->timeout_ms, LONGEST_START_MS);
-    ProcessOptions options = {.may_leave_children = true, .uninterruptible = cleans_up};
+    ProcessOptions options = {
+        .may_leave_children = true, .ends_with_tare = true, .uninterruptible = cleans_up};
     if (command_run(command, &options, error))
         return true;
     if (error && error_is_users(*error))
         g_prefix_error(error, "its %s ", key);
+    side_check_disk(stage->side, error ? *error : NULL);
     return false;
 }
 
@@ -81,7 +90,7 @@ bool stage_start_service(Stage *stage, const Command *command, const ProcessOpti
 {
     if (!stage->service_command)
         return true;
-    g_autoptr(Command) ready = script_command(stage, stage->spec->service_ready);
+    g_autoptr(Command) ready = script_command(stage, stage->spec->service_ready, KEEP_ALL);
     ready->timeout_ms = MIN(ready->timeout_ms, LONGEST_START_MS);
     stage->service = service_start(command ?: stage->service_command, options, ready, error);
     return stage->service != NULL;
@@ -135,17 +144,18 @@ bool stage_enter(Stage *stage, const Spec *spec, const Side *side, const char *c
     *stage = (Stage){spec, side, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
     if (wants_port(spec) && !choose_port(stage, others, other_count, error))
         return false;
-    stage->command = measured_command(stage, argv ?: (const char **)spec->argv);
-    if (side->build_failure) {
+    bool ready = !side->build_failure;
+    if (!ready)
         g_propagate_error(error, g_error_copy(side->build_failure));
-        return false;
-    }
+    stage->needs_teardown = ready;
+    ready = ready && (!spec->setup || set_up(stage, error));
+    // Which paths lead into the tree depends on what the set-up has made there.
+    stage->command = measured_command(stage, argv ?: (const char **)spec->argv);
     if (spec->service_run) {
-        stage->service_command = script_command(stage, spec->service_run);
+        stage->service_command = script_command(stage, spec->service_run, KEEP_ALL);
         stage->service_command->timeout_ms = 0;
     }
-    stage->needs_teardown = true;
-    return (!spec->setup || set_up(stage, error)) && check_command(stage, error);
+    return ready && check_command(stage, error);
 }
 
 bool stage_leave(Stage *stage, GError **error)

@@ -6,198 +6,246 @@
 #include "base/process.h"
 #include "config/shell.h"
 #include "git/export.h"
-#include "workspace/dependencies.h"
+#include "workspace/cargo.h"
+#include "workspace/copies.h"
 #include "workspace/environment.h"
+#include "workspace/links.h"
 #include "workspace/manifest.h"
 #include "workspace/python.h"
-#include "workspace/recipe.h"
+#include "workspace/relocation.h"
+#include "workspace/strays.h"
+#include "workspace/surroundings.h"
 
-#include <fcntl.h>
-#include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
-// Slot NN is the directory NN, with NN.lock and, once it is built, NN.built: the recipe's digest
-// and a manifest. Slots past the usual number are made only while all others are in use.
-enum { USUAL_SLOTS = 4, MOST_SLOTS = 100 };
+// Past either, to copy the dependencies into an empty slot costs more than a kept build saves.
+enum { FEW_FILES = 2000, FEW_BYTES = 64 << 20 };
 
-static char *slot_path(const char *trees_directory, int slot, const char *ending)
+static char *beside(const Tree *tree, const char *ending)
 {
-    return g_strdup_printf("%s/%02d%s", trees_directory, slot, ending);
+    return g_strconcat(tree->place, ending, NULL);
 }
 
-// The descriptor that holds the slot's lock, or -1.
-static int try_lock(const char *trees_directory, int slot)
+static void show(const Workspace *workspace, const char *verb, const Recipe *recipe)
 {
-    g_autofree char *path = slot_path(trees_directory, slot, ".lock");
-    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0) {
-        close(fd);
-        return -1;
+    g_autofree char *activity = g_strdup_printf("%s %s", verb, recipe->label);
+    workspace->show_progress(activity);
+}
+
+// Its TMPDIR outlasts the side's: a compiler's daemon, once started, goes on using it.
+static Command *build_command(const Side *side)
+{
+    const Recipe *recipe = side->tree->recipe;
+    g_autofree char *script = relocate(side, recipe->build, KEEP_NONE);
+    Command *command = g_new0(Command, 1);
+    command->argv = shell_words(script, SHELL_STEP);
+    command->directory = g_strdup(side->directory);
+    command->environment = relocate_environment(
+        side, environment_add(environment_inherited(), recipe->environment), KEEP_FILES);
+    if (side->work_tree) {
+        g_autofree char *temporary = beside(side->tree, SLOT_TEMPORARY);
+        command_setenv(command, "TMPDIR", temporary);
     }
-    return fd;
+    return command;
 }
 
-typedef struct {
-    int slot;
-    int fitness;     // 2 if it holds this very build, 1 if it is free to take
-    int64_t used_ns; // when it last was
-} Candidate;
-
-static int best_first(const void *left, const void *right)
+static void explain_failed_build(const Workspace *workspace, const Side *side)
 {
-    const Candidate *a = left;
-    const Candidate *b = right;
-    if (a->fitness != b->fitness)
-        return b->fitness - a->fitness;
-    return a->used_ns != b->used_ns ? (a->used_ns > b->used_ns) - (a->used_ns < b->used_ns)
-                                    : a->slot - b->slot;
-}
-
-static Candidate assess(const Workspace *workspace, int slot, const char *recipe)
-{
-    g_autofree char *path = slot_path(workspace->trees_directory, slot, ".built");
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return (Candidate){slot, slot < USUAL_SLOTS && !workspace->config->incremental, 0};
-    int64_t used_ns = status.st_mtim.tv_sec * 1000000000LL + status.st_mtim.tv_nsec;
-    return (Candidate){slot, manifest_is_for(path, recipe) ? 2 : 1, used_ns};
-}
-
-static int claim_slot(const Workspace *workspace, const char *recipe, Tree *tree, GError **error)
-{
-    if (!directory_make(workspace->trees_directory, error))
-        return -1;
-    Candidate candidates[MOST_SLOTS];
-    for (int slot = 0; slot < MOST_SLOTS; slot++)
-        candidates[slot] = assess(workspace, slot, recipe);
-    qsort(candidates, MOST_SLOTS, sizeof *candidates, best_first);
-    for (size_t i = 0; i < MOST_SLOTS; i++) {
-        if ((tree->lock_fd = try_lock(workspace->trees_directory, candidates[i].slot)) >= 0)
-            return candidates[i].slot;
-    }
-    fail_errno(error, "cannot claim a tree in %s", workspace->trees_directory);
-    return -1;
+    const Recipe *recipe = side->tree->recipe;
+    g_autofree char *missing = relocation_find_missing(side, recipe->build);
+    const GPtrArray *untracked = recipe->left_out->len ? recipe->left_out : recipe->outside_links;
+    if (missing || untracked->len)
+        diagnostics_warn(workspace->diagnostics, "not-shared", missing ?: untracked->pdata[0],
+                         "if the build needs it, add it to git or list it under `share`",
+                         "git does not track this, and tare's copy of the tree does not have it");
 }
 
 static bool build(const Workspace *workspace, Side *side, GError **error)
 {
-    const Recipe *recipe = side->tree->recipe;
-    if (!recipe->build)
+    Tree *tree = side->tree;
+    if (!tree->recipe->build)
         return true;
-    g_autofree char *activity = g_strdup_printf("building %s", recipe->label);
-    workspace->show_progress(activity);
-    g_auto(GStrv) words = shell_words(recipe->build, SHELL_STEP);
-    Command command = {.argv = words, .directory = side->directory};
-    g_auto(GStrv) environment = environment_relocate(
-        environment_add(environment_inherited(), recipe->environment), side->work_tree, side->root);
-    command.environment = environment;
-
+    show(workspace, "building", tree->recipe);
+    g_autoptr(Command) command = build_command(side);
     g_autoptr(GError) cause = NULL;
-    side->tree->built.from_ns = file_clock_next_ns();
-    bool built = command_run(&command, &(ProcessOptions){.may_leave_children = true}, &cause);
-    side->tree->built.until_ns = file_clock_next_ns();
+    ProcessOptions options = {.may_leave_children = true, .ends_with_tare = true};
+    tree->built.from_ns = file_clock_next_ns();
+    bool built = command_run(command, &options, &cause);
+    tree->built.until_ns = file_clock_next_ns();
     if (built)
         return true;
+    if (error_is_users(cause))
+        g_prefix_error(&cause, "the build ");
+    side_check_disk(side, cause);
     if (!error_is_users(cause)) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return false;
     }
-    g_prefix_error(&cause, "the build ");
     side->build_failure = g_steal_pointer(&cause);
+    explain_failed_build(workspace, side);
     return true;
 }
 
-// The file system's own clock is too coarse to order trees used in quick succession.
-static void mark_used(const char *manifest)
+static bool export_files(const Side *side, GPtrArray *unavailable, GError **error)
 {
-    struct timespec now[2];
-    clock_gettime(CLOCK_REALTIME, &now[0]);
-    now[1] = now[0];
-    utimensat(AT_FDCWD, manifest, now, 0);
+    const Recipe *recipe = side->tree->recipe;
+    return snapshot_export(recipe->snapshot, side->root, unavailable, error) &&
+           (!recipe->overlay ||
+            (snapshot_overlay(recipe->overlay, recipe->overlay_paths, side->root, error) &&
+             links_confine(recipe->overlay, side->root, error))) &&
+           links_confine(recipe->snapshot, side->root, error) &&
+           directory_make(side->directory, error);
 }
 
-static bool survey_dependencies(Workspace *workspace, GError **error)
+// Returns the tree's copies of dependencies.
+static Inventory *lay_out(const Workspace *workspace, const Side *side, bool updates,
+                          GPtrArray *unavailable, GError **error)
 {
-    workspace->shared = workspace->shared ?: dependencies_find(workspace, error);
-    if (workspace->shared && !workspace->shared_digest)
-        workspace->shared_digest =
-            recipe_digest_shared(workspace->work_tree, workspace->shared, error);
-    return workspace->shared_digest != NULL;
+    g_autofree char *record = beside(side->tree, SLOT_COPIES);
+    g_autofree char *temporary = beside(side->tree, SLOT_TEMPORARY);
+    g_autoptr(Inventory) recorded = inventory_read(record);
+    g_autoptr(Inventory) copies = copies_keep(workspace, side->root, recorded, updates, error);
+    bool laid = copies && tree_remove(temporary, error) && directory_make(temporary, error) &&
+                export_files(side, unavailable, error) &&
+                copies_complete(workspace, side->root, copies, error) &&
+                inventory_write(copies, record, error);
+    return laid ? g_steal_pointer(&copies) : NULL;
 }
 
 static bool make(const Workspace *workspace, Side *side, bool updates, GError **error)
 {
-    const Tree *tree = side->tree;
-    const Recipe *recipe = tree->recipe;
-    g_autofree char *digest = recipe_digest(workspace, recipe);
-    return tree_remove(tree->manifest, error) && (updates || tree_remove(side->root, error)) &&
-           snapshot_export(recipe->snapshot, side->root, error) &&
-           (!recipe->overlay ||
-            snapshot_overlay(recipe->overlay, recipe->overlay_paths, side->root, error)) &&
-           directory_make(side->directory, error) &&
-           dependencies_provide(workspace, side->root, error) && build(workspace, side, error) &&
-           (side->build_failure || manifest_write(tree->manifest, digest, side->root, error));
+    Tree *tree = side->tree;
+    g_autofree char *surroundings = surroundings_digest(workspace, tree->recipe);
+    g_autofree char *key = recipe_digest(workspace, tree->recipe, surroundings);
+    g_autofree char *manifest = beside(tree, SLOT_MANIFEST);
+    g_autoptr(GPtrArray) unavailable = g_ptr_array_new_with_free_func(g_free);
+    g_clear_pointer(&tree->files, inventory_free);
+    tree_forget(tree);
+    g_autoptr(Inventory) copies = lay_out(workspace, side, updates, unavailable, error);
+    if (!copies) {
+        side_check_disk(side, error ? *error : NULL);
+        return false;
+    }
+    for (size_t i = 0; i < unavailable->len; i++)
+        diagnostics_warn(workspace->diagnostics, "lfs-missing",
+                         path_below(side->root, unavailable->pdata[i]),
+                         "if it is needed, run `git lfs fetch --all`",
+                         "Git LFS cannot download this file for %s, where reading it will fail",
+                         tree->recipe->label);
+    if (!updates)
+        cargo_seed(workspace, surroundings, side->root);
+    if (!build(workspace, side, error))
+        return false;
+    if (side->build_failure)
+        return true;
+    if (!(tree->files = manifest_take(key, side->root, tree->built, copies, error)))
+        return false;
+    cargo_harvest(workspace, surroundings, side->root, tree->files);
+    if (unavailable->len > 0 || inventory_write(tree->files, manifest, error))
+        return true;
+    side_check_disk(side, error ? *error : NULL);
+    return false;
+}
+
+static bool reuse(Side *side, const char *key)
+{
+    Tree *tree = side->tree;
+    g_autofree char *path = beside(tree, SLOT_MANIFEST);
+    g_autoptr(Inventory) manifest = inventory_has_key(path, key) ? inventory_read(path) : NULL;
+    if (!manifest || !g_str_equal(manifest->key, key) || !manifest_restore(manifest, side->root))
+        return false;
+    tree->built = manifest->period;
+    tree->files = g_steal_pointer(&manifest);
+    return true;
+}
+
+// What a side has apart from its manifest's files.
+static bool finish(const Workspace *workspace, Side *side, GError **error)
+{
+    g_autofree char *temporary = beside(side->tree, SLOT_TEMPORARY);
+    python_redirect(workspace, side);
+    return strays_link(workspace, side, error) && copy_directory(temporary, side->temporary, error);
+}
+
+static bool claim(Workspace *workspace, Side *side, const char *key, GError **error)
+{
+    const Dependencies *dependencies = workspace->dependencies;
+    bool recycles = workspace->config->incremental || dependencies->entries->len > FEW_FILES ||
+                    dependencies->bytes > FEW_BYTES;
+    int slot = slots_claim(workspace->slots, key, recycles, &side->tree->lock_fd, error);
+    if (slot < 0)
+        return false;
+    side->tree->place = slot_path(workspace->slots->directory, slot, "");
+    side->work_tree = g_strdup(workspace->work_tree);
+    side->root = g_strdup(side->tree->place);
+    side->directory = g_build_filename(side->root, workspace->subdirectory, NULL);
+    return true;
+}
+
+static char *key_of(const Workspace *workspace, const Recipe *recipe)
+{
+    g_autofree char *surroundings = surroundings_digest(workspace, recipe);
+    return recipe_digest(workspace, recipe, surroundings);
+}
+
+static bool open_workspace(Workspace *workspace, GError **error)
+{
+    if (!workspace->slots)
+        workspace->slots = slots_open(workspace->store, workspace->work_tree, error);
+    if (workspace->slots && !workspace->dependencies)
+        workspace->dependencies = dependencies_survey(workspace, error);
+    return workspace->dependencies != NULL;
 }
 
 bool tree_obtain_take(Workspace *workspace, Recipe *recipe, Side *side, GError **error)
 {
     Tree *tree = side->tree = g_new0(Tree, 1);
-    *tree = (Tree){.recipe = recipe, .lock_fd = -1};
+    *tree = (Tree){.recipe = recipe,
+                   .lock_fd = -1,
+                   .installed_copies = g_ptr_array_new_with_free_func(g_free)};
     if (!recipe->snapshot) {
         side->root = g_strdup(workspace->work_tree);
         side->directory = g_strdup(workspace->work_tree);
         return build(workspace, side, error);
     }
-    g_autofree char *activity = g_strdup_printf("preparing %s", recipe->label);
-    workspace->show_progress(activity);
-    if (!survey_dependencies(workspace, error))
+    show(workspace, "preparing", recipe);
+    if (!open_workspace(workspace, error))
         return false;
-    g_autofree char *digest = recipe_digest(workspace, recipe);
-    int slot = claim_slot(workspace, digest, tree, error);
-    if (slot < 0)
+    g_autofree char *key = key_of(workspace, recipe);
+    if (!claim(workspace, side, key, error))
         return false;
-    side->work_tree = g_strdup(workspace->work_tree);
-    side->root = slot_path(workspace->trees_directory, slot, "");
-    side->directory = g_build_filename(side->root, workspace->subdirectory, NULL);
-    tree->manifest = slot_path(workspace->trees_directory, slot, ".built");
-
-    side->reused =
-        manifest_is_for(tree->manifest, digest) && manifest_restore(tree->manifest, side->root);
-    bool updates =
-        workspace->config->incremental && g_file_test(tree->manifest, G_FILE_TEST_EXISTS);
+    g_autofree char *manifest = beside(tree, SLOT_MANIFEST);
+    bool updates = workspace->config->incremental && g_file_test(manifest, G_FILE_TEST_EXISTS);
+    side->reused = reuse(side, key);
     if (!side->reused && !make(workspace, side, updates, error))
         return false;
-    dependencies_check(workspace, side->root);
-    side->python_path = python_search_path(workspace, side->root);
-    mark_used(tree->manifest);
-    return true;
+    slots_renew(workspace->slots, key);
+    return finish(workspace, side, error);
 }
 
 bool tree_rebuild(Workspace *workspace, Side *side, bool *differs, GError **error)
 {
-    g_autofree char *before = manifest_contents(side->tree->manifest, side->root);
+    Tree *tree = side->tree;
+    g_autofree char *before = tree->files ? manifest_contents(tree->files, side->root) : NULL;
     side->reused = false;
+    g_clear_error(&side->build_failure);
     if (!make(workspace, side, false, error))
         return false;
-    g_autofree char *after = manifest_contents(side->tree->manifest, side->root);
-    *differs |= !after || g_strcmp0(before, after) != 0;
-    return true;
+    g_autofree char *after = tree->files ? manifest_contents(tree->files, side->root) : NULL;
+    *differs |= g_strcmp0(before, after) != 0;
+    return finish(workspace, side, error);
 }
 
 void tree_renew(const Workspace *workspace, const Recipe *recipe)
 {
-    g_autofree char *digest = recipe_digest(workspace, recipe);
-    for (int slot = 0; slot < MOST_SLOTS; slot++) {
-        g_autofree char *manifest = slot_path(workspace->trees_directory, slot, ".built");
-        if (manifest_is_for(manifest, digest))
-            mark_used(manifest);
-    }
+    g_autofree char *key = key_of(workspace, recipe);
+    slots_renew(workspace->slots, key);
 }
 
 void tree_forget(const Tree *tree)
 {
-    tree_remove(tree->manifest, NULL);
+    g_autofree char *manifest = beside(tree, SLOT_MANIFEST);
+    unlink(manifest);
 }
 
 void tree_free(Tree *tree)
@@ -207,34 +255,8 @@ void tree_free(Tree *tree)
     if (tree->lock_fd >= 0)
         close(tree->lock_fd);
     recipe_free(tree->recipe);
-    g_free(tree->manifest);
+    inventory_free(tree->files);
+    g_ptr_array_unref(tree->installed_copies);
+    g_free(tree->place);
     g_free(tree);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
-
-static WalkStep add_size(G_GNUC_UNUSED const char *path, const struct stat *status, void *bytes,
-                         G_GNUC_UNUSED GError **error)
-{
-    if (S_ISREG(status->st_mode) && status->st_nlink == 1)
-        *(int64_t *)bytes += status->st_size;
-    return WALK_ON;
-}
-
-bool workspace_prune(const char *store, bool dry_run, size_t *count, int64_t *bytes, GError **error)
-{
-    g_autofree char *trees_directory = g_build_filename(store, "trees", NULL);
-    for (int slot = 0; slot < MOST_SLOTS; slot++) {
-        g_autofree char *manifest = slot_path(trees_directory, slot, ".built");
-        g_autoptr(Tree) tree = g_new0(Tree, 1);
-        tree->lock_fd = -1;
-        g_autofree char *root = slot_path(trees_directory, slot, "");
-        if (!g_file_test(root, G_FILE_TEST_EXISTS) ||
-            (tree->lock_fd = try_lock(trees_directory, slot)) < 0)
-            continue;
-        ++*count;
-        if (!walk(root, add_size, bytes, error) ||
-            (!dry_run && !(tree_remove(manifest, error) && tree_remove(root, error))))
-            return false;
-    }
-    return true;
 }

@@ -4,17 +4,21 @@
 // build system that misses one change gives a wrong verdict.
 #pragma once
 
+#include "workspace/inventory.h"
 #include "workspace/recipe.h"
 
 struct Tree {
     Recipe *recipe;
-    char *manifest; // NULL for a build in place
+    char *place; // its slot's path, to which slots.h adds endings; NULL for a build in place
     int lock_fd;
     Period built;
+    Inventory *files;            // its manifest, or NULL if the build failed or was in place
+    GPtrArray *installed_copies; // see python.h
 };
 
 // Gives the side a tree, and fills in its paths and the outcome of its build.
 bool tree_obtain_take(Workspace *workspace, Recipe *recipe, Side *side, GError **error);
+// Sets `differs`, or leaves it.
 bool tree_rebuild(Workspace *workspace, Side *side, bool *differs, GError **error);
 // Keeps it from being reused.
 void tree_forget(const Tree *tree);

@@ -1,12 +1,14 @@
-// Chooses the `build` of each side.
+// Chooses the `build` of each side, and checks the sides against each other.
 #include "workspace/workspace.h"
 
 #include "base/files.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "config/absolute_paths.h"
 #include "git/git.h"
+#include "workspace/lock_files.h"
+#include "workspace/relocation.h"
 #include "workspace/side.h"
+#include "workspace/strays.h"
 #include "workspace/tree.h"
 
 #include <string.h>
@@ -16,7 +18,6 @@ Workspace *workspace_new(const char *repository, const char *home, const char *s
 {
     Workspace *workspace = g_new0(Workspace, 1);
     *workspace = (Workspace){.store = g_strdup(store),
-                             .trees_directory = g_build_filename(store, "trees", NULL),
                              .work_tree = g_strdup(repository ?: home),
                              .subdirectory = g_strdup(path_below(repository ?: home, home)),
                              .is_repository = repository != NULL,
@@ -31,11 +32,10 @@ void workspace_free(Workspace *workspace)
     if (!workspace)
         return;
     g_free(workspace->store);
-    g_free(workspace->trees_directory);
     g_free(workspace->work_tree);
     g_free(workspace->subdirectory);
-    g_strfreev(workspace->shared);
-    g_free(workspace->shared_digest);
+    dependencies_free(workspace->dependencies);
+    slots_close(workspace->slots);
     g_free(workspace);
 }
 
@@ -70,6 +70,7 @@ static Side *build_with(Workspace *workspace, SideRequest request, const char *b
     Recipe *recipe = side ? recipe_new(workspace, &request, error) : NULL;
     if (!recipe)
         return NULL;
+    strays_drop(recipe, workspace->built, workspace->builds_alone);
     if (recipe->snapshot) {
         side->commit = g_strdup(recipe->snapshot->commit);
         side->dirty = snapshot_is_dirty(recipe->snapshot);
@@ -246,11 +247,27 @@ static bool check_predates(Workspace *workspace, SideRequest request, Side *side
     return true;
 }
 
+static void check_absolute_paths(const Workspace *workspace, const Side *head)
+{
+    for (size_t i = 0; i < workspace->config->specs->len; i++) {
+        const Spec *spec = workspace->config->specs->pdata[i];
+        g_autofree char *line = g_strjoinv(" ", spec->argv);
+        g_autofree char *missing = relocation_find_missing(head, line);
+        if (missing && !spec->setup)
+            diagnostics_warn(workspace->diagnostics, "absolute-path", missing,
+                             "have `build` make it or, if it is data, list it under `share`",
+                             "a benchmark names this by its absolute path and git does not track "
+                             "it, so all sides use the one in your work tree");
+    }
+}
+
 GPtrArray *workspace_build(Workspace *workspace, const SideRequest *requests, size_t count,
                            GError **error)
 {
     g_assert(count >= 1 && count <= WORKSPACE_MOST_SIDES);
     g_autoptr(GPtrArray) sides = g_ptr_array_new_with_free_func((GDestroyNotify)side_free);
+    workspace->built = sides;
+    workspace->builds_alone = count == 1;
     for (size_t i = 0; i < count; i++) {
         Side *side = build_side(workspace, &requests[i], error);
         if (!side)
@@ -264,8 +281,10 @@ GPtrArray *workspace_build(Workspace *workspace, const SideRequest *requests, si
             !check_predates(workspace, requests[i], side, &requests[count - 1], error))
             return NULL;
     }
-    if (count > 1 && workspace->is_repository)
-        absolute_paths_check(workspace->config, workspace->work_tree);
+    for (size_t i = 0; i + 1 < count; i++)
+        lock_files_check(workspace, sides->pdata[i], head);
+    if (count > 1 && !head->build_failure)
+        check_absolute_paths(workspace, head);
     return g_steal_pointer(&sides);
 }
 

@@ -1,9 +1,10 @@
 // Where the sides of a measurement are laid out and built.
 //
-// Each side is a copy of one revision, a tree, built by itself and run with a TMPDIR of its own.
-// All trees' paths have equal length, since a path's length moves counts. A tree is kept for later
-// invocations, and reused for the very same files, build, tools and dependencies. As no such list
-// is complete, a change seen on a reused side stands only once workspace_rebuild() confirms it.
+// Each side is a copy of one revision, a tree, built by itself outside the work tree and run with a
+// TMPDIR of its own. All trees' paths have equal length, since a path's length moves counts. A tree
+// is kept for later invocations, and reused for the very same files, build, tools and dependencies.
+// As no such list is complete, a change seen on a reused side stands only once workspace_rebuild()
+// confirms it.
 //
 // stage.h then surrounds one benchmark on one side with its set-up, service and teardown.
 #pragma once
@@ -84,6 +85,8 @@ const char *side_missing_file(const Side *side, const Spec *spec, const char *ot
 const Side *side_for(const Side *side, const Spec *spec);
 // Whether the benchmark is newer than this side, so that its failure there is none.
 bool side_lacks_benchmark(const Side *side, const Spec *spec, const Side *head);
+// If a full disk is the cause of a failure on this side, makes that an error that stops tare.
+void side_check_disk(const Side *side, GError *failure);
 // After the benchmark has failed: says so if a file that it names was not copied from the work
 // tree.
 void side_explain_failure(const Side *side, const Spec *spec, Diagnostics *diagnostics);

@@ -62,14 +62,14 @@ def test_a_build_that_misses_a_header_change_cannot_hide_it(tare, project):
         assert (ratio(tare.json("compare")) == 1) == (steps == 1000)
 
 
-def test_incremental_builds_keep_their_outputs(tare, project):
+def test_incremental_builds_keep_their_outputs(tare, project, trees):
     config = "build: echo x >>built\nincremental: true\nmodes: [instructions]\nbenchmarks:\n"
     project.commit({"tare.yml": config + "- {run: cat built gone}", "gone": ""})
     project.write({"extra": ""})
     tare("run")
     (project.path / "extra").unlink()
     tare("run")
-    (tree,) = (path for path in (project.path / ".tare/trees").iterdir() if path.is_dir())
+    (tree,) = trees()
     assert (tree / "built").read_text() == "x\nx\n"
     assert not (tree / "extra").exists()
 

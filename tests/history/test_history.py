@@ -121,4 +121,4 @@ def test_gc_keeps_history_and_a_dry_run_keeps_everything(tare, project):
 
     assert tare.json("gc", "--keep", "1")["removed"] == {**planned, "dry_run": False}
     assert [run["run"] for run in tare.json("log")["runs"]] == [1, 3]
-    assert not any(path.is_dir() for path in (project.path / ".tare/trees").iterdir())
+    assert tare.json("gc", "--dry-run")["removed"]["trees"] == 0
