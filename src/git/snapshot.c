@@ -134,10 +134,11 @@ static bool find_hidden_changes(Snapshot *snapshot, GError **error)
 
 static bool find_changes(Snapshot *snapshot, Diagnostics *diagnostics, GError **error)
 {
-    g_auto(GStrv) entries = git_list(snapshot->directory,
-                                     GIT_WORDS("status", "--porcelain", "-z", "--no-renames",
-                                               "--untracked-files=all", "--ignore-submodules=all"),
-                                     error);
+    g_auto(GStrv) entries =
+        git_list(snapshot->directory,
+                 GIT_WORDS("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all",
+                           "--ignore-submodules=dirty"),
+                 error);
     if (!entries || !find_hidden_changes(snapshot, error))
         return false;
     g_autoptr(GPtrArray) untracked = g_ptr_array_new();

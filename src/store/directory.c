@@ -9,8 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char SECRET_NAME[] = "runs.secret";
-
 bool store_make_directory(const char *directory, GError **error)
 {
     // A directory that holds other things, such as --store ., is not ours to hide or close.
@@ -42,9 +40,8 @@ static bool make_secret(const char *path, GError **error)
     return made;
 }
 
-bool store_secret(const char *directory, uint8_t secret[STORE_SECRET_BYTES], GError **error)
+static bool check_secret(const char *directory, const char *path, GError **error)
 {
-    g_autofree char *path = g_build_filename(directory, SECRET_NAME, NULL);
     if (!g_file_test(path, G_FILE_TEST_EXISTS) &&
         !(store_make_directory(directory, error) && make_secret(path, error)))
         return false;
@@ -56,13 +53,11 @@ bool store_secret(const char *directory, uint8_t secret[STORE_SECRET_BYTES], GEr
     if (g_bytes_get_size(bytes) != STORE_SECRET_BYTES)
         return fail(error, TARE_ERROR_BAD_DATA, "%s is damaged; remove it, and tare makes another",
                     path);
-    memcpy(secret, g_bytes_get_data(bytes, NULL), STORE_SECRET_BYTES);
     return true;
 }
 
 char *store_secret_path(const char *directory, GError **error)
 {
-    uint8_t secret[STORE_SECRET_BYTES];
-    g_autofree char *path = g_build_filename(directory, SECRET_NAME, NULL);
-    return store_secret(directory, secret, error) ? g_canonicalize_filename(path, NULL) : NULL;
+    g_autofree char *path = g_build_filename(directory, "runs.secret", NULL);
+    return check_secret(directory, path, error) ? g_canonicalize_filename(path, NULL) : NULL;
 }

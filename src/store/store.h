@@ -9,10 +9,8 @@ typedef struct Store Store;
 bool store_make_directory(const char *directory, GError **error);
 
 enum { STORE_SECRET_BYTES = 32 };
-// Random bytes that are drawn once for each store and that only its user can read. They must reach
-// no saved file or report. Makes the store's directory if need be.
-bool store_secret(const char *directory, uint8_t secret[STORE_SECRET_BYTES], GError **error);
-// Makes it likewise, and gives the absolute path of its file.
+// The absolute path of a private file of random bytes, which are drawn once for each store. They
+// must reach no saved file or report. Makes the file and the store's directory if need be.
 char *store_secret_path(const char *directory, GError **error);
 
 // Without `create`, a store that does not exist opens as an empty one and nothing is written. One

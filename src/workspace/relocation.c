@@ -1,7 +1,6 @@
 #include "workspace/relocation.h"
 
 #include "base/files.h"
-#include "base/text.h"
 #include "workspace/environment.h"
 
 #include <string.h>
@@ -56,9 +55,8 @@ static char *place_at(const Side *side, const char *text, const char *at, size_t
 
 static bool is_kept(const Side *side, const char *within, Keep keep)
 {
-    g_autofree char *original = g_build_filename(side->work_tree, within, NULL);
-    return keep != KEEP_NONE && !directory_has(side->root, within) &&
-           g_file_test(original, keep == KEEP_ALL ? G_FILE_TEST_EXISTS : G_FILE_TEST_IS_REGULAR);
+    return keep == KEEP_MISSING && !directory_has(side->root, within) &&
+           directory_has(side->work_tree, within);
 }
 
 char *relocation_cargo_target(const Side *side)
@@ -98,17 +96,19 @@ char *relocation_find_missing(const Side *side, const char *text)
     for (const char *at = text; side->work_tree && at && *at; at++) {
         size_t length = 0;
         g_autofree char *within = place_at(side, text, at, &length);
-        if (within && is_kept(side, within, KEEP_ALL))
+        if (within && is_kept(side, within, KEEP_MISSING))
             return g_steal_pointer(&within);
     }
     return NULL;
 }
 
-// CI systems keep these inside the checkout, so as to save them.
-static bool names_home_or_cache(const char *name)
+// CI systems keep these inside the checkout, and they belong to no revision.
+static bool stays_in_place(const char *name)
 {
-    return g_str_equal(name, "HOME") || g_str_has_suffix(name, "_HOME") || strstr(name, "CACHE") ||
-           strstr(name, "cache") || environment_is_location(name);
+    return environment_is_location(name) ||
+           g_regex_match_simple("_HOME$|CACHE|CREDENTIALS|CERT|CA_BUNDLE|KEY|TOKEN|NETRC|"
+                                "(USER|KUBE|DOCKER_)CONFIG",
+                                name, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
 GStrv relocate_environment(const Side *side, GStrv environment, Keep keep)
@@ -116,10 +116,11 @@ GStrv relocate_environment(const Side *side, GStrv environment, Keep keep)
     for (char **variable = environment; *variable; variable++) {
         g_autofree char *name = g_strndup(*variable, strcspn(*variable, "="));
         bool finds_code = environment_is_search_path(name);
-        if (!finds_code && names_home_or_cache(name))
+        g_autofree char *moved = relocate(side, *variable, finds_code ? KEEP_NONE : keep);
+        if (g_str_equal(moved, *variable) || (!finds_code && stays_in_place(name)))
             continue;
-        g_autofree char *original = *variable;
-        *variable = relocate(side, original, finds_code ? KEEP_NONE : keep);
+        g_free(*variable);
+        *variable = g_steal_pointer(&moved);
     }
     return environment;
 }

@@ -4,12 +4,13 @@
 
 #include "workspace/workspace.h"
 
-// Which paths are left as they are, of those that the work tree has and the side lacks.
-typedef enum { KEEP_NONE, KEEP_FILES, KEEP_ALL } Keep;
+// Whether a path that the work tree has and the side lacks is left as it is. A benchmark may read
+// ignored data there, but a build would write over it.
+typedef enum { KEEP_NONE, KEEP_MISSING } Keep;
 
 // NULL for NULL. On a side that is no copy, this changes nothing.
 char *relocate(const Side *side, const char *text, Keep keep);
-// Takes the environment. Homes and caches stay where they are.
+// Takes the environment. Homes, caches and credentials stay where they are.
 GStrv relocate_environment(const Side *side, GStrv environment, Keep keep);
 // The first path in `text` that the work tree has and the side lacks, relative to both; or NULL.
 char *relocation_find_missing(const Side *side, const char *text);

@@ -29,7 +29,7 @@ static Command *stage_command(const Stage *stage, GStrv environment)
         command_setenv(command, parts[0], value);
     }
     command->environment = environment_add(command->environment, side->environment);
-    command->environment = relocate_environment(side, command->environment, KEEP_ALL);
+    command->environment = relocate_environment(side, command->environment, KEEP_MISSING);
     if (!*g_environ_getenv(command->environment, "TMPDIR"))
         command_setenv(command, "TMPDIR", side->temporary);
     if (stage->side->python_path) {
@@ -45,8 +45,8 @@ static Command *script_command(const Stage *stage, const char *script, Keep keep
 {
     g_autofree char *filled = words_fill(script, stage->values, false);
     g_autofree char *line = relocate(stage->side, filled, keep);
-    Command *command = stage_command(
-        stage, relocate_environment(stage->side, environment_inherited(), KEEP_FILES));
+    Command *command =
+        stage_command(stage, relocate_environment(stage->side, environment_inherited(), KEEP_NONE));
     command->argv = shell_words(line, SHELL_STEP);
     return command;
 }
@@ -57,11 +57,11 @@ static Command *measured_command(const Stage *stage, const char *const *argv)
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     for (const char *const *word = argv; *word; word++) {
         g_autofree char *filled = words_fill(*word, stage->values, false);
-        g_autofree char *relocated = relocate(stage->side, filled, KEEP_ALL);
+        g_autofree char *relocated = relocate(stage->side, filled, KEEP_MISSING);
         g_strv_builder_add(words, relocated);
     }
     command->argv = g_strv_builder_end(words);
-    command->stdin_path = relocate(stage->side, stage->spec->stdin_path, KEEP_ALL);
+    command->stdin_path = relocate(stage->side, stage->spec->stdin_path, KEEP_MISSING);
     return command;
 }
 
@@ -90,7 +90,7 @@ bool stage_start_service(Stage *stage, const Command *command, const ProcessOpti
 {
     if (!stage->service_command)
         return true;
-    g_autoptr(Command) ready = script_command(stage, stage->spec->service_ready, KEEP_ALL);
+    g_autoptr(Command) ready = script_command(stage, stage->spec->service_ready, KEEP_MISSING);
     ready->timeout_ms = MIN(ready->timeout_ms, LONGEST_START_MS);
     stage->service = service_start(command ?: stage->service_command, options, ready, error);
     return stage->service != NULL;
@@ -152,7 +152,7 @@ bool stage_enter(Stage *stage, const Spec *spec, const Side *side, const char *c
     // Which paths lead into the tree depends on what the set-up has made there.
     stage->command = measured_command(stage, argv ?: (const char **)spec->argv);
     if (spec->service_run) {
-        stage->service_command = script_command(stage, spec->service_run, KEEP_ALL);
+        stage->service_command = script_command(stage, spec->service_run, KEEP_MISSING);
         stage->service_command->timeout_ms = 0;
     }
     return ready && check_command(stage, error);

@@ -15,6 +15,7 @@ struct Workspace {
     // Both are NULL until the first tree is needed.
     Slots *slots;
     Dependencies *dependencies;
+    GHashTable *fresh; // the keys of the trees that this process has built, to their places
     // While workspace_build() runs: its sides so far, and whether there will be only one.
     const GPtrArray *built;
     bool builds_alone;

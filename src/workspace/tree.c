@@ -41,7 +41,7 @@ static Command *build_command(const Side *side)
     command->argv = shell_words(script, SHELL_STEP);
     command->directory = g_strdup(side->directory);
     command->environment = relocate_environment(
-        side, environment_add(environment_inherited(), recipe->environment), KEEP_FILES);
+        side, environment_add(environment_inherited(), recipe->environment), KEEP_NONE);
     if (side->work_tree) {
         g_autofree char *temporary = beside(side->tree, SLOT_TEMPORARY);
         command_setenv(command, "TMPDIR", temporary);
@@ -140,6 +140,7 @@ static bool make(const Workspace *workspace, Side *side, bool updates, GError **
         return true;
     if (!(tree->files = manifest_take(key, side->root, tree->built, copies, error)))
         return false;
+    g_hash_table_insert(workspace->fresh, g_strdup(key), g_strdup(tree->place));
     cargo_harvest(workspace, surroundings, side->root, tree->files);
     if (unavailable->len > 0 || inventory_write(tree->files, manifest, error))
         return true;
@@ -216,8 +217,9 @@ bool tree_obtain_take(Workspace *workspace, Recipe *recipe, Side *side, GError *
         return false;
     g_autofree char *manifest = beside(tree, SLOT_MANIFEST);
     bool updates = workspace->config->incremental && g_file_test(manifest, G_FILE_TEST_EXISTS);
-    side->reused = reuse(side, key);
-    if (!side->reused && !make(workspace, side, updates, error))
+    if (reuse(side, key))
+        side->reused = g_strcmp0(g_hash_table_lookup(workspace->fresh, key), tree->place) != 0;
+    else if (!make(workspace, side, updates, error))
         return false;
     slots_renew(workspace->slots, key);
     return finish(workspace, side, error);

@@ -17,13 +17,15 @@ Workspace *workspace_new(const char *repository, const char *home, const char *s
                          const Config *config, void (*show_progress)(const char *activity))
 {
     Workspace *workspace = g_new0(Workspace, 1);
-    *workspace = (Workspace){.store = g_strdup(store),
-                             .work_tree = g_strdup(repository ?: home),
-                             .subdirectory = g_strdup(path_below(repository ?: home, home)),
-                             .is_repository = repository != NULL,
-                             .config = config,
-                             .diagnostics = config->diagnostics,
-                             .show_progress = show_progress};
+    *workspace =
+        (Workspace){.store = g_strdup(store),
+                    .work_tree = g_strdup(repository ?: home),
+                    .subdirectory = g_strdup(path_below(repository ?: home, home)),
+                    .is_repository = repository != NULL,
+                    .config = config,
+                    .diagnostics = config->diagnostics,
+                    .show_progress = show_progress,
+                    .fresh = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     return workspace;
 }
 
@@ -36,6 +38,7 @@ void workspace_free(Workspace *workspace)
     g_free(workspace->subdirectory);
     dependencies_free(workspace->dependencies);
     slots_close(workspace->slots);
+    g_hash_table_unref(workspace->fresh);
     g_free(workspace);
 }
 
@@ -113,9 +116,7 @@ static void keep_fallback_take(const Workspace *workspace, const SideRequest *re
         warn_of_other_build(workspace, request, spec->name,
                             "does not make this with its own `build`, so the head's was used");
     }
-    if (needed)
-        side->reused |= fallback->reused;
-    else
+    if (!needed)
         g_clear_pointer(&side->fallback, side_free);
 }
 
@@ -291,9 +292,11 @@ GPtrArray *workspace_build(Workspace *workspace, const SideRequest *requests, si
 bool workspace_rebuild(Workspace *workspace, Side *side, bool *differs, GError **error)
 {
     *differs = false;
-    return !side->reused ||
-           (tree_rebuild(workspace, side, differs, error) &&
-            (!side->fallback || tree_rebuild(workspace, side->fallback, differs, error)));
+    for (; side; side = side->fallback) {
+        if (side->reused && !tree_rebuild(workspace, side, differs, error))
+            return false;
+    }
+    return true;
 }
 
 void workspace_renew(Workspace *workspace, const char *commit)

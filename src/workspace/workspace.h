@@ -53,7 +53,7 @@ typedef struct Side {
     // The build fails only for want of the benchmarks, which a later side brings. Its failures are
     // then none: the benchmarks count as added.
     bool predates_benchmarks;
-    bool reused;   // it was not built in this invocation
+    bool reused;   // it was built by an earlier invocation
     char *commit;  // NULL outside git, before the first commit, and for side_here()
     bool dirty;    // its files are not just the commit's
     char *sources; // a digest, equal for equal tracked files on any machine; or NULL

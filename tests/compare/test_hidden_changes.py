@@ -68,7 +68,8 @@ def site_packages(repository, tmp_path_factory):
     environment = tmp_path_factory.mktemp("environment")
     subprocess.run(["/usr/bin/python3", "-m", "venv", "--without-pip", environment], check=True)
     config = f"modes: [instructions]\nbenchmarks: [{{run: {environment}/bin/python -m package}}]"
-    repository.commit({"tare.yml": config, "src/package/__main__.py": ""})
+    sources = {"src/package/__init__.py": "", "src/package/__main__.py": ""}
+    repository.commit({"tare.yml": config, **sources})
     repository.write({"src/package/__main__.py": "sum(range(100000))"})
     return next(environment.glob("lib/*/site-packages"))
 
@@ -86,16 +87,77 @@ def test_an_editable_install_elsewhere_leads_to_each_side(tare, site_packages, n
     assert ratio(tare.json("compare", status=1)) > 1.05
 
 
-def test_an_installed_copy_is_warned_of(tare, site_packages):
-    (site_packages / "package.py").touch()
-    (site_packages / "package-1.dist-info").mkdir()
+def install_copy(tare, site_packages, files):
+    (site_packages / "package").mkdir()
+    (site_packages / "package/__main__.py").touch()
+    record = site_packages / "package-1.dist-info"
+    record.mkdir()
     origin = {"url": tare.directory.as_uri(), "dir_info": {}}
-    (site_packages / "package-1.dist-info/direct_url.json").write_text(json.dumps(origin))
-    assert "installed-copy" in codes(tare.json("compare"))
+    (record / "direct_url.json").write_text(json.dumps(origin))
+    (record / "RECORD").write_text("".join(f"package/{name},,\n" for name in files))
 
 
-def test_an_absolute_path_into_the_work_tree_is_warned_of(tare, project):
-    project.configure(f"  - {{name: a, run: cat {project.path}/work.c}}")
+def test_an_installed_copy_gives_way_to_each_sides_sources(tare, site_packages):
+    install_copy(tare, site_packages, ["__main__.py"])
+    assert ratio(tare.json("compare", status=1)) > 1.05
+
+
+def test_an_installed_copy_with_compiled_parts_is_refused(tare, site_packages):
+    install_copy(tare, site_packages, ["__main__.py", "fast.so"])
+    assert "installed copy of the project" in tare("compare", status=2).stderr
+
+
+def test_an_absolute_path_into_the_work_tree_leads_to_each_side(tare, project):
+    config = f"build: cd {project.path} && gcc -O1 work.c -o $OUT\nmodes: [instructions]\n"
+    project.commit({"tare.yml": config + f"benchmarks: [{{run: {project.path}/work 1000}}]"})
+    project.write({"work": "mine"})
+    project.set_steps(2000)
+    assert ratio(tare.json("compare", env={"OUT": f"{project.path}/work"}, status=1)) > 1.5
+    assert (project.path / "work").read_text() == "mine"
+
+
+def test_ignored_data_is_still_found_by_its_absolute_path(tare, project):
+    project.configure(f"  - {{name: a, run: cat {project.path}/data}}")
+    project.commit({".gitignore": "work\ndata\n", "data": ""})
     assert "absolute-path" in codes(tare.json("compare"))
-    project.configure(f"  - {{name: a, run: echo {project.path}-other}}")
-    assert "absolute-path" not in codes(tare.json("compare"))
+
+
+@pytest.mark.parametrize(
+    ("build", "setup", "run"),
+    [
+        ("gcc work.c -o {out}/work", "", "work"),
+        ("gcc work.c -o {out}/work", "", "sh hidden.sh"),
+        ("gcc work.c -o work; ln -sf $PWD/work {out}/work", "", "work"),
+        ("gcc work.c -o work", "cp -p work {out}", "work"),
+        ("gcc -shared work.c -o {out}/w.so; gcc {out}/w.so -o work", "", "./work"),
+        ("'true'", "", "sh outside.sh"),
+    ],
+)
+def test_one_file_for_both_sides_is_refused(tare, project, tmp_path_factory, build, setup, run):
+    out = tmp_path_factory.mktemp("out")
+    config = f"build: {build}\nbenchmarks:\n- run: {run}\n  setup: '{setup or ':'}'"
+    scripts = {"hidden.sh": f"{out}/work", "outside.sh": f". {project.path}/a.sh", "a.sh": ""}
+    project.commit({"tare.yml": config.format(out=out), **scripts})
+    project.set_steps(2000)
+    project.write({"a.sh": "true"})
+    for mode in ("instructions", "time"):
+        path = {"PATH": f"{out}:{os.environ['PATH']}"}
+        assert "the same file" in tare("compare", "--mode", mode, env=path, status=2).stderr
+
+
+def test_a_cache_of_the_users_own_run_reaches_no_side(tare, repository):
+    script = "test -e cache || echo 200 >cache; seq $(cat cache)00"
+    config = "modes: [instructions]\nbenchmarks: [{run: sh run.sh}]"
+    repository.commit({"tare.yml": config, "run.sh": script})
+    repository.write({"cache": "1"})
+    assert ratio(tare.json("compare")) == pytest.approx(1, abs=0.005)
+
+
+@pytest.mark.parametrize("leftover", ["work", "steps.h"])
+def test_an_output_of_the_users_own_build_reaches_no_side(tare, project, leftover):
+    rules = "work: steps.h\n\tgcc -O1 -include $< work.c -o $@\nsteps.h:\n\tcp steps.in $@\n"
+    project.commit({**MAKE, "Makefile": rules, "steps.in": "#define STEPS 1000\n"})
+    subprocess.run(["make", "-s", leftover], cwd=project.path, check=True)
+    os.utime(project.path / leftover, (2**31, 2**31))
+    project.write({"steps.in": "#define STEPS 2000\n"})
+    assert ratio(tare.json("compare", status=1)) > 1.5

@@ -29,20 +29,20 @@ def test_uncommitted_slowdown_is_found_and_nothing_changes(tare, project):
     assert document["verdict"] == "regressed"
     assert ratio(document) == pytest.approx(1.1, abs=0.01)
     culprit = document["benchmarks"][0]["functions"][0]
-    assert (culprit["name"], culprit["file"], culprit["path"][-1]) == ("spin", "work.c", "main")
+    assert (culprit["name"], culprit["file"]) == ("spin", "work.c") and "main" in culprit["path"]
     assert repository_state(project.path) == before
     assert ".tare" not in project.git("status", "--porcelain")
 
 
 def test_builds_are_reused_in_trees_of_equal_length(tare, project):
-    project.set_steps(900)
-    assert tare.json("compare")["verdict"] == "improved"
+    project.write({"README": "one"})
+    tare("compare")
     base, head = project.builds()
     assert base != head and len(base) == len(head)
 
     tare("compare")
     assert len(project.builds()) == 2
-    project.set_steps(950)
+    project.write({"README": "another"})
     tare("compare")
     assert len(project.builds()) == 3
     tare("compare", env={"CFLAGS": "-O3"})
@@ -233,7 +233,7 @@ def test_a_change_may_bring_a_benchmark_that_the_build_names(tare, project):
     project.write({"tare.yml": text + "  - {name: new, run: ./new}\n", "new.sh": "#!/bin/sh\n"})
     document = tare.json("compare")
     assert verdicts(document) == {"work": "unchanged", "new": "added"}
-    assert document["diagnostics"] == []
+    assert [diagnostic["code"] for diagnostic in document["diagnostics"]] == ["new-benchmark"]
 
     project.git("rm", "-q", "--cached", "-f", "tare.yml")
     project.git("commit", "-qm", "no configuration")

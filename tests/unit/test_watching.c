@@ -84,12 +84,14 @@ static void test_each_store_has_one_private_secret(void)
 {
     g_autoptr(ScratchDirectory) one = scratch_directory_new(NULL);
     g_autoptr(ScratchDirectory) other = scratch_directory_new(NULL);
-    uint8_t secrets[3][STORE_SECRET_BYTES];
-    g_assert_true(store_secret(one, secrets[0], NULL) && store_secret(one, secrets[1], NULL) &&
-                  store_secret(other, secrets[2], NULL));
-    g_assert_cmpmem(secrets[0], STORE_SECRET_BYTES, secrets[1], STORE_SECRET_BYTES);
-    g_assert_cmpint(memcmp(secrets[0], secrets[2], STORE_SECRET_BYTES), !=, 0);
-    g_autofree char *path = g_build_filename(one, "runs.secret", NULL);
+    g_autofree char *path = store_secret_path(one, NULL);
+    g_autoptr(GBytes) first = file_read(path, STORE_SECRET_BYTES, NULL);
+    g_free(store_secret_path(one, NULL));
+    g_autoptr(GBytes) again = file_read(path, STORE_SECRET_BYTES, NULL);
+    g_autofree char *other_path = store_secret_path(other, NULL);
+    g_autoptr(GBytes) another = file_read(other_path, STORE_SECRET_BYTES, NULL);
+    g_assert_true(g_bytes_equal(first, again));
+    g_assert_false(g_bytes_equal(first, another));
     struct stat status;
     g_assert_cmpint(stat(path, &status), ==, 0);
     g_assert_cmpint(status.st_mode & 077, ==, 0);
