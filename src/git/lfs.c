@@ -84,7 +84,8 @@ static bool fill(const Snapshot *snapshot, const char *objects, const char *dire
     download(snapshot, directory, name);
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && !is_pointer(directory, name))
         return true;
-    g_ptr_array_add(unavailable, g_strdup(path));
+    if (unavailable)
+        g_ptr_array_add(unavailable, g_strdup(path));
     return interrupt_check(error) && link_make("/dev/null/not-downloaded-by-git-lfs", path, error);
 }
 

@@ -19,7 +19,8 @@ static bool is_code(const char *path, const struct statx *status)
         if (g_str_has_suffix(path, ENDINGS[i]))
             return true;
     }
-    return status->stx_mode & S_IXUSR || strstr(path, ".so.");
+    return status->stx_mode & S_IXUSR ||
+           g_regex_match_simple("\\.so(\\.\\d+)+$", path, G_REGEX_RAW, 0);
 }
 
 static bool falls_in(Period period, struct statx_timestamp time)
@@ -28,18 +29,22 @@ static bool falls_in(Period period, struct statx_timestamp time)
     return ns >= period.from_ns && ns < period.until_ns;
 }
 
-// An installer may keep a file's old mtime. Its ctime also moves when a package manager links it.
-static bool was_written_in(Period period, const struct statx *status)
+// An installer may keep a file's old mtime. The system's package manager always does, and may run
+// at any time. A file's ctime also moves when something links it.
+static bool was_written_in(Period period, const char *path, const struct statx *status)
 {
+    if ((path_below("/usr", path) && !path_below("/usr/local", path)) || path_below("/lib", path) ||
+        path_below("/bin", path) || path_below("/etc", path))
+        return falls_in(period, status->stx_mtime);
     return falls_in(period, status->stx_mtime) ||
            (status->stx_mask & STATX_BTIME && falls_in(period, status->stx_btime)) ||
            (status->stx_nlink == 1 && falls_in(period, status->stx_ctime));
 }
 
 // What an earlier side installed and this one left as it was is a dependency of both.
-static bool overwritten_in(Period own, Period other, const struct statx *status)
+static bool overwritten_in(Period own, Period other, const char *path, const struct statx *status)
 {
-    return other.from_ns > own.from_ns && was_written_in(other, status);
+    return other.from_ns > own.from_ns && was_written_in(other, path, status);
 }
 
 static bool check_against(const Stage *stage, const Stage *other, const char *path,
@@ -48,8 +53,8 @@ static bool check_against(const Stage *stage, const Stage *other, const char *pa
     const Side *side = stage->side;
     if (!other->side || !other->side->work_tree || other->side == side)
         return true;
-    bool by_build = overwritten_in(side->tree->built, other->side->tree->built, status);
-    if (!by_build && !overwritten_in(stage->set_up, other->set_up, status) &&
+    bool by_build = overwritten_in(side->tree->built, other->side->tree->built, path, status);
+    if (!by_build && !overwritten_in(stage->set_up, other->set_up, path, status) &&
         !path_below(other->side->root, path))
         return true;
     tree_forget(side->tree);
@@ -127,7 +132,7 @@ static bool check_file(const Stage *stage, const Stage *stages, size_t count, co
             return false;
     }
     // The tree is not all that its build makes, so it cannot stand for that build later.
-    if (was_written_in(side->tree->built, &status))
+    if (was_written_in(side->tree->built, path, &status))
         tree_forget(side->tree);
     return check_cargo_target(stage, path, error) && check_work_tree(stage, path, error);
 }

@@ -203,7 +203,7 @@ static bool copy_files(const Survey *survey, const char *target, GError **error)
 {
     if (survey->git_root) {
         g_autoptr(Snapshot) snapshot = snapshot_take(survey->git_root, NULL, NULL, error);
-        return snapshot && snapshot_export(snapshot, target, error);
+        return snapshot && snapshot_export(snapshot, target, NULL, error);
     }
     g_auto(GStrv) paths = list_files(survey, error);
     for (char **path = paths; path && *path; path++) {
