@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "base/masking.h"
 #include "base/orphans.h"
-#include "base/secrets.h"
 #include "base/spawn.h"
 #include "base/units.h"
 
@@ -279,7 +279,7 @@ char *process_last_output(const Process *process)
     g_autofree char *whole = g_malloc0(process->tail->len + 1);
     for (size_t i = 0; i < process->tail->len; i++)
         whole[i] = process->tail->str[i] ?: '\xff';
-    g_autofree char *masked = secrets_mask(whole, process->environment);
+    g_autofree char *masked = mask_secrets(whole, process->environment);
     size_t cut = strlen(masked) - MIN(strlen(masked), TAIL_BYTES);
     char *text = g_strchomp(g_utf8_make_valid(masked + cut, -1));
     const char *start = text + strlen(text);

@@ -7,4 +7,4 @@
 #include <glib.h>
 
 // `more` are variables beyond tare's own, of which only those named like secrets count; or NULL.
-char *secrets_mask(const char *text, char *const *more);
+char *mask_secrets(const char *text, char *const *more);

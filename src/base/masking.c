@@ -1,4 +1,4 @@
-#include "base/secrets.h"
+#include "base/masking.h"
 
 #include "base/text.h"
 
@@ -97,7 +97,7 @@ static void add_variables(GArray *secrets, char *const *variables, bool only_nam
     }
 }
 
-char *secrets_mask(const char *text, char *const *more)
+char *mask_secrets(const char *text, char *const *more)
 {
     if (!*text)
         return g_strdup("");
