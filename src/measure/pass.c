@@ -211,7 +211,7 @@ static bool take_round(Loop *loop, const Round *round, GError **error)
     Pass *pass = loop->pass;
     Entry *entry = pass->entry;
     g_auto(RoundResult) result = {0};
-    if (!(pass->run ?: round_run)(entry, &pass->target, round, &result, error))
+    if (!round_run(entry, &pass->target, round, &result, error))
         return false;
     bool has_failure = false;
     for (size_t side = 0; side < entry->side_count; side++) {

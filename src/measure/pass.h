@@ -12,9 +12,6 @@ struct Pass {
     Target target;
     // Makes one benchmark's schedules, of which the first has the first say.
     void (*schedule)(const Pass *pass, const ScheduleOptions *options, Schedule **schedules);
-    // Runs a round; round_run(), unless a test stands in for it.
-    bool (*run)(Entry *entry, const Target *target, const Round *round, RoundResult *result,
-                GError **error);
     int64_t budget_ms; // for a schedule that has no other
 
     // Set by the pass.

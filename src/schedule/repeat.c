@@ -26,6 +26,7 @@ enum {
 };
 // Worlds agree if their ratios differ by no more than this share of the change, and of the count.
 static const double AGREEMENT_OF_CHANGE = 0.02, AGREEMENT_OF_COUNT = 0.001;
+static const double START_UP_SHARE = 0.01;
 
 // One metric on every side.
 typedef struct {
@@ -122,11 +123,24 @@ static size_t oddest_round(const Count *count, size_t side)
     return oddest;
 }
 
+// Starting a process costs every side a little more in some worlds, which moves a large ratio
+// though the difference stays.
 static bool worlds_agree(const Count *count, size_t side)
 {
+    const Metric *base = count->sides[0];
+    const Metric *head = count->sides[side];
     double change = change_in(count, side, 0);
-    return fabs(change_in(count, side, oddest_round(count, side)) - change) <=
-           fmin(AGREEMENT_OF_CHANGE * fabs(change), AGREEMENT_OF_COUNT * (1 + change));
+    double allowed =
+        fmin(AGREEMENT_OF_CHANGE * fabs(change), AGREEMENT_OF_COUNT * fmax(1, 1 + change));
+    bool agree = true;
+    for (size_t round = 1; round < head->rounds->len; round++) {
+        double base_moved = round_of(base, round) - round_of(base, 0);
+        double head_moved = round_of(head, round) - round_of(head, 0);
+        agree &= fabs(change_in(count, side, round) - change) <= allowed ||
+                 (fabs(head_moved - base_moved) <= allowed * round_of(base, 0) &&
+                  fabs(base_moved) <= START_UP_SHARE * round_of(base, 0));
+    }
+    return agree;
 }
 
 static bool is_exact(const Repeat *repeat, const Count *count)
@@ -360,7 +374,7 @@ static void finish_count(const Repeat *repeat, Count *count, const char *luck,
         // The first world is the one that every invocation meets.
         if (sampling == SAMPLING_EXACT && has_worlds(repeat))
             g_array_set_size(metric->rounds, 1);
-        if (is_unconfirmed)
+        if (is_unconfirmed && repeat->options.side_count == 1)
             benchmark_note(results[side],
                            "It was counted once; `tare compare` measures how far the count moves.");
     }

@@ -29,16 +29,18 @@ def test_is_a_schema():
         ("PLACE_TOP|ANYWHERE", SCHEMA),
         ("PLACE_BENCHMARK|ANYWHERE", DEFINITIONS["benchmark"]),
         ("PLACE_SERVICE", DEFINITIONS["service"]),
+        (r"\w+ \| PLACE_VARIANT", DEFINITIONS["variant"]),
     ],
-    ids=["top", "benchmark", "service"],
+    ids=["top", "benchmark", "service", "variant"],
 )
 def test_has_the_readers_keys(places, schema):
     assert set(schema["properties"]) == set(re.findall(rf'\{{"(\w+)", (?:{places})\b', READER))
 
 
-def test_has_the_readers_thresholds():
-    names = re.search(r"READER\(read_thresholds\).*?NAMES\[\] = \{(.*?)\}", READER, re.DOTALL)[1]
-    assert set(DEFINITIONS["thresholds"]["properties"]) == set(re.findall(r'"(\w+)"', names))
+def test_has_the_readers_metrics(tare, tmp_path):
+    (tmp_path / "tare.yml").write_text(entry("limits: {zzzzzzzzzzzz: 1}"))
+    offered = tare("list", status=2).stderr.split("expected one of: ")[1].strip().split(", ")
+    assert set(DEFINITIONS["metric"]["enum"]) == set(offered)
 
 
 def test_accepts_the_examples_the_documented_files_and_a_new_one(tare, tmp_path):
@@ -66,6 +68,8 @@ RIGHT = [
     entry("modes: time, thresholds: {peak_rss: .5%, values: {latency: 10%}}"),
     entry("modes: 'time, memory', env: , skip_objects: ['libc*'], shell: true"),
     entry("name: 'a/{n}', matrix: {n: [1, two]}, service: {run: s, ready: [r]}"),
+    entry("gate: [instructions], limits: {instructions: 2M, peak_heap: 64MB}, same_output: yes"),
+    "variants: {a: , b: {env: {CC: clang}, build: make}}\nbenchmarks: [{size: a.so}]",
 ]
 WRONG = [
     "build: make",
@@ -83,6 +87,12 @@ WRONG = [
     entry("modes: [speed]"),
     entry("modes: []"),
     entry("gate: maybe"),
+    entry("gate: [speed]"),
+    entry("limits: {speed: 1}"),
+    entry("limits: {instructions: many}"),
+    entry("size: a.so"),
+    entry("harness: mine"),
+    "variants: {a: {run: b}}\n" + entry("name: a"),
     entry("pairing: both"),
     entry("thresholds: {time: 3}"),
     entry("thresholds: {speed: 3%}"),
