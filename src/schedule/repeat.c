@@ -158,12 +158,12 @@ static bool is_exact(const Repeat *repeat, const Count *count)
     return exact;
 }
 
-static Verdict verdict_as(const Count *count, size_t side, Sampling sampling)
+static Judgement judge_as(const Count *count, size_t side, Sampling sampling)
 {
     Metric base = *count->sides[0];
     Metric head = *count->sides[side];
     base.sampling = head.sampling = sampling;
-    return judge_metric(&base, &head, true).verdict;
+    return judge_metric(&base, &head, true);
 }
 
 // Rounds of one world are judged as pairs, unless they are too few for that and their plain ranges
@@ -175,7 +175,7 @@ static Sampling sampling_of(const Repeat *repeat, const Count *count)
     bool ranges_do = true;
     for (size_t side = 1; side < repeat->options.side_count; side++) {
         ranges_do &= !is_compared(repeat, count, side) ||
-                     verdict_as(count, side, SAMPLING_COUNTED) == VERDICT_UNCHANGED;
+                     judge_as(count, side, SAMPLING_COUNTED).verdict == VERDICT_UNCHANGED;
     }
     return !has_worlds(repeat) || (ranges_do && repeat->rounds <= ROUNDS_TO_CONFIRM)
                ? SAMPLING_COUNTED
@@ -185,15 +185,19 @@ static Sampling sampling_of(const Repeat *repeat, const Count *count)
 static size_t rounds_for_pair(const Repeat *repeat, const Count *count, size_t side)
 {
     Sampling sampling = sampling_of(repeat, count);
-    Verdict verdict = verdict_as(count, side, sampling);
+    Judgement judgement = judge_as(count, side, sampling);
+    Verdict verdict = judgement.verdict;
     if (count->sides[side]->informative || verdict == VERDICT_INCOMPARABLE)
         return 1;
     if (verdict == VERDICT_UNCHANGED)
         return sampling == SAMPLING_EXACT && change_in(count, side, 0) == 0 ? 1 : ROUNDS_TO_CONFIRM;
     if (sampling == SAMPLING_EXACT)
         return has_worlds(repeat) ? WORLDS_FOR_A_VERDICT : ROUNDS_FOR_A_VERDICT;
-    return verdict == VERDICT_INCONCLUSIVE && repeat->spent_ms < LONGEST_MS ? MOST_ROUNDS
-                                                                            : ROUNDS_IF_VARYING;
+    // Each look is a chance for luck, so only a change that is clearly past the threshold ends
+    // early.
+    double past = 1 + count->sides[side]->threshold;
+    bool is_clear = judgement.low >= past || judgement.high <= 1 / past;
+    return !is_clear && repeat->spent_ms < LONGEST_MS ? MOST_ROUNDS : ROUNDS_IF_VARYING;
 }
 
 static size_t rounds_wanted(const Repeat *repeat)
@@ -269,6 +273,9 @@ static void add_readings(Repeat *repeat, size_t side, const Observation *seen)
         if (!count->sides[side]) {
             count->sides[side] =
                 spec_new_metric(repeat->options.spec, reading->metric, SAMPLING_EXACT);
+            count->sides[side]->error_rate =
+                USUAL_ERROR_RATE / (double)(MAX(repeat->options.family_size, 1) *
+                                            MAX(repeat->options.side_count - 1, 1));
             count->sides[side]->engine = g_strdup(seen->engine);
             count->sides[side]->conditions = g_strdup(seen->conditions);
         }
