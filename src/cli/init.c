@@ -5,11 +5,14 @@
 #include "cli/terminal.h"
 #include "config/codspeed.h"
 #include "config/starter.h"
+#include "git/revisions.h"
 
 #include <string.h>
 
 // Where a repository that holds tare as a submodule would keep it.
 static const char DEFAULT_ACTION[] = "./.github/actions/tare";
+#define PIPELINE ".gitlab/tare.yml"
+#define PIPELINE_INCLUSION "include:\n  - local: " PIPELINE
 
 static bool check_new(const Arguments *arguments, const char *path, GError **error)
 {
@@ -73,18 +76,26 @@ static bool write_config(const Arguments *arguments, GError **error)
     return true;
 }
 
-static bool write_workflow(const Arguments *arguments, GError **error)
+static bool write_ci_file(const Arguments *arguments, const Project *project, const char *name,
+                          char *(*describe)(const CiSettings *settings), const char *source,
+                          GError **error)
 {
-    g_autoptr(Project) project = project_find(arguments);
-    if (!project_expect_repository(project, "a workflow needs one", error))
-        return false;
-    const char *action = arguments_value(arguments, "action");
-    g_autofree char *path = g_build_filename(project->root, ".github/workflows/tare.yml", NULL);
+    g_autofree char *path = g_build_filename(project->root, name, NULL);
+    g_autofree char *branch = git_default_branch(project->root);
     g_autofree char *text =
-        starter_workflow(action ?: DEFAULT_ACTION, path_below(project->root, project->home));
+        describe(&(CiSettings){source, branch ?: "main", path_below(project->root, project->home)});
     if (!write_new(arguments, path, text, error))
         return false;
-    terminal_say("wrote .github/workflows/tare.yml");
+    terminal_say("wrote %s", name);
+    return true;
+}
+
+static bool write_workflow(const Arguments *arguments, const Project *project, GError **error)
+{
+    const char *action = arguments_value(arguments, "action");
+    if (!write_ci_file(arguments, project, ".github/workflows/tare.yml", starter_workflow,
+                       action ?: DEFAULT_ACTION, error))
+        return false;
     if (!action)
         terminal_say("it expects tare as a submodule: git submodule add URL %s\n"
                      "or write it again with --force --action OWNER/REPOSITORY@TAG",
@@ -92,12 +103,39 @@ static bool write_workflow(const Arguments *arguments, GError **error)
     return true;
 }
 
+// The project's own pipeline is never replaced, even with --force: it only has to include this one.
+static bool write_pipeline(const Arguments *arguments, const Project *project, GError **error)
+{
+    const char *url = arguments_value(arguments, "url");
+    if (!write_ci_file(arguments, project, PIPELINE, starter_pipeline, url ?: "", error))
+        return false;
+    if (!url)
+        terminal_say(
+            "unless your image has tare, set TARE_URL in it to where tare can be cloned from");
+    g_autofree char *path = g_build_filename(project->root, ".gitlab-ci.yml", NULL);
+    if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+        terminal_say("add it to the `include` of .gitlab-ci.yml:\n" PIPELINE_INCLUSION);
+        return true;
+    }
+    if (!write_new(arguments, path, PIPELINE_INCLUSION "\n", error))
+        return false;
+    terminal_say("wrote .gitlab-ci.yml, which includes it");
+    return true;
+}
+
 static int init(const Arguments *arguments, GError **error)
 {
-    g_autoptr(Project) project = project_find(arguments);
     bool github = arguments_has(arguments, "github") || arguments_has(arguments, "action");
-    bool done = ((github && project->config_path) || write_config(arguments, error)) &&
-                (!github || write_workflow(arguments, error));
+    bool gitlab = arguments_has(arguments, "gitlab") || arguments_has(arguments, "url");
+    if (!github && !gitlab)
+        return write_config(arguments, error) ? EXIT_DONE : EXIT_UNABLE;
+    g_autoptr(Project) before = project_find(arguments);
+    if (!project_expect_repository(before, "a CI job needs one", error) ||
+        (!before->config_path && !write_config(arguments, error)))
+        return EXIT_UNABLE;
+    g_autoptr(Project) project = project_find(arguments);
+    bool done = (!github || write_workflow(arguments, project, error)) &&
+                (!gitlab || write_pipeline(arguments, project, error));
     return done ? EXIT_DONE : EXIT_UNABLE;
 }
 
@@ -106,13 +144,16 @@ const Subcommand SUBCOMMAND_INIT = {
     .summary = "find the project's benchmarks, and write a tare.yml for them",
     .examples =
         "tare init             for a CMake, Meson, Cargo, Go, Python, npm or Maven project\n"
-        "tare init --github    and a workflow for pull requests\n",
+        "tare init --github    and a workflow for pull requests\n"
+        "tare init --gitlab    and a pipeline for merge requests\n",
     .usage = "",
     .details =
         "A CMake or Meson project is configured, in a copy, to learn its targets. A codspeed.yml\n"
         "is converted instead, if there is one.",
     .flags = (const Flag[]){{"github", NULL, "also write .github/workflows/tare.yml"},
                             {"action", "USES", "where that gets tare, as OWNER/REPOSITORY@TAG"},
+                            {"gitlab", NULL, "also write " PIPELINE},
+                            {"url", "URL", "where that clones tare from"},
                             {"force", NULL, "replace the file if it exists"},
                             {0}},
     .run = init,

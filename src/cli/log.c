@@ -58,7 +58,7 @@ static int show_history(const Arguments *arguments, const Project *project, Stor
     if (runs->len == 0) {
         fail(error, TARE_ERROR_USAGE,
              "no stored run has a benchmark named '%s'; `tare list` "
-             "names them, and `tare run` stores a run",
+             "names them, `tare run` stores a run, and `tare fetch` gets those that were pushed",
              wanted.glob);
         return EXIT_UNABLE;
     }

@@ -21,6 +21,7 @@ cli_sources = files(
   'project.c',
   'run.c',
   'run_history.c',
+  'share.c',
   'show.c',
   'source.c',
   'terminal.c',

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/terminal.h"
 #include "compare/gate.h"
+#include "git/ci.h"
 #include "report/comparison_text.h"
 #include "report/github.h"
 #include "report/html.h"
@@ -160,7 +161,7 @@ static GString *render_view(const View *view, const Style *style)
     if (style->markup == STYLE_TEXT)
         return view_text(view, style);
     GString *log = view_text(view, &(Style){STYLE_TEXT});
-    github_append_view(view, log);
+    github_append_view(view, ci_pull_request_line, log);
     return log;
 }
 

@@ -23,3 +23,5 @@ core_sources += files(
 
 core_sources += custom_target(input: 'workflow.yml', output: 'workflow_template.c',
   command: embed)
+core_sources += custom_target(input: 'pipeline.yml', output: 'pipeline_template.c',
+  command: embed)

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-extern const char WORKFLOW_TEMPLATE[];
+extern const char WORKFLOW_TEMPLATE[], PIPELINE_TEMPLATE[];
 
 static const char NO_BENCHMARKS[] =
     "benchmarks: []\n"
@@ -110,17 +110,30 @@ char *starter_config(const Detection *detection)
     return g_string_free(out, false);
 }
 
-static void fill(GString *text, const char *placeholder, const char *value)
+static gboolean fill_one(const GMatchInfo *match, GString *out, void *data)
 {
-    g_autoptr(GString) quoted = g_string_new(NULL);
-    append_quoted(quoted, value);
-    g_string_replace(text, placeholder, quoted->str, 0);
+    const CiSettings *settings = data;
+    g_autofree char *name = g_match_info_fetch(match, 1);
+    if (g_str_equal(name, "DIRECTORY"))
+        append_quoted(out, *settings->subdirectory ? settings->subdirectory : ".");
+    else
+        append_quoted(out, g_str_equal(name, "BRANCH") ? settings->branch : settings->source);
+    return false;
 }
 
-char *starter_workflow(const char *action, const char *subdirectory)
+static char *fill(const char *template, const CiSettings *settings)
 {
-    GString *text = g_string_new(WORKFLOW_TEMPLATE);
-    fill(text, "ACTION", action);
-    fill(text, "DIRECTORY", *subdirectory ? subdirectory : ".");
-    return g_string_free(text, false);
+    g_autoptr(GRegex) placeholders =
+        g_regex_new("\\b(SOURCE|BRANCH|DIRECTORY)_HERE\\b", 0, 0, NULL);
+    return g_regex_replace_eval(placeholders, template, -1, 0, 0, fill_one, (void *)settings, NULL);
+}
+
+char *starter_workflow(const CiSettings *settings)
+{
+    return fill(WORKFLOW_TEMPLATE, settings);
+}
+
+char *starter_pipeline(const CiSettings *settings)
+{
+    return fill(PIPELINE_TEMPLATE, settings);
 }

@@ -5,6 +5,14 @@
 
 // A tare.yml for what was found. With nothing found, its list of benchmarks is empty.
 char *starter_config(const Detection *detection);
-// A GitHub Actions workflow for pull requests. `action` is what its `uses:` lines name, and
-// `subdirectory` is where tare.yml lies in the repository.
-char *starter_workflow(const char *action, const char *subdirectory);
+
+typedef struct {
+    const char *source;       // where the job gets tare: an action to use, or a URL to clone
+    const char *branch;       // the default one
+    const char *subdirectory; // where tare.yml lies in the repository, or ""
+} CiSettings;
+
+// For GitHub Actions.
+char *starter_workflow(const CiSettings *settings);
+// For GitLab CI.
+char *starter_pipeline(const CiSettings *settings);

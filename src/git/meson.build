@@ -1,9 +1,11 @@
 core_sources += files(
+  'ci.c',
   'export.c',
   'git.c',
   'lfs.c',
   'revisions.c',
   'search.c',
+  'shared_ref.c',
   'snapshot.c',
   'untracked.c',
 )

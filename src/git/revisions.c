@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "git/ci.h"
 #include "git/git.h"
 
 #include <string.h>
@@ -94,7 +95,7 @@ static char *refuse_revision(const char *root, const char *revision, const char 
     return NULL;
 }
 
-char *git_resolve(const char *root, const char *revision, GError **error)
+static char *resolve_name(const char *root, const char *revision, GError **error)
 {
     char *commit = try_resolve(root, revision);
     if (commit)
@@ -106,12 +107,22 @@ char *git_resolve(const char *root, const char *revision, GError **error)
     return commit ?: refuse_revision(root, revision, remote, error);
 }
 
+char *git_resolve(const char *root, const char *revision, GError **error)
+{
+    if (!g_str_equal(revision, "BASE"))
+        return resolve_name(root, revision, error);
+    g_autofree char *label = NULL;
+    return try_resolve(root, revision) ?: git_default_base(root, &label, error);
+}
+
 // The name without a remote. CI says what a change is to be merged into.
 static char *default_branch(const char *root, const char *remote)
 {
     const char *target = g_getenv("GITHUB_BASE_REF");
     if (!target || !*target)
         target = g_getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME");
+    if (!target || !*target)
+        target = g_getenv("CI_DEFAULT_BRANCH");
     if (target && *target)
         return g_strdup(target);
 
@@ -124,7 +135,7 @@ static char *default_branch(const char *root, const char *remote)
     g_autofree char *configured = git_ask(root, GIT_WORDS("config", "init.defaultBranch"), NULL);
     const char *usual[] = {"main", "master", "trunk", configured};
     for (size_t i = 0; i < G_N_ELEMENTS(usual) && usual[i]; i++) {
-        g_autofree char *commit = git_resolve(root, usual[i], NULL);
+        g_autofree char *commit = resolve_name(root, usual[i], NULL);
         if (commit)
             return g_strdup(usual[i]);
     }
@@ -134,6 +145,12 @@ static char *default_branch(const char *root, const char *remote)
     bool is_alone = all && !strchr(all, '\n') && g_str_has_prefix(all, "refs/heads/");
     g_autofree char *any_remote = remote_of(root);
     return is_alone && !any_remote ? g_strdup(all + strlen("refs/heads/")) : NULL;
+}
+
+char *git_default_branch(const char *root)
+{
+    g_autofree char *remote = remote_of(root) ?: g_strdup("origin");
+    return default_branch(root, remote);
 }
 
 static char *refuse_default(const char *root, const char *remote, const char *branch,
@@ -155,21 +172,14 @@ static char *refuse_default(const char *root, const char *remote, const char *br
     return NULL;
 }
 
-char *git_default_base(const char *root, char **label, GError **error)
+static char *find_merge_base(const char *root, const char *head, char **label, GError **error)
 {
-    g_autofree char *head = git_head(root);
-    bool shallow = false;
-    if (!head) {
-        if (ask_shallow(root, &shallow, error))
-            fail(error, TARE_ERROR_USAGE, "this repository has no commit to compare with yet");
-        return NULL;
-    }
     g_autofree char *remote = remote_of(root) ?: g_strdup("origin");
     g_autofree char *branch = default_branch(root, remote);
     g_autofree char *current = git_ask(root, GIT_WORDS("branch", "--show-current"), NULL);
     if (branch && g_strcmp0(branch, current) == 0) {
         *label = g_strdup("HEAD");
-        return g_steal_pointer(&head);
+        return g_strdup(head);
     }
     if (!branch)
         return refuse_default(root, remote, NULL, error);
@@ -186,6 +196,40 @@ char *git_default_base(const char *root, char **label, GError **error)
     if (base)
         *label = g_steal_pointer(&branch);
     return base ?: refuse_default(root, remote, branch, error);
+}
+
+// A job on the default branch, such as a nightly one, would compare a commit with itself.
+static bool has_nothing_to_compare(const char *root, const char *head, const char *base)
+{
+    if (!ci_is_about(head) || !g_str_equal(base, head))
+        return false;
+    bool dirty = false;
+    g_free(git_head_and_state(root, &dirty));
+    return !dirty;
+}
+
+char *git_default_base(const char *root, char **label, GError **error)
+{
+    g_autofree char *head = git_head(root);
+    bool shallow = false;
+    if (!head) {
+        if (ask_shallow(root, &shallow, error))
+            fail(error, TARE_ERROR_USAGE, "this repository has no commit to compare with yet");
+        return NULL;
+    }
+    g_autofree char *named = NULL;
+    if (!ci_find_base(root, head, &named, label, error))
+        return NULL;
+    if (named)
+        return resolve_name(root, named, error);
+    g_autofree char *base = find_merge_base(root, head, label, error);
+    g_autofree char *parent =
+        base && has_nothing_to_compare(root, head, base) ? ci_first_parent(root, head) : NULL;
+    if (!parent)
+        return g_steal_pointer(&base);
+    g_free(*label);
+    *label = g_strdup("HEAD~1");
+    return resolve_name(root, parent, error);
 }
 
 char *git_describe(const char *root, const char *commit)

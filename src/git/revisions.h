@@ -5,8 +5,12 @@
 #include <stdbool.h>
 
 // A commit's full hash. Where a shallow clone lacks it, the error gives the command to fetch it.
+// BASE, unless the repository has such a ref, is the default base.
 char *git_resolve(const char *root, const char *revision, GError **error);
-// The merge base of HEAD with the default branch, or HEAD on that branch; `label` says which.
+// Its name without a remote, or NULL if nothing tells.
+char *git_default_branch(const char *root);
+// What a CI job's event changes; otherwise the merge base of HEAD with the default branch, or HEAD
+// on that branch. `label` says which, and is the caller's even on failure.
 char *git_default_base(const char *root, char **label, GError **error);
 // NULL before the first commit.
 char *git_head(const char *root);

@@ -13,6 +13,7 @@ typedef enum { LEVEL_ERROR, LEVEL_WARNING, LEVEL_NOTICE } Level;
 
 typedef struct {
     GString *out;
+    Renumbering renumber;
     size_t used[LEVEL_NOTICE + 1];
 } Annotator;
 
@@ -49,7 +50,8 @@ static void annotate(Annotator *annotator, Level level, const char *title, const
     g_string_append_printf(out, "::%s ", (const char *[]){"error", "warning", "notice"}[level]);
     if (place) {
         append_property("file", place->file, LONGEST_MESSAGE_BYTES, out);
-        g_string_append_printf(out, ",line=%u,", MAX(place->line, 1));
+        g_string_append_printf(out, ",line=%u,",
+                               MAX(annotator->renumber(place->file, place->line), 1));
     }
     append_property("title", title, LONGEST_PROPERTY_BYTES, out);
     g_autoptr(GString) lines = g_string_new(NULL);
@@ -153,9 +155,9 @@ static void annotate_section(Annotator *annotator, GHashTable *told, const Secti
              title, message, place);
 }
 
-void github_append_view(const View *view, GString *out)
+void github_append_view(const View *view, Renumbering renumber, GString *out)
 {
-    Annotator annotator = {out};
+    Annotator annotator = {out, renumber};
     g_autoptr(GHashTable) told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t side = 0; side < view->comparisons->len; side++) {
         const ComparisonView *one = view->comparisons->pdata[side];

@@ -3,5 +3,6 @@ core_sources += files(
   'directory.c',
   'edits_codec.c',
   'saved.c',
+  'sharing.c',
   'store.c',
 )
