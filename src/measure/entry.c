@@ -1,6 +1,7 @@
 #include "measure/entry.h"
 
 #include "base/error.h"
+#include "base/masking.h"
 
 static bool enter(Entry *entry, size_t side, const char *const *argv, GError **error)
 {
@@ -117,12 +118,17 @@ bool entry_is_sound(const Entry *entry, size_t side, const char *name)
 
 bool entry_fail(Entry *entry, size_t side, const char *name, const GError *cause, GError **error)
 {
-    if (!error_is_users(cause)) {
-        g_propagate_error(error, g_error_copy(cause));
+    // A harness's own report of a failure may quote the environment too.
+    g_autofree char *message = mask_secrets(cause->message, entry->spec->env);
+    g_autoptr(GError) failure = g_error_new_literal(cause->domain, cause->code, message);
+    if (error_is_users(failure) && !entry->sides[side]->build_failure)
+        side_check_disk(entry->stages[side].side, failure);
+    if (!error_is_users(failure)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }
     entry->has_failed[side] |= !name;
-    benchmark_fail(entry_result(entry, side, name), cause);
+    benchmark_fail(entry_result(entry, side, name), failure);
     return true;
 }
 
@@ -157,7 +163,8 @@ static void excuse_if_too_old(Entry *entry, size_t side)
 {
     const Side *old = entry->sides[side];
     const Side *head = entry->sides[entry->side_count - 1];
-    bool is_variant = old != head && g_strcmp0(old->sources, head->sources) == 0;
+    bool is_variant =
+        old != head && old->dirty == head->dirty && g_strcmp0(old->sources, head->sources) == 0;
     if (!entry->has_failed[side] || is_variant || !old->work_tree)
         return;
     const char *missing = side_missing_file(old, entry->spec, old->work_tree);

@@ -226,7 +226,7 @@ static bool heed_leftovers(Try *try, bool *is_lost, GError **error)
         has_sound_side && (found.left_files || try->target->instrument->is_easily_disturbed);
     if (*is_lost)
         entry->date_us = g_get_real_time();
-    entry->is_warm = true;
+    entry->is_warm = !found.warm_again;
     return true;
 }
 
