@@ -21,9 +21,8 @@ enum {
     // More is kept, so that a secret is masked before it is cut in two.
     KEPT_BYTES = 4 * TAIL_BYTES,
     TAIL_LINES = 20,
-    // A signal can slip in just before poll() sleeps, and old kernels have no pidfd.
+    // A signal can slip in just before poll() sleeps.
     LONGEST_SLEEP_MS = 200,
-    SLEEP_WITHOUT_PIDFD_MS = 2,
 };
 static const uint64_t FLOOD_BYTES = 1ULL << 30;
 
@@ -60,12 +59,18 @@ static Process *start(const Command *command, const ProcessOptions *options, GEr
     if (!started)
         return NULL;
     process->pidfd = syscall(SYS_pidfd_open, process->child.pid, 0);
+    int cause = errno;
     process->tail = g_string_new(NULL);
     process->environment = g_strdupv(command->environment);
     process->timeout_ms = command->timeout_ms;
     process->deadline_us =
         command->timeout_ms ? g_get_monotonic_time() + command->timeout_ms * 1000 : INT64_MAX;
-    return g_steal_pointer(&process);
+    if (process->pidfd >= 0)
+        return g_steal_pointer(&process);
+    errno = cause;
+    fail_errno(error, "cannot watch a process, for which tare needs Linux 5.11 or later");
+    process_free(g_steal_pointer(&process));
+    return NULL;
 }
 
 // The guard reads from a pipe that only tare's death closes, and then ends the group.
@@ -195,8 +200,6 @@ static bool await(Process *const *processes, size_t count, int fd, int64_t until
         watched[used++] = (struct pollfd){process->child.output_fd, POLLIN};
         watched[used++] = (struct pollfd){process->child.capture_fd, POLLIN};
         until_us = MIN(until_us, process->deadline_us);
-        if (process->pidfd < 0)
-            until_us = MIN(until_us, now_us + SLEEP_WITHOUT_PIDFD_MS * 1000);
     }
     poll(watched, used, MAX(0, (until_us - now_us + 999) / 1000));
     return watched[0].revents != 0;

@@ -30,7 +30,7 @@ static bool make_repository(const Snapshot *snapshot, const char *directory, GEr
         return false;
     g_auto(GStrv) facts = g_strsplit(answer, "\n", 2);
     g_autofree char *format = g_strconcat("--object-format=", facts[0], NULL);
-    g_autofree char *objects = g_build_filename(facts[1], "objects", NULL);
+    g_autofree char *objects = g_strconcat(facts[1], "/objects\n../changed-objects", NULL);
     g_autofree char *shallow_path = g_build_filename(facts[1], "shallow", NULL);
     g_autofree char *shallow = file_read_text(shallow_path, SIZE_MAX, NULL);
     g_autofree char *tags = git_ask(snapshot->directory,
@@ -40,7 +40,8 @@ static bool make_repository(const Snapshot *snapshot, const char *directory, GEr
     g_autofree char *made = git_ask(
         directory,
         GIT_WORDS("-c", "init.defaultRefFormat=files", "init", "-q", "--template=", format), error);
-    return made && put(directory, "objects/info/alternates", objects, error) &&
+    return made && put(directory, "changed-objects/info/packs", "", error) &&
+           put(directory, "objects/info/alternates", objects, error) &&
            put(directory, "packed-refs", tags ?: "", error) &&
            (!shallow || put(directory, "shallow", g_strchomp(shallow), error)) &&
            (!snapshot->commit || put(directory, "HEAD", snapshot->commit, error));
@@ -84,6 +85,9 @@ static void update_index(const char *directory, const char *const *options, cons
         directory, GIT_WORDS("-c", "core.hooksPath=/dev/null", "update-index", "-z", "--stdin"));
     command_insert(command, g_strv_length(command->argv) - 2, options);
     command->stdin_path = g_strdup(list);
+    // If git found one of these objects among the user's, it would touch that file.
+    g_autofree char *objects = g_build_filename(directory, ".git", "changed-objects", NULL);
+    command_setenv(command, "GIT_OBJECT_DIRECTORY", objects);
     command_run(command, &(ProcessOptions){.may_leave_children = true}, NULL);
 }
 

@@ -204,10 +204,10 @@ static bool describes_build(const char *path)
 static GStrv additions_of_head(const Workspace *workspace, const char *base, const char *head)
 {
     const char *root = workspace->work_tree;
-    g_auto(GStrv) changes = git_list(
-        root,
-        GIT_WORDS(head ? "diff-tree" : "diff-index", "-rz", "--name-status", base, head ?: "--"),
-        NULL);
+    g_auto(GStrv) changes = git_list(root,
+                                     GIT_WORDS(head ? "diff-tree" : "diff-index", "-r", "-z",
+                                               "--name-status", base, head ?: "--"),
+                                     NULL);
     g_auto(GStrv) untracked =
         head ? NULL
              : git_list(root, GIT_WORDS("ls-files", "-z", "--others", "--exclude-standard"), NULL);

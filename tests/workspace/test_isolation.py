@@ -12,7 +12,9 @@ import pytest
 
 def configure(run="'true'", build=None, top="", entry=""):
     script = f"build: {build}\n" if build else ""
-    return f"{script}{top}\nmodes: [instructions]\nbenchmarks:\n- name: a\n  run: {run}\n  {entry}\n"
+    return (
+        f"{script}{top}\nmodes: [instructions]\nbenchmarks:\n- name: a\n  run: {run}\n  {entry}\n"
+    )
 
 
 def hash_of(top):
@@ -67,7 +69,9 @@ def test_nothing_that_a_side_can_reach_is_the_users(tare, repository, tmp_path_f
         {
             ".gitignore": "data\nnode_modules\nignored\n.venv\nvendor\nbig\n",
             "vandal.sh": VANDAL.format(within=tmp_path_factory.getbasetemp()),
-            "tare.yml": configure("sh vandal.sh delete", "sh vandal.sh", f"share: [data, big]\n{top}"),
+            "tare.yml": configure(
+                "sh vandal.sh delete", "sh vandal.sh", f"share: [data, big]\n{top}"
+            ),
         }
     )
     untracked = {
@@ -89,7 +93,9 @@ def test_nothing_that_a_side_can_reach_is_the_users(tare, repository, tmp_path_f
         assert (hash_of(work), hash_of(elsewhere)) == before
 
 
-def test_a_search_of_parent_directories_finds_nothing_of_the_head(tare, repository, tmp_path_factory):
+def test_a_search_of_parent_directories_finds_nothing_of_the_head(
+    tare, repository, tmp_path_factory
+):
     search = "until [ -e settings ] || [ $PWD = / ]; do cd ..; done; seq $(cat settings || echo 1)"
     repository.commit({"tare.yml": configure("sh search.sh"), "search.sh": search})
     repository.write({"settings": "9999"})

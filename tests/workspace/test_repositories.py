@@ -55,7 +55,9 @@ def test_a_change_may_remove_or_vendor_a_submodule(
 ):
     library = type(repository)(tmp_path_factory.mktemp("library"))
     library.commit({"text": "old", ".gitattributes": "text -text"})
-    repository.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.path, "lib")
+    repository.git(
+        "-c", "protocol.file.allow=always", "submodule", "add", "-q", library.path, "lib"
+    )
     config = LOG.format("(cat lib/text || test -e lib || printf gone)", log, "'true'")
     base = repository.commit({"tare.yml": config})
     repository.git("rm", "-q", "lib")
@@ -70,7 +72,9 @@ def test_a_change_may_remove_or_vendor_a_submodule(
 def test_dependencies_inside_a_submodule_are_shared(tare, repository, tmp_path_factory):
     library = type(repository)(tmp_path_factory.mktemp("library"))
     library.commit({".gitignore": "node_modules"})
-    repository.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.path, "lib")
+    repository.git(
+        "-c", "protocol.file.allow=always", "submodule", "add", "-q", library.path, "lib"
+    )
     config = "modes: [instructions]\nbenchmarks: [{run: cat lib/node_modules/p}]"
     repository.commit({"tare.yml": config, "lib/node_modules/p": ""})
     tare("run")

@@ -19,7 +19,9 @@ def warnings(document, code):
 
 @pytest.mark.parametrize("name", ["CI_STEPS", "GIT_STEPS", "TARE_STEPS"])
 def test_any_variable_is_part_of_a_build(tare, project, name):
-    project.commit({"tare.yml": "build: sh make.sh\n" + COUNTED, "make.sh": f"cp /bin/${name} work"})
+    project.commit(
+        {"tare.yml": "build: sh make.sh\n" + COUNTED, "make.sh": f"cp /bin/${name} work"}
+    )
     tare("run", env={name: "true"})
     tare("run", env={name: "false"}, status=3)
 
@@ -85,7 +87,9 @@ def test_the_first_benchmarks_may_come_with_their_make_target(tare, repository):
 def test_an_upgrade_that_is_not_measured_is_reported(tare, repository, name, form, installs):
     config = "build: sh make.sh\nmodes: [instructions]\nbenchmarks: [{run: 'true'}]"
     ignored = "node_modules\n.venv\nvendor\n"
-    repository.commit({"tare.yml": config, "make.sh": "", ".gitignore": ignored, name: form.format(1)})
+    repository.commit(
+        {"tare.yml": config, "make.sh": "", ".gitignore": ignored, name: form.format(1)}
+    )
     repository.write({name: form.format(2), installs: "", ".venv/pyvenv.cfg": ""})
     (message,) = warnings(tare.json("compare"), "shared-dependencies")
     assert name in message and "not measured" in message
