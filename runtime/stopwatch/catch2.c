@@ -5,6 +5,7 @@
 // that their first round was long enough.
 #include "stopwatch.h"
 
+#include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -72,10 +73,12 @@ static void finish(Chronometer *chronometer)
     end_round(chronometer);
 }
 
-void catch2_attach(void)
+static void replace_methods(void *vtable)
 {
+    if (!vtable)
+        return;
     // After the offset to the top and the type.
-    Method **methods = (Method **)(program_bias + table->plan.vtable) + 2;
+    Method **methods = (Method **)vtable + 2;
     uintptr_t page = (uintptr_t)methods & -(uintptr_t)getpagesize();
     if (mprotect((void *)page, (uintptr_t)(methods + 2) - page, PROT_READ | PROT_WRITE) != 0) {
         table->is_lost = true;
@@ -83,4 +86,13 @@ void catch2_attach(void)
     }
     methods[0] = start;
     methods[1] = finish;
+}
+
+// Where Catch2 is a shared library, the table may be there, for either C++ library's clock.
+void catch2_attach(void)
+{
+    if (table->plan.vtable)
+        replace_methods((void *)(program_bias + table->plan.vtable));
+    replace_methods(dlsym(RTLD_DEFAULT, CATCH2_VTABLE_PREFIX "NSt6chrono3_V212steady_clockEEE"));
+    replace_methods(dlsym(RTLD_DEFAULT, CATCH2_VTABLE_PREFIX "NSt3__16chrono12steady_clockEEE"));
 }

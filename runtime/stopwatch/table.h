@@ -19,6 +19,7 @@
 
 #define STOPWATCH_VARIABLE "TARE_STOPWATCH" // the path of the file
 #define STOPWATCH_DUMP_FORMAT "window %u"   // with its index
+#define CATCH2_VTABLE_PREFIX "_ZTVN5Catch9Benchmark6Detail16ChronometerModelI"
 
 enum {
     STOPWATCH_MOST_RANGES = 16384,
@@ -52,10 +53,10 @@ typedef struct {
     uint32_t threads;       // that run the benchmark at once
     uint32_t ordinal;       // Catch2: how many benchmarks of its test case come before it
     bool uses_process_time; // Google Benchmark
-    bool wants_spans;
+    bool is_timed, wants_spans;
     uint64_t iterations;
     uint64_t inode;  // of the program that the addresses are for, or 0 for any program
-    uint64_t vtable; // Catch2: the ELF address of its chronometer's
+    uint64_t vtable; // Catch2: the ELF address of its chronometer's, or 0
     uint32_t range_count;
     CodeRange ranges[STOPWATCH_MOST_RANGES]; // sorted
 } StopwatchPlan;
@@ -69,6 +70,9 @@ typedef struct {
     uint64_t iterations;      // as far as the rule knows them; 0 until it is closed
     uint64_t wall_ns, cpu_ns; // while the timer ran
     uint64_t elapsed_ns;      // with the pauses
+    uint64_t queued_ns;       // of that: ready to run, while another process had the core
+    uint64_t other_cpu_ns;    // in that time, by threads other than the one that opened it
+    uint64_t resume_count;
     uint32_t first_span, span_count;
     uint32_t recorder_window;
     bool is_wanted; // and not one of those that lead up to it

@@ -1,9 +1,14 @@
 // Marks a window for every instrument at once. Those that are not attached ignore it.
 #include "alloc/window.h"
+#include "harness/keep_errno.h"
 #include "stopwatch.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <instrument-hooks/core.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 enum { NS_PER_SECOND = 1000000000 };
 
@@ -23,9 +28,33 @@ static uint64_t now_ns(clockid_t clock)
     return (uint64_t)time.tv_sec * NS_PER_SECOND + time.tv_nsec;
 }
 
+static uint64_t queued_ns(void)
+{
+    KEEP_ERRNO;
+    char text[128] = "";
+    int fd = table->plan.is_timed ? open("/proc/self/schedstat", O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return 0;
+    const char *space = read(fd, text, sizeof text - 1) > 0 ? strchr(text, ' ') : NULL;
+    close(fd);
+    return space ? strtoull(space, NULL, 10) : 0;
+}
+
+static uint64_t other_cpu_ns(void)
+{
+    uint64_t own_ns = now_ns(CLOCK_THREAD_CPUTIME_ID);
+    return now_ns(CLOCK_PROCESS_CPUTIME_ID) - own_ns;
+}
+
+static uint64_t growth(uint64_t before, uint64_t after)
+{
+    return after > before ? after - before : 0;
+}
+
 void tare_window_open(void)
 {
-    window = (StopwatchWindow){.first_span = table->span_count};
+    window = (StopwatchWindow){
+        .first_span = table->span_count, .queued_ns = queued_ns(), .other_cpu_ns = other_cpu_ns()};
     if (control_recorder) {
         window.recorder_window = control_recorder(ALLOC_OPEN_WINDOW);
         control_recorder(ALLOC_PAUSE);
@@ -36,6 +65,7 @@ void tare_window_open(void)
 
 void tare_window_resume(void)
 {
+    window.resume_count++;
     if (control_recorder)
         control_recorder(ALLOC_RESUME);
     resumed_cpu_ns = now_ns(CLOCK_PROCESS_CPUTIME_ID);
@@ -87,6 +117,8 @@ int tare_window_close(uint64_t iterations, bool is_wanted)
     window.iterations = iterations;
     window.is_wanted = is_wanted;
     window.elapsed_ns = paused_ns - opened_ns;
+    window.queued_ns = growth(window.queued_ns, queued_ns());
+    window.other_cpu_ns = growth(window.other_cpu_ns, other_cpu_ns());
     table->windows[index] = window;
     return (int)index;
 }

@@ -2,10 +2,23 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "harness/outside/outside.h"
+#include "harness/outside/words.h"
 #include "model/profile_edit.h"
 
 // Those that tare recognises by itself, in the order in which they are asked.
-static const Harness *const KNOWN[] = {NULL};
+static const Harness *const KNOWN[] = {
+    &HARNESS_GO,
+    &HARNESS_PYTEST_BENCHMARK,
+    &HARNESS_VITEST,
+    &HARNESS_JMH,
+    &HARNESS_GOOGLE_BENCHMARK,
+    &HARNESS_CATCH2,
+    &HARNESS_CRITERION,
+    &HARNESS_LIBTEST,
+    &HARNESS_PRINTED,
+    NULL,
+};
 
 void catalogue_init(Catalogue *catalogue)
 {
@@ -48,6 +61,27 @@ void profiles_keep_under(Profile **profiles, size_t count, const char *glob)
     }
 }
 
+static bool has_benchmarks(const Harness *harness, const Suite *suite, size_t side)
+{
+    Suite probe = {suite->spec, 1, {suite->commands[side]}, .diagnostics = suite->diagnostics};
+    catalogue_init(probe.catalogues);
+    harness->open(&probe);
+    bool has_any = harness->list(&probe, 0, NULL);
+    harness->close(&probe);
+    catalogue_clear(probe.catalogues);
+    return has_any;
+}
+
+// Under `run:`, the runner of a project's tests is a plain command unless some are benchmarks.
+static bool is_suite_of(const Harness *harness, const Suite *suite, size_t side)
+{
+    g_autoptr(Command) command = suite->commands[side] ? words_unwrap(suite->commands[side]) : NULL;
+    if (!command || !harness->recognises || !harness->recognises(command))
+        return false;
+    bool also_runs_tests = harness == &HARNESS_PYTEST_BENCHMARK || harness == &HARNESS_CATCH2;
+    return suite->spec->is_suite || !also_runs_tests || has_benchmarks(harness, suite, side);
+}
+
 const Harness *harness_for(const Suite *suite, GError **error)
 {
     const char *names[G_N_ELEMENTS(KNOWN)] = {NULL};
@@ -59,7 +93,7 @@ const Harness *harness_for(const Suite *suite, GError **error)
     }
     for (size_t i = 0; KNOWN[i] && !suite->spec->size_path; i++) {
         for (size_t side = suite->side_count; side-- > 0;) {
-            if (suite->commands[side] && KNOWN[i]->recognises(suite->commands[side]))
+            if (is_suite_of(KNOWN[i], suite, side))
                 return KNOWN[i];
         }
     }

@@ -11,4 +11,25 @@ core_sources += files(
   'hooks/hooks.c',
   'hooks/libtare.c',
   'hooks/node_flags.c',
+  'outside/catch2.c',
+  'outside/criterion.c',
+  'outside/driver.c',
+  'outside/go.c',
+  'outside/go_code.c',
+  'outside/google_benchmark.c',
+  'outside/jmh.c',
+  'outside/libtest.c',
+  'outside/pace.c',
+  'outside/plugin.c',
+  'outside/printed.c',
+  'outside/pytest_benchmark.c',
+  'outside/rust.c',
+  'outside/stopwatch.c',
+  'outside/vitest.c',
+  'outside/words.c',
 )
+
+core_sources += custom_target(input: 'outside/pytest_plugin.py', output: 'pytest_plugin.c',
+  command: embed)
+core_sources += custom_target(input: 'outside/vitest_plugin.cjs', output: 'vitest_plugin.c',
+  command: embed)

@@ -23,6 +23,7 @@ core_sources += files(
   'sizes.c',
   'source_map.c',
   'stack_builder.c',
+  'symbol_list.c',
   'symbol_table.c',
   'unwind_table.c',
   'unwinder.c',

@@ -7,6 +7,7 @@ static void window_free(void *pointer)
     Window *window = pointer;
     g_free(window->name);
     g_clear_error(&window->failure);
+    profile_free(window->profile);
     g_clear_pointer(&window->values, g_ptr_array_unref);
     g_clear_pointer(&window->spans, g_array_unref);
     g_ptr_array_unref(window->notes);

@@ -24,6 +24,8 @@ typedef struct {
     // clock, `timing.wall_ns` is taken as its instructions.
     ptrdiff_t dump;
     const char *inexact_because; // such as "its JIT compiler", or NULL
+    // For one iteration, where the harness can name what the instrument cannot. Owned, or NULL.
+    Profile *profile;
     // MARK_BY_RECORDER: the recorder's number for it. With 0, the harness's own figures for one
     // iteration are taken, if it `has_allocations`.
     uint32_t recorder_window;

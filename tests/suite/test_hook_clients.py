@@ -151,6 +151,38 @@ def test_a_result_file_may_have_a_byte_order_mark_and_crlf(measure, tmp_path, en
     assert (result["name"], value(result, "wall_time")) == ("café", 12.5)
 
 
+def leaving(tmp_path, *entries):
+    """A command that leaves a result file with those benchmarks, each given as its members."""
+    listed = ", ".join(f"{{{entry}}}" for entry in entries)
+    (tmp_path / "1.json").write_text(f'{{"benchmarks": [{listed}]}}')
+    return 'mkdir "$CODSPEED_PROFILE_FOLDER/results"; cp 1.json "$CODSPEED_PROFILE_FOLDER/results"'
+
+
+def test_a_skipped_benchmark_s_nan_loses_no_other(measure, tmp_path):
+    skipped = '"uri": "skipped", "stats": {"median_ns": -nan, "mean_ns": -nan, "total_time": 0}'
+    script = leaving(tmp_path, skipped, '"uri": "kept", "stats": {"median_ns": 12.5}')
+    document = measure("time", "sh", "-c", script, status=3)
+    assert "skipped" in only_failure(document)
+    (kept,) = [each for each in document["benchmarks"] if each["name"] == "kept"]
+    assert value(kept, "wall_time") == 12.5
+
+
+def test_a_median_in_whole_nanoseconds_gives_way_to_the_total(measure, tmp_path):
+    stats = {"median_ns": 2, "mean_ns": 2, "min_ns": 2, "max_ns": 3}
+    stats |= {"rounds": 100, "iter_per_round": 1_000_000, "total_time": 0.29}
+    script = leaving(tmp_path, f'"uri": "add", "stats": {json.dumps(stats)}')
+    (result,) = measure("time", "sh", "-c", script)["benchmarks"]
+    assert value(result, "wall_time") == pytest.approx(2.9)
+
+
+def test_a_wall_time_build_is_not_counted_whole(measure, linked, tmp_path):
+    script = leaving(tmp_path, '"uri": "own", "stats": {"median_ns": 12.5}')
+    command = ("sh", "-c", f"{linked('own_harness.c')} own=1000; {script}")
+    (counted,) = measure("instructions", *command)["benchmarks"]
+    assert value(counted, "instructions") == 12.5
+    assert measure("memory", *command)["benchmarks"][0]["metrics"] == {}
+
+
 def test_a_short_window_without_markers_gets_a_warning(measure):
     document = measure("time", *RAW_CLIENT, START + STOP + NAME_FIB)
     assert [benchmark["name"] for benchmark in document["benchmarks"]] == ["a.c::fib"]

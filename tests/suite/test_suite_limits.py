@@ -42,13 +42,20 @@ def failure(document):
     [
         (lambda: name(b"a") * 100_001, 1, "more than 100,000 benchmarks"),
         (lambda: name(b"a" * 1_000_000), 33, "32 MB of names"),
-        (lambda: MARKER * 100_001, 40, "more than 4,000,000 markers"),
     ],
-    ids=["benchmarks", "names", "markers"],
+    ids=["benchmarks", "names"],
 )
 def test_too_many_requests_are_refused(run_script, tmp_path, frames, repeats, cause):
     (tmp_path / "frames").write_bytes(frames())
     assert cause in failure(run_script(f"exec cat {'frames ' * repeats} >/tmp/runner.ctl.fifo"))
+
+
+def test_markers_past_those_that_are_kept_fail_nothing(run_script, tmp_path):
+    (tmp_path / "frames").write_bytes(MARKER * 100_001)
+    (tmp_path / "last").write_bytes(WINDOW + name(b"a"))
+    script = f"cat {'frames ' * 41} last >/tmp/runner.ctl.fifo"
+    (result,) = run_script(script, "memory", status=0)["benchmarks"]
+    assert result["name"] == "a"
 
 
 @pytest.mark.parametrize(

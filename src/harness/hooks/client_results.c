@@ -3,10 +3,14 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/json.h"
+#include "format/results/readers.h"
 
 #include <math.h>
 
-enum { LARGEST_FILE_BYTES = 64 << 20 };
+enum {
+    LARGEST_FILE_BYTES = 64 << 20,
+    COARSE_BELOW_NS = 10000, // where a whole nanosecond is over 0.01%
+};
 
 static void timing_clear(void *timing)
 {
@@ -20,10 +24,29 @@ GArray *client_timings_new(void)
     return timings;
 }
 
+// The Rust and Go clients round each statistic down to whole nanoseconds, but not the total. Where
+// a round is one call, a whole number is what the clock gave.
+static double unrounded(const json_t *stats, double median_ns, double mean_ns)
+{
+    double per_round = json_amount_member(stats, "iter_per_round", 1);
+    if (median_ns != floor(median_ns) || median_ns >= COARSE_BELOW_NS || per_round <= 1)
+        return median_ns;
+    double from_total_ns = json_amount_member(stats, "total_time", NAN) * 1e9 /
+                           json_amount_member(stats, "rounds", NAN) / per_round;
+    bool is_plausible = from_total_ns >= json_amount_member(stats, "min_ns", 0) &&
+                        from_total_ns <= json_amount_member(stats, "max_ns", INFINITY) + 1;
+    return is_plausible ? from_total_ns : mean_ns;
+}
+
 static bool add_benchmark(const json_t *benchmark, GArray *timings, GError **error)
 {
     const char *name = json_text_member(benchmark, "uri") ?: json_text_member(benchmark, "name");
     const json_t *stats = json_object_get(benchmark, "stats");
+    // The C++ client gives a benchmark that was skipped NaN, which has been read as null.
+    if (name && json_is_null(json_object_get(stats, "median_ns"))) {
+        g_array_append_vals(timings, &(ClientTiming){g_strdup(name), NAN, 1}, 1);
+        return true;
+    }
     double median_ns = json_amount_member(stats, "median_ns", -1);
     double mean_ns = json_amount_member(stats, "mean_ns", median_ns);
     if (!name || median_ns < 0 || mean_ns < 0)
@@ -31,6 +54,7 @@ static bool add_benchmark(const json_t *benchmark, GArray *timings, GError **err
 
     // `rounds` is what pytest planned, and not what it had time for.
     double iterations = json_amount_member(stats, "total_time", 0) * 1e9 / mean_ns;
+    median_ns = unrounded(stats, median_ns, mean_ns);
     ClientTiming timing = {
         .name = g_strdup(name),
         // Most calls may be too quick for the client's clock.
@@ -44,7 +68,8 @@ static bool add_benchmark(const json_t *benchmark, GArray *timings, GError **err
 bool client_results_parse(const char *text, size_t length, GArray *timings, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    g_autoptr(json_t) document = json_parse(text, length, &cause);
+    g_autofree char *ended = g_strndup(text, length);
+    g_autoptr(json_t) document = results_parse_json(ended, &cause);
     if (!document)
         return fail(error, TARE_ERROR_FAILED, "%s", cause->message);
     const char *instrument = json_text_member(json_object_get(document, "instrument"), "type");

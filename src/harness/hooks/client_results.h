@@ -6,7 +6,7 @@
 
 typedef struct {
     char *name;
-    double wall_ns;    // the median, per iteration
+    double wall_ns;    // the median, per iteration; NaN if it was skipped or failed
     double iterations; // that were timed, at least 1
 } ClientTiming;
 

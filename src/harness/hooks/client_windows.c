@@ -3,7 +3,10 @@
 #include "base/error.h"
 #include "harness/hooks/client_results.h"
 #include "harness/hooks/hooks.h"
+#include "harness/outside/printed.h"
 #include "stats/summary.h"
+
+#include <math.h>
 
 enum { SHORTEST_UNMARKED_NS = 1000 * 1000 };
 
@@ -69,6 +72,9 @@ static double median_length_ns(const GArray *spans)
 // A schedule takes zero for a figure that is missing.
 static void set_wall_time(Window *window, double wall_ns)
 {
+    if (isnan(wall_ns))
+        fail(&window->failure, TARE_ERROR_FAILED,
+             "it was skipped or failed, so its harness has no time for it");
     window->timing.wall_ns = MAX(wall_ns, 1e-3);
 }
 
@@ -159,6 +165,29 @@ static void prefer_result_files(Trial *trial, const Clients *clients, const GPtr
     }
 }
 
+// A build for wall time fills a set time with iterations, so the cost of its windows says nothing.
+// Under the engine, the times that it reports are instructions.
+static void replace_if_self_timed(Trial *trial, Clients *clients)
+{
+    g_autoptr(GArray) timings = client_timings_new();
+    g_autoptr(GError) cause = NULL;
+    if (!client_results_read(trial->directory, timings, &cause))
+        trial_fail(trial, "%s", cause->message);
+    clients->times_itself |= timings->len > 0 || cause;
+    if (!clients->times_itself)
+        return;
+    g_autoptr(GHashTable) numbers = name_table_new();
+    g_ptr_array_set_size(trial->windows, 0);
+    for (size_t i = 0; i < timings->len; i++) {
+        const ClientTiming *timing = &g_array_index(timings, ClientTiming, i);
+        Window *window = add_window(trial, numbers, timing->name);
+        set_wall_time(window, timing->wall_ns);
+        window_note(window,
+                    "It is built for wall time, so it has no memory figures and no profile "
+                    "of its instructions. For those, build it in CodSpeed's simulation mode.");
+    }
+}
+
 static void warn_of_missing_support(const Trial *trial, const Clients *clients)
 {
     const char *kind = is_timed(trial) ? "time" : "memory";
@@ -173,7 +202,7 @@ static void warn_of_missing_support(const Trial *trial, const Clients *clients)
                          "time or memory figures");
 }
 
-static void account_for_silence(Trial *trial, const Clients *clients, Catalogue *catalogue)
+static void account_for_silence(Trial *trial, Clients *clients, Catalogue *catalogue)
 {
     const Exchange *exchange = trial->harness_data;
     bool has_spoken = exchange->conversation && conversation_has_begun(exchange->conversation);
@@ -186,11 +215,14 @@ static void account_for_silence(Trial *trial, const Clients *clients, Catalogue 
     } else if (has_spoken || clients->integration) {
         trial_fail(trial, "reported no benchmark, although it has an integration; check that its "
                           "arguments select any");
+    } else if (!clients->may_print) {
+        trial->is_void = clients->may_print = true;
     } else if (trial->marking != MARK_NAMES) {
         trial_fail(trial,
-                   "reported no benchmark; a suite uses libtare, instrument_hooks_*, a CodSpeed "
-                   "integration or, to count instructions, CALLGRIND_DUMP_STATS_AT. To measure "
-                   "a whole command use `run:`, or leave out --suite");
+                   "reported no benchmark; a suite uses a harness that tare knows, libtare, "
+                   "instrument_hooks_* or a CodSpeed integration, or prints lines like "
+                   "'BenchmarkParse 1000 52.5 ns/op'. Behind a script, name its harness with "
+                   "`harness:`. To measure a whole command use `run:`, or leave out --suite");
     }
 }
 
@@ -200,7 +232,7 @@ static bool drop_unmeasured(Trial *trial, const Clients *clients)
     g_autofree char *dropped = NULL;
     for (size_t i = trial->windows->len; i-- > 0;) {
         Window *window = trial->windows->pdata[i];
-        if (window->dump != NO_DUMP || window->timing.wall_ns > 0)
+        if (window->dump != NO_DUMP || window->timing.wall_ns > 0 || window->failure)
             continue;
         g_free(dropped);
         dropped = g_steal_pointer(&window->name);
@@ -224,6 +256,8 @@ void clients_read(Suite *suite, Trial *trial)
 {
     Clients *clients = &((Hooks *)suite->state)->sides[trial->side];
     Conversation *conversation = ((Exchange *)trial->harness_data)->conversation;
+    if (clients->may_print && printed_read(trial))
+        return;
     read_dumps(trial, clients);
     if (conversation) {
         learn_integration(clients, conversation_integration(conversation));
@@ -231,6 +265,8 @@ void clients_read(Suite *suite, Trial *trial)
         if (is_timed(trial))
             prefer_result_files(trial, clients, conversation_windows(conversation));
     }
+    if (!is_timed(trial))
+        replace_if_self_timed(trial, clients);
     if (trial->marking != MARK_NAMES && drop_unmeasured(trial, clients))
         return;
     if (trial->windows->len == 0 && !trial->failure)

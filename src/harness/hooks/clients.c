@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "harness/hooks/hooks.h"
 #include "harness/hooks/node_flags.h"
+#include "harness/outside/printed.h"
 #include "model/profile_edit.h"
 
 #include <sys/utsname.h>
@@ -74,6 +75,8 @@ bool clients_prepare(Hooks *hooks, Trial *trial, GError **error)
     const Clients *clients = &hooks->sides[trial->side];
     bool is_profiled = trial->detail != DETAIL_TOTALS;
     set_variables(clients, trial);
+    if (clients->may_print)
+        printed_prepare(trial);
     ((Exchange *)trial->harness_data)->leftovers = jit_files_expect(trial->command);
     trial->counts_from_start = hooks->counts_from_start;
     if (trial->marking != MARK_BY_REQUESTS) {

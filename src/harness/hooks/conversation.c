@@ -6,7 +6,10 @@
 #include <instrument-hooks/core.h>
 #include <inttypes.h>
 
-enum { MOST_MARKERS = 4000000, MOST_NAME_BYTES = 32000000 };
+// Some clients send two markers for every pause. Past the first limit a window keeps only its first
+// few, which are a sample of its rounds, and past the second none.
+enum { MANY_MARKERS = 4000000, MOST_MARKERS = 5000000, FEW_MARKERS = 512 };
+enum { MOST_NAME_BYTES = 32000000 };
 
 typedef struct {
     uint64_t time_ns;
@@ -27,6 +30,7 @@ struct Conversation {
     GPtrArray *windows;
     size_t name_bytes; // of all windows
     GArray *markers;
+    size_t recent_markers; // since a window last opened
     GHashTable *processes;
 };
 
@@ -121,6 +125,7 @@ static void open_window(Conversation *conversation, uint64_t now_ns)
         return;
     const Listener *listener = &conversation->listener;
     conversation->state = WINDOW_OPEN;
+    conversation->recent_markers = 0;
     conversation->current = (NamedWindow){
         .was_measured = true,
         .span.start_ns = now_ns,
@@ -156,13 +161,13 @@ static bool name_window(Conversation *conversation, const char *name, uint64_t n
     return true;
 }
 
-static bool add_marker(GArray *markers, const Message *message, GError **error)
+static void add_marker(Conversation *conversation, const Message *message)
 {
-    if (markers->len == MOST_MARKERS)
-        return fail(error, TARE_ERROR_FAILED,
-                    "sent more than 4,000,000 markers; have it mark fewer and longer rounds");
-    g_array_append_vals(markers, &(Marker){message->number, message->marker_type, markers->len}, 1);
-    return true;
+    GArray *markers = conversation->markers;
+    bool is_early = conversation->recent_markers++ < FEW_MARKERS;
+    if (markers->len < (is_early ? MOST_MARKERS : MANY_MARKERS))
+        g_array_append_vals(markers, &(Marker){message->number, message->marker_type, markers->len},
+                            1);
 }
 
 static bool check_version(uint64_t version, GError **error)
@@ -196,7 +201,8 @@ static bool act_on(Conversation *conversation, const Message *message, uint64_t 
     case TAG_BENCHMARK_NAME:
         return name_window(conversation, message->name, now_ns, error);
     case TAG_MARKER:
-        return add_marker(conversation->markers, message, error);
+        add_marker(conversation, message);
+        return true;
     case TAG_VERSION:
         return check_version(message->number, error);
     default:

@@ -19,6 +19,8 @@
 // What is known so far of one side's clients.
 typedef struct {
     bool has_counted_regions;
+    bool may_print;    // it has told tare nothing, so its output is searched for results
+    bool times_itself; // it is built for wall time, whatever it is asked for
     char *integration; // as a client names itself, or NULL
     // For wall time, and for all else. NULL until a plugin has given them.
     GStrv node_timing_flags, node_counting_flags;

@@ -174,6 +174,10 @@ static bool collect(Instrument *instrument, Trial *trial, GError **error)
 static bool add_profile(Trial *trial, const Window *window, const Region *region,
                         Observation *observation, GError **error)
 {
+    if (window->profile) {
+        observation->profile = profile_copy(window->profile);
+        return true;
+    }
     Counts *counts = trial->instrument_data;
     g_autoptr(Profile) whole = counts_profile(counts, region, error);
     if (!whole)

@@ -1,0 +1,96 @@
+#include "harness/outside/plugin.h"
+
+#include "base/error.h"
+#include "base/process.h"
+#include "harness/outside/pace.h"
+#include "harness/outside/stopwatch.h"
+
+#define PLAN_VARIABLE "TARE_PLAN"
+
+enum { LARGEST_REPORT_BYTES = 256 << 20 };
+
+char *plugin_install(const char *directory, const char *name, const char *source, GError **error)
+{
+    g_autofree char *path = g_build_filename(directory, name, NULL);
+    return file_write(path, source, strlen(source), error) ? g_steal_pointer(&path) : NULL;
+}
+
+static char *report_path(const char *directory)
+{
+    return g_build_filename(directory, "report.jsonl", NULL);
+}
+
+static bool give_plan(Command *command, json_t *plan, const char *directory, GError **error)
+{
+    g_autofree char *report = report_path(directory);
+    json_object_set_new(plan, "report", json_text(report));
+    g_autoptr(GString) text = g_string_new(NULL);
+    json_append_exact(text, plan);
+    g_autofree char *path = g_build_filename(directory, "plan.json", NULL);
+    command_setenv(command, PLAN_VARIABLE, path);
+    return g_file_set_contents_full(path, text->str, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
+}
+
+static json_t *read_report(const char *directory)
+{
+    g_autofree char *path = report_path(directory);
+    g_autofree char *text = file_read_text(path, LARGEST_REPORT_BYTES, NULL);
+    g_auto(GStrv) lines = g_strsplit(text ?: "", "\n", -1);
+    json_t *report = json_array();
+    for (char **line = lines; *line; line++) {
+        g_autoptr(json_t) entry = json_parse(*line, strlen(*line), NULL);
+        if (json_text_member(entry, "id"))
+            json_array_append(report, entry);
+    }
+    return report;
+}
+
+json_t *plugin_list(const Command *command, GError **error)
+{
+    g_autoptr(ScratchDirectory) directory = scratch_directory_new(error);
+    g_autoptr(Command) listing = command_copy(command);
+    g_autoptr(json_t) plan = json_object();
+    if (!directory || !give_plan(listing, plan, directory, error) ||
+        !command_run(listing, &(ProcessOptions){.may_leave_children = true}, error))
+        return NULL;
+    return read_report(directory);
+}
+
+bool plugin_prepare(Batch *batch, GError **error)
+{
+    Trial *trial = batch->trial;
+    if (!stopwatch_attach(batch, RULE_NONE, error))
+        return false;
+    json_t *orders = json_object();
+    bool is_first = false;
+    for (const Order *order = batch->orders; order < batch->orders + batch->count; order++) {
+        json_object_set_new(orders, order->member->id, json_amount((double)order->iterations));
+        is_first |= order->is_first;
+    }
+    g_autoptr(json_t) plan =
+        json_pack("{sosbsfsb}", "orders", orders, "is_first", is_first, "window_ns",
+                  pace_window_ns(batch->program->dialect, trial), "profiles",
+                  trial->clock_is_virtual && trial->detail != DETAIL_TOTALS);
+    return give_plan(trial->command, plan, trial->directory, error);
+}
+
+json_t *plugin_read(Batch *batch)
+{
+    g_autoptr(json_t) report = read_report(batch->trial->directory);
+    json_t *by_id = json_object();
+    for (size_t i = 0; i < json_array_size(report); i++) {
+        json_t *entry = json_array_get(report, i);
+        json_object_set(by_id, json_text_member(entry, "id"), entry);
+    }
+    for (Order *order = batch->orders; order < batch->orders + batch->count; order++) {
+        const json_t *entry = json_object_get(by_id, order->member->id);
+        if (json_text_member(entry, "failure"))
+            order_fail(batch, order, "%s", json_text_member(entry, "failure"));
+        else if (entry)
+            stopwatch_read(batch, order, (ptrdiff_t)json_amount_member(entry, "window", -1), 0);
+    }
+    // The harness also fails when one benchmark does, which has been told.
+    if (batch->trial->windows->len == batch->count)
+        g_clear_error(&batch->trial->failure);
+    return by_id;
+}

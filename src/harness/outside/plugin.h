@@ -1,0 +1,18 @@
+// Harnesses in Python and JavaScript, into which tare puts a plugin of its own for the run.
+//
+// The plugin reads a plan, in JSON: {"report": PATH, "orders": {ID: ITERATIONS}, "is_first",
+// "window_ns", "profiles"}. Without "orders" it only lists. It marks windows by calling the
+// stopwatch, and appends a line of JSON to the report for each benchmark: {"id", "window"} with the
+// window's index, or {"id", "failure"}.
+#pragma once
+
+#include "base/json.h"
+#include "harness/outside/driver.h"
+
+// Writes the plugin's source into the directory, and returns its path.
+char *plugin_install(const char *directory, const char *name, const char *source, GError **error);
+// Runs the command to list, and returns the lines of the report as an array.
+json_t *plugin_list(const Command *command, GError **error);
+bool plugin_prepare(Batch *batch, GError **error);
+// Returns the lines of the report by their ids.
+json_t *plugin_read(Batch *batch);

@@ -1,0 +1,126 @@
+// Has Vitest's workers run tare's plan in place of tinybench's loop. See plugin.h.
+//
+// A task does not know the suites around it, so its id is its file and its place among that file's
+// tasks. A listing gives each task its line of the report as its time, by which tare finds its name
+// in Vitest's own results.
+'use strict';
+const fs = require('node:fs');
+const path = require('node:path');
+const { createRequire } = require('node:module');
+const { pathToFileURL } = require('node:url');
+
+const plan = JSON.parse(fs.readFileSync(process.env.TARE_PLAN, 'utf8'));
+// V8 has compiled most code for good after this many windows' time. Of the measured ones the median
+// is taken, since any may hold a compilation or a full collection.
+const WARM_UP_WINDOWS = 10;
+const MEASURED_WINDOWS = 3;
+const LONG_WINDOW_NS = 2e8;
+
+const now = () => Number(process.hrtime.bigint());
+const report = (facts) => fs.appendFileSync(plan.report, JSON.stringify(facts) + '\n');
+
+function repeat(task, body, count) {
+    for (let i = 0; i < count; i++) body.call(task);
+}
+
+async function repeatAwaiting(task, body, count) {
+    for (let i = 0; i < count; i++) await body.call(task);
+}
+
+let stopwatch;
+
+// Once the loops have called many functions, V8 inlines none into them, and so cannot drop one
+// whose result is unused.
+async function prepare() {
+    const addon = { exports: {} };
+    process.dlopen(addon, process.env.TARE_STOPWATCH_LIBRARY);
+    stopwatch = addon.exports;
+    for (let i = 0; i < 8; i++) {
+        repeat(null, new Function(`return ${i}`), 4000);
+        await repeatAwaiting(null, new Function(`return ${i}`), 10);
+    }
+}
+
+async function runWindow(task, isAsync, count) {
+    stopwatch.open();
+    const start = now();
+    stopwatch.resume();
+    try {
+        if (isAsync) await repeatAwaiting(task, task.fn, count);
+        else repeat(task, task.fn, count);
+    } finally {
+        stopwatch.pause();
+    }
+    return { ns: now() - start, count };
+}
+
+async function measure(task, count) {
+    await task.bench.setup(task, 'warmup');
+    const start = now();
+    const first = task.fn.call(task);
+    const isAsync = typeof first?.then === 'function';
+    await first;
+    const isLong = plan.window_ns >= LONG_WINDOW_NS;
+    const loop = isAsync ? repeatAwaiting : repeat;
+    if (plan.is_first) {
+        const warmUpNs = Math.min(plan.window_ns * WARM_UP_WINDOWS, LONG_WINDOW_NS) / 2;
+        while (now() - start < warmUpNs) {
+            const before = now();
+            await loop(task, task.fn, count);
+            if (now() - before < plan.window_ns / 8) count *= 2;
+        }
+    } else {
+        for (let i = 0; i < (isLong ? 1 : WARM_UP_WINDOWS); i++) await loop(task, task.fn, count);
+    }
+    await task.bench.teardown(task, 'warmup');
+
+    await task.bench.setup(task, 'run');
+    const windows = [];
+    for (let i = 0; i < (isLong || plan.is_first ? 1 : MEASURED_WINDOWS); i++) {
+        const { ns } = await runWindow(task, isAsync, count);
+        windows.push({ ns, index: stopwatch.close(count) });
+    }
+    await task.bench.teardown(task, 'run');
+    return windows.sort((a, b) => a.ns - b.ns)[windows.length >> 1].index;
+}
+
+const taskCounts = new Map();
+
+function nextId() {
+    const state = globalThis.__vitest_worker__;
+    const file = `${state.config.name ?? ''}:${path.relative(process.env.TARE_ROOT, state.filepath)}`;
+    taskCounts.set(file, (taskCounts.get(file) ?? 0) + 1);
+    return `${file}:${taskCounts.get(file)}`;
+}
+
+async function run() {
+    const id = nextId();
+    const mark = Math.floor(Math.random() * 2 ** 48) + 1;
+    if (!plan.orders) {
+        report({ id, mark });
+    } else if (plan.orders[id]) {
+        try {
+            if (!stopwatch) await prepare();
+            report({ id, window: await measure(this, plan.orders[id]) });
+        } catch (error) {
+            report({ id, failure: `it failed: ${error?.stack ?? error}` });
+        }
+    }
+    const result = { samples: [mark], min: mark, totalTime: 1, hz: 1 };
+    for (const key of ['max', 'mean', 'period', 'p75', 'p99', 'p995', 'p999']) result[key] = mark;
+    this.setResult(result);
+    this.dispatchEvent(Object.assign(new Event('complete'), { task: this }));
+    return this;
+}
+
+// The first process is Vitest's own, from which its copy of tinybench can be found.
+if (process.env.TARE_TINYBENCH) {
+    import(process.env.TARE_TINYBENCH).then(({ Task }) => {
+        Task.prototype.warmup = async () => {};
+        Task.prototype.run = run;
+    });
+} else if (/^vitest(\.mjs)?$/.test(path.basename(process.argv[1] ?? ''))) {
+    const common = createRequire(fs.realpathSync(process.argv[1])).resolve('tinybench');
+    process.env.TARE_TINYBENCH = pathToFileURL(common.replace(/\.cjs$/, '.js')).href;
+    process.env.TARE_ROOT = process.cwd();
+}

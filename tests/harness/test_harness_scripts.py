@@ -1,0 +1,55 @@
+"""pytest-benchmark and Vitest."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+COUNT = ("--mode", "instructions")
+
+
+def create_python(sample, bin_directory):
+    sample.env["PATH"] = f"{bin_directory}:{os.environ['PATH']}"
+    more = {
+        "pytest.ini": "[pytest]\naddopts = --benchmark-disable\n",
+        ".gitignore": "__pycache__\n",
+    }
+    sample.create("pytest", "work.py", {"pytest/speed.py": "test_speed.py"}, more)
+
+
+@pytest.mark.parametrize("version", ["debian", "newer"])
+def test_pytest_benchmark(sample, request, version):
+    create_python(
+        sample, request.getfixturevalue("newer") / "bin" if version == "newer" else "/usr/bin"
+    )
+    sample.plant(broken="True")
+    found = sample.compare(*COUNT, *(f"--filter=*::test_{start}*" for start in "psf"))
+    found.check_planted()
+    found.check_unchanged("test_steady[a b]", "paused", within=0.01)
+    found.check_broken(failing="no input today", skipped="not today")
+
+
+def test_a_crash_of_pytest_loses_one_benchmark(sample):
+    create_python(sample, "/usr/bin")
+    sample.plant(broken="True")
+    found = sample.run("--mode", "memory", "--filter", "*crashing", "--filter", "*steady*")
+    found.check_broken(crashing="SIGABRT")
+    assert found.metric("steady", "allocations")["value"] > 400
+
+
+def test_tests_without_benchmarks_stay_one_command(tare, tmp_path):
+    (tmp_path / "test_plain.py").write_text("def test_plain(): pass\n")
+    found = tare.json("run", "--mode", "memory", "--", "/usr/bin/python3", "-m", "pytest", "-q")
+    (whole,) = found["benchmarks"]
+    assert whole["status"] == "ok" and "suite" not in whole
+
+
+def test_vitest(sample):
+    (sample.path / "node_modules").symlink_to(Path(__file__).parent / "node/node_modules")
+    sample.create("vitest", "work.js", more={".gitignore": "node_modules\n"})
+    sample.plant()
+    found = sample.compare(*COUNT)
+    assert len(found.benchmarks) == 3
+    found.check_planted(within=0.03)
+    found.check_unchanged("work.bench.js > group > steady", within=0.01)
+    found.check_broken(failing="no input today")
