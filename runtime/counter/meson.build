@@ -10,9 +10,7 @@ counter_sources = files(
   'arch/x86_64/cpu.c',
   'arch/x86_64/decode.c',
   'arch/x86_64/emit.c',
-  'arch/x86_64/entry.c',
   'arch/x86_64/gate.S',
-  'arch/x86_64/hooks.S',
   'arch/x86_64/recover.c',
   'arch/x86_64/repeat.c',
   'arch/x86_64/run.c',
@@ -27,9 +25,15 @@ counter_sources = files(
   'core/tally.c',
   'core/watch.c',
   'core/windows.c',
-  'probes/callstack.c',
+  'probes/counts.c',
   'probes/modules.c',
-  'probes/profile.c',
+  'probes/places.c',
+  'probes/prune.c',
+  'probes/questions.c',
+  'probes/returns.c',
+  'probes/stacks.c',
+  'probes/tree.c',
+  'probes/tree_output.c',
 )
 subdir('linux')
 

@@ -4,7 +4,7 @@
 //
 //   --output DIR        an existing directory, by absolute path; gets one record for each process.
 //                       Keep it inside a private one: it is opened up if the guest gives up root
-//   --profile           also record costs by address and calls; without it, totals only
+//   --profile           also record costs by stack and address; without it, totals only
 //   --regions           count nothing until START_INSTRUMENTATION (Callgrind's --instr-atstart=no)
 //   --cpu NAME          x86-64-v2, x86-64-v3 or x86-64-v4; the default is v3, or v2 on a host
 //                       without it. A profile that the host lacks is refused
@@ -18,8 +18,8 @@
 //                       stack, heap and mappings, and another length for a thread's turn
 //   --clock-world N     clocks, sleeps and timers run 4 to the power of N times as fast, up to N =
 //   3
-//   --skip-object GLOB  with --profile, charge matching objects' cost to their callers; matched
-//                       against the real path and against the file name; may be repeated
+//   --skip-object GLOB  with --profile, mark the objects whose cost is to go to their callers;
+//                       matched against the real path and the file name; may be repeated
 //   --request-at ACTION:ADDRESS
 //                       before each run of the instruction at that hexadecimal address of PROGRAM's
 //                       executable, as it was linked, act on a client request: start, stop, zero or
@@ -70,7 +70,7 @@ enum {
 // engine reserves.
 static inline uint64_t record_address_space(bool profile)
 {
-    return (uint64_t)(profile ? 64 : 16) << 30;
+    return (uint64_t)(profile ? 32 : 16) << 30;
 }
 
 typedef enum {
@@ -147,15 +147,16 @@ static inline bool record_fills_time(uint64_t instructions, uint64_t with_fast_c
     return with_fast_clock < instructions - instructions / 8;
 }
 
-// Chunks other than modules belong to the next RECORD_PART in the file. They
-// add up: an address or a call may appear any number of times. Over one part, blocks and costs sum
-// to exactly its `instructions`. Without --profile there are only parts.
+// Chunks other than modules belong to the next RECORD_PART in the file. A part has any number of
+// trees, whose costs sum to exactly its `instructions`. Within a tree, blocks and stacks are each
+// numbered from 1, and come before their first use. Without --profile there are only parts.
 typedef enum {
     RECORD_PART = 1, // a RecordPart, then its name and a NUL
     RECORD_MODULE,   // a RecordModule, then its path and a NUL; precedes its first use
     RECORD_BLOCKS,   // repeated: a RecordBlock, then its lengths, padded to a multiple of 8
     RECORD_COSTS,    // an array of RecordCost
-    RECORD_CALLS,    // an array of RecordCall
+    RECORD_STACKS,   // an array of RecordStack
+    RECORD_TREE,     // begins one
 } RecordChunkType;
 
 typedef struct {
@@ -179,7 +180,8 @@ typedef struct {
     uint32_t marks;        // how many had been set when it began
 } RecordPart;
 
-// One executable mapping of a file. Ranges may overlap, after dlclose for instance.
+// One executable mapping of a file. Ranges may overlap, after dlclose for instance. A module is
+// written again if it comes to be skipped.
 typedef struct {
     uint64_t start;
     uint64_t end;
@@ -197,31 +199,30 @@ typedef struct {
     uint32_t unused;
 } RecordAddress;
 
-// Consecutive instructions, each executed `count` times. One byte for each gives its length.
+// Consecutive instructions. One byte for each gives its length. A PLT stub's instructions count at
+// the call that went through it, and have a length of 0.
 typedef struct {
     RecordAddress start;
-    uint64_t count;
     uint32_t instructions;
     uint32_t unused;
 } RecordBlock;
 
-// Further self cost at one address: `rep` iterations; a PLT stub's instructions, at the call that
-// went through it; a skipped object's cost, at the call that entered it (or, when no caller is
-// outside skipped objects, inside the object); and, negative, the rest of a block that a signal cut
-// short.
+// A call or tail call under a stack, which makes a stack one frame deeper. Where recursion is
+// folded, the call has a stack without costs, and the callee's are those of the earlier frame.
 typedef struct {
-    RecordAddress at;
-    int64_t instructions;
-} RecordCost;
+    uint32_t caller; // a stack; 0 for what starts one: a program, thread, coroutine or handler
+    uint32_t site;   // a block, whose first instruction made the call; 0 without a caller
+    uint32_t callee; // a block, which is where the function starts
+    // Calls between the caller and the callee were left out, to bound the tree. `site` is then the
+    // start of the caller.
+    uint32_t follows_omitted;
+    uint64_t calls; // 0 if it was open already when the tree began
+} RecordStack;
 
-// Calls and tail calls from one instruction to one function. PLT stubs and skipped objects are
-// already folded away. A site at address 0 stands for the kernel, which starts programs, threads
-// and signal handlers. `calls` is 0 for a call that was already open when the part began.
+// How often a block ran in the last frame of a stack. `rep` adds its cost, and a signal that cuts a
+// block short takes some away, as counts of a block of one instruction.
 typedef struct {
-    RecordAddress site;
-    RecordAddress callee;
-    uint64_t calls;
-    // Counted only while the callee was not already on the stack, so the sum over the calls to a
-    // function is its total cost, with recursion counted once.
-    uint64_t inclusive;
-} RecordCall;
+    uint32_t stack;
+    uint32_t block;
+    int64_t count;
+} RecordCost;

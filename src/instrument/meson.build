@@ -11,6 +11,7 @@ core_sources += files(
   'count/counted_module.c',
   'count/counter.c',
   'count/native.c',
+  'count/native_code.c',
   'count/native_profile.c',
   'count/quantity.c',
   'count/record_file.c',

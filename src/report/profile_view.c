@@ -157,6 +157,8 @@ ProfileView *profile_view_new(const Profile *profile, const ProfileQuery *query,
     };
     for (EdgeId edge = 0; edge < profile_edge_count(profile); edge++)
         view->has_calls |= profile_edge(profile, edge)->calls > 0;
+    for (StackId stack = 1; stack < profile_stack_count(profile); stack++)
+        view->has_calls |= profile_calls(profile, stack) > 0;
     view->functions = list_functions(view, column);
     if (query->lines)
         view->lines = list_lines(view, column);

@@ -74,8 +74,8 @@ static FrameId intern_frame(StackBuilder *builder, const char *module, const Sou
                                 (Frame){known->id, frame->line, frame->file, inlined});
 }
 
-static const FrameId *frames_at(StackBuilder *builder, Module *module, uint64_t address,
-                                size_t *count)
+const FrameId *stack_builder_frames(StackBuilder *builder, Module *module, uint64_t address,
+                                    size_t *count)
 {
     size_t slot =
         (address / ADDRESSES_PER_SLOT ^ (uintptr_t)module / sizeof(void *)) % RECENT_COUNT;
@@ -101,7 +101,7 @@ StackId stack_builder_push_address(StackBuilder *builder, StackId caller, Module
                                    uint64_t elf_address)
 {
     size_t count = 0;
-    const FrameId *frames = frames_at(builder, module, elf_address, &count);
+    const FrameId *frames = stack_builder_frames(builder, module, elf_address, &count);
     for (size_t i = 0; i < count; i++)
         caller = profile_intern_stack(builder->profile, caller, frames[i]);
     return caller;
@@ -110,21 +110,26 @@ StackId stack_builder_push_address(StackBuilder *builder, StackId caller, Module
 FunctionId stack_builder_function(StackBuilder *builder, Module *module, uint64_t elf_address)
 {
     size_t count = 0;
-    FrameId outermost = *frames_at(builder, module, elf_address, &count);
+    FrameId outermost = *stack_builder_frames(builder, module, elf_address, &count);
     return profile_frame(builder->profile, outermost)->function;
 }
 
 FrameId stack_builder_frame(StackBuilder *builder, Module *module, uint64_t elf_address)
 {
     size_t count = 0;
-    const FrameId *frames = frames_at(builder, module, elf_address, &count);
+    const FrameId *frames = stack_builder_frames(builder, module, elf_address, &count);
     return frames[count - 1];
+}
+
+FrameId stack_builder_generated_frame(StackBuilder *builder, const SourceFrame *frame)
+{
+    static const SourceFrame unnamed = {.function = "[generated code]"};
+    return intern_frame(builder, GENERATED_CODE_MODULE, frame ? frame : &unnamed, false);
 }
 
 StackId stack_builder_push_generated(StackBuilder *builder, StackId caller,
                                      const SourceFrame *frame)
 {
-    static const SourceFrame unnamed = {.function = "[generated code]"};
-    FrameId id = intern_frame(builder, GENERATED_CODE_MODULE, frame ? frame : &unnamed, false);
-    return profile_intern_stack(builder->profile, caller, id);
+    return profile_intern_stack(builder->profile, caller,
+                                stack_builder_generated_frame(builder, frame));
 }

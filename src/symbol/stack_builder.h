@@ -21,3 +21,8 @@ FrameId stack_builder_frame(StackBuilder *builder, Module *module, uint64_t elf_
 // Pushes a function from jit_code_find(), or one named "[generated code]" for NULL.
 StackId stack_builder_push_generated(StackBuilder *builder, StackId caller,
                                      const SourceFrame *frame);
+
+// The frames that those two would push. The array lasts until the next call on the builder.
+const FrameId *stack_builder_frames(StackBuilder *builder, Module *module, uint64_t address,
+                                    size_t *count);
+FrameId stack_builder_generated_frame(StackBuilder *builder, const SourceFrame *frame);

@@ -6,15 +6,17 @@ import subprocess
 import tempfile
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 
 HEADER = struct.Struct("<8sIIiIQIIiIQ16s256sIIQQ")
 ADDRESS = "QQII"
-BLOCK = struct.Struct(f"<{ADDRESS}QII")
-COST = struct.Struct(f"<{ADDRESS}q")
-CALL = struct.Struct(f"<{ADDRESS}{ADDRESS}QQ")
+BLOCK = struct.Struct(f"<{ADDRESS}II")
+COST = struct.Struct("<IIq")
+STACK = struct.Struct("<IIIIQ")
 UNFINISHED, FINISHED, REFUSED = range(3)
-PART, MODULE, BLOCKS, COSTS, CALLS = range(1, 6)
+PART, MODULE, BLOCKS, COSTS, STACKS, TREE = range(1, 7)
+KERNEL, OMITTED = (None, 0), (None, 1)
 MOVED_BY_IO, MOVED_BY_SIGNAL, MOVED_BY_PROCESSES, MOVED_BY_BLOCKING = 1, 2, 4, 8
 
 
@@ -24,7 +26,8 @@ def text_of(data):
 
 @dataclass
 class Part:
-    """Places are (path, offset in the file), or (None, address) for generated code."""
+    """Places are (path, offset in the file), or (None, address) for generated code. A stack is a
+    tuple of calls, outermost first, and a call is the places of its site and its callee."""
 
     name: str = ""
     instructions: int = 0
@@ -33,7 +36,17 @@ class Part:
     marks: int = 0
     costs: Counter = field(default_factory=Counter)
     calls: Counter = field(default_factory=Counter)
-    inclusive: Counter = field(default_factory=Counter)
+    stack_costs: Counter = field(default_factory=Counter)
+    stack_calls: Counter = field(default_factory=Counter)
+    inclusive: Counter = field(default_factory=Counter)  # by call, from Callgrind only
+
+    def total_of(self, function):
+        """The cost of the stacks that have a call to that place."""
+        return sum(
+            cost
+            for stack, cost in self.stack_costs.items()
+            if any(callee == function for _, callee in stack)
+        )
 
 
 class Record:
@@ -46,6 +59,7 @@ class Record:
         self.cause = text_of(fields[12])
         self.uses, self.marks, self.clock_reads, self.timed_instructions = fields[13:17]
         self.modules, self.parts, part = {0: (None, 0)}, [], Part()
+        self.skipped, self.blocks, self.stacks = set(), [], []
         offset = HEADER.size
         while offset < len(data):
             kind, size = struct.unpack_from("<II", data, offset)
@@ -66,28 +80,36 @@ class Record:
             )
             part.name = text_of(data[32:])
         elif kind == MODULE:
-            start, _, offset, number = struct.unpack_from("<QQQI", data)
+            start, _, offset, number, skipped = struct.unpack_from("<QQQII", data)
             self.modules[number] = (text_of(data[32:]), start - offset)
+            self.skipped |= {self.modules[number][0]} if skipped else set()
+        elif kind == TREE:
+            self.blocks, self.stacks = [[KERNEL]], [()]
         elif kind == BLOCKS:
-            self.read_blocks(part, data)
+            self.read_blocks(data)
+        elif kind == STACKS:
+            for caller, site, callee, follows_omitted, calls in STACK.iter_unpack(data):
+                call = OMITTED if follows_omitted else self.blocks[site][0], self.blocks[callee][0]
+                self.stacks.append((*self.stacks[caller], call))
+                part.calls[call] += calls
+                part.stack_calls[self.stacks[-1]] += calls
         elif kind == COSTS:
-            for item in COST.iter_unpack(data):
-                part.costs[self.place(*item[:4])] += item[4]
-        elif kind == CALLS:
-            for item in CALL.iter_unpack(data):
-                edge = self.place(*item[:4]), self.place(*item[4:8])
-                part.calls[edge] += item[8]
-                part.inclusive[edge] += item[9]
+            by_stack = Counter()
+            for stack, block, count in COST.iter_unpack(data):
+                by_stack[stack] += count * len(self.blocks[block])
+                for place in self.blocks[block]:
+                    part.costs[place] += count
+            for stack, cost in by_stack.items():
+                part.stack_costs[self.stacks[stack]] += cost
 
-    def read_blocks(self, part, data):
+    def read_blocks(self, data):
         offset = 0
         while offset < len(data):
-            *start, count, size, _ = BLOCK.unpack_from(data, offset)
+            *start, size, _ = BLOCK.unpack_from(data, offset)
             path, address = self.place(*start)
             offset += BLOCK.size
-            for length in data[offset : offset + size]:
-                part.costs[path, address] += count
-                address += length
+            starts = accumulate(data[offset : offset + size - 1], initial=address)
+            self.blocks.append([(path, at) for at in starts])
             offset += -size // 8 * -8
 
 

@@ -27,7 +27,8 @@ def within(numbers, program, ranges, base=0):
 
 def total_of(part, program, function):
     entry = (str(program), counter.functions_of(program)[function].start)
-    return sum(cost for (_, callee), cost in part.inclusive.items() if callee == entry)
+    by_edges = sum(cost for (_, callee), cost in part.inclusive.items() if callee == entry)
+    return by_edges or part.total_of(entry)
 
 
 def self_of(part, program, *functions):
@@ -84,8 +85,8 @@ def test_recursion_and_longjmp_are_counted_once(compiled, programs, counted, lev
     assert total_of(part, program, "is_even") <= self_of(part, program, "is_even", "is_odd")
     # What follows the jump belongs to the function that it landed in.
     assert total_of(part, program, "descend") < self_of(part, program, "jump_out") / 10
-    from_kernel = [cost for (site, _), cost in part.inclusive.items() if site == (None, 0)]
-    assert from_kernel == [part.instructions]
+    # The loader starts one stack, and the program another.
+    assert len({stack[0] for stack in part.stack_costs}) == 2
 
 
 def test_a_handlers_cost_is_not_the_throwers(compiled, programs, counted):

@@ -143,29 +143,3 @@ def test_a_child_belongs_to_the_region_that_started_it(scenarios, counted):
     assert outside.instructions == 0
     assert inside.instructions > 100000
     assert (inside.region_owner, inside.region_epoch) == (parent.id, parent.parts[0].epoch)
-
-
-def test_a_skipped_objects_cost_moves_to_its_callers(scenarios, counted):
-    program, flags = scenarios("regions"), ["--regions", "--profile"]
-    plain = counted([program, "sort_words"], *flags).part
-    [libc] = {path for path, _ in plain.costs if "libc" in path}
-    by_flag = counted([program, "sort_words"], *flags, "--skip-object", "libc.so*").part
-    by_request = counted(
-        [program, "sort_words_skipping"], *flags, env={**os.environ, "SKIPPED": libc}
-    ).part
-    compare = counter.functions_of(program)["compare"]
-    entry = (str(program), compare.start)
-    inclusive = sum(cost for (_, callee), cost in plain.inclusive.items() if callee == entry)
-    assert by_flag.instructions == plain.instructions
-    assert sum(cost for (_, at), cost in by_flag.costs.items() if at in compare) == inclusive
-    for part in (by_flag, by_request):
-        assert sum(part.costs.values()) == part.instructions
-        assert libc not in {path for path, _ in part.costs}
-        assert {site[0] for site, callee in part.calls if callee == entry} == {str(program)}
-
-
-def test_a_large_frame_on_a_thread_is_no_switch_of_stacks(scenarios, counted):
-    program = scenarios("threads")
-    part = counted([program, "large_frames"], "--profile", "--skip-object", program.name).part
-    unmoved = sum(cost for (path, _), cost in part.costs.items() if path == str(program))
-    assert part.instructions > 8_000_000 and unmoved < 1000

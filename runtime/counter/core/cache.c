@@ -4,9 +4,9 @@
 #include <sys/mman.h>
 
 #include "core/output.h"
+#include "core/probe.h"
 #include "core/watch.h"
 #include "linux/memory.h"
-#include "probes/profile.h"
 
 enum {
     CODE_BYTES = 128 << 20,
@@ -23,6 +23,8 @@ enum {
 uint64_t cache_jump_entries[CACHE_TARGETS], cache_call_entries[CACHE_TARGETS],
     cache_return_entries[CACHE_TARGETS];
 uint8_t *cache_cursor;
+char *cache_segment;
+const Probe *probe;
 
 static struct {
     _Alignas(HUGE_PAGE_BYTES) uint8_t code[CODE_BYTES];
@@ -48,9 +50,11 @@ void cache_init(void)
     KERNEL(madvise, blocks, sizeof blocks, MADV_HUGEPAGE);
     KERNEL(madvise, steps, sizeof steps, MADV_HUGEPAGE);
     KERNEL(madvise, buckets, sizeof buckets, MADV_HUGEPAGE);
-    target_numbers = host_reserve(TARGET_NUMBERS_BYTES, PAGE_BYTES);
-    KERNEL(madvise, target_numbers, TARGET_NUMBERS_BYTES, MADV_NOHUGEPAGE);
-    KERNEL(arch_prctl, ARCH_SET_GS, target_numbers);
+    size_t size = TARGET_NUMBERS_BYTES + (probe ? 4 * GIBIBYTE + PAGE_BYTES : 0);
+    target_numbers = host_reserve(size, PAGE_BYTES);
+    KERNEL(madvise, target_numbers, size, MADV_NOHUGEPAGE);
+    cache_segment = (char *)target_numbers + (probe ? TARGET_NUMBERS_BYTES : 0);
+    KERNEL(arch_prctl, ARCH_SET_GS, cache_segment);
     cache_jump_entries[0] = (uint64_t)gate_missed_jump;
     cache_call_entries[0] = (uint64_t)gate_missed_call;
     cache_return_entries[0] = (uint64_t)gate_missed_return;
@@ -58,7 +62,8 @@ void cache_init(void)
 
 void cache_flush(void)
 {
-    profile_retire_blocks();
+    if (probe)
+        probe->forget_blocks();
     watch_forget_runs();
     memory_forget_code();
     cache_withdraw_all_entries();
@@ -72,7 +77,7 @@ bool cache_make_room(void)
 {
     if (cache_cursor + RUN_MARGIN < executable.code + CODE_BYTES &&
         block_count + RUN_MARGIN < CACHE_MAX_BLOCKS && step_count + RUN_MARGIN < MAX_STEPS &&
-        exit_count + RUN_MARGIN < MAX_EXITS && watch_has_room())
+        exit_count + RUN_MARGIN < MAX_EXITS && watch_has_room() && (!probe || probe->has_room()))
         return false;
     cache_flush();
     return true;
@@ -118,6 +123,11 @@ void cache_publish(Block *block)
     *bucket = block - blocks;
 }
 
+static uint16_t *target_number_at(uint64_t address)
+{
+    return &target_numbers[(uint32_t)(probe ? ~address : address)];
+}
+
 void cache_withdraw(Block *block)
 {
     uint32_t *link = bucket_of(block->address);
@@ -127,7 +137,7 @@ void cache_withdraw(Block *block)
         return;
     *link = block->next_in_bucket;
     if (block->entries[ENTRY_JUMP] || block->entries[ENTRY_CALL] || block->entries[ENTRY_RETURN])
-        target_numbers[(uint32_t)block->address] = 0;
+        *target_number_at(block->address) = 0;
 }
 
 size_t cache_block_count(void)
@@ -175,7 +185,8 @@ Exit *cache_new_exit(unsigned kind, uint64_t target, int32_t pending)
     store_int32(stub + 2, (uint64_t)&gate_exit - (uint64_t)(stub + 10));
     store_int32(stub + 6, (uint64_t)exit);
     stub[10] = 0xe9;
-    store_int32(stub + 11, (uint64_t)gate_leave - (uint64_t)(stub + 15));
+    store_int32(stub + 11,
+                (uint64_t)(kind == EXIT_PROBE ? gate_ask : gate_leave) - (uint64_t)(stub + 15));
     return exit;
 }
 
@@ -192,7 +203,7 @@ void cache_offer_entries(const Block *block)
     if (target_count == CACHE_TARGETS)
         cache_withdraw_all_entries();
     // Writing before reading spares a fresh page its second fault.
-    uint16_t *slot = &target_numbers[(uint32_t)block->address];
+    uint16_t *slot = target_number_at(block->address);
     size_t number = __atomic_exchange_n(slot, 0, __ATOMIC_RELAXED);
     if (!number)
         number = target_count++;

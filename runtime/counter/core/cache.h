@@ -47,8 +47,7 @@ typedef struct {
     uint16_t step_count;
     uint8_t direct_offset; // how far into ENTRY_CALL a direct call enters, with rcx intact
     uint8_t folded : 2;    // instructions of a PLT stub that run as part of its last one
-    bool skipped : 1;
-    bool requests : 1; // before its first instruction
+    bool requests : 1;     // before its first instruction
 } Block;
 
 typedef enum {
@@ -56,6 +55,7 @@ typedef enum {
     EXIT_JUMP,    // the same in a jump, which has room after it for an addition
     EXIT_CALL,    // the same in a call
     EXIT_MISSED,  // an indirect branch whose target has no entry; `pending` is the EntryKind
+    EXIT_PROBE,   // the probe's own question; `patch` is where to go on
     EXIT_RESUME,  // to go on at `target`, whatever is there
     EXIT_FAULT,   // the instruction at `target` has raised the thread's fault
     EXIT_QUANTUM, // the thread has had its turn
@@ -78,6 +78,15 @@ enum { CACHE_MAX_BLOCKS = 1 << 21, CACHE_TARGETS = 1 << 16 };
 // of these says. That needs no comparison, so it leaves the flags alone. Number 0 misses.
 extern uint64_t cache_jump_entries[CACHE_TARGETS], cache_call_entries[CACHE_TARGETS],
     cache_return_entries[CACHE_TARGETS];
+
+// With a probe, that table runs backwards from gs, and a shadow of the stack lies after it: a word
+// at the low 32 bits of each address.
+extern char *cache_segment;
+
+static inline uint32_t *cache_stack_shadow(uint64_t sp)
+{
+    return (uint32_t *)(cache_segment + (uint32_t)sp);
+}
 
 // Where the next host code goes.
 extern uint8_t *cache_cursor;

@@ -4,12 +4,14 @@
 #include "arch/x86_64/run.h"
 #include "arch/x86_64/translate.h"
 #include "core/output.h"
+#include "core/probe.h"
 #include "core/tally.h"
 #include "core/watch.h"
 #include "core/windows.h"
 #include "linux/clock.h"
 #include "linux/entropy.h"
 #include "linux/scheduler.h"
+#include "linux/settings.h"
 #include "linux/signals.h"
 #include "linux/syscall.h"
 
@@ -55,6 +57,12 @@ static bool enter_guest(Thread *thread)
     return !thread->signalled;
 }
 
+static void take_probe_register(Registers *registers)
+{
+    gate_displaced = registers->r11;
+    registers->r11 = (uint64_t)gate_probe_value;
+}
+
 static const void *resume(Thread *thread)
 {
     for (;;) {
@@ -65,16 +73,24 @@ static const void *resume(Thread *thread)
             continue;
         }
         gate_totals[0] -= block->pending;
-        if (enter_guest(thread))
+        if (probe)
+            probe->resume(block->address);
+        if (enter_guest(thread)) {
+            if (probe)
+                take_probe_register(&thread->registers);
             return (const void *)(uint64_t)block->entries[ENTRY_BODY];
+        }
         thread->in_guest = false;
         gate_totals[0] += block->pending;
     }
 }
 
 // Goes on in the middle of a transfer of control, where no signal can be delivered.
-static const void *carry_on(Thread *thread, const void *destination)
+// The probe's register holds nothing on the way into a call.
+static const void *carry_on(Thread *thread, const void *destination, bool calls)
 {
+    if (probe)
+        thread->registers.r11 = calls ? 0 : (uint64_t)gate_probe_value;
     if (!enter_guest(thread)) {
         thread->stepping = true;
         thread->registers.flags |= FLAG_TRAP;
@@ -119,7 +135,7 @@ static void emulate(Thread *thread, Kind kind, size_t length)
         cpu_read_control_register(registers);
         break;
     case KIND_RDTSCP:
-        registers->rcx = 0;
+        registers->rcx = settings_processor();
         read_time_stamp(registers);
         break;
     case KIND_RDTSC:
@@ -151,6 +167,13 @@ const void *dispatch_begin(Registers *registers)
     return resume(thread);
 }
 
+const void *dispatch_quickly(void)
+{
+    const Exit *exit = (const Exit *)(uint64_t)gate_exit;
+    return probe->answer_quickly(exit, gate_guest_sp) ? (const void *)(uint64_t)exit->patch
+                                                      : gate_leave;
+}
+
 const void *dispatch_exit(Registers *registers)
 {
     Thread *thread = thread_around(registers);
@@ -158,18 +181,25 @@ const void *dispatch_exit(Registers *registers)
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     registers->flags &= ~(uint64_t)FLAG_TRAP;
     const Exit *exit = (const Exit *)(uint64_t)gate_exit;
+    bool calls = exit->kind == EXIT_CALL || exit == &DISPATCH_MISSED_CALL;
     if (exit->kind < EXIT_MISSED)
-        return carry_on(thread, translate_link(exit));
+        return carry_on(thread, translate_link(exit), calls);
     if (exit->kind == EXIT_MISSED)
-        return carry_on(thread,
-                        translate_entry(missed_target(registers, exit->pending), exit->pending));
+        return carry_on(
+            thread, translate_entry(missed_target(registers, exit->pending), exit->pending), calls);
+    if (exit->kind == EXIT_PROBE) {
+        probe->answer(exit, registers->rsp, registers->rbp);
+        return carry_on(thread, (const void *)(uint64_t)exit->patch, false);
+    }
 
     gate_totals[0] += exit->pending;
     if (exit->kind == EXIT_WINDOW) {
         windows_make_requests(exit->target);
         gate_totals[0] -= exit->pending;
-        return carry_on(thread, (const void *)(uint64_t)exit->patch);
+        return carry_on(thread, (const void *)(uint64_t)exit->patch, false);
     }
+    if (probe)
+        registers->r11 = gate_displaced;
     registers->rip = exit->target;
     if (exit->kind == EXIT_FAULT)
         signals_deliver_fault(thread);

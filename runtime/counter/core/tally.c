@@ -1,12 +1,9 @@
 #include "core/tally.h"
 
 #include "arch/x86_64/cpu.h"
-#include "core/cache.h"
 #include "core/output.h"
+#include "core/probe.h"
 #include "linux/memory.h"
-#include "probes/callstack.h"
-#include "probes/modules.h"
-#include "probes/profile.h"
 
 uint64_t tally_base;
 
@@ -40,14 +37,12 @@ static void settle(void)
 
 static void set_state(bool instruments, bool collects)
 {
-    if ((instruments && collects) != (instrumenting && collecting)) {
+    if ((instruments && collects) != (instrumenting && collecting))
         settle();
-        if (options.profile)
-            profile_settle();
-    }
     instrumenting = instruments;
     collecting = collects;
-    profile_set_keeping(instruments && collects);
+    if (probe)
+        probe->set_counting(instruments && collects);
 }
 
 static void begin_part(void)
@@ -60,8 +55,8 @@ static void begin_part(void)
 static void discard_part(void)
 {
     settle();
-    if (options.profile)
-        profile_discard();
+    if (probe)
+        probe->discard_part();
     output_discard();
     begin_part();
 }
@@ -69,12 +64,13 @@ static void discard_part(void)
 static void write_part(RecordPartKind kind, const char *name)
 {
     settle();
-    if (options.profile)
-        profile_write();
+    if (probe)
+        probe->write_part();
     RecordPart part = {in_part, epoch, kind, part_disturbances, part_uses, output_header()->marks};
     output_write_with_text(RECORD_PART, &part, sizeof part, name);
     output_commit();
-    modules_commit();
+    if (probe)
+        probe->commit_part();
     in_past_parts += in_part;
     begin_part();
 }
@@ -82,7 +78,8 @@ static void write_part(RecordPartKind kind, const char *name)
 void tally_begin(const Inheritance *start)
 {
     output_create();
-    modules_begin_record();
+    if (probe)
+        probe->begin_record();
     in_past_parts = 0;
     has_own_parts = false;
     discard_part();
@@ -150,16 +147,6 @@ static const char *guest_string(uint64_t address)
     return memory_string_length(address) < 0 ? "" : (const char *)address;
 }
 
-static void skip_object(const char *path)
-{
-    if (!modules_is_new_skip(path))
-        return;
-    cache_flush();
-    modules_skip_path(path);
-    if (options.profile)
-        callstack_start_skipping();
-}
-
 void tally_obey(TallyRequest request, const char *name)
 {
     if (request == REQUEST_DUMP || request == REQUEST_DUMP_AT)
@@ -180,8 +167,8 @@ uint64_t tally_answer_request(uint64_t address, uint64_t default_answer)
     memory_read(words, address, sizeof words);
     if (words[0] == REQUEST_RUNNING_ON_VALGRIND)
         return 1;
-    if (words[0] == REQUEST_SKIP_OBJECT)
-        skip_object(guest_string(words[1]));
+    if (words[0] == REQUEST_SKIP_OBJECT && probe)
+        probe->skip_object(guest_string(words[1]));
     if (words[0] < REQUEST_DUMP || words[0] > REQUEST_STOP)
         return default_answer;
     tally_obey(words[0], words[0] == REQUEST_DUMP_AT ? guest_string(words[1]) : "");

@@ -43,8 +43,7 @@ void tally_reopen(void);
 // Moves everything to the first total, by which a thread's turn ends.
 void tally_gather_totals(void);
 
-// Makes the first total outgrow 32 bits after this many more instructions. The call stack
-// must be parked, since its frames go by that total.
+// Makes the first total outgrow 32 bits after this many more instructions.
 void tally_start_quantum(uint32_t instructions);
 
 // Each thread has its own state of TOGGLE_COLLECT; these are the running thread's.

@@ -10,14 +10,14 @@
 #include "core/directory.h"
 #include "core/output.h"
 #include "core/tally.h"
+#include "linux/clock.h"
 #include "linux/entropy.h"
 #include "linux/loader.h"
 #include "linux/marks.h"
 #include "linux/process.h"
 #include "linux/shared.h"
 #include "linux/signals.h"
-#include "probes/callstack.h"
-#include "probes/modules.h"
+#include "probes/stacks.h"
 
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
 
@@ -71,9 +71,7 @@ int main(int count, char **words, char **environment)
     signals_block_for_exec();
     host_init();
     if (options.profile)
-        callstack_init();
-    if (options.profile && options.skips_objects)
-        callstack_start_skipping();
+        probe = stacks_probe(clock_now);
     tally_begin(&options.start);
     if (shared_map(!options.inherited) < 0)
         refuse("its record cannot be created");

@@ -85,7 +85,6 @@ static void take_value(const char *name, const char *value)
         options.clock_rate = 1 << 2 * read_number(value, LAST_CLOCK_WORLD);
     } else if (strcmp(name, "--skip-object") == 0) {
         modules_skip_glob(value);
-        options.skips_objects = true;
     } else if (strcmp(name, "--request-at") == 0) {
         if (!windows_add(value))
             fail_usage();

@@ -38,7 +38,6 @@ typedef struct {
     uint32_t clock_rate; // the guest's nanoseconds for each instruction, and for each real one
     bool sets_mark;
     bool profile;
-    bool skips_objects;
     bool callgrind_rep;
     bool inherited;
     Inheritance start;

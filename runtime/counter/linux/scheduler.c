@@ -3,13 +3,13 @@
 #include <linux/futex.h>
 
 #include "core/output.h"
+#include "core/probe.h"
 #include "core/tally.h"
 #include "linux/clock.h"
 #include "linux/forward.h"
 #include "linux/options.h"
 #include "linux/shared.h"
 #include "linux/world.h"
-#include "probes/callstack.h"
 
 enum { QUANTUM_INSTRUCTIONS = 1000000, SHORTEST_TIMEOUT_NS = 1000000 };
 
@@ -52,15 +52,16 @@ static void start_turn(Thread *thread)
     if (latest) {
         latest->executed = scheduler_executed_by(latest);
         latest->collecting = tally_is_collecting();
-        latest->calls = options.profile ? callstack_park() : NULL;
+        latest->probed = probe ? probe->suspend() : 0;
     }
     tally_start_quantum(QUANTUM_INSTRUCTIONS -
                         world_offset(WORLD_QUANTUM, QUANTUM_INSTRUCTIONS / 4, 1));
     latest = thread;
     turn_started_at = tally_executed();
     tally_set_collecting(thread->collecting);
-    callstack_resume(thread->calls);
-    thread->calls = NULL;
+    if (probe)
+        probe->continue_from(thread->probed);
+    thread->probed = 0;
 }
 
 static void announce_arrival(void)
@@ -228,8 +229,6 @@ void scheduler_begin(Thread *thread, bool waits)
 
 void scheduler_leave(Thread *thread)
 {
-    if (options.profile)
-        callstack_free(callstack_park());
     latest = NULL;
     scheduler_remove(thread);
     give_up_turn(thread->next);

@@ -3,6 +3,7 @@
 #include <asm/prctl.h>
 
 #include "core/output.h"
+#include "core/probe.h"
 #include "core/tally.h"
 #include "linux/clock_calls.h"
 #include "linux/descriptors.h"
@@ -19,7 +20,6 @@
 #include "linux/settings.h"
 #include "linux/signals.h"
 #include "linux/waits.h"
-#include "probes/profile.h"
 
 // Newer than some supported kernel headers.
 enum {
@@ -253,8 +253,8 @@ void syscall_handle(Thread *thread)
     if (result == SYSCALL_RESTART || (result == -EINTR && signals_is_nudged(thread))) {
         registers->rip -= SYSCALL_INSTRUCTION_BYTES;
         gate_totals[0]--;
-        if (options.profile)
-            profile_add_cost(registers->rip, -1);
+        if (probe)
+            probe->add_cost(registers->rip, -1);
     } else if (number != SYS_rt_sigreturn) {
         registers->rax = result;
     }

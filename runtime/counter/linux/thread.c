@@ -6,6 +6,7 @@
 #include "arch/x86_64/translate.h"
 #include "core/directory.h"
 #include "core/output.h"
+#include "core/probe.h"
 #include "core/tally.h"
 #include "linux/descriptors.h"
 #include "linux/futexes.h"
@@ -14,8 +15,6 @@
 #include "linux/process.h"
 #include "linux/scheduler.h"
 #include "linux/signals.h"
-#include "probes/callstack.h"
-#include "probes/modules.h"
 
 static Thread *allocated;
 static SignalAction process_actions[SIGNAL_COUNT];
@@ -62,8 +61,8 @@ void thread_begin(Thread *thread)
     if (joins_others)
         KERNEL(futex, &thread->started, FUTEX_WAKE_PRIVATE, 1);
     scheduler_begin(thread, joins_others);
-    if (options.profile)
-        callstack_enter(modules_function_around(thread->registers.rip), thread->registers.rsp + 8);
+    if (probe)
+        probe->begin_thread(thread->registers.rip);
 }
 
 static Thread *new_child(const Thread *parent, const Syscall *call)
@@ -120,7 +119,8 @@ static long start_borrower(Thread *parent, Thread *child, const Syscall *call)
     long result = start(child, call);
     directory_adopt(held);
     scheduler_begin(parent, false);
-    callstack_free(child->calls);
+    if (probe)
+        probe->release(child->probed);
     child->exists = false;
     descriptors_forget_all();
     return result;

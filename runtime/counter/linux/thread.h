@@ -70,7 +70,7 @@ struct Thread {
     uint32_t turn;     // a futex, set to hand it the right to run
     uint64_t executed; // before its present turn
     bool collecting;
-    struct ParkedStack *calls;
+    uint32_t probed; // its ProbeState
 
     int32_t pid, tid;
     uint64_t clear_tid;

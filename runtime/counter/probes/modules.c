@@ -31,16 +31,12 @@ typedef struct {
     bool mapped;
 } Module;
 
-typedef struct {
-    uint64_t start, end;
-} Range;
-
 static Module modules[MAX_MODULES]; // by number
 static size_t module_count = 1, written_count, committed_count;
 static const char *skipped_globs[MAX_SKIPS], *skipped_paths[MAX_SKIPS];
 static size_t glob_count, path_count;
 static uint32_t latest;
-static Range latest_function;
+static CodeRange latest_function;
 
 static const char *keep(const char *text)
 {
@@ -51,6 +47,14 @@ static const char *keep(const char *text)
         refuse("it loads too many libraries");
     used += size;
     return memcpy(names + used - size, text, size);
+}
+
+static bool is_skipped(const char *path)
+{
+    for (size_t i = 0; i < path_count; i++)
+        if (strcmp(skipped_paths[i], path) == 0)
+            return true;
+    return false;
 }
 
 static void match_globs(void *argument)
@@ -86,7 +90,7 @@ void modules_map(uint64_t start, uint64_t end, int descriptor, uint64_t file_off
     if (module_count == MAX_MODULES)
         refuse("it loads too many libraries");
     Module *module = &modules[module_count];
-    *module = (Module){{start, end, file_offset, module_count, !modules_is_new_skip(path.bytes)},
+    *module = (Module){{start, end, file_offset, module_count, is_skipped(path.bytes)},
                        keep(path.bytes),
                        locate_frame_header(&elf, start, file_offset),
                        true};
@@ -101,7 +105,7 @@ void modules_unmap(uint64_t start, uint64_t end)
         if (module->record.start >= start && module->record.end <= end)
             module->mapped = false;
     latest = 0;
-    latest_function = (Range){0};
+    latest_function = (CodeRange){0};
 }
 
 static bool holds(const Module *module, uint64_t address)
@@ -120,11 +124,6 @@ uint32_t modules_number_at(uint64_t address)
     return latest;
 }
 
-bool modules_is_skipped(uint32_t number)
-{
-    return modules[number].record.skipped;
-}
-
 // V8 maps part of its executable a second time, without the table.
 static const FrameHeader *frame_header_for(uint64_t address)
 {
@@ -139,14 +138,13 @@ static const FrameHeader *frame_header_for(uint64_t address)
     return header;
 }
 
-// From the start of the function to the start of the next; empty if there is no table.
-static Range function_range(uint64_t address)
+CodeRange modules_function_around(uint64_t address)
 {
     if (address >= latest_function.start && address < latest_function.end)
         return latest_function;
     const FrameHeader *header = frame_header_for(address);
     if (!header)
-        return (Range){0};
+        return (CodeRange){0};
     uint64_t base = (uint64_t)header;
     size_t low = 0, high = header->count;
     while (low < high) {
@@ -157,10 +155,10 @@ static Range function_range(uint64_t address)
             high = middle;
     }
     if (low == 0)
-        return (Range){0};
-    return latest_function = (Range){base + header->table[low - 1].function,
-                                     low < header->count ? base + header->table[low].function
-                                                         : modules[latest].record.end};
+        return (CodeRange){0};
+    return latest_function = (CodeRange){base + header->table[low - 1].function,
+                                         low < header->count ? base + header->table[low].function
+                                                             : modules[latest].record.end};
 }
 
 // Code that the table leaves out, such as V8's builtins, still has int3s between its functions.
@@ -177,7 +175,7 @@ bool modules_starts_function(uint64_t address)
 {
     if (follows_padding(address))
         return true;
-    Range range = function_range(address);
+    CodeRange range = modules_function_around(address);
     if (range.end)
         return range.start == address;
     const Block *block = cache_find(address);
@@ -186,14 +184,9 @@ bool modules_starts_function(uint64_t address)
 
 bool modules_same_function(uint64_t address, uint64_t other)
 {
-    Range range = function_range(address);
+    CodeRange range = modules_function_around(address);
     return other == range.start ||
            (other > range.start && other < range.end && !follows_padding(other));
-}
-
-uint64_t modules_function_around(uint64_t address)
-{
-    return function_range(address).start ?: address;
 }
 
 void modules_skip_glob(const char *pattern)
@@ -203,21 +196,20 @@ void modules_skip_glob(const char *pattern)
     skipped_globs[glob_count++] = pattern;
 }
 
-bool modules_is_new_skip(const char *path)
-{
-    for (size_t i = 0; i < path_count; i++)
-        if (strcmp(skipped_paths[i], path) == 0)
-            return false;
-    return true;
-}
-
 void modules_skip_path(const char *path)
 {
+    if (is_skipped(path))
+        return;
     if (path_count == MAX_SKIPS)
         refuse("too many objects are to be skipped");
     skipped_paths[path_count++] = keep(path);
-    for (Module *module = modules + 1; module < modules + module_count; module++)
-        module->record.skipped |= strcmp(module->path, path) == 0;
+    for (size_t number = 1; number < module_count; number++) {
+        if (strcmp(modules[number].path, path) != 0)
+            continue;
+        modules[number].record.skipped = true;
+        written_count = MINIMUM(written_count, number);
+        committed_count = MINIMUM(committed_count, number);
+    }
 }
 
 void modules_write(void)

@@ -4,22 +4,25 @@
 
 #include "core/host.h"
 
+typedef struct {
+    uint64_t start, end;
+} CodeRange;
+
 void modules_map(uint64_t start, uint64_t end, int descriptor, uint64_t file_offset);
 void modules_unmap(uint64_t start, uint64_t end);
 
 // 0 for generated code.
 uint32_t modules_number_at(uint64_t address);
-bool modules_is_skipped(uint32_t number);
 
 // Functions are known from .eh_frame_hdr, from the padding before them or, where there is no
 // table, from having been called.
 bool modules_starts_function(uint64_t address);
 bool modules_same_function(uint64_t address, uint64_t other);
-uint64_t modules_function_around(uint64_t address);
+// From the start of the function to the start of the next; empty if there is no table.
+CodeRange modules_function_around(uint64_t address);
 
 // `pattern` is kept.
 void modules_skip_glob(const char *pattern);
-bool modules_is_new_skip(const char *path);
 void modules_skip_path(const char *path);
 
 // Writes those that the record lacks.

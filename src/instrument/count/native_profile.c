@@ -1,196 +1,167 @@
-// Turns the raw addresses in the engine's records into a profile. A large program has hundreds of
-// thousands, so each stretch of code with one source line is resolved once, in address order.
-#include "instrument/count/counted_module.h"
-#include "instrument/count/record_file.h"
-#include "instrument/count/source.h"
-#include "symbol/keyed_array.h"
-#include "symbol/stack_builder.h"
+// Turns the trees in the engine's records into a profile of stacks.
+#include "instrument/count/native_code.h"
 
-// Runtime addresses that share a stack.
-typedef struct {
-    uint64_t start, end;
-    StackId stack;
-    bool is_unnamed; // generated code of which nothing is known
-} Stretch;
+// The engine bounds each tree, but a command may have thousands of processes. Once the profile has
+// this many stacks, a call with less than one such part of its tree's cost is left out.
+enum { CROWDED_STACKS = 1000000, CROWDED_PARTS = 200 };
 
 typedef struct {
-    Module *module;
-    uint64_t bias;     // a runtime address less this is an offset in its file
-    GArray *stretches; // of Stretch, ascending
-} Mapping;
+    RecordStack recorded;
+    int64_t total;
+    // The frames that lead to it. With `is_omitted`, they are those of an earlier caller.
+    StackId callers;
+    bool is_omitted;
+} TreeStack;
 
 typedef struct {
     Counts *counts;
     Profile *profile;
-    StackBuilder *builder;
-    GArray *mappings; // of Mapping, by the module's number less one
-    pid_t pid;
+    NativeCode *code;
+    GArray *stacks;      // of TreeStack, by number; the first stands for no caller
+    GArray *cost_chunks; // of Cursor
+    StackId latest_leaf;
 } Reader;
 
-// A block and the lengths of its instructions, as they lie in the record.
-typedef struct {
-    uint64_t address;
-    const uint8_t *bytes;
-} BlockPlace;
-
-static void mapping_clear(Mapping *mapping)
+// NULL if a damaged record has no such thing.
+static CodeBlock *block_numbered(const Reader *reader, uint32_t number)
 {
-    g_array_unref(mapping->stretches);
+    const GArray *blocks = reader->code->blocks;
+    return number - 1 < blocks->len ? &g_array_index(blocks, CodeBlock, number - 1) : NULL;
 }
 
-static void add_module(Reader *reader, Cursor body)
+static TreeStack *stack_numbered(const Reader *reader, uint32_t number)
 {
-    RecordModule module;
-    const char *path = record_read(&body, &module, sizeof module) ? cursor_string(&body) : NULL;
-    if (!path || module.number != reader->mappings->len + 1)
+    return &g_array_index(reader->stacks, TreeStack, number < reader->stacks->len ? number : 0);
+}
+
+static const CodePiece *pieces_of(const Reader *reader, const CodeBlock *block)
+{
+    return &g_array_index(reader->code->pieces, CodePiece, block->first_piece);
+}
+
+// Pushes no more than `most` of the piece's frames.
+static StackId push_piece(Reader *reader, StackId stack, const CodePiece *piece, size_t most)
+{
+    const FrameId *frames = &g_array_index(reader->code->frames, FrameId, piece->first_frame);
+    for (size_t i = 0; i < MIN(piece->frame_count, most); i++)
+        stack = profile_intern_stack(reader->profile, stack, frames[i]);
+    return stack;
+}
+
+// Without debug information, all the blocks of a function have one piece.
+static StackId push_leaf(Reader *reader, StackId callers, const CodePiece *piece)
+{
+    FrameId frame = g_array_index(reader->code->frames, FrameId, piece->first_frame);
+    StackId latest = reader->latest_leaf;
+    if (piece->frame_count > 1 || !latest ||
+        profile_stack_frame(reader->profile, latest) != frame ||
+        profile_stack_caller(reader->profile, latest) != callers)
+        reader->latest_leaf = push_piece(reader, callers, piece, SIZE_MAX);
+    return reader->latest_leaf;
+}
+
+static StackId push_omission(Reader *reader, StackId stack)
+{
+    return profile_push_function(reader->profile, stack, OMITTED_CALLS_NAME);
+}
+
+static void add_stacks(Reader *reader, Cursor body)
+{
+    for (TreeStack stack = {0}; record_read(&body, &stack.recorded, sizeof stack.recorded);) {
+        if (stack.recorded.caller >= reader->stacks->len)
+            stack.recorded.caller = 0;
+        g_array_append_val(reader->stacks, stack);
+    }
+}
+
+static int64_t cost_of(int64_t count, uint32_t instructions)
+{
+    int64_t cost = 0;
+    return __builtin_mul_overflow(count, instructions, &cost) ? INT64_MAX : cost;
+}
+
+static void add_to_total(Reader *reader, RecordCost cost, CodeBlock *block)
+{
+    TreeStack *stack = stack_numbered(reader, cost.stack);
+    stack->total = cost_add(stack->total, cost_of(cost.count, block->instructions));
+}
+
+// A skipped object's cost goes to the call that entered it, if there is one.
+static void charge(Reader *reader, RecordCost cost, CodeBlock *block)
+{
+    StackId callers = stack_numbered(reader, cost.stack)->callers;
+    const CodePiece *pieces = pieces_of(reader, block);
+    for (size_t i = 0; i < block->piece_count; i++) {
+        StackId stack =
+            block->is_skipped && callers ? callers : push_leaf(reader, callers, &pieces[i]);
+        profile_add_cost(reader->profile, stack, 0, cost_of(cost.count, pieces[i].instructions));
+    }
+    block->count = cost_add(block->count, cost.count);
+    if (block->is_unnamed)
+        reader->counts->unnamed_instructions = cost_add(reader->counts->unnamed_instructions,
+                                                        cost_of(cost.count, block->instructions));
+}
+
+static void visit_costs(Reader *reader, void (*visit)(Reader *, RecordCost, CodeBlock *))
+{
+    for (size_t i = 0; i < reader->cost_chunks->len; i++) {
+        Cursor body = g_array_index(reader->cost_chunks, Cursor, i);
+        for (RecordCost cost; record_read(&body, &cost, sizeof cost);) {
+            CodeBlock *block = block_numbered(reader, cost.block);
+            if (block)
+                visit(reader, cost, block);
+        }
+    }
+}
+
+// The least total that a stack needs for its callees to be told apart.
+static int64_t find_least_total(Reader *reader)
+{
+    if (profile_stack_count(reader->profile) < CROWDED_STACKS)
+        return 0;
+    visit_costs(reader, add_to_total);
+    for (size_t number = reader->stacks->len - 1; number > 0; number--) {
+        const TreeStack *stack = stack_numbered(reader, number);
+        TreeStack *caller = stack_numbered(reader, stack->recorded.caller);
+        caller->total = cost_add(caller->total, stack->total);
+    }
+    return stack_numbered(reader, 0)->total / CROWDED_PARTS;
+}
+
+static void find_callers(Reader *reader, TreeStack *stack, int64_t least_total)
+{
+    const TreeStack *caller = stack_numbered(reader, stack->recorded.caller);
+    const CodeBlock *site = block_numbered(reader, stack->recorded.site);
+    stack->callers = caller->callers;
+    stack->is_omitted = least_total && stack->total < least_total;
+    if (!site || caller->is_omitted)
         return;
-    Mapping mapping = {counted_module_open(reader->counts->source->modules, path)};
-    mapping.bias = module.start - module.file_offset;
-    mapping.stretches = g_array_new(false, false, sizeof(Stretch));
-    g_array_append_val(reader->mappings, mapping);
+    bool omits = stack->recorded.follows_omitted || stack->is_omitted;
+    if (!site->is_skipped)
+        stack->callers =
+            push_piece(reader, stack->callers, pieces_of(reader, site), omits ? 1 : SIZE_MAX);
+    if (omits)
+        stack->callers = push_omission(reader, stack->callers);
 }
 
-// The index of the first stretch that ends after `address`.
-static size_t find_stretch(const GArray *stretches, uint64_t address)
+static void add_tree(Reader *reader)
 {
-    size_t high = stretches->len;
-    size_t low =
-        high > 2 && g_array_index(stretches, Stretch, high - 3).end <= address ? high - 2 : 0;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (g_array_index(stretches, Stretch, middle).end <= address)
-            low = middle + 1;
-        else
-            high = middle;
+    native_code_resolve(reader->code);
+    int64_t least_total = find_least_total(reader);
+    for (size_t number = 1; number < reader->stacks->len; number++) {
+        TreeStack *stack = stack_numbered(reader, number);
+        find_callers(reader, stack, least_total);
+        const CodeBlock *callee = block_numbered(reader, stack->recorded.callee);
+        if (callee && !callee->is_skipped && stack->recorded.calls)
+            profile_add_calls(reader->profile,
+                              push_piece(reader, stack->callers, pieces_of(reader, callee), 1),
+                              MIN(stack->recorded.calls, INT64_MAX));
     }
-    return low;
-}
-
-static Stretch stretch_in_module(Reader *reader, const Mapping *mapping, uint64_t address)
-{
-    GArray *known = mapping->stretches;
-    size_t index = find_stretch(known, address);
-    if (index < known->len && g_array_index(known, Stretch, index).start <= address)
-        return g_array_index(known, Stretch, index);
-
-    // By each address, as the first page of a mapping may belong to another segment too.
-    uint64_t elf_address = module_address_of_offset(mapping->module, address - mapping->bias);
-    uint64_t length = module_resolve(mapping->module, elf_address).end - elf_address;
-    Stretch stretch = {
-        .start = address,
-        .end = address + MIN(length, UINT64_MAX - address),
-        .stack =
-            stack_builder_push_address(reader->builder, STACK_EMPTY, mapping->module, elf_address),
-    };
-    if (index == known->len)
-        g_array_append_val(known, stretch);
-    return stretch;
-}
-
-// From `at` on. A block of generated code lies within one function.
-static Stretch stretch_at(Reader *reader, RecordAddress at)
-{
-    if (at.module > 0 && at.module <= reader->mappings->len)
-        return stretch_in_module(reader, &g_array_index(reader->mappings, Mapping, at.module - 1),
-                                 at.address);
-    const CountSource *source = reader->counts->source;
-    JitCode *code = jit_files_code(source->jit_files, reader->pid, source->diagnostics);
-    const SourceFrame *frame = jit_code_find(code, at.address, at.time_ns ?: JIT_LATEST);
-    return (Stretch){at.address, UINT64_MAX,
-                     stack_builder_push_generated(reader->builder, STACK_EMPTY, frame), !frame};
-}
-
-static void charge(Reader *reader, Stretch stretch, int64_t cost)
-{
-    profile_add_cost(reader->profile, stretch.stack, 0, cost);
-    reader->counts->unnamed_instructions =
-        cost_add(reader->counts->unnamed_instructions, stretch.is_unnamed ? cost : 0);
-}
-
-// Whatever was inlined at its entry.
-static FunctionId function_at(Reader *reader, RecordAddress at)
-{
-    StackId stack = stretch_at(reader, at).stack;
-    while (profile_stack_caller(reader->profile, stack) != STACK_EMPTY)
-        stack = profile_stack_caller(reader->profile, stack);
-    return profile_stack_function(reader->profile, stack);
-}
-
-static void add_block(Reader *reader, const uint8_t *bytes)
-{
-    RecordBlock block;
-    memcpy(&block, bytes, sizeof block);
-    const uint8_t *lengths = bytes + sizeof block;
-    RecordAddress at = block.start;
-    for (uint32_t done = 0; done < block.instructions;) {
-        Stretch stretch = stretch_at(reader, at);
-        uint32_t first = done;
-        do
-            at.address += lengths[done++];
-        while (done < block.instructions && at.address < stretch.end);
-        charge(reader, stretch, block.count * (done - first));
-    }
-}
-
-static void find_blocks(Cursor body, GArray *places)
-{
-    while (body.left > 0) {
-        const uint8_t *bytes = body.at;
-        RecordBlock block;
-        if (!record_read(&body, &block, sizeof block) ||
-            !cursor_bytes(&body, (block.instructions + 7ULL) & ~7ULL))
-            return;
-        BlockPlace place = {block.start.address, bytes};
-        if (block.count > 0)
-            g_array_append_val(places, place);
-    }
-}
-
-static void add_costs(Reader *reader, Cursor body)
-{
-    for (RecordCost cost; record_read(&body, &cost, sizeof cost);)
-        charge(reader, stretch_at(reader, cost.at), cost.instructions);
-}
-
-static void add_calls(Reader *reader, Cursor body)
-{
-    for (RecordCall call; record_read(&body, &call, sizeof call);) {
-        if (call.site.address == 0)
-            continue;
-        Edge made = {stretch_at(reader, call.site).stack, function_at(reader, call.callee),
-                     .calls = call.calls};
-        EdgeId edge = profile_add_edge(reader->profile, made);
-        profile_add_edge_cost(reader->profile, edge, 0, call.inclusive);
-    }
-}
-
-// They may lie in any earlier part of the record.
-static void add_modules(Reader *reader, RecordFile *record, const Part *part)
-{
-    const GArray *offsets = g_hash_table_lookup(reader->counts->source->module_offsets, part->path);
-    g_array_set_size(reader->mappings, 0);
-    for (size_t i = 0; i < offsets->len && g_array_index(offsets, size_t, i) < part->end; i++) {
-        record_file_seek(record, g_array_index(offsets, size_t, i));
-        RecordChunkType type;
-        Cursor body;
-        if (record_file_next(record, &type, &body))
-            add_module(reader, body);
-    }
-}
-
-static void add_blocks(Reader *reader, RecordFile *record, const Part *part)
-{
-    g_autoptr(GArray) places = g_array_new(false, false, sizeof(BlockPlace));
-    record_file_seek(record, part->start);
-    RecordChunkType type;
-    Cursor body;
-    while (record_file_offset(record) < part->end && record_file_next(record, &type, &body)) {
-        if (type == RECORD_BLOCKS)
-            find_blocks(body, places);
-    }
-    keyed_array_sort(places);
-    for (size_t i = 0; i < places->len; i++)
-        add_block(reader, g_array_index(places, BlockPlace, i).bytes);
+    visit_costs(reader, charge);
+    native_code_end_tree(reader->code);
+    g_array_set_size(reader->cost_chunks, 0);
+    g_array_set_size(reader->stacks, 1);
+    *stack_numbered(reader, 0) = (TreeStack){0};
 }
 
 static bool add_part(Reader *reader, const Part *part, GError **error)
@@ -198,18 +169,21 @@ static bool add_part(Reader *reader, const Part *part, GError **error)
     g_auto(RecordFile) record = {0};
     if (!record_file_open(&record, part->path, error))
         return false;
-    reader->pid = part->pid;
-    add_modules(reader, &record, part);
-    add_blocks(reader, &record, part);
+    native_code_read_modules(reader->code, &record, part);
     record_file_seek(&record, part->start);
     RecordChunkType type;
     Cursor body;
     while (record_file_offset(&record) < part->end && record_file_next(&record, &type, &body)) {
-        if (type == RECORD_COSTS)
-            add_costs(reader, body);
-        else if (type == RECORD_CALLS)
-            add_calls(reader, body);
+        if (type == RECORD_TREE)
+            add_tree(reader);
+        else if (type == RECORD_BLOCKS)
+            native_code_add_blocks(reader->code, body);
+        else if (type == RECORD_STACKS)
+            add_stacks(reader, body);
+        else if (type == RECORD_COSTS)
+            g_array_append_val(reader->cost_chunks, body);
     }
+    add_tree(reader);
     return true;
 }
 
@@ -217,13 +191,14 @@ Profile *native_profile(Counts *counts, const Region *region, GError **error)
 {
     g_autoptr(Profile) profile = profile_new();
     profile_add_column(profile, "instructions", "count");
-    g_autoptr(StackBuilder) builder = stack_builder_new(profile);
-    g_autoptr(GArray) mappings = g_array_new(false, false, sizeof(Mapping));
-    g_array_set_clear_func(mappings, (GDestroyNotify)mapping_clear);
-    Reader reader = {counts, profile, builder, mappings};
+    g_autoptr(NativeCode) code = native_code_new(counts->source, profile);
+    g_autoptr(GArray) stacks = g_array_set_size(g_array_new(false, true, sizeof(TreeStack)), 1);
+    g_autoptr(GArray) cost_chunks = g_array_new(false, false, sizeof(Cursor));
+    Reader reader = {counts, profile, code, stacks, cost_chunks};
     for (size_t i = 0; i < region->parts->len; i++) {
         if (!add_part(&reader, region->parts->pdata[i], error))
             return NULL;
     }
+    native_code_finish(code);
     return g_steal_pointer(&profile);
 }

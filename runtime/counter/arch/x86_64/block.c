@@ -2,49 +2,39 @@
 #include "arch/x86_64/repeat.h"
 #include "arch/x86_64/translation.h"
 #include "core/windows.h"
-#include "linux/options.h"
-#include "probes/callstack.h"
 
-// The quantum and the call graph go by the first total alone.
+// The quantum goes by the first total alone.
 uint64_t *block_next_total(const Translation *translation)
 {
     static size_t turn;
-    return &gate_totals[translation->threaded || options.profile ? 0 : turn++ % GATE_TOTALS];
+    return &gate_totals[translation->threaded ? 0 : turn++ % GATE_TOTALS];
 }
 
 void block_emit_bookkeeping(Translation *translation, int count, Freedom freedom)
 {
     Block *block = translation->block;
-    bool spills = freedom == FREE_NOTHING && (block->addition || options.profile);
+    bool spills = freedom == FREE_NOTHING && (block->addition || probe);
     if (spills) {
         emit_spill(RCX);
         freedom = FREE_RCX;
     }
     emit_add(block_next_total(translation), block->addition, freedom);
-    if (block->skipped)
-        emit_add(&gate_skipped, count + block->folded, freedom);
-    else if (options.profile)
-        emit_add(profile_counter(block), 1, freedom);
-    // The site of a shared call goes by the other block's counter.
-    if (translation->last->shares_call && options.profile && !callstack_is_skipping())
-        emit_add(&profile_spot(translation->last->address)->attributed, -1, freedom);
+    if (probe)
+        probe->emit_block(block, count + block->folded, freedom);
     if (spills)
         emit_unspill(RCX);
     cache_end_step(block, STEP_BOOKKEEPING, 0);
 }
 
-static void *iteration_counter(const Translation *translation, const Instruction *instruction)
+static int32_t place_cost(const Translation *translation, const Instruction *instruction)
 {
-    if (translation->block->skipped)
-        return &gate_skipped;
-    return options.profile ? &profile_spot(instruction->address)->cost : NULL;
+    return probe ? probe->place_cost(translation->block, instruction->address) : 0;
 }
 
 static void emit_repeat(Translation *translation, const Instruction *instruction)
 {
     emit_add_repeat_cost(repeat_weight(instruction->address, instruction->shape),
-                         block_next_total(translation),
-                         iteration_counter(translation, instruction));
+                         block_next_total(translation), place_cost(translation, instruction));
     cache_end_step(translation->block, STEP_OPAQUE, 0);
     emit_copy(instruction->address, instruction->shape);
     cache_end_step(translation->block, STEP_REPEAT, instruction->shape.length);
@@ -56,7 +46,7 @@ static void emit_repeat_while(Translation *translation, const Instruction *instr
     for (const uint8_t *byte = (const uint8_t *)instruction->address; (*byte & 0xf0) != 0xa0;
          byte++)
         while_equal = *byte == 0xf3 || (while_equal && *byte != 0xf2);
-    void *counter = iteration_counter(translation, instruction);
+    int32_t offset = place_cost(translation, instruction);
     const uint8_t *top = cache_cursor;
     uint8_t *exhausted = emit_skip(OPCODE_JRCXZ);
     emit_copy_without_repeat(instruction->address, instruction->shape);
@@ -65,8 +55,8 @@ static void emit_repeat_while(Translation *translation, const Instruction *instr
     uint8_t *decided =
         emit_skip(OPCODE_SHORT_BRANCH + (while_equal ? CONDITION_NOT_EQUAL : CONDITION_EQUAL));
     emit_add(block_next_total(translation), 1, FREE_NOTHING);
-    if (counter)
-        emit_add(counter, 1, FREE_NOTHING);
+    if (offset)
+        emit_probe_increment(offset, FREE_NOTHING);
     emit_final_jump(ALWAYS, top);
     emit_land(exhausted);
     emit_land(decided);
@@ -76,15 +66,17 @@ static void emit_repeat_while(Translation *translation, const Instruction *instr
 static void emit_plain(Translation *translation, const Instruction *instruction)
 {
     Shape shape = instruction->shape;
-    if (emit_can_copy(instruction->address, shape)) {
+    bool borrows = !emit_can_copy(instruction->address, shape);
+    emit_lend_probe_register(shape);
+    if (borrows) {
+        emit_spill(shape.borrowable);
+        emit_copy_borrowing(instruction->address, shape);
+        emit_unspill(shape.borrowable);
+    } else {
         emit_copy(instruction->address, shape);
-        cache_end_step(translation->block, STEP_EXACT, shape.length);
-        return;
     }
-    emit_spill(shape.borrowable);
-    emit_copy_borrowing(instruction->address, shape);
-    emit_unspill(shape.borrowable);
-    cache_end_step(translation->block, STEP_BORROWED, shape.length);
+    emit_reclaim_probe_register(shape);
+    cache_end_step(translation->block, borrows ? STEP_BORROWED : STEP_EXACT, shape.length);
 }
 
 static void emit_emulation(const Translation *translation, const Instruction *instruction)
@@ -176,8 +168,7 @@ static const Instruction *find_dead_flags(const Translation *translation, const 
     }
     // An inc or dec before a conditional jump leaves only the carry in doubt.
     const Instruction *latest = last > first && last->shape.status_read ? last - 1 : last;
-    return !branch_borrows_rcx(translation, last) &&
-                   run_flags_are_dead(&translation->run, latest->address)
+    return !branch_borrows_rcx(last) && run_flags_are_dead(&translation->run, latest->address)
                ? latest
                : NULL;
 }
@@ -215,6 +206,8 @@ void block_emit(Translation *translation, const Instruction *first, const Instru
     Block *block = translation->block, *successor = successor_of(translation, last);
     int count = last + 1 - first;
     translation->last = last;
+    translation->within = block->address;
+    translation->switches_stack = false;
     cache_begin_block(block);
     decide_addition(translation, last, count, successor);
     if (translation->run.span.stability == CODE_CHECKED)
@@ -227,21 +220,22 @@ void block_emit(Translation *translation, const Instruction *first, const Instru
     if (windows_has_request_at(block->address))
         emit_requests(block);
 
-    bool owed = block->addition || options.profile, switches_stack = false;
+    bool owed = block->addition || probe;
     const Instruction *dead_flags = owed ? find_dead_flags(translation, first, last) : NULL;
     for (const Instruction *instruction = first; instruction <= last; instruction++) {
-        if (instruction->shape.loads_sp && options.profile) {
-            switches_stack = true;
+        if (instruction->shape.loads_sp && probe && !translation->switches_stack &&
+            (last->shape.kind == KIND_JUMP_INDIRECT || last->shape.kind == KIND_RETURN)) {
+            translation->switches_stack = true;
             emit_store(&gate_former_sp, RSP);
             cache_end_step(block, STEP_OPAQUE, 0);
         }
-        bool indirect = instruction == last && branch_borrows_rcx(translation, last);
+        bool indirect = instruction == last && branch_borrows_rcx(last);
         if (owed && (instruction == dead_flags || (instruction == last && !indirect))) {
             block_emit_bookkeeping(translation, count, dead_flags ? FREE_FLAGS : FREE_NOTHING);
             owed = false;
         }
         if (indirect)
-            branch_emit_indirect(translation, last, owed ? count : 0, switches_stack);
+            branch_emit_indirect(translation, last, owed ? count : 0);
         else
             emit_instruction(translation, instruction, successor);
     }

@@ -142,6 +142,7 @@ static void describe_operands(const Decoding *decoding, Shape *shape)
         bool written = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
         if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER) {
             used |= register_bit(operand->reg.value);
+            shape->writes_r11 |= written && register_bit(operand->reg.value) >> R11 & 1;
             if (written && operand->reg.value == ZYDIS_REGISTER_GS)
                 shape->kind = KIND_USES_GS;
             shape->loads_sp |= written && operand->reg.value == ZYDIS_REGISTER_RSP &&
@@ -159,6 +160,7 @@ static void describe_operands(const Decoding *decoding, Shape *shape)
         }
     }
     shape->loads_sp &= !(used >> RBP & 1); // that only ends a frame
+    shape->uses_r11 = used >> R11 & 1;
     shape->uses_rcx = used >> RCX & 1;
     shape->borrowable = !(used >> RSI & 1) ? RSI : !(used >> RDI & 1) ? RDI : RBX;
 }

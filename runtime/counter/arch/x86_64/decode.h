@@ -56,8 +56,10 @@ typedef struct {
     bool uses_rcx : 1;
     bool short_offset : 1; // of a direct branch, which ends the instruction
     // Clearing the B bit, which extends modrm's register, is `bytes[offset] ^= mask`.
-    uint8_t extension_offset;
     uint8_t extension_mask;
+    uint8_t extension_offset : 4;
+    bool uses_r11 : 1;
+    bool writes_r11 : 1;
 } Shape;
 
 // Reads no byte at or past `limit`.

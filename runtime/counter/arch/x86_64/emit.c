@@ -1,15 +1,10 @@
 #include "arch/x86_64/emit.h"
 
 #include "arch/x86_64/repeat.h"
-#include "probes/callstack.h"
+#include "core/probe.h"
 
-enum {
-    REX_W = 0x48,
-    OPCODE_ADD = 0x01,
-    OPCODE_STORE = 0x89,
-    OPCODE_LOAD = 0x8b,
-    OPCODE_LEA = 0x8d
-};
+enum { REX_W = 0x48, REX_R = 0x44, REX_B = 0x41 };
+enum { OPCODE_ADD = 0x01, OPCODE_STORE = 0x89, OPCODE_LOAD = 0x8b, OPCODE_LEA = 0x8d };
 
 #define EMIT(...) put_bytes((const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
 
@@ -43,7 +38,7 @@ static inline void put_offset(const void *target, size_t following)
 
 static inline void put_with_memory(uint8_t opcode, Register name, const void *memory)
 {
-    EMIT(REX_W, opcode, name << 3 | 5);
+    EMIT(REX_W | (name & 8 ? REX_R : 0), opcode, (name & 7) << 3 | 5);
     put_offset(memory, 0);
 }
 
@@ -83,6 +78,14 @@ static void put_amount(int32_t amount)
         put_int32(amount);
 }
 
+// The operand is `offset` past r11.
+static void put_with_probe(uint8_t rex, uint8_t opcode, Register name, int32_t offset)
+{
+    EMIT(rex | REX_B | (name & 8 ? REX_R : 0), opcode,
+         (fits_int8(offset) ? 0x40 : 0x80) | (name & 7) << 3 | (R11 & 7));
+    put_amount(offset);
+}
+
 void emit_add(void *memory, int32_t amount, Freedom freedom)
 {
     if (amount == 0)
@@ -104,7 +107,7 @@ void emit_add(void *memory, int32_t amount, Freedom freedom)
         emit_unspill(RCX);
 }
 
-void emit_add_repeat_cost(uint32_t weight, void *total, void *counter)
+void emit_add_repeat_cost(uint32_t weight, void *total, int32_t offset)
 {
     emit_spill(RAX);
     put_with_memory(OPCODE_STORE, RDX, &gate_second_spill);
@@ -113,8 +116,8 @@ void emit_add_repeat_cost(uint32_t weight, void *total, void *counter)
     put_int32(weight);
     EMIT(REX_W, 0xc1, 0xea, REPEAT_WEIGHT_SHIFT); // shr $REPEAT_WEIGHT_SHIFT, %rdx
     put_with_memory(OPCODE_ADD, RDX, total);
-    if (counter)
-        put_with_memory(OPCODE_ADD, RDX, counter);
+    if (offset)
+        put_with_probe(REX_W, OPCODE_ADD, RDX, offset);
     EMIT(0x04, 0x7f, 0x9e); // add $127, %al; sahf
     put_with_memory(OPCODE_LOAD, RDX, &gate_second_spill);
     emit_unspill(RAX);
@@ -266,6 +269,8 @@ void emit_load_return_address(void)
 // `operation` is the reg field of opcode 0xff.
 static void put_through_table(uint8_t operation, const uint64_t *entries)
 {
+    if (probe)
+        EMIT(REX_W, 0xf7, 0xd1);          // not %rcx
     EMIT(0x65, 0x0f, 0xb7, 0x0c, 0x09);   // movzwl %gs:(%rcx,%rcx), %ecx
     EMIT(0xff, operation << 3 | 4, 0xcd); // OPERATION entries(,%rcx,8)
     put_int32((uint64_t)entries);
@@ -298,55 +303,97 @@ static void put_with_memory32(uint8_t opcode, Register name, const void *memory)
     put_offset(memory, 0);
 }
 
-// Compares ecx without touching the flags.
-static uint8_t *skip_if_equal(const void *value)
+void emit_probe_load(int32_t offset, size_t size)
 {
+    put_with_probe(size == sizeof(uint64_t) ? REX_W : 0, OPCODE_LOAD, R11, offset);
+}
+
+void emit_probe_publish(void)
+{
+    put_with_memory(OPCODE_STORE, R11, &gate_probe_value);
+}
+
+// The probe's code may come where rcx is already in gate_spill.
+static void borrow_rcx(Freedom freedom)
+{
+    if (freedom == FREE_NOTHING)
+        put_with_memory(OPCODE_STORE, RCX, &gate_second_spill);
+}
+
+static void return_rcx(Freedom freedom)
+{
+    if (freedom == FREE_NOTHING)
+        put_with_memory(OPCODE_LOAD, RCX, &gate_second_spill);
+}
+
+void emit_probe_load_at(const uint32_t *object, int8_t field)
+{
+    borrow_rcx(FREE_NOTHING);
+    put_with_memory32(OPCODE_LOAD, RCX, object);
+    EMIT(OPCODE_LOAD, 0x49, field);               // mov field(%rcx), %ecx
+    EMIT(REX_R | REX_B, OPCODE_LOAD, 0x1c, 0x0b); // mov (%r11,%rcx), %r11d
+    return_rcx(FREE_NOTHING);
+}
+
+void emit_probe_increment(int32_t offset, Freedom freedom)
+{
+    if (freedom == FREE_FLAGS) {
+        put_with_probe(REX_W, 0xff, 0, offset); // incq offset(%r11)
+        return;
+    }
+    borrow_rcx(freedom);
+    put_with_probe(REX_W, OPCODE_LOAD, RCX, offset);
+    EMIT(REX_W, OPCODE_LEA, 0x49, 1); // lea 1(%rcx), %rcx
+    put_with_probe(REX_W, OPCODE_STORE, RCX, offset);
+    return_rcx(freedom);
+}
+
+void emit_probe_expect(int32_t offset, uint32_t value, const Exit *exit, Freedom freedom)
+{
+    if (freedom == FREE_FLAGS) {
+        put_with_probe(0, 0x81, 7, offset); // cmpl $value, offset(%r11)
+        put_int32(value);
+        emit_jump(CONDITION_NOT_EQUAL, exit);
+        return;
+    }
+    borrow_rcx(freedom);
+    put_with_probe(0, OPCODE_LOAD, RCX, offset);
     EMIT(OPCODE_LEA, 0x89); // lea -value(%rcx), %ecx
-    put_int32(-(uint64_t)value);
-    return emit_skip(OPCODE_JRCXZ);
+    put_int32(-value);
+    uint8_t *equal = emit_skip(OPCODE_JRCXZ);
+    return_rcx(freedom);
+    emit_jump(ALWAYS, exit);
+    emit_land(equal);
+    return_rcx(freedom);
 }
 
-uint8_t *emit_guess_edge(const Spot *callee)
+static void put_with_shadow(uint8_t opcode, int8_t offset)
 {
-    put_with_memory32(OPCODE_LOAD, RCX, &gate_site);
-    EMIT(OPCODE_LOAD, 0x49, offsetof(Spot, latest_edge)); // mov latest_edge(%rcx), %ecx
-    put_with_memory32(OPCODE_STORE, RCX, &gate_edge);
-    EMIT(OPCODE_LOAD, 0x49, offsetof(Edge, callee));
-    return skip_if_equal(callee);
+    EMIT(0x65, 0x67, REX_R, opcode, 0x5c, 0x24, offset); // %r11d and %gs:offset(%esp)
 }
 
-// Later loads wait for a store whose address takes a load to find, so there are few of those.
-void emit_open_frame(Spot *callee, int8_t sp_offset)
+void emit_probe_store_shadow(int8_t offset)
 {
-    emit_spill(RCX);
-    put_with_memory(OPCODE_LOAD, RCX, &callee->frame);
-    EMIT(OPCODE_LOAD, 0x49, FRAME_OPENS);
-    uint8_t *recursive = skip_if_equal(callee);
-    put_with_memory(OPCODE_STORE, RAX, &gate_second_spill);
-    put_with_memory(OPCODE_LOAD, RAX, &callstack_top);
-    EMIT(REX_W, OPCODE_LEA, 0x40, FRAME_BYTES); // lea FRAME_BYTES(%rax), %rax
-    put_with_memory(OPCODE_STORE, RAX, &callstack_top);
-    put_with_memory(OPCODE_STORE, RAX, &callee->frame);
-    EMIT(REX_W, OPCODE_LEA, 0x4c, 0x24, sp_offset); // lea sp_offset(%rsp), %rcx
-    EMIT(REX_W, OPCODE_STORE, 0x48, FRAME_SP);      // mov %rcx, sp(%rax)
-    EMIT(0xc7, 0x40, FRAME_OPENS);                  // movl $callee, opens(%rax)
-    put_int32((uint64_t)callee);
-    put_with_memory(OPCODE_LOAD, RCX, gate_totals);
-    EMIT(REX_W, OPCODE_STORE, 0x48, FRAME_ENTERED_AT); // mov %rcx, entered_at(%rax)
-    put_with_memory32(OPCODE_LOAD, RCX, &gate_edge);
-    EMIT(REX_W, OPCODE_STORE, 0x48, FRAME_EDGE);
-    put_with_memory(OPCODE_LOAD, RAX, &gate_second_spill);
-    emit_land(recursive);
-    emit_unspill(RCX);
+    put_with_shadow(OPCODE_STORE, offset);
 }
 
-void emit_hook(const void *hook)
+void emit_probe_load_shadow(int8_t offset)
 {
-    emit_store(&gate_guest_sp, RSP);
-    EMIT(0xb8 + RSP);
-    put_int32((uint64_t)gate_helper_stack + sizeof gate_helper_stack);
-    emit_call(hook);
-    put_with_memory(OPCODE_LOAD, RSP, &gate_guest_sp);
+    put_with_shadow(OPCODE_LOAD, offset);
+}
+
+void emit_lend_probe_register(Shape shape)
+{
+    if (probe && shape.uses_r11)
+        put_with_memory(OPCODE_LOAD, R11, &gate_displaced);
+}
+
+void emit_reclaim_probe_register(Shape shape)
+{
+    if (probe && shape.writes_r11)
+        put_with_memory(OPCODE_STORE, R11, &gate_displaced);
+    if (probe && shape.uses_r11)
+        put_with_memory(OPCODE_LOAD, R11, &gate_probe_value);
 }
 
 static void leave_unless_rcx_is_zero(const Exit *exit)

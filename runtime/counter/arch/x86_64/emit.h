@@ -4,7 +4,6 @@
 
 #include "arch/x86_64/decode.h"
 #include "core/cache.h"
-#include "probes/profile.h"
 
 // What an addition may overwrite.
 typedef enum { FREE_FLAGS, FREE_RCX, FREE_NOTHING } Freedom;
@@ -16,8 +15,9 @@ void emit_unspill(Register name);
 void emit_store(void *memory, Register name);
 void emit_store_constant(uint32_t *memory, const void *value);
 void emit_add(void *memory, int32_t amount, Freedom freedom);
-// Adds repeat_cost() of the iterations in rcx to `total`, and to `counter` unless that is NULL.
-void emit_add_repeat_cost(uint32_t weight, void *total, void *counter);
+// Adds repeat_cost() of the iterations in rcx to `total`, and to the probe's word at `offset`
+// unless that is 0.
+void emit_add_repeat_cost(uint32_t weight, void *total, int32_t offset);
 void emit_move_sp(int32_t distance);
 void emit_push(uint64_t value);
 void emit_push_rcx(void);
@@ -55,15 +55,21 @@ void emit_indirect_call(void);
 // Returns, with rcx spilled.
 void emit_return(void);
 
-// With rcx spilled, sets gate_edge to the edge last taken from gate_site. Returns a skip, which is
-// taken if that leads to `callee`.
-uint8_t *emit_guess_edge(const Spot *callee);
-// For the call along gate_edge, unless `callee` already has a frame. The guest's return address is
-// at `sp_offset`.
-void emit_open_frame(Spot *callee, int8_t sp_offset);
+// On the probe's register: load it from `offset` past where it points, copy it to gate_probe_value,
+// add 1 to the 64 bits at `offset`, and go to `exit` unless the 32 bits there are `value`.
+void emit_probe_load(int32_t offset, size_t size);
+void emit_probe_publish(void);
+void emit_probe_increment(int32_t offset, Freedom freedom);
+void emit_probe_expect(int32_t offset, uint32_t value, const Exit *exit, Freedom freedom);
+// Load 32 bits as far past it as the 32 bits at `field` of the object at `*object` say.
+void emit_probe_load_at(const uint32_t *object, int8_t field);
+// Move its low 32 bits to and from the shadow of the stack, `offset` past the stack pointer.
+void emit_probe_store_shadow(int8_t offset);
+void emit_probe_load_shadow(int8_t offset);
 
-// Calls one of the hooks on the helper stack.
-void emit_hook(const void *hook);
+// With a probe, these go around an instruction that uses its register.
+void emit_lend_probe_register(Shape shape);
+void emit_reclaim_probe_register(Shape shape);
 
 // Go to `exit` if the thread's turn is over, or if 1, 2 or 4 guest bytes differ from what they are
 // now. The second needs rcx spilled, and reloads it if it leaves.

@@ -1,7 +1,7 @@
 // The routines and words that gate.h describes.
 #include <sys/syscall.h>
 
-#include "arch/x86_64/hooks.h"
+#define HELPER_STACK_BYTES 16384
 
 .macro label name
     .globl \name
@@ -17,21 +17,21 @@
     .bss
     .balign 64
     word gate_totals, 32
-    word gate_skipped
+    word gate_probe_value
+    word gate_displaced
     word gate_spill
     word gate_second_spill
     word gate_target
     word gate_former_sp
     word gate_guest_sp
     word gate_site, 4
-    word gate_callee, 4
-    word gate_edge, 4
     word gate_exit, 4
     word gate_frame
 resume_address:
     .zero 8
     .balign 16
-    word gate_helper_stack, HELPER_STACK_BYTES
+helper_stack:
+    .zero HELPER_STACK_BYTES
 
     .text
 label gate_missed_jump
@@ -70,6 +70,28 @@ resume:
     pop %\name
     .endr
     popfq
+    mov gate_guest_sp(%rip), %rsp
+    jmp *resume_address(%rip)
+
+    .balign 32
+label gate_ask
+    mov %rsp, gate_guest_sp(%rip)
+    mov $helper_stack + HELPER_STACK_BYTES - 8, %esp
+    push %rax
+    lahf
+    seto %al
+    .irp name, rax, rcx, rdx, rsi, rdi, r8, r9, r10
+    push %\name
+    .endr
+    call dispatch_quickly
+    mov %rax, resume_address(%rip)
+    .irp name, r10, r9, r8, rdi, rsi, rdx, rcx, rax
+    pop %\name
+    .endr
+    add $127, %al
+    sahf
+    pop %rax
+    mov gate_probe_value(%rip), %r11
     mov gate_guest_sp(%rip), %rsp
     jmp *resume_address(%rip)
 

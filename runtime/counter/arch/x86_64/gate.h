@@ -3,7 +3,6 @@
 // Only one thread runs at a time, so these words need not be per thread.
 #pragma once
 
-#include "arch/x86_64/hooks.h"
 #include "core/host.h"
 
 typedef enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11 } Register;
@@ -39,21 +38,23 @@ enum { GATE_TOTALS = 4 };
 
 // Translated code adds the instructions it runs to these; several keep the additions independent.
 extern uint64_t gate_totals[GATE_TOTALS];
-extern uint64_t gate_skipped; // instructions run in skipped objects
-extern uint64_t gate_spill;   // the guest's value of a register that translated code has borrowed
+extern uint64_t gate_spill; // the guest's value of a register that translated code has borrowed
 extern uint64_t gate_second_spill;
-extern uint64_t gate_former_sp; // before the guest last loaded rsp; 0 once that is dealt with
+extern uint64_t gate_former_sp; // before the guest last loaded rsp
 extern uint64_t gate_target;    // of the indirect jump or call under way
 extern uint64_t gate_guest_sp;  // while rsp is on one of the engine's stacks
 extern uint32_t gate_exit;      // the Exit that was taken
-extern uint32_t gate_edge;      // the Edge of the call under way
-extern uint32_t gate_site;      // the Spot that calls
-extern uint32_t gate_callee;    // the Spot that is called
+extern uint32_t gate_site;      // the probe's note of the call or jump under way
+// With a probe, r11 is the probe's, and the guest's is here.
+extern uint64_t *gate_probe_value;
+extern uint64_t gate_displaced;
 extern uint64_t *gate_frame; // `rip` in the running thread's Registers, below which they are saved
-extern char gate_helper_stack[HELPER_STACK_BYTES];
 
 // Jumped to by translated code. These save the registers and call dispatch_exit().
 extern const char gate_leave[], gate_missed_jump[], gate_missed_call[], gate_missed_return[];
+
+// For an EXIT_PROBE: goes where dispatch_quickly() says, without a full entry to the engine.
+extern const char gate_ask[];
 
 // Both continue in dispatch_begin() on the stack below `registers`; gate_clone() does so in the
 // child.

@@ -3,8 +3,7 @@
 #include "arch/x86_64/decode.h"
 #include "arch/x86_64/repeat.h"
 #include "core/cache.h"
-#include "linux/options.h"
-#include "probes/profile.h"
+#include "core/probe.h"
 
 typedef struct {
     const Step *step;
@@ -34,7 +33,7 @@ static bool locate(const Block *block, uint64_t host_address, Position *position
 }
 
 // The block's counter stands for all of its instructions or for none.
-static void correct_profile(const Block *block, const Position *position)
+static void correct_probe(const Block *block, const Position *position)
 {
     const Step *steps = cache_steps(block);
     uint64_t address = block->address, last = address;
@@ -43,17 +42,12 @@ static void correct_profile(const Block *block, const Position *position)
             continue;
         int correction = (step < position->step) - position->booked;
         if (correction)
-            profile_add_cost(address, correction);
+            probe->add_cost(address, correction);
         last = address;
         address += step->guest_length;
     }
-    if (!position->booked)
-        return;
-    if (block->folded)
-        profile_add_cost(last, -block->folded);
-    Kind kind = decode(last, address).kind;
-    if (kind == KIND_CALL || kind == KIND_CALL_INDIRECT)
-        profile_spot(last)->attributed++;
+    if (position->booked && block->folded)
+        probe->add_cost(last, -block->folded);
 }
 
 static Shape shape_at(const Position *position)
@@ -97,10 +91,10 @@ bool recover_guest_state(Registers *registers, bool faulted)
     uint64_t unrun_cost = kind == STEP_REPEAT ? unrun_repeat_cost(registers, &position) : 0;
     gate_totals[0] +=
         block->pending + position.completed - (position.booked ? block->addition : 0) - unrun_cost;
-    if (options.profile) {
-        correct_profile(block, &position);
+    if (probe) {
+        correct_probe(block, &position);
         if (unrun_cost)
-            profile_add_cost(position.address, -unrun_cost);
+            probe->add_cost(position.address, -unrun_cost);
     }
     return true;
 }

@@ -195,20 +195,6 @@ void run_plan(Run *run, uint64_t address, bool threaded)
     mark_inner_targets(run);
 }
 
-int run_leaf_length(const Run *run)
-{
-    for (int i = 0; i < run->count && run->span.stability == CODE_FIXED; i++) {
-        Shape shape = run->instructions[i].shape;
-        if (windows_has_request_at(run->instructions[i].address))
-            break;
-        if (shape.kind == KIND_RETURN)
-            return shape.length == 1 && i < MAX_COPIED_INSTRUCTIONS ? i + 1 : 0;
-        if (shape.kind > KIND_NOTHING || shape.loads_sp)
-            break;
-    }
-    return 0;
-}
-
 static bool are_dead(const Run *run, uint64_t address, uint8_t flags, int budget)
 {
     while (budget-- > 0 && address >= run->trusted_start && address < run->trusted_end) {

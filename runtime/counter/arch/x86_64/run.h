@@ -31,9 +31,6 @@ typedef struct {
 // worth a second copy. With `threaded`, a pause gives way to other threads.
 void run_plan(Run *run, uint64_t address, bool threaded);
 
-// The instructions in the run, if it goes straight to a plain return at a constant cost. Else 0.
-int run_leaf_length(const Run *run);
-
 // Whether the guest is sure to overwrite the status flags before reading them, from `address` on.
 bool run_flags_are_dead(const Run *run, uint64_t address);
 

@@ -1,9 +1,8 @@
 #include "arch/x86_64/sigframe.h"
 
 #include "arch/x86_64/cpu.h"
+#include "core/probe.h"
 #include "linux/memory.h"
-#include "linux/options.h"
-#include "probes/callstack.h"
 
 typedef struct {
     uint64_t return_address;
@@ -150,8 +149,8 @@ bool sigframe_push(Thread *thread, const Signal *signal, const SignalAction *act
     registers->rsp = sp;
     registers->rip = action->handler;
     registers->flags &= ~(uint64_t)FLAG_DIRECTION;
-    if (options.profile)
-        callstack_enter(action->handler, sp);
+    if (probe)
+        probe->begin_handler(action->handler, sp + offsetof(SignalFrame, context_flags));
     return true;
 }
 
@@ -162,6 +161,8 @@ bool sigframe_pop(Thread *thread, uint64_t *mask)
     if (!memory_read(&frame, registers->rsp - 8, offsetof(SignalFrame, info)) ||
         !read_vectors((uint64_t)frame.machine.fpregs))
         return false;
+    if (probe)
+        probe->end_handler(registers->rsp);
     sigframe_read_registers(&frame.machine, registers);
     registers->flags = (registers->flags & GUEST_FLAGS) | FLAGS_INITIAL;
     install_stack(thread, frame.stack);

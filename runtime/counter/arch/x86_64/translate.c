@@ -1,10 +1,12 @@
 #include "arch/x86_64/translate.h"
 
-#include "arch/x86_64/entry.h"
 #include "arch/x86_64/translation.h"
 #include "core/watch.h"
-#include "linux/options.h"
-#include "probes/callstack.h"
+
+typedef struct {
+    const uint8_t *start;
+    const uint8_t *direct; // where a direct call enters
+} Entry;
 
 static Translation current;
 
@@ -33,8 +35,6 @@ static void create_blocks(Translation *translation)
     memory_note_code(first->address, end);
     if (run->span.stability != CODE_FIXED)
         watch_run(first, end, run->span.stability);
-    for (Block *block = first; options.profile && block < cache_block(cache_block_count()); block++)
-        profile_adopt_block(block);
 }
 
 static void offer_return_entry(const Translation *translation, const Instruction *call)
@@ -46,6 +46,7 @@ static void offer_return_entry(const Translation *translation, const Instruction
     if (translation->run.span.stability == CODE_FIXED)
         continuation->call_length = cache_cursor - translation->call_start;
     cache_offer_entries(continuation);
+    branch_note_return(translation, call);
 }
 
 static void emit_run(Translation *translation)
@@ -65,6 +66,9 @@ static void emit_run(Translation *translation)
         block_emit(translation, first, last);
         if (last->shape.kind == KIND_CALL || last->shape.kind == KIND_CALL_INDIRECT)
             offer_return_entry(translation, last);
+        if (probe && (last + 1 < end || falls_off))
+            branch_note_falling(translation, last[1].address,
+                                freedom_at(translation, last[1].address));
     }
     if (after)
         settle_for(translation, after);
@@ -75,20 +79,27 @@ static void emit_run(Translation *translation)
                    body_of(translation->forward_jumps[i].target));
 }
 
+// For the address at which the run starts, even if it is empty.
+static Entry emit_entry(const Translation *translation, EntryKind kind)
+{
+    Entry entry = {cache_cursor};
+    uint64_t address = translation->run.instructions[0].address;
+    if (kind == ENTRY_JUMP || kind == ENTRY_CALL)
+        emit_unspill(RCX);
+    entry.direct = cache_cursor;
+    if (kind == ENTRY_CALL)
+        emit_move_sp(8);
+    if (probe && kind != ENTRY_BODY)
+        probe->emit_entry(address, kind, freedom_at(translation, address));
+    return entry;
+}
+
 // Emits code that goes on at `address`, for arriving in the given way with `pending` instructions.
 static Entry translate(uint64_t address, EntryKind kind, int32_t pending)
 {
     run_plan(&current.run, address, current.threaded);
-    bool frames = kind == ENTRY_CALL && options.profile && !callstack_is_skipping();
-    int leaf_cost = frames ? run_leaf_length(&current.run) : 0;
-    // Whatever else reaches a leaf may have a frame to close, and so gets a translation of its own.
-    if (leaf_cost && !cache_find(address))
-        translate(address, ENTRY_BODY, 0);
-    if (frames)
-        profile_function(address)->leaf_cost = leaf_cost;
-    current.frameless = leaf_cost;
     current.pending = pending;
-    Entry entry = entry_emit(&current.run, kind);
+    Entry entry = emit_entry(&current, kind);
     if (current.run.count)
         create_blocks(&current);
     Block *block = cache_find(address);

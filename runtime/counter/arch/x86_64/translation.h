@@ -3,6 +3,7 @@
 
 #include "arch/x86_64/emit.h"
 #include "arch/x86_64/run.h"
+#include "core/probe.h"
 
 // A block's `pending` until the first jump to it, or the block before it, decides.
 enum { UNDECIDED = INT32_MIN };
@@ -15,13 +16,14 @@ typedef struct {
 typedef struct {
     Run run;
     bool threaded;
-    bool frameless;                          // a copy of a leaf function that only calls reach
     Block *blocks[RUN_MAX_INSTRUCTIONS + 2]; // by the index of their first instruction
     ForwardJump forward_jumps[RUN_MAX_INSTRUCTIONS + 2];
     size_t forward_jump_count;
     Block *block;              // the one being emitted
     const Instruction *last;   // of that block
     const uint8_t *call_start; // of the latest call, after its bookkeeping
+    uint64_t within;           // for the probe: where that block starts, or its call
+    bool switches_stack;       // that block loads the stack pointer, then could go anywhere
     int32_t pending;           // at the cursor or, within a block, at its end
 } Translation;
 
@@ -54,6 +56,11 @@ void block_emit_bookkeeping(Translation *translation, int count, Freedom freedom
 // The total for the next addition to go to.
 uint64_t *block_next_total(const Translation *translation);
 
+// Tells the probe of control falling through to `address`.
+void branch_note_falling(Translation *translation, uint64_t address, Freedom freedom);
+// Comes where the call returns to.
+void branch_note_return(const Translation *translation, const Instruction *call);
+
 // `target` is the block at `address`, if there is one, and agrees about what is pending.
 void branch_emit_edge(Translation *translation, int condition, uint64_t address, Block *target);
 void branch_emit_jump(Translation *translation, const Instruction *jump, Block *target);
@@ -61,8 +68,7 @@ void branch_emit_call(Translation *translation, const Instruction *call);
 
 // Indirect jumps and calls, and most returns, borrow rcx. Bookkeeping that is still `owed`, for a
 // block of that many instructions, then comes cheap.
-bool branch_borrows_rcx(const Translation *translation, const Instruction *instruction);
-void branch_emit_indirect(Translation *translation, const Instruction *branch, int owed,
-                          bool switches_stack);
+bool branch_borrows_rcx(const Instruction *instruction);
+void branch_emit_indirect(Translation *translation, const Instruction *branch, int owed);
 // For the other returns.
 void branch_emit_return(Translation *translation, const Instruction *instruction);

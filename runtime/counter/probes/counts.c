@@ -1,0 +1,251 @@
+#include "probes/counts.h"
+
+enum { LIVE_WORDS = 2 << 20, LEAST_GARBAGE_WORDS = 1 << 17 };
+
+typedef struct {
+    NodeId *ids;
+    size_t count;
+} NodeList;
+
+// Unused words are zero.
+static uint64_t *live_words;
+static size_t live_size;
+static NodeList live_contexts, awake_links, holders;
+
+// Each list of kept counts follows a word that has its context and its length.
+static KeptCount *kept_words;
+static size_t kept_end, kept_size;
+
+static bool keeping;
+
+static void append(NodeList *list, const Node *node)
+{
+    list->ids[list->count++] = node_id(node);
+}
+
+void counts_init(void)
+{
+    live_words = host_reserve(GIBIBYTE, 2 * MEBIBYTE);
+    kept_words = host_reserve(4 * GIBIBYTE, PAGE_BYTES);
+    live_contexts.ids = host_reserve(TREE_MAX_NODES * sizeof(NodeId), PAGE_BYTES);
+    awake_links.ids = host_reserve(TREE_MAX_NODES * sizeof(NodeId), PAGE_BYTES);
+    holders.ids = host_reserve(TREE_MAX_NODES * sizeof(NodeId), PAGE_BYTES);
+    counts_set_current(TREE_ROOT);
+}
+
+static uint64_t *new_array(const Sheet *sheet)
+{
+    live_size += sheet->capacity;
+    return live_words + live_size - sheet->capacity;
+}
+
+uint64_t *counts_live_array(Node *context)
+{
+    if (context->counters)
+        return context->counters;
+    Sheet *sheet = node_sheet(context);
+    context->counters = new_array(sheet);
+    __builtin_memcpy(context->counters, &(CountsHeader){node_id(context), context->sheet},
+                     sizeof(CountsHeader));
+    context->next_live = sheet->first_live;
+    sheet->first_live = node_id(context);
+    append(&live_contexts, context);
+    return context->counters;
+}
+
+void counts_set_current(Node *context)
+{
+    gate_probe_value = counts_live_array(context);
+}
+
+static void wake(Node *link)
+{
+    if (!link->is_awake)
+        append(&awake_links, link);
+    link->is_awake = true;
+}
+
+void counts_wake_call(Node *link)
+{
+    counts_live_array(node_at(link->to));
+    if (link->is_provisional)
+        counts_wake_call(node_at(link->to));
+    else
+        link->target &= ~NODE_ASLEEP;
+    wake(link);
+}
+
+void counts_wake_return(Node *link)
+{
+    counts_live_array(node_at(link->from));
+    link->site &= ~NODE_ASLEEP;
+    wake(link);
+}
+
+void counts_follow_sheet(Sheet *sheet, uint32_t old_capacity)
+{
+    if (sheet->capacity == old_capacity)
+        return;
+    Node *current = counts_current();
+    for (NodeId id = sheet->first_live; id; id = node_at(id)->next_live) {
+        uint64_t *old = node_at(id)->counters;
+        node_at(id)->counters = memcpy(new_array(sheet), old, old_capacity * sizeof *old);
+        memset(old, 0, old_capacity * sizeof *old);
+    }
+    counts_set_current(current);
+}
+
+static void hold(Node *node)
+{
+    if (!node->has_kept)
+        append(&holders, node);
+    node->has_kept = true;
+}
+
+static void add_kept(const Node *context, uint64_t *counters)
+{
+    const KeptCount *kept = counts_kept(context);
+    for (size_t i = 0; i < context->kept_count; i++)
+        counters[kept_slot(kept[i])] += kept_value(kept[i]);
+}
+
+static void keep_array(Node *context)
+{
+    const Sheet *sheet = node_sheet(context);
+    uint64_t *counters = context->counters;
+    add_kept(context, counters);
+    KeptCount *list = kept_words + kept_end + 1;
+    size_t count = 0;
+    for (size_t slot = 1; slot < sheet->slot_count; slot++) {
+        if (counters[slot] && sheet->slots[slot].weight)
+            list[count++] = counters[slot] << 16 | slot;
+    }
+    if (count <= context->kept_count) {
+        for (size_t i = 0; i < count; i++)
+            kept_words[context->kept + i] = list[i];
+    } else {
+        list[-1] = (uint64_t)node_id(context) << 16 | count;
+        context->kept = kept_end + 1;
+        kept_end += count + 1;
+        hold(context);
+    }
+    kept_size += count - context->kept_count;
+    context->kept_count = count;
+}
+
+static void compact(void)
+{
+    size_t end = 0;
+    for (size_t at = 0, length; at < kept_end; at += 1 + length) {
+        Node *context = node_at(kept_value(kept_words[at]));
+        length = kept_slot(kept_words[at]);
+        if (context->kept != at + 1 || !context->kept_count)
+            continue;
+        kept_words[end++] = (uint64_t)node_id(context) << 16 | context->kept_count;
+        context->kept = end;
+        for (size_t i = 0; i < context->kept_count; i++)
+            kept_words[end++] = kept_words[at + 1 + i];
+    }
+    kept_end = end;
+}
+
+static void settle(bool keeps)
+{
+    Node *current = counts_current();
+    for (size_t i = 0; i < awake_links.count; i++) {
+        Node *link = node_at(awake_links.ids[i]);
+        if (keeps && link->is_call && link->calls) {
+            link->kept_calls += link->calls;
+            hold(link);
+        }
+        link->calls = 0;
+        link->site |= NODE_ASLEEP;
+        link->target |= NODE_ASLEEP;
+        link->is_awake = false;
+    }
+    for (size_t i = 0; i < live_contexts.count; i++) {
+        Node *context = node_at(live_contexts.ids[i]);
+        if (keeps)
+            keep_array(context);
+        context->counters = NULL;
+        node_sheet(context)->first_live = 0;
+    }
+    memset(live_words, 0, live_size * sizeof *live_words);
+    awake_links.count = live_contexts.count = live_size = 0;
+    if (kept_end > (kept_size + holders.count) * 5 / 4 + LEAST_GARBAGE_WORDS)
+        compact();
+    counts_set_current(current);
+}
+
+void counts_settle(void)
+{
+    settle(keeping);
+}
+
+void counts_set_keeping(bool keeps)
+{
+    if (keeps != keeping)
+        counts_settle();
+    keeping = keeps;
+}
+
+bool counts_need_settling(void)
+{
+    return live_size > LIVE_WORDS;
+}
+
+const NodeId *counts_holders(size_t *count)
+{
+    *count = holders.count;
+    return holders.ids;
+}
+
+const KeptCount *counts_kept(const Node *context)
+{
+    return kept_words + context->kept;
+}
+
+size_t counts_kept_size(void)
+{
+    return kept_size;
+}
+
+void counts_move_costs(Node *from, Node *to)
+{
+    if (counts_need_settling())
+        settle(true);
+    add_kept(from, counts_live_array(to));
+    kept_size -= from->kept_count;
+    from->kept_count = 0;
+}
+
+void counts_move_calls(Node *from, Node *to)
+{
+    to->kept_calls += from->kept_calls;
+    from->kept_calls = 0;
+    hold(to);
+}
+
+void counts_end_moves(void)
+{
+    settle(true);
+    size_t count = holders.count;
+    holders.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        Node *node = node_at(holders.ids[i]);
+        node->has_kept = false;
+        if (node->kept_count || node->kept_calls)
+            hold(node);
+    }
+    compact();
+}
+
+void counts_clear_kept(void)
+{
+    for (size_t i = 0; i < holders.count; i++) {
+        Node *node = node_at(holders.ids[i]);
+        node->kept_calls = node->kept_count = 0;
+        node->has_kept = false;
+    }
+    holders.count = kept_end = kept_size = 0;
+}

@@ -1,0 +1,171 @@
+#include "probes/prune.h"
+
+#include "probes/counts.h"
+#include "probes/returns.h"
+
+enum {
+    NODE_BUDGET = 300000,
+    // Kept counts, beyond two for each slot: any tree has one.
+    COUNT_BUDGET = 1000000,
+    WRITTEN_COUNT_BUDGET = 600000,
+    MOST_HOT_FRAMES = 4096,
+    LEAST_HOT_FRAMES = 256,
+    BINS_PER_DOUBLING = 8,
+    BINS = 65 * BINS_PER_DOUBLING,
+};
+
+// By node: what a frame and its callees have cost, and how much of that since the last pruning.
+typedef struct {
+    uint64_t total, recent;
+} Heat;
+
+static Heat *heats;
+static size_t hot_frames = MOST_HOT_FRAMES;
+static size_t node_budget = NODE_BUDGET, count_budget = COUNT_BUDGET;
+
+static size_t kept_excess(void)
+{
+    size_t kept = counts_kept_size();
+    return kept - MINIMUM(kept, 2 * places_slot_count());
+}
+
+static uint64_t own_cost(const Node *context)
+{
+    const KeptCount *kept = counts_kept(context);
+    int64_t cost = 0;
+    for (size_t i = 0; i < context->kept_count; i++)
+        cost += kept_value(kept[i]) * node_sheet(context)->slots[kept_slot(kept[i])].weight;
+    return MAXIMUM(cost, 0);
+}
+
+static void measure_heat(void)
+{
+    heats = heats ?: host_reserve(TREE_MAX_NODES * sizeof *heats, PAGE_BYTES);
+    for (size_t i = 0; i < tree_size; i++) {
+        const Node *node = node_at(tree_order[i]);
+        Heat *heat = &heats[node_index(node)];
+        *heat = (Heat){own_cost(node), heat->total};
+    }
+    for (size_t i = tree_size; i-- > 0;) {
+        const Node *node = node_at(tree_order[i]);
+        Heat *heat = &heats[node_index(node)];
+        heat->recent = heat->total - MINIMUM(heat->recent, heat->total);
+        heats[node_index(node_at(node->from))].total += heat->total;
+    }
+}
+
+static size_t bin_of(uint64_t cost)
+{
+    if (cost < BINS_PER_DOUBLING)
+        return cost;
+    int doublings = 63 - __builtin_clzl(cost);
+    return (size_t)doublings * BINS_PER_DOUBLING + (cost >> (doublings - 3)) % BINS_PER_DOUBLING;
+}
+
+// The lowest bin, never that of no cost, from which on there are at most `count` nodes.
+static size_t lowest_bin(const uint32_t *bins, size_t count)
+{
+    size_t bin = BINS, seen = 0;
+    while (bin > 1 && seen + bins[bin - 1] <= count)
+        seen += bins[--bin];
+    return bin;
+}
+
+// Recent cost has a say, or nothing that starts late in a long run could earn a place.
+static void mark_hot(size_t count)
+{
+    uint32_t totals[BINS] = {0}, recents[BINS] = {0};
+    for (size_t i = 0; i < tree_size; i++) {
+        const Heat *heat = &heats[node_index(node_at(tree_order[i]))];
+        totals[bin_of(heat->total)]++;
+        recents[bin_of(heat->recent)]++;
+    }
+    size_t least_total = lowest_bin(totals, count), least_recent = lowest_bin(recents, count / 2);
+    TREE_ROOT->is_hot = true;
+    for (size_t i = 0; i < tree_size; i++) {
+        Node *node = node_at(tree_order[i]);
+        const Heat *heat = &heats[node_index(node)];
+        node->is_hot = node_caller(node)->is_hot &&
+                       (bin_of(heat->total) >= least_total || bin_of(heat->recent) >= least_recent);
+        node->is_cold = !node->is_hot;
+    }
+}
+
+static void omit(Node *node)
+{
+    Node *frame = node_frame(node), *anchor = node_caller(frame);
+    if (anchor->is_hot)
+        return;
+    while (!anchor->is_hot)
+        anchor = node_caller(anchor);
+    Node *omitted = tree_omit(anchor, node_target(frame));
+    if (node->kept_calls)
+        counts_move_calls(node, omitted);
+    if (node->kept_count)
+        counts_move_costs(node, node == frame ? omitted
+                                              : node_at(tree_cross(omitted, node_sheet(node))->to));
+}
+
+static void need(Node *node)
+{
+    node->is_needed = true;
+}
+
+static void free_unused_nodes(void)
+{
+    counts_end_moves();
+    for (size_t i = 0; i < tree_size; i++) {
+        Node *node = node_at(tree_order[i]);
+        node->is_needed = node->has_kept || node->suspended;
+        if (heats && !node->is_hot)
+            heats[node_index(node)].total = 0;
+    }
+    need(counts_current());
+    returns_visit(need);
+    tree_sweep();
+}
+
+static void prune(size_t most_nodes, size_t most_excess)
+{
+    size_t count;
+    counts_holders(&count);
+    // Nodes that were made while nothing was counted can go at no loss.
+    if (count < most_nodes && kept_excess() <= most_excess && !tree_is_crowded) {
+        free_unused_nodes();
+        if (tree_size <= most_nodes)
+            return;
+    }
+    hot_frames = tree_is_crowded ? hot_frames : MOST_HOT_FRAMES;
+    tree_is_crowded = true;
+    measure_heat();
+    for (;; hot_frames /= 2) {
+        mark_hot(hot_frames);
+        const NodeId *holders = counts_holders(&count);
+        for (size_t i = 0; i < count; i++)
+            omit(node_at(holders[i]));
+        free_unused_nodes();
+        if (hot_frames == LEAST_HOT_FRAMES ||
+            (tree_size <= most_nodes && kept_excess() <= most_excess))
+            return;
+    }
+}
+
+void prune_make_room(void)
+{
+    if (!counts_need_settling() && tree_size < node_budget && kept_excess() < count_budget)
+        return;
+    counts_settle();
+    if (tree_size < node_budget && kept_excess() < count_budget)
+        return;
+    prune(NODE_BUDGET / 3, COUNT_BUDGET / 3);
+    // What is in use cannot be freed.
+    node_budget = MAXIMUM(NODE_BUDGET, tree_size * 3 / 2);
+    count_budget = MAXIMUM(COUNT_BUDGET, kept_excess() * 3 / 2);
+}
+
+void prune_for_writing(void)
+{
+    counts_settle();
+    if (kept_excess() > WRITTEN_COUNT_BUDGET)
+        prune(NODE_BUDGET, WRITTEN_COUNT_BUDGET);
+}

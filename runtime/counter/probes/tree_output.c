@@ -1,0 +1,120 @@
+#include "probes/tree_output.h"
+
+#include "arch/x86_64/run.h"
+#include "core/output.h"
+#include "probes/counts.h"
+#include "probes/modules.h"
+
+// Numbers rise from one tree to the next, so those of an earlier tree need no clearing.
+typedef struct {
+    uint32_t base, latest;
+} Numbering;
+
+static Numbering blocks, stacks;
+static uint32_t *stack_numbers; // by node
+
+static uint32_t number_place(Place *place)
+{
+    if (place->number <= blocks.base) {
+        struct {
+            RecordBlock head;
+            uint8_t length;
+        } record = {{place->at, 1}, place->length};
+        output_write(RECORD_BLOCKS, &record, sizeof record.head + 1);
+        place->number = ++blocks.latest;
+    }
+    return place->number - blocks.base;
+}
+
+static void write_block(const Block *block)
+{
+    static struct {
+        RecordBlock head;
+        uint8_t lengths[RUN_MAX_INSTRUCTIONS + 4];
+    } record;
+    size_t count = 0;
+    const Step *steps = cache_steps(block);
+    for (const Step *step = steps; step < steps + block->step_count; step++)
+        if (step->guest_length)
+            record.lengths[count++] = step->guest_length;
+    for (size_t i = 0; i < block->folded; i++, count++) {
+        record.lengths[count] = record.lengths[count - 1];
+        record.lengths[count - 1] = 0;
+    }
+    record.head = (RecordBlock){places_locate_block(block), count};
+    output_write(RECORD_BLOCKS, &record, sizeof record.head + count);
+}
+
+static uint32_t number_slot(Slot *slot)
+{
+    if (!slot->is_block)
+        return number_place((Place *)(uint64_t)slot->subject);
+    if (slot->number <= blocks.base) {
+        write_block(cache_block(slot->subject));
+        slot->number = ++blocks.latest;
+    }
+    return slot->number - blocks.base;
+}
+
+static uint32_t number_function(const Node *link)
+{
+    Place *function = node_target(link);
+    return number_place(function->resolves ? function->callee : function);
+}
+
+static uint32_t number_of(const Node *link)
+{
+    uint32_t number = stack_numbers[node_index(link)];
+    return number > stacks.base ? number - stacks.base : 0;
+}
+
+static void write_stack(const Node *link)
+{
+    const Node *caller = node_caller(link);
+    Place *site = node_site(link);
+    RecordStack stack = {number_of(caller), 0, number_function(link), site == &place_omitted,
+                         link->kept_calls};
+    if (caller != TREE_ROOT)
+        stack.site = stack.follows_omitted ? number_function(caller) : number_place(site);
+    output_write(RECORD_STACKS, &stack, sizeof stack);
+    stack_numbers[node_index(link)] = ++stacks.latest;
+}
+
+static uint32_t number_stack(Node *link)
+{
+    static NodeId *path;
+    path = path ?: host_reserve(TREE_MAX_NODES * sizeof *path, PAGE_BYTES);
+    size_t depth = 0;
+    for (const Node *next = link; next != TREE_ROOT && !number_of(next); next = node_caller(next))
+        path[depth++] = node_id(next);
+    while (depth)
+        write_stack(node_at(path[--depth]));
+    return number_of(link);
+}
+
+static void write_costs(Node *node)
+{
+    uint32_t stack = number_stack(node_frame(node));
+    const KeptCount *kept = counts_kept(node);
+    for (size_t i = 0; i < node->kept_count; i++) {
+        RecordCost cost = {stack, number_slot(&node_sheet(node)->slots[kept_slot(kept[i])]),
+                           kept_value(kept[i])};
+        output_write(RECORD_COSTS, &cost, sizeof cost);
+    }
+}
+
+void tree_output_write(void)
+{
+    size_t count;
+    const NodeId *holders = counts_holders(&count);
+    if (!count)
+        return;
+    stack_numbers = stack_numbers ?: host_reserve(TREE_MAX_NODES * sizeof(uint32_t), PAGE_BYTES);
+    blocks.base = blocks.latest;
+    stacks.base = stacks.latest;
+    modules_write();
+    output_write_with_text(RECORD_TREE, "", 0, "");
+    for (size_t i = 0; i < count; i++)
+        write_costs(node_at(holders[i]));
+    counts_clear_kept();
+}
