@@ -1,5 +1,4 @@
-// The words that go with a verdict: what failed, why it is in doubt, and where its metrics
-// disagree.
+// The words that go with a verdict: what failed, what is in doubt, and where metrics disagree.
 #pragma once
 
 #include "compare/change.h"

@@ -1,5 +1,4 @@
-// One figure for a whole comparison: the geometric mean of its benchmarks' ratios. It decides
-// nothing.
+// The geometric mean of a comparison's ratios, over its benchmarks. It decides nothing.
 #pragma once
 
 #include "compare/comparison.h"

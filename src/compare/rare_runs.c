@@ -7,8 +7,7 @@
 
 enum { FEWEST_PAIRS = 5 };
 // A sum of terms with random signs, over the root of their squares, has a tail at most this many
-// times the normal one (Bentkus and Dzindzalieva). Where k terms dwarf the rest it is the root of
-// k.
+// times the normal one (Bentkus and Dzindzalieva). With k giant terms, it is the root of k.
 static const double SIGN_FLIP_BOUND = 3.18;
 static const double ONE_RUN = 0.9, THREE_RUNS = 1.6;
 // A mean that is this far beyond the median is worth a look even if a single run made it.

@@ -1,11 +1,9 @@
-// A benchmark's verdict, from the judgements of its metrics. This is the only place that combines
-// them.
+// A benchmark's verdict, from the judgements of its metrics. Nothing else combines them.
 //
 // 1. Figures that mean nothing are set aside: the whole cost of a program that times itself, and a
 //    count that moved only through memory layout (layout.h).
-// 2. Speed is one question, to which counts and clocks are witnesses (speed.h). A service is asked
-// it
-//    apart from its client.
+// 2. Speed is one question, to which counts and clocks are witnesses (speed.h). A service is
+//    asked it apart from its client.
 // 3. Every other metric, such as memory, size or a recorded latency, is a question of its own.
 // 4. Any regression makes the verdict regressed; failing that, any improvement makes it improved.
 //    But what could not be compared, and a head that has gone silent, never passes for good news.

@@ -40,8 +40,7 @@ typedef struct {
     int64_t spent_ms;  // on sampling, both sides together
 
     // What kind of figure it is. Neither depends on how the comparison came out.
-    bool informative; // derived or incidental, such as a rate: shown, and never a ground for a
-                      // verdict
+    bool informative; // derived or incidental, such as a rate: shown, but it decides nothing
     bool secondary;   // the clock that suits this benchmark less: CPU time, if it waits
 } Metric;
 

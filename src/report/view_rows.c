@@ -21,8 +21,7 @@ bool metric_row_is_of_pairs(const MetricChange *metric)
            !g_str_equal(metric->judgement.method, "unpaired");
 }
 
-// Two medians can lie the other way round from the pairs' ratio, and a row must not contradict
-// itself.
+// Two medians can contradict the pairs' ratio, and a row must not contradict itself.
 static double head_to_show(const MetricChange *metric)
 {
     const Judgement *judgement = &metric->judgement;
@@ -80,8 +79,7 @@ GArray *metric_rows_new(const BenchmarkChange *change)
     for (size_t i = 0; i < change->metrics->len; i++) {
         const MetricChange *metric = change_metric_at(change, i);
         MetricRow row = judged_row(change, metric);
-        // What the benchmark itself recorded, and all of a service, is there because it was asked
-        // for.
+        // A benchmark's own values and a service's figures were asked for, so they stay.
         bool comes_with_timing =
             metric->head->mode == MODE_TIME && !metric_is_of_service(metric->head) &&
             (metric_kind(metric->head->name) || metric->head->higher_is_better);

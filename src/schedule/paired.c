@@ -15,8 +15,7 @@ enum {
 };
 // The budget stretches in stages, each this many times what has been spent.
 static const double STAGE_GROWTH = 1.5;
-// The end of each stage is one more look at the same pairs, so each has this much of the error
-// rate.
+// Each stage's end is one more look at the same pairs, so it has this much of the error rate.
 static const double STAGE_SHARE = 0.1;
 
 struct Paired {

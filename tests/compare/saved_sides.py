@@ -1,4 +1,4 @@
-"""Saved comparisons with chosen figures, so that verdicts can be tested without a machine's noise."""
+"""Saved comparisons with chosen figures, to test verdicts without a machine's noise."""
 
 import json
 import random

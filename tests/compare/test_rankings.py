@@ -50,7 +50,12 @@ def test_a_side_that_fails_is_left_out_of_the_ranking(tare, tmp_path):
 
 
 def test_benchmarks_are_ranked_within_their_suite(tare, tmp_path):
-    members = [("heap", "sort", 30), ("quick", "sort", 20), ("scan", "find", 9), ("hash", "find", 1)]
+    members = [
+        ("heap", "sort", 30),
+        ("quick", "sort", 20),
+        ("scan", "find", 9),
+        ("hash", "find", 1),
+    ]
     run = side(*(benchmark(count(value), name=name, suite=suite) for name, suite, value in members))
     saved = save(tmp_path / "saved", run)
     rankings = tare.json("merge", saved, "--rank")["rankings"]
@@ -82,7 +87,11 @@ def test_a_long_report_folds_the_unchanged_and_keeps_its_columns(tare, tmp_path)
 
 
 def test_colour_is_stripped_from_quoted_output(tare, tmp_path):
-    failed = {"name": "work", "status": "failed", "failure": "failed\n\x1b[01;31m\x1b[Kerror\x1b[m: x"}
+    failed = {
+        "name": "work",
+        "status": "failed",
+        "failure": "failed\n\x1b[01;31m\x1b[Kerror\x1b[m: x",
+    }
     for sides in [side(failed)], [side(benchmark(count(1))), side(failed)]:
         assert "  error: x\n" in tare("merge", save(tmp_path / "saved", *sides), status=3).stdout
 

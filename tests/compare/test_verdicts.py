@@ -52,7 +52,9 @@ def test_no_row_or_sentence_contradicts_the_verdict(judge):
     for _ in range(40):
         counted, timed = (chance.choice([0.5, 0.96, 0.98, 1, 1.02, 1.05, 2]) for _ in range(2))
         noise = chance.choice([SURE, 0.05, VAGUE])
-        found, report = judge(benchmark(*BASE), benchmark(count(1e8 * counted), clock(timed, noise)))
+        found, report = judge(
+            benchmark(*BASE), benchmark(count(1e8 * counted), clock(timed, noise))
+        )
         for change in {"improved", "regressed"} - {found["verdict"]}:
             assert change not in report
         is_slower = found["metrics"]["cpu_time"]["ratio"] >= 1.03
@@ -174,7 +176,10 @@ def test_a_limit_fails_whatever_the_base_did(tare, tmp_path, judge):
     over = benchmark(count(3e6), limits=limits)
     _, report = judge(benchmark(count(4e6)), over, status=1)
     assert "work regressed: over its limit" in report and "2,000,000" in report
-    assert judge(benchmark(count(2e6)), benchmark(count(2e6), limits=limits))[0]["verdict"] == "unchanged"
+    assert (
+        judge(benchmark(count(2e6)), benchmark(count(2e6), limits=limits))[0]["verdict"]
+        == "unchanged"
+    )
 
     accepting = side(over, trailers=[{"commit": "abc", "text": "*"}])
     for sides in [side(over)], [side(), side(over)], [side(benchmark(count(1e6))), accepting]:
@@ -202,7 +207,15 @@ def test_no_format_drops_a_sentence(tare, tmp_path, form):
     other = benchmark(count(5), clock(1), name="other")
     saved = save(tmp_path / "saved", side(base, other), side(head, other))
     shown = tare("merge", saved, "--format", form).stdout
-    for words in "though with more", "clock decides", "output differs", "lucky seed", "warmed", "fell back", "eometric":
+    for words in (
+        "though with more",
+        "clock decides",
+        "output differs",
+        "lucky seed",
+        "warmed",
+        "fell back",
+        "eometric",
+    ):
         assert words in shown
 
 
