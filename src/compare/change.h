@@ -14,6 +14,7 @@ typedef struct {
     const MetricChange *ground; // the metric that gave it, or NULL
     const MetricChange *clock;  // that speaks for its time, or NULL
     char *headline;             // what the verdict alone would not say, or NULL
+    bool clock_may_tell;        // more pairs of runs might change the verdict on speed
     bool gates;                 // a regression in it fails the run
     bool is_over_limit, output_differs;
     char *accepted; // who accepted its regression and why, or NULL

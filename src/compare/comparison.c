@@ -131,8 +131,12 @@ static bool choose_profiles(BenchmarkChange *change)
 }
 
 // A profile's column is named after the metric that it breaks down, where it has one for each.
-static const char *column_for(const MetricChange *ground, const Profile *profile)
+static const char *column_for(const BenchmarkChange *change, const Profile *profile)
 {
+    // A file's growth is mostly its debug information's, which only follows the code's.
+    const MetricChange *code = change_metric(change, METRIC_CODE_BYTES);
+    const MetricChange *ground =
+        code && code->judgement.verdict == change->verdict ? code : change->ground;
     if (!ground)
         return NULL;
     const char *name = ground->head->name;
@@ -148,7 +152,7 @@ static void rank_functions(const Comparison *comparison, BenchmarkChange *change
         return;
     const Profile *base = change->base_profile;
     const Profile *head = change->head_profile;
-    column = column ?: column_for(change->ground, head);
+    column = column ?: column_for(change, head);
     ColumnPair pair;
     if (!functions_pair_columns(base, head, column, &pair, NULL)) {
         change->base_profile = change->head_profile = NULL;

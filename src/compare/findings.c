@@ -190,6 +190,10 @@ static void tell_doubt(BenchmarkChange *change, const MetricChange *metric)
     if (metric_aspect(metric->head) == ASPECT_WORK && change->ground == change->clock &&
         change->ground && judgement->verdict == VERDICT_INCONCLUSIVE && !judgement->is_from_layout)
         return;
+    // Nor is the clock's, where it leans as the count that decided does.
+    if (metric == change->clock && change->ground && verdict_is_change(change->verdict) &&
+        metric_aspect(change->ground->head) == ASPECT_WORK && !change->clock_may_tell)
+        return;
     // More pairs cannot undo a regression in something else, such as memory.
     bool would_help = judgement->settling_budget_ms &&
                       (change->verdict == VERDICT_INCONCLUSIVE ||

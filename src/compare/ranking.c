@@ -53,21 +53,21 @@ static void judge_against_first(Ranking *ranking, const char *name)
     }
 }
 
-// Returns whether every neighbour is told from the next.
-static bool order_by(Ranking *ranking, const char *name)
+// Returns how many ranks it tells apart.
+static size_t order_by(Ranking *ranking, const char *name)
 {
     judge_against_first(ranking, name);
     g_array_sort(ranking->placings, best_first);
     judge_against_first(ranking, name);
-    bool is_strict = true;
+    size_t rank_count = 1;
     placing_at(ranking, 0)->rank = 1;
     for (size_t i = 1; i < ranking->placings->len; i++) {
         Judgement step = judge_step(ranking, i - 1, i, name).judgement;
         bool is_apart = step.low > 1 || step.high < 1;
         placing_at(ranking, i)->rank = is_apart ? i + 1 : placing_at(ranking, i - 1)->rank;
-        is_strict &= is_apart;
+        rank_count += is_apart;
     }
-    return is_strict;
+    return rank_count;
 }
 
 static bool clock_objects(const Ranking *ranking, const char *count_name, const char *clock_name)
@@ -92,7 +92,8 @@ static bool order(Ranking *ranking)
 {
     const char *clock =
         if_shared(ranking, METRIC_CPU_TIME, true) ?: if_shared(ranking, METRIC_WALL_TIME, false);
-    if (clock && order_by(ranking, clock))
+    size_t by_clock = clock ? order_by(ranking, clock) : 0;
+    if (by_clock == ranking->placings->len)
         return true;
     const char *stand_in = if_shared(ranking, METRIC_OF_SERVICE METRIC_INSTRUCTIONS, false);
     const GPtrArray *metrics = placing_at(ranking, 0)->benchmark->metrics;
@@ -103,8 +104,8 @@ static bool order(Ranking *ranking)
     }
     if (!stand_in)
         return clock;
-    order_by(ranking, stand_in);
-    if (clock && clock_objects(ranking, stand_in, clock))
+    size_t by_stand_in = order_by(ranking, stand_in);
+    if (clock && (by_stand_in <= by_clock || clock_objects(ranking, stand_in, clock)))
         order_by(ranking, clock);
     return true;
 }

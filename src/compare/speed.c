@@ -7,6 +7,13 @@ static const double FAR_RATIO = 1.25;
 // In thresholds: a slowdown that an interval should exclude before timing gives up on it.
 static const double SERIOUS_LOSS = 1.5;
 
+// About what the kernel and the dynamic loader take to start and end a small program, and how much
+// that differs between two builds of one.
+static const double PROCESS_START_NS = 1e6, PROCESS_SLACK_NS = 5e4;
+// A stretched budget narrows an interval by about this factor, once it has enough pairs to go by.
+static const double MOST_NARROWING = 3;
+enum { FEWEST_PAIRS_TO_DESPAIR = 12 };
+
 static const MetricChange *usable(const MetricChange *metric)
 {
     return metric && !metric->head->informative && metric->judgement.verdict != VERDICT_INCOMPARABLE
@@ -83,11 +90,11 @@ static Doubt doubt_in_clock(const MetricChange *clock)
 // The size of the change in time that the count foretells, or 0 if the clock could not show it.
 static double foretold(const SpeedEvidence *evidence, const MetricChange *clock)
 {
-    double share = evidence->clocked == CLOCKED_WORK ? 1
-                   : evidence->clocked == CLOCKED_PROCESS
-                       ? 1 - PROCESS_START_NS / clock->judgement.base
-                       : 0;
-    return share < 0.5 ? 0 : share * fabs(log(evidence->count->judgement.ratio));
+    double change = fabs(log(evidence->count->judgement.ratio));
+    if (evidence->clocked != CLOCKED_PROCESS)
+        return evidence->clocked == CLOCKED_WORK ? change : 0;
+    double time_ns = clock->judgement.base;
+    return fmax(0, (change * fmax(0, time_ns - PROCESS_START_NS) - PROCESS_SLACK_NS) / time_ns);
 }
 
 static Speed weigh_changed_count(const SpeedEvidence *evidence, const MetricChange *clock)
@@ -104,12 +111,14 @@ static Speed weigh_changed_count(const SpeedEvidence *evidence, const MetricChan
                        leans_back ? DOUBT_GRAVE : DOUBT_NONE};
     }
     bool is_borne_out = lean.near_end > 0 && lean.estimate >= expected / 2;
-    if (expected == 0 || is_borne_out)
+    if (is_borne_out || (expected == 0 && more))
         return by_count;
     // A gate that fails on a count alone had better be right.
     bool agrees = lean.estimate >= fmax(expected / 2, lean.threshold);
     bool hides_loss = !more && doubt_in_clock(clock) == DOUBT_GRAVE;
-    by_count.doubt = (more && !agrees) || hides_loss ? DOUBT_GRAVE : DOUBT_SLIGHT;
+    bool is_hopeless = clock->head->rounds->len >= FEWEST_PAIRS_TO_DESPAIR &&
+                       (lean.far_end - lean.near_end) / 2 > MOST_NARROWING * expected;
+    by_count.doubt = (more && !agrees && !is_hopeless) || hides_loss ? DOUBT_GRAVE : DOUBT_SLIGHT;
     return by_count;
 }
 

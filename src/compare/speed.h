@@ -44,8 +44,5 @@ typedef struct {
 
 Speed speed_judge(const SpeedEvidence *evidence);
 
-// About what the kernel and the dynamic loader take to start and end a small program.
-static const double PROCESS_START_NS = 1e6;
-
 // In the note that says how a benchmark was timed, after the clock's name.
 #define METHOD_NOTE_WORDS " time decides, from "

@@ -235,6 +235,7 @@ void verdict_decide(BenchmarkChange *change, Meeting meeting)
     Speed program = judge_program(change, meeting);
     Speed service = judge_service(change, program.clock);
     change->clock = program.clock;
+    change->clock_may_tell = program.doubt != DOUBT_NONE;
     assign_roles(change, &program, &service);
     combine(change, &program, &service);
 

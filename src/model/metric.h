@@ -72,6 +72,7 @@ typedef struct {
 #define METRIC_CPU_TIME "cpu_time"
 #define METRIC_PEAK_RSS "peak_rss"
 #define METRIC_CALLS "calls"
+#define METRIC_CODE_BYTES "code_bytes"
 // Before the name of any metric, for the same quantity of the benchmark's service.
 #define METRIC_OF_SERVICE "service."
 

@@ -135,7 +135,8 @@ static void remark_on_pairing(ComparisonView *view)
             const Judgement *judgement = &metric->judgement;
             double of_medians = judgement->head / judgement->base;
             if (metric->role != ROLE_DECIDES || !metric_row_is_of_pairs(metric) ||
-                !(of_medians < judgement->low || of_medians > judgement->high))
+                !verdict_is_change(judgement->verdict) ||
+                (of_medians > 1) == (judgement->ratio > 1))
                 continue;
             g_ptr_array_add(
                 view->remarks,
