@@ -12,9 +12,10 @@ static const double LEAST_SUGGESTED = 0.01;
 
 static const Metric *deciding_clock(const Benchmark *benchmark)
 {
-    const Metric *cpu = benchmark_metric(benchmark, "cpu_time");
-    return cpu && !cpu->informative && !cpu->secondary ? cpu
-                                                       : benchmark_metric(benchmark, "wall_time");
+    const Metric *cpu = benchmark_metric(benchmark, METRIC_CPU_TIME);
+    return cpu && !cpu->informative && !cpu->secondary
+               ? cpu
+               : benchmark_metric(benchmark, METRIC_WALL_TIME);
 }
 
 // Up to a half percent, or a whole one from 5%.

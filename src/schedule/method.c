@@ -14,6 +14,8 @@ enum {
 static const double LEADING_SHARE = 0.8;
 // Beyond this the sides of a duet disturb each other unequally, and one runs long alone.
 static const double LARGEST_DUET_RATIO = 1.25;
+// Whoever sets a threshold this high is not looking for rare slow runs.
+static const double COARSE_THRESHOLD = 0.5;
 
 void method_init(Method *method, const PairedOptions *options)
 {
@@ -116,8 +118,9 @@ static void settle(const Method *method, Track *track)
     if (track->settled || !track_may_settle(track))
         return;
     // A harness's rounds are means already, so its rare slow iterations show in every one.
-    bool may_hide_rare_runs =
-        !method->options.warms_itself && track_length(track) < FEWEST_PAIRS_FOR_RARE_RUNS;
+    bool may_hide_rare_runs = !method->options.warms_itself &&
+                              track_length(track) < FEWEST_PAIRS_FOR_RARE_RUNS &&
+                              track_baseline(track)->threshold < COARSE_THRESHOLD;
     for (size_t i = 1; i < method->timed.count; i++) {
         const Track *cpu = track == &method->wall ? &method->cpu : track;
         Speed speed = judge_side(method, cpu, method->timed.sides[i]);
