@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "git/git.h"
 #include "git/lfs.h"
+#include "git/links.h"
 #include "git/untracked.h"
 
 #include <fcntl.h>
@@ -165,8 +166,8 @@ static bool apply_overlay(const Snapshot *snapshot, const char *directory, bool 
     return true;
 }
 
-bool snapshot_export(const Snapshot *snapshot, const char *directory, GPtrArray *unavailable,
-                     GError **error)
+static bool export_repository(const Snapshot *snapshot, const char *directory,
+                              GPtrArray *unavailable, GError **error)
 {
     bool updates = directory_has(directory, ".git");
     g_autoptr(GString) filled = g_string_new(NULL);
@@ -182,10 +183,17 @@ bool snapshot_export(const Snapshot *snapshot, const char *directory, GPtrArray 
     for (size_t i = 0; i < snapshot->submodules->len; i++) {
         const Snapshot *submodule = snapshot->submodules->pdata[i];
         g_autofree char *place = g_build_filename(directory, submodule->path, NULL);
-        if (!snapshot_export(submodule, place, unavailable, error))
+        if (!export_repository(submodule, place, unavailable, error))
             return false;
     }
     return true;
+}
+
+bool snapshot_export(const Snapshot *snapshot, const char *directory, GPtrArray *unavailable,
+                     GError **error)
+{
+    return export_repository(snapshot, directory, unavailable, error) &&
+           links_confine(snapshot, directory, error);
 }
 
 static bool is_under_any(GHashTable *paths, const char *name)
@@ -236,5 +244,5 @@ bool snapshot_overlay(const Snapshot *snapshot, GStrv paths, const char *directo
             !(tree_remove(to, error) && copy_file(from, to, error)))
             return false;
     }
-    return true;
+    return links_confine(snapshot, directory, error);
 }

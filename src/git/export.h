@@ -5,7 +5,8 @@
 
 // Lays the files out in `directory`, with a small repository of their own that borrows the user's
 // objects, so that `git describe` works there and the user's repository learns nothing of it. An
-// earlier export there is brought up to date, and files that a build added stay.
+// earlier export there is brought up to date, and files that a build added stay. No link leads
+// into the work tree.
 // `unavailable`, unless NULL, receives the paths of the LFS files that cannot be had: see lfs.h.
 bool snapshot_export(const Snapshot *snapshot, const char *directory, GPtrArray *unavailable,
                      GError **error);

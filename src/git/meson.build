@@ -3,6 +3,7 @@ core_sources += files(
   'export.c',
   'git.c',
   'lfs.c',
+  'links.c',
   'revisions.c',
   'search.c',
   'shared_ref.c',

@@ -5,9 +5,9 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "git/git.h"
+#include "git/links.h"
 #include "git/untracked.h"
 #include "workspace/inventory.h"
-#include "workspace/links.h"
 #include "workspace/state.h"
 
 #include <string.h>

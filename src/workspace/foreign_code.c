@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "workspace/manifest.h"
 #include "workspace/relocation.h"
 #include "workspace/tree.h"
 
@@ -9,18 +10,32 @@
 #include <string.h>
 #include <sys/stat.h>
 
-// Data that both sides make outside their trees is taken to be the same input for both.
-static bool is_code(const char *path, const struct statx *status)
+// A regular file outside its own tree that a side has read.
+typedef struct {
+    const Stage *stage;
+    const char *path; // without links
+    struct statx status;
+} Use;
+
+G_GNUC_PRINTF(3, 4)
+static bool refuse(const Use *use, GError **error, const char *format, ...)
 {
-    static const char *const ENDINGS[] = {".so",  ".py",  ".js", ".mjs",  ".cjs",  ".node", ".wasm",
-                                          ".jar", ".rb",  ".pm", ".pl",   ".lua",  ".php",  ".sh",
-                                          ".dll", ".tcl", ".ts", ".beam", ".class"};
-    for (size_t i = 0; i < G_N_ELEMENTS(ENDINGS); i++) {
-        if (g_str_has_suffix(path, ENDINGS[i]))
-            return true;
-    }
-    return status->stx_mode & S_IXUSR ||
-           g_regex_match_simple("\\.so(\\.\\d+)+$", path, G_REGEX_RAW, 0);
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *reason = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return fail(error, TARE_ERROR_USAGE,
+                "%s: both sides would run the same file, so no change could show: %s uses %s, %s",
+                use->stage->spec->name, use->stage->side->tree->recipe->label, use->path, reason);
+}
+
+static bool is_code(const Use *use)
+{
+    return use->status.stx_mode & S_IXUSR ||
+           g_regex_match_simple(
+               "\\.(so(\\.\\d+)*|py|[mc]?js|ts|node|wasm|jar|class|rb|p[ml]|lua|php|"
+               "sh|dll|tcl|beam)$",
+               use->path, G_REGEX_RAW, 0);
 }
 
 static bool falls_in(Period period, struct statx_timestamp time)
@@ -31,86 +46,106 @@ static bool falls_in(Period period, struct statx_timestamp time)
 
 // An installer may keep a file's old mtime. The system's package manager always does, and may run
 // at any time. A file's ctime also moves when something links it.
-static bool was_written_in(Period period, const char *path, const struct statx *status)
+static bool was_written_in(Period period, const Use *use)
 {
-    if ((path_below("/usr", path) && !path_below("/usr/local", path)) || path_below("/lib", path) ||
-        path_below("/bin", path) || path_below("/etc", path))
-        return falls_in(period, status->stx_mtime);
+    const struct statx *status = &use->status;
+    bool is_packaged = (path_below("/usr", use->path) && !path_below("/usr/local", use->path)) ||
+                       path_below("/lib", use->path) || path_below("/bin", use->path) ||
+                       path_below("/etc", use->path);
     return falls_in(period, status->stx_mtime) ||
-           (status->stx_mask & STATX_BTIME && falls_in(period, status->stx_btime)) ||
-           (status->stx_nlink == 1 && falls_in(period, status->stx_ctime));
+           (!is_packaged && status->stx_mask & STATX_BTIME &&
+            falls_in(period, status->stx_btime)) ||
+           (!is_packaged && status->stx_nlink == 1 && falls_in(period, status->stx_ctime));
 }
 
 // What an earlier side installed and this one left as it was is a dependency of both.
-static bool overwritten_in(Period own, Period other, const char *path, const struct statx *status)
+static bool was_overwritten_in(Period own, Period other, const Use *use)
 {
-    return other.from_ns > own.from_ns && was_written_in(other, path, status);
+    return other.from_ns > own.from_ns && was_written_in(other, use);
 }
 
-static bool check_against(const Stage *stage, const Stage *other, const char *path,
-                          const struct statx *status, GError **error)
+static bool has_copy(const Side *side, const char *name, const Use *use)
 {
-    const Side *side = stage->side;
+    g_autofree char *path = g_build_filename(side->root, name, NULL);
+    struct stat status;
+    if (stat(path, &status) != 0 || (uint64_t)status.st_size != use->status.stx_size)
+        return false;
+    g_autoptr(GBytes) own = S_ISREG(status.st_mode) ? file_read(path, SIZE_MAX, NULL) : NULL;
+    g_autoptr(GBytes) used = own ? file_read(use->path, SIZE_MAX, NULL) : NULL;
+    return used && g_bytes_equal(own, used);
+}
+
+// Whether the side, left to itself, would have put something else there than `writer` did. A copy
+// of one of the writer's files tells. Otherwise code is taken to differ, and data to be one input.
+static bool would_differ(const Use *use, const Side *writer)
+{
+    const Inventory *files = writer->tree->files;
+    bool is_copy = false;
+    for (size_t i = 0; files && use->status.stx_size > 0 && i < files->items->len; i++) {
+        const Item *item = files->items->pdata[i];
+        if (item->origin == ORIGIN_DEPENDENCY || !has_copy(writer, item->name, use))
+            continue;
+        if (has_copy(use->stage->side, item->name, use))
+            return false;
+        is_copy = true;
+    }
+    return is_copy || is_code(use);
+}
+
+static bool check_against(const Use *use, const Stage *other, GError **error)
+{
+    const Side *side = use->stage->side;
     if (!other->side || !other->side->work_tree || other->side == side)
         return true;
-    bool by_build = overwritten_in(side->tree->built, other->side->tree->built, path, status);
-    if (!by_build && !overwritten_in(stage->set_up, other->set_up, path, status) &&
-        !path_below(other->side->root, path))
+    const Tree *tree = other->side->tree;
+    bool by_build = was_overwritten_in(side->tree->built, tree->built, use);
+    if (!by_build && !was_overwritten_in(use->stage->set_up, other->set_up, use) &&
+        !path_below(other->side->root, use->path))
         return true;
     tree_forget(side->tree);
-    tree_forget(other->side->tree);
-    return fail(error, TARE_ERROR_USAGE,
-                "%s: both sides would run the same file, so no change could show: %s uses %s, "
-                "which %s of %s made; have each side build and install into its own tree, by a "
-                "relative path",
-                stage->spec->name, side->tree->recipe->label, path,
-                by_build ? "the build" : "the build or set-up", other->side->tree->recipe->label);
+    tree_forget(tree);
+    return !would_differ(use, other->side) ||
+           refuse(use, error,
+                  "which %s of %s made; have each side build and install into its own tree, by a "
+                  "relative path",
+                  by_build ? "the build" : "the build or set-up", tree->recipe->label);
 }
 
-static bool check_work_tree(const Stage *stage, const char *path, GError **error)
+static bool check_work_tree(const Use *use, GError **error)
 {
-    const Side *side = stage->side;
-    const char *within = path_below(side->work_tree, path);
+    const Side *side = use->stage->side;
+    const char *within = path_below(side->work_tree, use->path);
+    const char *name = strrchr(use->path, '/') + 1;
     // tare's own programs and libraries, which a run loads, may have been built in the work tree.
-    if (!within || strstr(path, "/tare-") == strrchr(path, '/') ||
-        strstr(path, "/libtare") == strrchr(path, '/'))
+    if (!within || strstr(use->path, "/.git/") || g_str_has_prefix(name, "tare-") ||
+        g_str_has_prefix(name, "libtare"))
         return true;
-    g_autofree char *own_path = g_build_filename(side->root, within, NULL);
-    g_autoptr(GBytes) own = file_read(own_path, SIZE_MAX, NULL);
-    g_autoptr(GBytes) used = own ? file_read(path, SIZE_MAX, NULL) : NULL;
-    return !used || g_bytes_equal(own, used) ||
-           fail(
-               error, TARE_ERROR_USAGE,
-               "%s: both sides would run the same file, so no change could show: %s uses %s, in "
-               "your work tree, in place of its own; have the benchmark find it by a relative path",
-               stage->spec->name, side->tree->recipe->label, path);
+    return !directory_has(side->root, within) || has_copy(side, within, use) ||
+           refuse(use, error,
+                  "in your work tree, in place of its own; have the benchmark find it by a "
+                  "relative path");
 }
 
-// What the user installed or built, from who knows what revision.
-static bool check_users_copy(const Stage *stage, const char *path, GError **error)
+static bool check_cargo_target(const Use *use, GError **error)
 {
-    const Side *side = stage->side;
-    const GPtrArray *copies = side->tree->installed_copies;
+    g_autofree char *target = relocation_cargo_target(use->stage->side);
+    g_autofree char *real = target ? path_resolve(target) : NULL;
+    return !real || !path_below(real, use->path) || !is_code(use) ||
+           refuse(use, error,
+                  "in your CARGO_TARGET_DIR; each side builds into target/ in its own tree, so "
+                  "use that");
+}
+
+static bool check_installed_copies(const Use *use, GError **error)
+{
+    const GPtrArray *copies = use->stage->side->tree->installed_copies;
     for (size_t i = 0; i < copies->len; i++) {
-        if (path_below(copies->pdata[i], path))
-            return fail(error, TARE_ERROR_USAGE,
-                        "%s: both sides would run the same file, so no change could show: %s is an "
-                        "installed copy of the project; have `build` install it into a virtual "
-                        "environment in the tree, as in `.venv/bin/pip install .`",
-                        stage->spec->name, path);
+        if (path_below(copies->pdata[i], use->path))
+            return refuse(use, error,
+                          "an installed copy of the project; have `build` install it into a "
+                          "virtual environment in the tree, as in `.venv/bin/pip install .`");
     }
     return true;
-}
-
-static bool check_cargo_target(const Stage *stage, const char *path, GError **error)
-{
-    g_autofree char *target = relocation_cargo_target(stage->side);
-    g_autofree char *real = target ? path_resolve(target) : NULL;
-    return !real || !path_below(real, path) ||
-           fail(error, TARE_ERROR_USAGE,
-                "%s: both sides would run the same file, so no change could show: %s is in your "
-                "CARGO_TARGET_DIR, and each side builds into target/ in its own tree; use that",
-                stage->spec->name, path);
 }
 
 static bool check_file(const Stage *stage, const Stage *stages, size_t count, const char *name,
@@ -118,23 +153,26 @@ static bool check_file(const Stage *stage, const Stage *stages, size_t count, co
 {
     const Side *side = stage->side;
     g_autofree char *path = realpath(name, NULL);
-    struct statx status;
-    if (path && !check_users_copy(stage, path, error))
+    Use use = {stage, path};
+    if (!path || statx(AT_FDCWD, path, 0, STATX_BASIC_STATS | STATX_BTIME, &use.status) != 0 ||
+        !S_ISREG(use.status.stx_mode))
+        return true;
+    if (!check_installed_copies(&use, error))
         return false;
-    // Go's cache names its files by their contents, and touches those that it uses.
-    if (!path || path_below(side->root, path) || path_below(side->temporary, path) ||
+    // Go's cache names its files by their contents, and touches those that it uses. Python checks
+    // its bytecode against the source.
+    if (path_below(side->root, path) || path_below(side->temporary, path) ||
         scratch_directory_holds(path) || strstr(path, "/go-build/") ||
-        statx(AT_FDCWD, path, 0, STATX_BASIC_STATS | STATX_BTIME, &status) != 0 ||
-        !S_ISREG(status.stx_mode) || !is_code(path, &status))
+        g_str_has_suffix(path, ".pyc"))
         return true;
     for (size_t i = 0; i < count; i++) {
-        if (!check_against(stage, &stages[i], path, &status, error))
+        if (!check_against(&use, &stages[i], error))
             return false;
     }
     // The tree is not all that its build makes, so it cannot stand for that build later.
-    if (was_written_in(side->tree->built, path, &status))
+    if (was_written_in(side->tree->built, &use))
         tree_forget(side->tree);
-    return check_cargo_target(stage, path, error) && check_work_tree(stage, path, error);
+    return check_cargo_target(&use, error) && check_work_tree(&use, error);
 }
 
 bool foreign_code_check(const Stage *stage, const Stage *stages, size_t count, GError **error)

@@ -91,8 +91,10 @@ uint64_t inventory_stamp(const struct stat *status)
 {
     if (S_ISDIR(status->st_mode))
         return 0;
-    uint64_t facts[] = {status->st_size, time_ns(status->st_mtim), time_ns(status->st_ctim),
-                        status->st_mode, status->st_ino};
+    // pnpm and uv link one file into many projects, and each link moves its ctime.
+    int64_t changed_ns = status->st_nlink == 1 ? time_ns(status->st_ctim) : 0;
+    uint64_t facts[] = {status->st_size, time_ns(status->st_mtim), changed_ns, status->st_mode,
+                        status->st_ino};
     uint64_t stamp = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
         stamp = (stamp ^ facts[i]) * 0x9e3779b97f4a7c15U;

@@ -14,7 +14,9 @@ void leftovers_watch(Stage *stage, ProcessOptions *options)
 {
     file_log_free(stage->files);
     stage->files = options->file_log = file_log_new(stage->side->work_tree != NULL);
-    stage->watched_from_ns = file_clock_next_ns();
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    stage->watched_from_ns = time_ns(now);
 }
 
 bool leftovers_hindered(const Stage *stage)

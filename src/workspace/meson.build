@@ -6,7 +6,6 @@ core_sources += files(
   'foreign_code.c',
   'inventory.c',
   'leftovers.c',
-  'links.c',
   'lock_files.c',
   'manifest.c',
   'python.c',

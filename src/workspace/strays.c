@@ -2,8 +2,8 @@
 
 #include "base/copy.h"
 #include "base/files.h"
+#include "git/links.h"
 #include "git/untracked.h"
-#include "workspace/links.h"
 #include "workspace/manifest.h"
 #include "workspace/tree.h"
 

@@ -9,7 +9,6 @@
 #include "workspace/cargo.h"
 #include "workspace/copies.h"
 #include "workspace/environment.h"
-#include "workspace/links.h"
 #include "workspace/manifest.h"
 #include "workspace/python.h"
 #include "workspace/relocation.h"
@@ -91,9 +90,7 @@ static bool export_files(const Side *side, GPtrArray *unavailable, GError **erro
     const Recipe *recipe = side->tree->recipe;
     return snapshot_export(recipe->snapshot, side->root, unavailable, error) &&
            (!recipe->overlay ||
-            (snapshot_overlay(recipe->overlay, recipe->overlay_paths, side->root, error) &&
-             links_confine(recipe->overlay, side->root, error))) &&
-           links_confine(recipe->snapshot, side->root, error) &&
+            snapshot_overlay(recipe->overlay, recipe->overlay_paths, side->root, error)) &&
            directory_make(side->directory, error);
 }
 

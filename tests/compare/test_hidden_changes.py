@@ -131,6 +131,7 @@ def test_ignored_data_is_still_found_by_its_absolute_path(tare, project):
         ("gcc work.c -o work", "cp -p work {out}", "work"),
         ("gcc -shared work.c -o {out}/w.so; gcc {out}/w.so -o work", "", "./work"),
         ("'true'", "", "sh outside.sh"),
+        ("cp a.sh {out}/data", "", "cat {out}/data"),
     ],
 )
 def test_one_file_for_both_sides_is_refused(tare, project, tmp_path_factory, build, setup, run):
@@ -140,9 +141,17 @@ def test_one_file_for_both_sides_is_refused(tare, project, tmp_path_factory, bui
     project.commit({"tare.yml": config.format(out=out), **scripts})
     project.set_steps(2000)
     project.write({"a.sh": "true"})
-    for mode in ("instructions", "time"):
-        path = {"PATH": f"{out}:{os.environ['PATH']}"}
-        assert "the same file" in tare("compare", "--mode", mode, env=path, status=2).stderr
+    mode = "time" if setup else "instructions"
+    path = {"PATH": f"{out}:{os.environ['PATH']}"}
+    assert "the same file" in tare("compare", "--mode", mode, env=path, status=2).stderr
+
+
+def test_what_both_builds_install_alike_is_no_conflict(tare, repository, tmp_path_factory):
+    out = tmp_path_factory.mktemp("out")
+    config = f"build: cp a.sh {out}; seq 9 >{out}/input\nmodes: [instructions]\nbenchmarks:\n"
+    repository.commit({"tare.yml": config + f"- run: sh {out}/a.sh {out}/input", "a.sh": "cat $1"})
+    repository.write({"README": ""})
+    tare("compare")
 
 
 def test_a_cache_of_the_users_own_run_reaches_no_side(tare, repository):

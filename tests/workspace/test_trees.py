@@ -106,7 +106,7 @@ def test_cargo_compiles_a_dependency_once_and_the_project_each_time(
     type(repository)(outside).write(
         {
             "dep/Cargo.toml": package.format("dep"),
-            "dep/src/lib.rs": "pub fn spin(n: u32) { for i in 0..n { unsafe { std::ptr::read_volatile(&i); } } }",
+            "dep/src/lib.rs": "pub fn spin(n: u32) { for _ in 0..n {} }",
         }
     )
     build = f"cargo build --offline 2>>{outside}/log"
@@ -115,7 +115,7 @@ def test_cargo_compiles_a_dependency_once_and_the_project_each_time(
         {
             "Cargo.toml": package.format("p") + f'[dependencies]\ndep = {{path = "{outside}/dep"}}',
             "src/main.rs": "fn main() { dep::spin(10000) }",
-            "tare.yml": f"build: {build}\nmodes: [instructions]\nbenchmarks: [{{run: {shared}/debug/p}}]",
+            "tare.yml": f"build: {build}\n" + COUNTED.replace("./work", f"{shared}/debug/p"),
         }
     )
     repository.write({"src/main.rs": "fn main() { dep::spin(30000) }"})

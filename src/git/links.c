@@ -1,4 +1,4 @@
-#include "workspace/links.h"
+#include "git/links.h"
 
 #include "base/error.h"
 #include "base/files.h"
