@@ -9,6 +9,7 @@ counter_sources = files(
   'arch/x86_64/branch.c',
   'arch/x86_64/cpu.c',
   'arch/x86_64/decode.c',
+  'arch/x86_64/describe.c',
   'arch/x86_64/emit.c',
   'arch/x86_64/gate.S',
   'arch/x86_64/recover.c',
@@ -36,6 +37,12 @@ counter_sources = files(
   'probes/tree_output.c',
 )
 subdir('linux')
+
+counter_sources += custom_target('decode_table.c', output: 'decode_table.c', capture: true,
+  command: executable('make-decode-table',
+    'arch/x86_64/describe.c', 'arch/x86_64/make_decode_table.c',
+    dependencies: zydis,
+    override_options: ['optimization=2', 'b_sanitize=none', 'b_coverage=false']))
 
 # The guest's vector registers and fs stay in place while the engine runs, so the engine's own code
 # uses neither. It is linked low so that translated code reaches its data with 32-bit addresses.

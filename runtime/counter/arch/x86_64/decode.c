@@ -1,10 +1,9 @@
-// Zydis decodes each distinct sequence of prefixes, opcode, modrm and SIB once. The answers are
-// kept in a trie over those bytes, which is some thirty times faster to consult.
+// Most instructions are found in the table of decode_table.h. Of the rest, Zydis decodes each
+// distinct sequence of prefixes, opcode, modrm and SIB once, and a trie over those bytes keeps it.
 #include "arch/x86_64/decode.h"
 
-#include <Zydis/Zydis.h>
-
-#include "arch/x86_64/gate.h"
+#include "arch/x86_64/decode_table.h"
+#include "arch/x86_64/describe.h"
 
 enum { LEAF = 0x8000, MAX_NODES = 8192, MAX_SHAPES = 0x8000 };
 
@@ -16,186 +15,13 @@ static size_t node_count = 1, shape_count;
 typedef struct {
     const uint8_t *bytes;
     size_t available;
-    ZyanStatus status;
-    ZydisDecodedInstruction instruction;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-    Shape shape;
-} Decoding;
-
-static Kind string_kind(const ZydisDecodedInstruction *instruction)
-{
-    ZydisInstructionAttributes repeats =
-        ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE;
-    if (!(instruction->attributes & repeats))
-        return KIND_PLAIN;
-    if (instruction->address_width != 64)
-        return KIND_UNSUPPORTED;
-    bool compares = (instruction->opcode & 0xf6) == 0xa6;
-    return compares ? KIND_REPEAT_WHILE : KIND_REPEAT;
-}
-
-static Kind kind_of(const Decoding *decoding)
-{
-    const ZydisDecodedInstruction *instruction = &decoding->instruction;
-    bool direct = instruction->raw.imm[0].is_relative;
-    if (instruction->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR)
-        return KIND_UNSUPPORTED;
-    switch (instruction->mnemonic) {
-    case ZYDIS_MNEMONIC_NOP:
-    case ZYDIS_MNEMONIC_ENDBR64:
-        return KIND_NOTHING;
-    case ZYDIS_MNEMONIC_ROL:
-        return instruction->length == 4 ? KIND_ROTATE : KIND_PLAIN;
-    case ZYDIS_MNEMONIC_PAUSE:
-        return KIND_PAUSE;
-    case ZYDIS_MNEMONIC_LOOP:
-    case ZYDIS_MNEMONIC_LOOPE:
-    case ZYDIS_MNEMONIC_LOOPNE:
-    case ZYDIS_MNEMONIC_JECXZ:
-    case ZYDIS_MNEMONIC_JRCXZ:
-        return KIND_LOOP;
-    case ZYDIS_MNEMONIC_CALL:
-        return direct ? KIND_CALL : KIND_CALL_INDIRECT;
-    case ZYDIS_MNEMONIC_JMP:
-        return direct ? KIND_JUMP : KIND_JUMP_INDIRECT;
-    case ZYDIS_MNEMONIC_RET:
-        return KIND_RETURN;
-    case ZYDIS_MNEMONIC_UD0:
-    case ZYDIS_MNEMONIC_UD1:
-    case ZYDIS_MNEMONIC_UD2:
-    case ZYDIS_MNEMONIC_HLT:
-        return KIND_ALWAYS_FAULTS;
-    case ZYDIS_MNEMONIC_SYSCALL:
-        return KIND_SYSCALL;
-    case ZYDIS_MNEMONIC_CPUID:
-        return KIND_CPUID;
-    case ZYDIS_MNEMONIC_XGETBV:
-        return KIND_XGETBV;
-    case ZYDIS_MNEMONIC_RDTSC:
-        return KIND_RDTSC;
-    case ZYDIS_MNEMONIC_RDTSCP:
-        return KIND_RDTSCP;
-    case ZYDIS_MNEMONIC_RDRAND:
-    case ZYDIS_MNEMONIC_RDSEED:
-        return KIND_RDRAND;
-    case ZYDIS_MNEMONIC_INT3:
-        return KIND_BREAKPOINT;
-    case ZYDIS_MNEMONIC_RDGSBASE:
-    case ZYDIS_MNEMONIC_WRGSBASE:
-    case ZYDIS_MNEMONIC_LGS:
-        return KIND_USES_GS;
-    case ZYDIS_MNEMONIC_INT:
-    case ZYDIS_MNEMONIC_INT1:
-    case ZYDIS_MNEMONIC_SYSENTER:
-    case ZYDIS_MNEMONIC_IRET:
-    case ZYDIS_MNEMONIC_IRETD:
-    case ZYDIS_MNEMONIC_IRETQ:
-    case ZYDIS_MNEMONIC_XBEGIN:
-        return KIND_UNSUPPORTED;
-    default:
-        break;
-    }
-    if (instruction->meta.category == ZYDIS_CATEGORY_STRINGOP)
-        return string_kind(instruction);
-    return direct ? KIND_BRANCH : KIND_PLAIN;
-}
-
-static uint8_t status_set(ZydisAccessedFlagsMask flags)
-{
-    return (flags & STATUS_ALL & ~2) | (flags & ZYDIS_CPUFLAG_OF ? 2 : 0);
-}
-
-static void describe_flags(const ZydisDecodedInstruction *instruction, Shape *shape)
-{
-    const ZydisAccessedFlags *flags = instruction->cpu_flags;
-    ZydisInstructionCategory category = instruction->meta.category;
-    if (flags) {
-        shape->status_read = status_set(flags->tested);
-        shape->status_written = status_set(flags->modified | flags->set_0 | flags->set_1);
-    }
-    // A count of zero leaves the flags alone.
-    if (category == ZYDIS_CATEGORY_SHIFT || category == ZYDIS_CATEGORY_ROTATE ||
-        category == ZYDIS_CATEGORY_STRINGOP)
-        shape->status_written = 0;
-    // The manuals call AF undefined after these; every processor clears it.
-    if (category == ZYDIS_CATEGORY_LOGICAL && shape->status_written)
-        shape->status_written |= ZYDIS_CPUFLAG_AF;
-    if (shape->kind >= KIND_JUMP_INDIRECT || shape->kind == KIND_CALL_INDIRECT ||
-        instruction->mnemonic == ZYDIS_MNEMONIC_PUSHF ||
-        instruction->mnemonic == ZYDIS_MNEMONIC_PUSHFQ)
-        shape->status_read = STATUS_ALL;
-}
-
-static unsigned register_bit(ZydisRegister name)
-{
-    ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
-    bool general = whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15;
-    return general ? 1U << (whole - ZYDIS_REGISTER_RAX) : 0;
-}
-
-static void describe_operands(const Decoding *decoding, Shape *shape)
-{
-    const ZydisDecodedInstruction *instruction = &decoding->instruction;
-    unsigned used = 0;
-    for (size_t i = 0; i < instruction->operand_count; i++) {
-        const ZydisDecodedOperand *operand = &decoding->operands[i];
-        bool written = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
-        if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER) {
-            used |= register_bit(operand->reg.value);
-            shape->writes_r11 |= written && register_bit(operand->reg.value) >> R11 & 1;
-            if (written && operand->reg.value == ZYDIS_REGISTER_GS)
-                shape->kind = KIND_USES_GS;
-            shape->loads_sp |= written && operand->reg.value == ZYDIS_REGISTER_RSP &&
-                               operand->visibility == ZYDIS_OPERAND_VISIBILITY_EXPLICIT &&
-                               (operand->actions == ZYDIS_OPERAND_ACTION_WRITE ||
-                                instruction->mnemonic == ZYDIS_MNEMONIC_XCHG);
-        } else if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && shape->kind != KIND_NOTHING) {
-            used |= register_bit(operand->mem.base) | register_bit(operand->mem.index);
-            shape->writes_memory |= written;
-            shape->rip_relative |= operand->mem.base == ZYDIS_REGISTER_RIP;
-            if (operand->mem.base == ZYDIS_REGISTER_EIP)
-                shape->kind = KIND_UNSUPPORTED;
-            if (operand->mem.segment == ZYDIS_REGISTER_GS)
-                shape->kind = KIND_USES_GS;
-        }
-    }
-    shape->loads_sp &= !(used >> RBP & 1); // that only ends a frame
-    shape->uses_r11 = used >> R11 & 1;
-    shape->uses_rcx = used >> RCX & 1;
-    shape->borrowable = !(used >> RSI & 1) ? RSI : !(used >> RDI & 1) ? RDI : RBX;
-}
-
-static void describe_extension(const Decoding *decoding, Shape *shape)
-{
-    const ZydisDecodedInstruction *instruction = &decoding->instruction;
-    if (instruction->attributes & ZYDIS_ATTRIB_HAS_REX) {
-        shape->extension_offset = instruction->raw.rex.offset;
-        shape->extension_mask = instruction->raw.rex.B;
-    } else if (instruction->encoding >= ZYDIS_INSTRUCTION_ENCODING_XOP) {
-        // The three-byte VEX, XOP and EVEX prefixes hold the bit inverted, in their second byte.
-        const uint8_t *prefix = decoding->bytes + instruction->raw.prefix_count;
-        shape->extension_offset = instruction->raw.prefix_count + 1;
-        shape->extension_mask = prefix[0] == 0xc5 ? 0 : ~prefix[1] & 0x20;
-    }
-}
+    Description answer;
+} Question;
 
 static void ask_zydis(void *argument)
 {
-    Decoding *decoding = argument;
-    ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    decoding->status = ZydisDecoderDecodeFull(&decoder, decoding->bytes, decoding->available,
-                                              &decoding->instruction, decoding->operands);
-    if (!ZYAN_SUCCESS(decoding->status))
-        return;
-    const ZydisDecodedInstruction *instruction = &decoding->instruction;
-    decoding->shape = (Shape){.length = instruction->length,
-                              .kind = kind_of(decoding),
-                              .modrm_offset = instruction->raw.modrm.offset,
-                              .short_offset = instruction->raw.imm[0].size == 8};
-    describe_operands(decoding, &decoding->shape);
-    describe_flags(instruction, &decoding->shape);
-    describe_extension(decoding, &decoding->shape);
+    Question *question = argument;
+    question->answer = describe(question->bytes, question->available);
 }
 
 static void remember(const uint8_t *key, size_t length, Shape shape)
@@ -215,30 +41,9 @@ static void remember(const uint8_t *key, size_t length, Shape shape)
     shapes[shape_count++] = shape;
 }
 
-static __attribute__((noinline)) Shape decode_afresh(const uint8_t *bytes, size_t available)
+static __attribute__((noinline)) Shape decode_uncommon(const uint8_t *bytes, size_t available)
 {
-    Decoding decoding;
-    decoding.bytes = bytes;
-    decoding.available = MINIMUM(available, ZYDIS_MAX_INSTRUCTION_LENGTH);
-    host_call_library(ask_zydis, &decoding);
-    if (!ZYAN_SUCCESS(decoding.status)) {
-        bool cut_short = decoding.status == ZYDIS_STATUS_NO_MORE_DATA;
-        return (Shape){.kind = cut_short ? KIND_CUT_SHORT : KIND_INVALID,
-                       .status_read = STATUS_ALL};
-    }
-    const ZydisDecodedInstructionRaw *raw = &decoding.instruction.raw;
-    size_t key_length = raw->disp.size     ? raw->disp.offset
-                        : raw->imm[0].size ? raw->imm[0].offset
-                                           : decoding.shape.length;
-    remember(bytes, key_length, decoding.shape);
-    return decoding.shape;
-}
-
-Shape decode(uint64_t address, uint64_t limit)
-{
-    const uint8_t *bytes = (const uint8_t *)address;
-    size_t available = limit - address;
-    if (available >= ZYDIS_MAX_INSTRUCTION_LENGTH) {
+    if (available >= LONGEST_INSTRUCTION) {
         const uint8_t *next = bytes;
         size_t entry = 0;
         do
@@ -247,5 +52,18 @@ Shape decode(uint64_t address, uint64_t limit)
         if (entry)
             return shapes[entry - LEAF];
     }
-    return decode_afresh(bytes, available);
+    Question question = {bytes, available};
+    host_call_library(ask_zydis, &question);
+    if (question.answer.key_length)
+        remember(bytes, question.answer.key_length, question.answer.shape);
+    return question.answer.shape;
+}
+
+Shape decode(uint64_t address, uint64_t limit)
+{
+    const uint8_t *bytes = (const uint8_t *)address;
+    size_t available = limit - address;
+    Shape shape =
+        available >= LONGEST_INSTRUCTION ? decode_table_find(&DECODE_TABLE, bytes) : (Shape){0};
+    return shape.length ? shape : decode_uncommon(bytes, available);
 }

@@ -1,7 +1,7 @@
 // What the translator needs to know about an instruction.
 #pragma once
 
-#include "core/host.h"
+#include "arch/x86_64/gate.h"
 
 typedef enum {
     KIND_PLAIN,   // copied as it is
@@ -49,18 +49,27 @@ typedef struct {
     uint8_t status_read;
     uint8_t status_written; // whatever the operands are
     uint8_t modrm_offset;
-    uint8_t borrowable : 3; // a Register that it does not use
+    uint8_t borrowable : 3; // if it is rip-relative, a Register that it does not use
     bool rip_relative : 1;
     bool writes_memory : 1;
     bool loads_sp : 1;
     bool uses_rcx : 1;
     bool short_offset : 1; // of a direct branch, which ends the instruction
-    // Clearing the B bit, which extends modrm's register, is `bytes[offset] ^= mask`.
+    // If it is rip-relative: clearing the B bit, which extends modrm's register, is `bytes[offset]
+    // ^= mask`.
     uint8_t extension_mask;
     uint8_t extension_offset : 4;
     bool uses_r11 : 1;
     bool writes_r11 : 1;
 } Shape;
+
+// `used` has a bit for each Register.
+static inline void decode_note_registers(Shape *shape, unsigned used)
+{
+    shape->loads_sp &= !(used >> RBP & 1); // that only ends a frame
+    shape->uses_rcx |= used >> RCX & 1;
+    shape->uses_r11 |= used >> R11 & 1;
+}
 
 // Reads no byte at or past `limit`.
 Shape decode(uint64_t address, uint64_t limit);
