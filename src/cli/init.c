@@ -35,12 +35,8 @@ static void say_each(const GPtrArray *messages)
         terminal_say("%s", (char *)messages->pdata[i]);
 }
 
-static bool write_detected(const Arguments *arguments, GError **error)
+static void say_findings(const Detection *detection)
 {
-    g_autoptr(Detection) detection = detect_benchmarks(terminal_progress, error);
-    terminal_progress(NULL);
-    if (!detection)
-        return false;
     for (size_t i = 0; i < detection->entries->len; i++) {
         const Entry *entry = detection->entries->pdata[i];
         terminal_say("found %s%s%s: %s", entry->harness ?: "a benchmark",
@@ -48,31 +44,35 @@ static bool write_detected(const Arguments *arguments, GError **error)
     }
     say_each(detection->remarks);
     say_each(detection->obstacles);
-    if (detection->entries->len == 0 && detection->obstacles->len > 0)
+}
+
+static bool write_config(const Arguments *arguments, GError **error)
+{
+    g_autofree char *original = codspeed_find(".");
+    g_autofree char *converted = original ? codspeed_convert_file(original, error) : NULL;
+    if ((original && !converted) || !check_new(arguments, "tare.yml", error))
+        return false;
+    g_autoptr(Detection) detection = detect_benchmarks(terminal_progress, error);
+    terminal_progress(NULL);
+    if (!detection)
+        return false;
+    say_findings(detection);
+    if (!converted && detection->entries->len == 0 && detection->obstacles->len > 0)
         return fail(error, TARE_ERROR_USAGE,
                     "wrote no tare.yml; mend that, and run `tare init` again");
-    g_autofree char *text = starter_config(detection);
+    g_autofree char *text =
+        converted ? starter_extend(converted, detection) : starter_config(detection);
     if (!write_new(arguments, "tare.yml", text, error))
         return false;
-    if (detection->entries->len > 0)
+    if (converted)
+        terminal_say("wrote tare.yml from %s; check its `build`, then try `tare run`", original);
+    else if (detection->entries->len > 0)
         terminal_say("wrote tare.yml; try `tare run`, or change something and try `tare compare`");
     else
         terminal_say(
             "found no benchmarks of Google Benchmark, Catch2, Criterion, libtest, go test, "
             "pytest-benchmark, Vitest or JMH\n"
             "wrote a tare.yml with none; add a command of your own to it, then try `tare run`");
-    return true;
-}
-
-static bool write_config(const Arguments *arguments, GError **error)
-{
-    g_autofree char *original = codspeed_find(".");
-    if (!original)
-        return check_new(arguments, "tare.yml", error) && write_detected(arguments, error);
-    g_autofree char *text = codspeed_convert_file(original, error);
-    if (!text || !write_new(arguments, "tare.yml", text, error))
-        return false;
-    terminal_say("wrote tare.yml from %s; check its `build`, then try `tare run`", original);
     return true;
 }
 
@@ -149,7 +149,7 @@ const Subcommand SUBCOMMAND_INIT = {
     .usage = "",
     .details =
         "A CMake or Meson project is configured, in a copy, to learn its targets. A codspeed.yml\n"
-        "is converted instead, if there is one.",
+        "is converted too, if there is one.",
     .flags = (const Flag[]){{"github", NULL, "also write .github/workflows/tare.yml"},
                             {"action", "USES", "where that gets tare, as OWNER/REPOSITORY@TAG"},
                             {"gitlab", NULL, "also write " PIPELINE},

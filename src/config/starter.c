@@ -78,7 +78,20 @@ static bool share_one_env(const GPtrArray *entries)
     return first->len > 0;
 }
 
-static void append_entries(GString *out, const GPtrArray *entries)
+static void append_entries(GString *out, const GPtrArray *entries, bool with_env)
+{
+    for (size_t i = 0; i < entries->len; i++) {
+        const Entry *entry = entries->pdata[i];
+        append_key(out, "  - ", "name", entry->name);
+        append_key(out, "    ", entry->harness ? "suite" : "run", entry->command);
+        if (entry->directory)
+            append_key(out, "    ", "directory", entry->directory);
+        if (with_env)
+            append_env(out, "    ", entry->env);
+    }
+}
+
+static void append_benchmarks(GString *out, const GPtrArray *entries)
 {
     bool is_env_shared = share_one_env(entries);
     if (is_env_shared) {
@@ -86,15 +99,16 @@ static void append_entries(GString *out, const GPtrArray *entries)
         g_string_append_c(out, '\n');
     }
     g_string_append(out, "benchmarks:\n");
-    for (size_t i = 0; i < entries->len; i++) {
-        const Entry *entry = entries->pdata[i];
-        append_key(out, "  - ", "name", entry->name);
-        append_key(out, "    ", entry->harness ? "suite" : "run", entry->command);
-        if (entry->directory)
-            append_key(out, "    ", "directory", entry->directory);
-        if (!is_env_shared)
-            append_env(out, "    ", entry->env);
-    }
+    append_entries(out, entries, !is_env_shared);
+}
+
+char *starter_extend(const char *config, const Detection *detection)
+{
+    GString *out = g_string_new(config);
+    append_entries(out, detection->entries, true);
+    if (detection->entries->len > 0 && detection->build->len > 0)
+        append_build(g_string_append_c(out, '\n'), detection->build);
+    return g_string_free(out, false);
 }
 
 char *starter_config(const Detection *detection)
@@ -102,7 +116,7 @@ char *starter_config(const Detection *detection)
     GString *out = g_string_new(NULL);
     append_build(out, detection->build);
     if (detection->entries->len > 0)
-        append_entries(out, detection->entries);
+        append_benchmarks(out, detection->entries);
     else
         g_string_append(out, NO_BENCHMARKS);
     g_string_append(out, "\n# The smallest changes that count as regressions.\n"

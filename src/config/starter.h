@@ -5,6 +5,8 @@
 
 // A tare.yml for what was found. With nothing found, its list of benchmarks is empty.
 char *starter_config(const Detection *detection);
+// Adds what was found to a tare.yml that has no `build` and ends with its list of benchmarks.
+char *starter_extend(const char *config, const Detection *detection);
 
 typedef struct {
     const char *source;       // where the job gets tare: an action to use, or a URL to clone

@@ -90,3 +90,14 @@ def test_the_projects_own_pipeline_is_kept(tare, host):
     assert (host.repository.path / ".gitlab-ci.yml").read_text() == "mine"
     job = yaml.safe_load((host.repository.path / ".gitlab/tare.yml").read_text())["tare"]
     assert job["variables"]["TARE_URL"] == "https://example.org/BRANCH_HERE: a.git"
+
+
+def test_an_image_without_tare_clones_and_builds_it(host, pipeline, build):
+    """A stand-in for tare's repository, whose build script links to the build under test."""
+    tip = host.commit(ours=2)
+    host.repository.git("checkout", "-q", "--orphan", "tool")
+    script = f"#!/bin/sh\nln -s {build} $(dirname $0)/../build\n"
+    host.repository.commit({"scripts/build": script})
+    variables = {"CI_COMMIT_SHA": tip, "PATH": "/usr/bin:/bin", "TARE_URL": host.url}
+    variables |= {"CI_COMMIT_BEFORE_SHA": host.first, "CI_COMMIT_BRANCH": "main"}
+    assert run_job(host, pipeline, variables)[0] == 1

@@ -255,6 +255,11 @@ def test_namesakes_are_never_rounds_of_each_other(tare, write):
     assert values(document) == pytest.approx({"a": 2000, "a #2": 9000})
 
 
+def test_a_repeated_key_in_benchers_format_is_another_benchmark(tare):
+    text = bmf({'a": {': 2000})[:-1] + "," + bmf({'a": {': 9000})[1:]
+    assert values(tare.json("show", "-", input=text)) == {'a": {': 2000, 'a": { #2': 9000}
+
+
 @pytest.mark.parametrize("suffix", ["", "-16"])
 def test_go_times_under_unlike_processor_counts_are_incomparable(tare, tmp_path, suffix):
     (tmp_path / "old").write_text(

@@ -212,6 +212,12 @@ def test_python_with_a_src_layout_and_an_unusual_file_name(init, tmp_path):
     assert "1 passed" in build_and_start(config, tmp_path, "--benchmark-disable")[0]
 
 
+def test_a_python_project_in_a_directory_imports_its_own_sources(init):
+    names = ["py/pyproject.toml", "py/lib/demo/__init__.py", "src/__init__.py"]
+    config = init(dict.fromkeys(names, "") | {"py/test_a.py": "def test_a(benchmark): pass\n"})
+    assert config["env"] == {"PYTHONPATH": "py/lib:py:."}
+
+
 def test_a_missing_pytest_plugin_is_named_and_the_projects_environment_preferred(tare, repository):
     repository.commit({"test_a.py": "@pytest.mark.benchmark\ndef test_a(): pass\n"})
     repository.write({"requirements.txt": "pytest-codspeed\n", ".venv/bin/python": "#!/bin/sh\n"})
@@ -280,6 +286,13 @@ def test_no_benchmark_is_made_up(init, tare, files, advice):
     assert config["benchmarks"] == [] and config["build"]
     assert "found no benchmarks" in config["said"] and advice in config["said"]
     assert "expected a list of benchmarks" in tare("run", status=2).stderr
+
+
+def test_a_codspeed_file_does_not_hide_a_harness(init):
+    own = {"codspeed.yml": "benchmarks:\n  - exec: ./tool\n", "go.sum": ""}
+    config = init(own | {"go.mod": "module a\n", "a_test.go": GO_BENCHMARK})
+    assert commands(config) == ["./tool", "go test -run '^$' -bench . ./..."]
+    assert config["build"] == ["go list -deps -test ./... > /dev/null"]
 
 
 def test_ignored_files_are_not_the_projects(tare, repository):

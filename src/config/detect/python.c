@@ -68,8 +68,43 @@ static void add_paths(GStrv *words, const GPtrArray *files)
     strv_extend(words, (const char *const *)paths->pdata);
 }
 
+static void add_import_roots(const Survey *survey, const char *project, GPtrArray *roots)
+{
+    static const char *const layouts[] = {"src", "lib", "python"};
+    for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
+        g_autofree char *root = path_join(project, layouts[i]);
+        g_autofree char *escaped = g_regex_escape_string(root, -1);
+        g_autofree char *pattern = g_strconcat("^", escaped, "/([^/]+/){0,2}[^/]+\\.py$", NULL);
+        g_autoptr(GPtrArray) modules = survey_find(survey, pattern, NULL);
+        // A package's modules must not hide the standard library's.
+        if (modules->len > 0 && !survey_has(survey, root, "__init__.py"))
+            texts_add_once(roots, root);
+    }
+    texts_add_once(roots, project);
+}
+
+// The projects that hold the benchmarks, and the one at the top.
+static char *describe_import_path(const Survey *survey, const GPtrArray *files)
+{
+    g_autoptr(GPtrArray) projects = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < files->len; i++) {
+        g_autofree char *project =
+            survey_enclosing(survey, files->pdata[i], "pyproject.toml", NULL)
+                ?: survey_enclosing(survey, files->pdata[i], "setup.py", NULL);
+        texts_add_once(projects, project ?: ".");
+    }
+    texts_add_once(projects, ".");
+    g_autoptr(GPtrArray) roots = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < projects->len; i++)
+        add_import_roots(survey, projects->pdata[i], roots);
+    g_ptr_array_add(roots, NULL);
+    g_autofree char *path = g_strjoinv(":", (GStrv)roots->pdata);
+    return g_strconcat("PYTHONPATH=", path, NULL);
+}
+
 // Each side must import its own sources, whatever copy of the project is installed.
-static void import_own_sources(Survey *survey, Entry *entry, const char *python)
+static void import_own_sources(Survey *survey, Entry *entry, const char *python,
+                               const GPtrArray *files)
 {
     g_autofree char *project = survey_read(survey, ".", "pyproject.toml");
     g_autofree char *setup = survey_read(survey, ".", "setup.py");
@@ -84,8 +119,7 @@ static void import_own_sources(Survey *survey, Entry *entry, const char *python)
     g_autofree char *line = g_strconcat(python, " setup.py --quiet build_ext --inplace", NULL);
     if (pattern_matches("\\b(ext_modules|rust_extensions)\\b", setup))
         survey_add_build(survey, ".", line);
-    g_autoptr(GPtrArray) in_src = survey_find(survey, "^src/([^/]+/)?[^/]+\\.py$", NULL);
-    g_ptr_array_add(entry->env, g_strdup(in_src->len ? "PYTHONPATH=src:." : "PYTHONPATH=."));
+    g_ptr_array_add(entry->env, describe_import_path(survey, files));
 }
 
 void detect_python(Survey *survey)
@@ -106,5 +140,5 @@ void detect_python(Survey *survey)
     add_paths(&words, files);
     import_own_sources(survey,
                        survey_add_entry(survey, plugin, "pytest", ".", (const char *const *)words),
-                       python);
+                       python, files);
 }

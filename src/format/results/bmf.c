@@ -1,7 +1,6 @@
 // Bencher Metric Format: {"benchmark": {"measure": {"value": 1, "lower_value": 0, "upper_value":
 // 2}}}. It gives no units; those of Bencher's built-in measures are at
 // https://bencher.dev/docs/explanation/benchmarking/.
-#include "base/error.h"
 #include "format/results/readers.h"
 
 #include <math.h>
@@ -60,16 +59,15 @@ static void add_measures(json_t *measures, const char *benchmark, Run *run)
     }
 }
 
-bool bmf_read(const json_t *document, Run *run, GError **error)
+bool bmf_read(char *text, Run *run, GError **error)
 {
-    if (!json_is_object(document))
-        return fail(error, TARE_ERROR_BAD_DATA, "expected an object with a key for each benchmark");
-    const char *benchmark = NULL;
-    json_t *measures = NULL;
-    json_object_foreach ((json_t *)document, benchmark, measures) {
-        add_measures(measures, benchmark, run);
-        if (!run_find(run, benchmark))
-            results_drop(run, benchmark, "failed", "it has no value");
+    g_autoptr(json_t) members = results_parse_members(text, error);
+    g_autoptr(UniqueNames) names = unique_names_new();
+    for (size_t i = 0; i < json_array_size(members); i += 2) {
+        const char *name = unique_names_add(names, json_string_value(json_array_get(members, i)));
+        add_measures(json_array_get(members, i + 1), name, run);
+        if (!run_find(run, name))
+            results_drop(run, name, "failed", "it has no value");
     }
-    return true;
+    return members != NULL;
 }

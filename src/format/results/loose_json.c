@@ -1,4 +1,5 @@
 // JSON as benchmarking tools write it, which is not always as the standard has it.
+#include "base/error.h"
 #include "format/results/readers.h"
 
 enum { LONGEST_SAFE_INTEGER = 18 };
@@ -54,4 +55,23 @@ json_t *results_parse_json(const char *text, GError **error)
         at += length;
     }
     return json_parse(strict->str, strict->len, error);
+}
+
+json_t *results_parse_members(const char *text, GError **error)
+{
+    g_autoptr(json_t) object = results_parse_json(text, error);
+    if (!object ||
+        (!json_is_object(object) && !fail(error, TARE_ERROR_BAD_DATA, "expected a JSON object")))
+        return NULL;
+    g_autofree char *array = g_strdup(text);
+    size_t depth = 0;
+    for (char *at = array; *at; at += *at == '"' ? string_length(at) : 1) {
+        if (*at == '{' && depth++ == 0)
+            *at = '[';
+        else if (*at == '}' && --depth == 0)
+            *at = ']';
+        else if (*at == ':' && depth == 1)
+            *at = ',';
+    }
+    return results_parse_json(array, error);
 }

@@ -59,10 +59,12 @@ bool results_is_object(const char *text);
 bool results_has_key(const char *text, const char *key);
 // Takes the bare nan, inf, NaN and Infinity, and the integers beyond 64 bits, that tools write.
 json_t *results_parse_json(const char *text, GError **error);
+// The same for an object, as an array of keys and values in turn, so that no repeated key is lost.
+json_t *results_parse_members(const char *text, GError **error);
 
 // The readers of text overwrite it.
 bool bmf_recognise(const char *text);
-bool bmf_read(const json_t *document, Run *run, GError **error);
+bool bmf_read(char *text, Run *run, GError **error);
 bool vitest_recognise(const char *text);
 bool vitest_read(const json_t *document, Run *run, GError **error);
 bool pytest_benchmark_recognise(const char *text);

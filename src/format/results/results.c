@@ -17,7 +17,7 @@ typedef struct {
 } ResultReader;
 
 static const ResultReader READERS[] = {
-    [RESULTS_BMF] = {"Bencher's format", bmf_recognise, bmf_read},
+    [RESULTS_BMF] = {"Bencher's format", bmf_recognise, .read_text = bmf_read},
     [RESULTS_VITEST] = {"Vitest", vitest_recognise, vitest_read},
     [RESULTS_PYTEST_BENCHMARK] = {"pytest-benchmark", pytest_benchmark_recognise,
                                   pytest_benchmark_read},
