@@ -21,7 +21,8 @@ enum { MAX_BINDINGS = 1 << 16, MAX_LIBRARIES = 64, PAGE = 4096 };
 typedef struct {
     void *_Atomic usual; // for callers that hold a pointer to it instead of importing it
     void *_Atomic for_recorder;
-    _Atomic bool is_reached_from_inside; // its library still comes through the wrapper
+    void *_Atomic beside, *_Atomic neighbour; // it, in the library that has that other function
+    _Atomic bool is_reached_from_inside;      // its library still comes through the wrapper
 } Targets;
 
 const Binding *_Atomic bindings[CALLS_MAX_FUNCTIONS];
@@ -231,6 +232,25 @@ void *binding_for_recorder(unsigned function, const void *caller)
     return is_own || object_holds(&c_library, known->for_recorder) ? known->for_recorder : NULL;
 }
 
+bool binding_call_beside(const TareCall *call, unsigned function, uint64_t *result)
+{
+    int saved = errno;
+    Targets *known = &targets[function];
+    Object library;
+    if (!known->neighbour && object_find((uintptr_t)call->tare_target, &library)) {
+        void *message = exchange_message(NULL);
+        known->beside = look_up_locally(&library, &tare_functions[function], NULL);
+        known->neighbour = call->tare_target;
+        exchange_message(message);
+    }
+    uint64_t (*target)(TareValue, TareValue) =
+        known->neighbour == call->tare_target ? known->beside : NULL;
+    if (target)
+        *result = target(call->tare_values[0], call->tare_values[1]);
+    errno = saved;
+    return target;
+}
+
 // What dlsym() should return for a wrapped function, given what it found.
 static void *substitute(const TareFunction *function, void *found, bool sees_own_scope,
                         const void *caller)
@@ -298,6 +318,7 @@ static void forget_unloaded(void)
     Object object;
     for (unsigned i = 0; i < tare_function_count; i++) {
         bindings[i] = NULL;
+        targets[i].neighbour = NULL;
         if (!object_find((uintptr_t)targets[i].usual, &object))
             targets[i].usual = NULL;
     }

@@ -1,6 +1,8 @@
 // Where each wrapped call really goes: to what the dynamic linker would have given its caller.
 #pragma once
 
+#include "shim.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -32,3 +34,7 @@ Binding binding_make(unsigned function, const void *caller, bool wants_internal_
 // For a call that arrives while the recorder is at work. If it is the recorder's own, as when libc
 // is what is traced, returns its target. If it comes from a signal handler, returns NULL.
 void *binding_for_recorder(unsigned function, const void *caller);
+
+// Passes the call's first two arguments to another function of the library that it went to. False
+// if the library has no such function. Leaves errno alone.
+bool binding_call_beside(const TareCall *call, unsigned function, uint64_t *result);

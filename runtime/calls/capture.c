@@ -28,12 +28,12 @@ static _Atomic bool has_guard_pages; // so no memory is known to be readable
 static int (*next_mprotect)(void *, size_t, int);
 
 // Weak, since the traced header may declare it too.
-__attribute__((visibility("default"), weak)) int mprotect(void *address, size_t size, int access)
+__attribute__((visibility("default"), weak)) int mprotect(void *addr, size_t len, int prot)
 {
-    if (!(access & PROT_READ))
+    if (!(prot & PROT_READ))
         has_guard_pages = true;
-    return next_mprotect ? next_mprotect(address, size, access)
-                         : (int)syscall(SYS_mprotect, address, size, access);
+    return next_mprotect ? next_mprotect(addr, len, prot)
+                         : (int)syscall(SYS_mprotect, addr, len, prot);
 }
 
 void capture_prepare(void)

@@ -129,7 +129,7 @@ static inline __attribute__((always_inline)) void *enter(TareCall *call, void *c
     uint64_t site = binding->site_offset ? binding->site_offset + (uintptr_t)caller : 0;
     call->tare_is_recorded = buffer && record(buffer, call, site, false);
     recorder_end_work();
-    return binding->target;
+    return call->tare_target = binding->target;
 }
 
 void *tare_enter(TareCall *tare_call, unsigned tare_function, TareValue *tare_values,

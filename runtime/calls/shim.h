@@ -23,6 +23,7 @@ typedef struct {
     const void *tare_registers; // of a variadic function: its VariadicRegisters
     unsigned tare_function;
     unsigned tare_is_recorded;
+    void *tare_target;
 } TareCall;
 
 // Returns the function to forward the call to.

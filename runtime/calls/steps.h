@@ -13,7 +13,8 @@ enum {
     WALK_MAX_POINTERS = 8, // followed one after the other; a chain counts once
     WALK_MAX_NESTING = 48,
     WALK_MAX_SNAPSHOT = 2048,
-    WALK_DATA_SHARE = 16, // TEXT_DATA is kept if it fits this often into the limit for strings
+    WALK_CALL_ARGUMENTS = 2, // the most that an OPERAND_CALL passes
+    WALK_DATA_SHARE = 16,    // TEXT_DATA is kept if it fits this often into the limit for strings
 };
 
 typedef enum {
@@ -23,6 +24,7 @@ typedef enum {
     OPERAND_MEMBER,   // `where` is an offset into the enclosing struct
     OPERAND_SELF,     // the value that is being read
     OPERAND_KEY,      // of the enclosing pair
+    OPERAND_CALL,     // what the function numbered `where` returns for the same arguments
 } OperandSource;
 
 // An integer that a step depends on. As a length, a negative one is none.

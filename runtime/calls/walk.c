@@ -1,5 +1,6 @@
 #include "walk.h"
 
+#include "binding.h"
 #include "walker.h"
 
 static void walk(Walker *walker, const Step *step, Place *place);
@@ -24,8 +25,10 @@ static bool evaluate(Walker *walker, const Operand *operand, uintptr_t self, uin
         *value = operand->source == OPERAND_KEY ? walker->key : operand->where;
         return true;
     }
+    if (operand->source == OPERAND_CALL)
+        return binding_call_beside(walker->call, operand->where, value);
     if (operand->source == OPERAND_ARGUMENT)
-        address = (uintptr_t)&walker->values[operand->where];
+        address = (uintptr_t)&walker->call->tare_values[operand->where];
     else if (operand->source == OPERAND_MEMBER)
         address = walker->enclosing + operand->where;
     if (operand->is_pointed) {
@@ -63,12 +66,17 @@ static int64_t count_of(Walker *walker, const Step *step, uint32_t element_size)
     return lesser(length, lesser(room, filled) / (element_size ?: 1));
 }
 
-// An output list's memory goes into the item if the call was given nowhere to say how much it used.
+// Whether the call was given nowhere to say how much of an output it has used.
+static bool is_fill_unknown(Walker *walker, const Step *step)
+{
+    return step->is_output && step->filled.is_pointed &&
+           !evaluate(walker, &step->filled, 0, &(uint64_t){0});
+}
+
 static void add_with_snapshot(Walker *walker, ItemKind kind, const Step *step, uintptr_t address)
 {
     size_t size = 0;
-    if (step->kind == STEP_LIST && step->is_output && step->filled.is_pointed &&
-        !evaluate(walker, &step->filled, 0, &(uint64_t){0})) {
+    if (step->kind == STEP_LIST && is_fill_unknown(walker, step)) {
         uint32_t stride = inner_of(walker, step)->size;
         int64_t count = lesser(count_of(walker, step, stride), WALK_MAX_ELEMENTS);
         size = lesser(count * stride, WALK_MAX_SNAPSHOT);
@@ -154,7 +162,12 @@ static void walk_text(Walker *walker, const Step *step, uintptr_t address)
 {
     int64_t length = count_of(walker, step, 1);
     bool is_unsaid = step->length.is_indexed && step->text_kind == TEXT_STRING && !length;
-    walker_add_text(walker, step, address, is_unsaid ? -1 : length);
+    bool may_hold_leftovers = step->text_kind >= TEXT_BYTES && !step->length.source &&
+                              length > (int64_t)sizeof(uint64_t) && is_fill_unknown(walker, step);
+    if (may_hold_leftovers)
+        walker_add_word(walker, ITEM_SIZE, step, length);
+    else
+        walker_add_text(walker, step, address, is_unsaid ? -1 : length);
 }
 
 static void walk_pointee(Walker *walker, const Step *step, uintptr_t address)
@@ -325,7 +338,7 @@ size_t walk_write(uint8_t *out, const Capture *capture, const TareCall *call,
 {
     Walker walker = {
         .steps = control_steps(control),
-        .values = call->tare_values,
+        .call = call,
         .text_limit = control->capture_limit,
         .at = out,
         .end = out + WALK_MAX_BYTES,
@@ -333,8 +346,8 @@ size_t walk_write(uint8_t *out, const Capture *capture, const TareCall *call,
         .is_muted = is_exit && capture->moments & ON_ENTRY,
     };
     const FunctionPlan *plan = &control->plans[call->tare_function];
-    walker_trust(&walker, walker.values, (plan->argument_count + 1) * sizeof(TareValue));
-    Place place = {(uintptr_t)&walker.values[capture->pointer]};
+    walker_trust(&walker, call->tare_values, (plan->argument_count + 1) * sizeof(TareValue));
+    Place place = {(uintptr_t)&call->tare_values[capture->pointer]};
     VariadicList rest;
     if (capture->kind == CAPTURE_VARIADIC_WALK) {
         const VariadicRegisters *registers = call->tare_registers;

@@ -11,7 +11,7 @@ enum { WALKER_KNOWN_PAGES = 8 };
 
 typedef struct {
     const Step *steps;
-    const TareValue *values;
+    const TareCall *call;
     uint32_t text_limit;
     uint8_t *at, *end;
     bool is_full;

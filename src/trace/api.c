@@ -81,6 +81,9 @@ static ApiFunction *function_new(Api *api, const Prototype *prototype)
     *function_result(function) = (Parameter){"return", prototype->type->target};
     function->variadic = (Parameter){"...", .capture = -1};
     function->format_position = prototype->format_position;
+    // The user did not ask for the helpers of a header that theirs includes.
+    function->is_private =
+        prototype->is_local && prototype->file->includer && prototype->file->includer->is_own;
     function->refusal = find_refusal(prototype, function);
     return function;
 }
@@ -135,7 +138,7 @@ static void mark_private_functions(Api *api)
     }
     for (guint i = 0; i < api->functions->len; i++) {
         ApiFunction *function = api->functions->pdata[i];
-        function->is_private =
+        function->is_private |=
             function->refusal == DEFINED_IN_HEADER && looks_private(api, function->name);
     }
 }

@@ -41,7 +41,7 @@ struct Decoder {
     unsigned thread_count;
     Thread **heap; // the earliest next entry first
     unsigned heap_size;
-    bool has_started;
+    bool has_started, is_unfiltered;
     size_t piece_size;
     Piece ahead;    // for looking past a thread's own piece
     GArray *nested; // of OpenCall, while looking ahead
@@ -124,6 +124,13 @@ Decoder *decoder_new(const CallRecording *recording)
     }
     for (unsigned i = decoder->heap_size / 2; i-- > 0;)
         sift_down(decoder, i);
+    return decoder;
+}
+
+Decoder *decoder_new_unfiltered(const CallRecording *recording)
+{
+    Decoder *decoder = decoder_new(recording);
+    decoder->is_unfiltered = true;
     return decoder;
 }
 
@@ -238,6 +245,17 @@ static uint64_t ns_between(const Decoder *decoder, uint64_t from_ticks, uint64_t
     return (uint64_t)((double)MAX(ticks, 0) * decoder->recording->ns_per_tick);
 }
 
+static bool skip_unwanted(Decoder *decoder, Thread *thread)
+{
+    const GPtrArray *functions = decoder->recording->tracer->api->functions;
+    const RecordHeader *entry = decoder->is_unfiltered ? NULL : current_record(decoder, thread);
+    if (!entry || entry->function >= functions->len ||
+        ((ApiFunction *)functions->pdata[entry->function])->plan.is_wanted)
+        return false;
+    thread->offset += record_size(entry);
+    return true;
+}
+
 static bool read_call(Decoder *decoder, Thread *thread)
 {
     const GPtrArray *functions = decoder->recording->tracer->api->functions;
@@ -277,6 +295,8 @@ const Call *decoder_next(Decoder *decoder)
             break;
         sift_down(decoder, 0);
         Thread *thread = decoder->heap[0];
+        if (skip_unwanted(decoder, thread))
+            continue;
         if (read_call(decoder, thread))
             return &decoder->call;
         thread->stream.is_damaged = true;

@@ -8,6 +8,8 @@
 typedef struct Decoder Decoder;
 
 Decoder *decoder_new(const CallRecording *recording);
+// It also gives the calls that were recorded only for their secrets.
+Decoder *decoder_new_unfiltered(const CallRecording *recording);
 void decoder_free(Decoder *decoder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Decoder, decoder_free)
 

@@ -148,7 +148,8 @@ static bool apply_form(const Description *description, Api *api, ApiFunction *fu
 {
     if (parameter->members)
         return fail(error, TARE_ERROR_USAGE, "it is passed by value; describe it under structs");
-    Scope scope = {api, function, .is_nested = parameter == function_result(function)};
+    bool is_result = parameter == function_result(function);
+    Scope scope = {api, function, .is_result = is_result, .is_nested = is_result};
     const Form *form = parameter->type
                            ? form_build(&scope, description, (Subject){parameter->type}, error)
                            : form_build_variadic(&scope, description, error);

@@ -30,6 +30,7 @@ typedef struct {
     ApiFunction *function; // for an argument or the result
     const Type *record;    // for a member
     const char *record_spelling;
+    bool is_result;
     bool is_variadic; // among the arguments after the named ones
     bool is_nested;   // read along with what holds it, so never an output by itself
     unsigned choice_depth;
@@ -50,8 +51,7 @@ void form_add_part(Form *form, Form *part);
 void form_defer(Api *api, uint32_t *field, const char *expression);
 
 // NULL if the description does not fit. The subject's type is NULL for a variadic argument.
-Form *form_build(const Scope *scope, const Description *description, Subject subject,
-                 GError **error);
+Form *form_build(const Scope *scope, const Description *given, Subject subject, GError **error);
 // For the "..." of the scope's function.
 Form *form_build_variadic(const Scope *scope, const Description *description, GError **error);
 

@@ -25,9 +25,9 @@ static Shape number_shape(const Type *real)
 static GPtrArray *mentioned_types(const Api *api, const char *comment)
 {
     GPtrArray *types = g_ptr_array_new();
-    g_auto(GStrv) words = g_strsplit_set(comment ?: "", " \t\r\n*/,.:;()-`'", -1);
-    for (char **word = words; *word; word++) {
-        const Type *type = g_hash_table_lookup(api->declarations->typedefs, *word);
+    g_autofree char *text = g_strdup(comment);
+    for (char *rest = text, *word; (word = strsep(&rest, " \t\r\n*/,.:;()-`'"));) {
+        const Type *type = *word ? g_hash_table_lookup(api->declarations->typedefs, word) : NULL;
         if (type && type->real->kind == TYPE_INTEGER && !type->real->enumerators &&
             type->file->is_own && !g_ptr_array_find(types, type, NULL))
             g_ptr_array_add(types, (void *)type);
@@ -63,9 +63,9 @@ static void link_group(Api *api, const GPtrArray *types, guint start, guint end)
     bool is_flags = style_by_name(macros[start]->comment) == SET_FLAGS;
     ConstantSet *set = api_add_set(api, is_flags ? SET_FLAGS : SET_EITHER);
     for (guint i = start; i < end; i++)
-        if (macros[i]->may_be_number)
+        if (macros[i]->may_be_number && !g_str_has_suffix(macros[i]->name, "_H")) // a guard
             g_ptr_array_add(set->members, api_constant(api, macros[i]->name));
-    for (guint i = 0; i < types->len; i++) {
+    for (guint i = 0; set->members->len && i < types->len; i++) {
         const Type *type = types->pdata[i];
         Shape shape = number_shape(type->real);
         shape.constants = set;

@@ -56,7 +56,8 @@ static Entry peek_entry(const Reader *reader)
 static uint64_t word_of(const Entry *entry)
 {
     uint64_t word = 0;
-    memcpy(&word, entry->payload.bytes, MIN(entry->payload.size, sizeof word));
+    if (entry->payload.size)
+        memcpy(&word, entry->payload.bytes, MIN(entry->payload.size, sizeof word));
     return word;
 }
 

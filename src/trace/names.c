@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 
+#include <stdint.h>
 #include <string.h>
 
 struct Names {
@@ -41,11 +42,17 @@ bool names_contain(const Names *names, const char *name)
 
 bool name_has_word(const char *name, const char *const *words)
 {
-    for (; *words; words++)
-        for (const char *at = name; *at; at++)
-            if ((*at | 0x20) == **words && g_ascii_strncasecmp(at, *words, strlen(*words)) == 0 &&
-                !g_ascii_islower(at[strlen(*words)]))
+    uint32_t initials = 0; // a bit for each letter, in either case
+    for (const char *const *word = words; *word; word++)
+        initials |= 1U << (**word & 31);
+    for (const char *at = name; *at; at++)
+        for (const char *const *word = words; initials >> (*at & 31) & 1 && *word; word++) {
+            size_t length = 0;
+            while ((*word)[length] && (at[length] | 0x20) == (*word)[length])
+                length++;
+            if (!(*word)[length] && !g_ascii_islower(at[length]))
                 return true;
+        }
     return false;
 }
 

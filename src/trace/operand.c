@@ -25,6 +25,37 @@ static bool resolve_member(const Scope *scope, const char *name, Operand *field,
     return describe_integer(member->type, name, field, error);
 }
 
+static bool takes_same_arguments(const ApiFunction *function, const ApiFunction *other)
+{
+    bool is_same = other->parameter_count == function->parameter_count && !other->is_variadic &&
+                   other->parameter_count <= WALK_CALL_ARGUMENTS;
+    for (unsigned i = 0; is_same && i < other->parameter_count; i++) {
+        const Type *real = other->parameters[i].type->real;
+        is_same = real == function->parameters[i].type->real &&
+                  (real->kind == TYPE_INTEGER || real->kind == TYPE_POINTER);
+    }
+    return is_same;
+}
+
+// Only for the length of a result, which is asked for once the call is over.
+static bool resolve_call(const Scope *scope, guint index, Operand *field, GError **error)
+{
+    const ApiFunction *other = scope->api->functions->pdata[index];
+    const Type *result = function_result(other)->type->real;
+    *field = (Operand){OPERAND_CALL, result->size, .where = index};
+    return (scope->is_result && result->kind == TYPE_INTEGER && result->size >= sizeof(int) &&
+            takes_same_arguments(scope->function, other)) ||
+           fail(error, TARE_ERROR_USAGE,
+                "%s can give only a result's length, and only if it takes the same one or two "
+                "arguments and returns an integer",
+                other->name);
+}
+
+static gboolean is_called(const void *function, const void *name)
+{
+    return g_str_equal(((const ApiFunction *)function)->name, name);
+}
+
 bool operand_resolve(const Scope *scope, const char *text, bool may_be_result, Operand *field,
                      GError **error)
 {
@@ -39,6 +70,10 @@ bool operand_resolve(const Scope *scope, const char *text, bool may_be_result, O
         return resolve_member(scope, text, field, error);
     if (!scope->function)
         return fail(error, TARE_ERROR_USAGE, "it cannot depend on '%s' here", text);
+    guint index = 0;
+    if (!function_find_parameter(scope->function, text, NULL) &&
+        g_ptr_array_find_with_equal_func(scope->api->functions, text, is_called, &index))
+        return resolve_call(scope, index, field, error);
     const Parameter *source = function_find_parameter(scope->function, text, error);
     if (!source)
         return false;

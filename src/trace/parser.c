@@ -24,9 +24,18 @@ Type *parser_new_type(Parser *parser, TypeKind kind, const Type *target)
 
 static const Type *constant(Parser *parser, const Type *type)
 {
-    Type *alias = parser_new_type(parser, TYPE_ALIAS, type);
-    alias->is_const = true;
-    return alias;
+    if (!type->constant) {
+        ((Type *)type)->constant = parser_new_type(parser, TYPE_ALIAS, type);
+        type->constant->is_const = true;
+    }
+    return type->constant;
+}
+
+static const Type *pointer_to(Parser *parser, const Type *type)
+{
+    if (!type->pointer)
+        ((Type *)type)->pointer = parser_new_type(parser, TYPE_POINTER, type);
+    return type->pointer;
 }
 
 void parser_skip(Parser *parser)
@@ -368,7 +377,7 @@ Field parser_read_declarator(Parser *parser, const Type *base, Traits *traits)
     read_qualifiers(parser, traits);
     while (token_is(parser->at, '*')) {
         parser->at++;
-        base = parser_new_type(parser, TYPE_POINTER, base);
+        base = pointer_to(parser, base);
         if (read_qualifiers(parser, traits))
             base = constant(parser, base);
     }

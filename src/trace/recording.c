@@ -49,11 +49,20 @@ static uint32_t record_room(const FunctionPlan *plan, uint32_t capture_limit)
     return room;
 }
 
+static bool may_reveal_secret(const Api *api, const ApiFunction *function)
+{
+    bool may = function->variadic.form;
+    for (unsigned i = 0; i <= function->parameter_count; i++)
+        may |= function->parameters[i].form || function->parameters[i].shape.secrecy;
+    return may && api->has_secrets;
+}
+
 static void write_plans(Control *control, const Api *api)
 {
     control->function_count = api->functions->len;
     for (guint i = 0; i < api->functions->len; i++) {
         control->plans[i] = ((ApiFunction *)api->functions->pdata[i])->plan;
+        control->plans[i].is_wanted |= may_reveal_secret(api, api->functions->pdata[i]);
         control->plans[i].record_room = record_room(&control->plans[i], control->capture_limit);
     }
     for (guint i = 0; i < api->forms->all->len; i++)

@@ -144,6 +144,8 @@ void render_parameter(const Renderer *renderer, const Call *call, const Paramete
 void render_arguments(const Renderer *renderer, const Call *call)
 {
     const ApiFunction *function = call->function;
+    if (renderer->secrets)
+        secrets_begin_call(renderer->secrets, function, call->values[0]);
     for (unsigned i = 0; i < function->parameter_count; i++) {
         render_name(renderer, function->parameters[i].name, i == 0);
         render_parameter(renderer, call, &function->parameters[i]);

@@ -3,11 +3,20 @@
 #include "check/span.h"
 
 // Masking every "a" or "1" would show the secret more plainly than leaving them.
-enum { SHORTEST_REMEMBERED = 4, MOST_REMEMBERED = 1024, LONGEST_NAME = 64 };
+enum { SHORTEST_REMEMBERED = 4, LONGEST_NAME = 64 };
+
+typedef struct {
+    const ApiFunction *function;
+    uint64_t object; // its first argument
+} Source;
 
 struct Secrets {
-    GPtrArray *known;  // of GBytes
-    bool follows_name; // the last text was a name such as "password", and this may be its value
+    GHashTable *known;   // of GBytes
+    GHashTable *lengths; // the first bytes of secrets to a GArray of the lengths that they have
+    bool follows_name;   // the last text was a name such as "password", and this may be its value
+    // Or the name comes after its value, from another function that works on the same object.
+    GString *last_value; // empty unless the last text may be one
+    Source last_source, source;
 };
 
 // A text, and which of its bytes are to be masked.
@@ -20,16 +29,28 @@ typedef struct {
 
 Secrets *secrets_new(void)
 {
-    Secrets *secrets = g_new0(Secrets, 1);
-    secrets->known = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    Secrets *secrets = g_new(Secrets, 1);
+    *secrets = (Secrets){
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+        .last_value = g_string_new(""),
+    };
     return secrets;
 }
 
 void secrets_free(Secrets *secrets)
 {
-    if (secrets)
-        g_ptr_array_unref(secrets->known);
+    if (!secrets)
+        return;
+    g_hash_table_unref(secrets->known);
+    g_hash_table_unref(secrets->lengths);
+    g_string_free(secrets->last_value, true);
     g_free(secrets);
+}
+
+void secrets_begin_call(Secrets *secrets, const ApiFunction *function, uint64_t first_argument)
+{
+    secrets->source = (Source){function, first_argument};
 }
 
 // Whether a header, a query parameter or a field of that name holds a credential.
@@ -59,14 +80,29 @@ static void hide(Masking *masking, Span part)
     memset(masking->is_hidden + (part.start - masking->text.start), true, span_length(part));
 }
 
+static void *first_bytes(const char *text)
+{
+    uint32_t bytes;
+    G_STATIC_ASSERT(sizeof bytes == SHORTEST_REMEMBERED);
+    memcpy(&bytes, text, sizeof bytes);
+    return GUINT_TO_POINTER(bytes);
+}
+
 static void remember(Secrets *secrets, Span secret)
 {
-    if (span_length(secret) < SHORTEST_REMEMBERED)
+    size_t length = span_length(secret);
+    if (length < SHORTEST_REMEMBERED ||
+        !g_hash_table_add(secrets->known, g_bytes_new(secret.start, length)))
         return;
-    g_autoptr(GBytes) bytes = g_bytes_new(secret.start, span_length(secret));
-    if (secrets->known->len < MOST_REMEMBERED &&
-        !g_ptr_array_find_with_equal_func(secrets->known, bytes, g_bytes_equal, NULL))
-        g_ptr_array_add(secrets->known, g_steal_pointer(&bytes));
+    GArray *lengths = g_hash_table_lookup(secrets->lengths, first_bytes(secret.start));
+    if (!lengths) {
+        lengths = g_array_new(false, false, sizeof length);
+        g_hash_table_insert(secrets->lengths, first_bytes(secret.start), lengths);
+    }
+    for (guint i = 0; i < lengths->len; i++)
+        if (g_array_index(lengths, size_t, i) == length)
+            return;
+    g_array_append_val(lengths, length);
 }
 
 // A part of a URL or of a form passes through calls both before and after it is escaped.
@@ -161,16 +197,40 @@ static void hide_parts(Masking *masking)
     }
 }
 
-static void hide_known(Masking *masking, GBytes *secret)
+// Where a text is cut, what starts like a secret is taken for one.
+static void hide_known(Masking *masking, Span rest)
 {
-    size_t size = 0;
-    const char *bytes = g_bytes_get_data(secret, &size), *end = masking->text.end;
-    for (const char *at = masking->text.start; (at = memmem(at, end - at, bytes, size)); at += size)
-        hide(masking, (Span){at, at + size});
-    for (size_t part = MIN(size, span_length(masking->text));
-         masking->is_cut && part >= SHORTEST_REMEMBERED; part--)
-        if (memcmp(end - part, bytes, part) == 0)
-            hide(masking, (Span){end - part, end});
+    const GArray *lengths = g_hash_table_lookup(masking->secrets->lengths, first_bytes(rest.start));
+    for (guint i = 0; lengths && i < lengths->len; i++) {
+        size_t length = g_array_index(lengths, size_t, i);
+        g_autoptr(GBytes) candidate =
+            length <= span_length(rest) ? g_bytes_new_static(rest.start, length) : NULL;
+        if (candidate ? g_hash_table_contains(masking->secrets->known, candidate) : masking->is_cut)
+            hide(masking, (Span){rest.start, candidate ? rest.start + length : rest.end});
+    }
+}
+
+// Fields of forms and headers may be passed as two texts. Returns whether this one is the value of
+// a secret's name.
+static bool pair_with_name(Secrets *secrets, Span text, Secrecy secrecy)
+{
+    Span rest = text;
+    span_take_while(&rest, is_name_byte);
+    bool is_value = secrecy == SECRECY_PARTS && secrets->follows_name;
+    secrets->follows_name = !is_value && secrecy != SECRECY_WHOLE && span_is_empty(rest) &&
+                            is_secret_name(text.start, span_length(text));
+    GString *last = secrets->last_value;
+    if (secrets->follows_name && last->len &&
+        secrets->last_source.object == secrets->source.object &&
+        secrets->last_source.function != secrets->source.function) {
+        remember_spellings(secrets, (Span){last->str, last->str + last->len});
+        secrets->follows_name = false;
+    }
+    g_string_truncate(last, 0);
+    if (secrecy == SECRECY_PARTS)
+        g_string_append_len(last, text.start, span_length(text));
+    secrets->last_source = secrets->source;
+    return is_value;
 }
 
 GString *secrets_mask(Secrets *secrets, const char *text, size_t size, Secrecy secrecy, bool is_cut)
@@ -178,17 +238,12 @@ GString *secrets_mask(Secrets *secrets, const char *text, size_t size, Secrecy s
     if (!size)
         return NULL;
     Masking masking = {secrets, {text, text + size}, .is_cut = is_cut};
-    Span rest = masking.text;
-    span_take_while(&rest, is_name_byte);
-    bool is_value = secrecy == SECRECY_PARTS && secrets->follows_name;
-    secrets->follows_name =
-        !is_value && secrecy != SECRECY_WHOLE && span_is_empty(rest) && is_secret_name(text, size);
-    if (secrecy == SECRECY_WHOLE || is_value)
+    if (pair_with_name(secrets, masking.text, secrecy) || secrecy == SECRECY_WHOLE)
         hide_secret(&masking, masking.text);
     else if (secrecy == SECRECY_PARTS)
         hide_parts(&masking);
-    for (guint i = 0; i < secrets->known->len; i++)
-        hide_known(&masking, secrets->known->pdata[i]);
+    for (size_t i = 0; i + SHORTEST_REMEMBERED <= size; i++)
+        hide_known(&masking, (Span){text + i, text + size});
 
     g_autofree bool *is_hidden = masking.is_hidden;
     GString *masked = is_hidden ? g_string_sized_new(size) : NULL;

@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { LONGEST_COMMENT = 400 };
+enum { LONGEST_COMMENT = 400, RECENT_WORDS = 2048 };
 
 typedef struct {
     Tokens *result;
@@ -14,8 +14,9 @@ typedef struct {
     GHashTable *files_by_path, *macros_by_name;
     GArray *open_brackets; // of token indices
     GString *scratch;
-    const char *marks[UINT8_MAX + 1];  // the text of each mark of one byte, once it is seen
-    const char *comment, *comment_end; // the last one since a token or a macro
+    const char *marks[UINT8_MAX + 1];       // the text of each mark of one byte, once it is seen
+    const char *comment, *comment_end;      // the last one since a token or a macro
+    const char *recent_words[RECENT_WORDS]; // most words come again soon, and interning is slow
 } Lexer;
 
 static const char *intern(Lexer *lexer, const char *start, const char *end)
@@ -57,7 +58,7 @@ static const char *word_end(const char *at, const char *end)
     for (;;) {
         while (at < end && is_word_byte(*at))
             at++;
-        size_t length = read_escaped_letter(at, end, &(gunichar){0});
+        size_t length = at < end && *at == '\\' ? read_escaped_letter(at, end, &(gunichar){0}) : 0;
         if (!length)
             return at;
         at += length;
@@ -66,6 +67,14 @@ static const char *word_end(const char *at, const char *end)
 
 static const char *intern_word(Lexer *lexer, const char *start, const char *end)
 {
+    size_t length = end - start;
+    size_t key = length ? length * 61 + (uint8_t)start[0] * 331 + (uint8_t)start[length / 2] * 17 +
+                              (uint8_t)end[-1]
+                        : 0;
+    const char **recent = &lexer->recent_words[key % RECENT_WORDS];
+    if (*recent && strncmp(*recent, start, length) == 0 && !(*recent)[length])
+        return *recent;
+
     GString *word = g_string_truncate(lexer->scratch, 0);
     for (const char *escape; (escape = memchr(start, '\\', end - start));) {
         gunichar letter = 0;
@@ -74,7 +83,7 @@ static const char *intern_word(Lexer *lexer, const char *start, const char *end)
         g_string_append_unichar(word, letter);
     }
     g_string_append_len(word, start, end - start);
-    return g_string_chunk_insert_const(lexer->result->strings, word->str);
+    return *recent = g_string_chunk_insert_const(lexer->result->strings, word->str);
 }
 
 static const char *blanks_end(const char *at, const char *end)

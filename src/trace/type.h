@@ -31,11 +31,12 @@ typedef struct {
 
 struct Type {
     TypeKind kind;
-    const char *name;       // as C spells it, or NULL
-    const Type *target;     // what it stands for, points to, holds or returns
-    const Type *real;       // with aliases looked through
-    bool is_const;          // by itself or through an alias
-    const SourceFile *file; // of a typedef, or of a struct's members
+    const char *name;         // as C spells it, or NULL
+    const Type *target;       // what it stands for, points to, holds or returns
+    const Type *real;         // with aliases looked through
+    Type *pointer, *constant; // "T *" and "const T", once they have been met
+    bool is_const;            // by itself or through an alias
+    const SourceFile *file;   // of a typedef, or of a struct's members
 
     unsigned size;      // of a number in bytes; of an array in elements, or 0 if not a plain number
     bool has_dimension; // an array, unless it is written []

@@ -158,7 +158,7 @@ static bool drain(GString *out, FILE *file)
 // Showing a secret is what makes it known.
 static Secrets *learn_secrets(const CallRecording *recording)
 {
-    g_autoptr(Decoder) decoder = decoder_new(recording);
+    g_autoptr(Decoder) decoder = decoder_new_unfiltered(recording);
     g_autoptr(Handles) handles = handles_new();
     g_autoptr(GString) discarded = g_string_new("");
     Renderer renderer = {discarded, handles, .secrets = secrets_new()};

@@ -36,6 +36,8 @@ static const Tracer *shared_tracer(void)
         constant->value = g_str_equal(constant->expression, "OK") ? 0 : 1 << i;
     }
     api_plan(api);
+    for (guint i = 0; i < api->functions->len; i++)
+        ((ApiFunction *)api->functions->pdata[i])->plan.is_wanted = true;
     return &tracer;
 }
 

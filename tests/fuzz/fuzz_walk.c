@@ -1,6 +1,7 @@
 // A mapping, "===", and a program's memory: from the recorder's walk to text and JSON. The memory
 // also stands in for damaged items, for a string with secrets, and for a check file's pattern.
 #include "base/text.h"
+#include "calls/binding.h"
 #include "calls/capture.h"
 #include "calls/variadic.h"
 #include "calls/walk.h"
@@ -26,6 +27,12 @@ static _Alignas(PAGE) uint64_t memory[WORDS];
 bool capture_probe(uintptr_t address)
 {
     return address / PAGE == (uintptr_t)memory / PAGE;
+}
+
+bool binding_call_beside(G_GNUC_UNUSED const TareCall *call, unsigned function, uint64_t *result)
+{
+    *result = memory[function];
+    return true;
 }
 
 // A word that starts with the mark points into the memory, as far as its next two bytes say.

@@ -129,7 +129,7 @@ def test_opencl(shown):
     text = header_text("CL/cl.h", "CL/cl_gl.h", "CL/cl_ext.h")
     defined = re.findall(r"^#define (CL_\w+) +(0x[0-9A-Fa-f]+)\b", text, re.M)
     names = [n for n, v in defined if int(v, 16) >= 0x900 and not re.match(OPENCL_VALUES, n)]
-    names += ["CL_IMAGE_DEPTH", "CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT"]
+    names += ["CL_IMAGE_DEPTH"]
     queries = dict(re.findall(r"^(cl[GS]et\w*Info\w*)\(([^;]*param_name[^;]*);", text, re.M))
     queries = {**queries, **OPENCL_LISTS}
     assert len(names) > 380 and len(queries) > 35
@@ -137,12 +137,13 @@ def test_opencl(shown):
     def arguments(declared):
         if "{}" in declared:
             return declared.format("(void *)(cl_ulong[]){name, 0x4004000000000000, -1, 0, 0}")
-        given = {"param_name": "name", "param_value_size": "72", "param_value": "memory"}
+        given = {"param_name": "name", "param_value_size": "56", "param_value": "memory"}
+        given["param_value_size_ret"] = "&(size_t){56}"
         return ", ".join(given.get(n, "0") for n in re.findall(r"(\w+)\s*[,)]", declared))
 
     calls = [(function, arguments(declared)) for function, declared in queries.items()]
     lines = shown("CL/opencl.h", calls, names)
-    untyped = ('"' + r"\x00" * 72 + '"', " or ")
+    untyped = ('"' + r"\x00" * 56 + '"', " or ")
     typed = {
         (name, line.split("(")[0])
         for number, name in enumerate(names)

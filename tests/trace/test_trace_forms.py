@@ -35,8 +35,8 @@ def test_what_a_mapping_can_say(depot, compiler):
     assert (result.stdout, result.stderr) == ("unharmed\n", "")
     assert [line.removesuffix(" = 0") for line in result.lines] == [
         "depot_store(crate=&{flags=DEPOT_FRAGILE|DEPOT_HEAVY, " + CRATE + ")",
-        'depot_fit(part=&{tag=DEPOT_TAG_LID, more=&{tag=DEPOT_TAG_STRAP, more=NULL, material="hemp"}'
-        ", size=9})",
+        "depot_fit(part=&{tag=DEPOT_TAG_LID, more=&{tag=DEPOT_TAG_STRAP, more=NULL,"
+        ' material="hemp"}, size=9})',
         "depot_control(command=DEPOT_RESET)",
         'depot_control(command=DEPOT_SET_NAME, value="north")',
         "depot_control(command=DEPOT_SET_RANGE, low=-1099511627776, high=2.5)",
@@ -105,7 +105,10 @@ def test_callers(depot, programs):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("functions: {depot_fit: {part: as nothing *}}", "1:31: the header has no type 'nothing *'"),
+        (
+            "functions: {depot_fit: {part: as nothing *}}",
+            "1:31: the header has no type 'nothing *'",
+        ),
         ("functions: {depot_fit: {part: struct}}", "does not point to a struct"),
         ("functions: {depot_fit: {...: number}}", "has no parameter '...'"),
         ("functions: {depot_arrange: {properties: list}}", "a list needs a length"),
@@ -123,5 +126,7 @@ def test_mistakes_in_a_mapping(depot, tmp_path, text, message):
 
 
 def test_a_set_may_be_called_like_a_newer_word(depot, tmp_path):
-    (tmp_path / "m.yml").write_text("flags: {list: DEPOT_HEAVY}\nfunctions: {depot_open: {1: list}}")
+    (tmp_path / "m.yml").write_text(
+        "flags: {list: DEPOT_HEAVY}\nfunctions: {depot_open: {1: list}}"
+    )
     assert "depot_open(flags=DEPOT_HEAVY, ...) = 0" in depot("good", mapping="m.yml").lines

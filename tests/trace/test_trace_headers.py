@@ -59,6 +59,8 @@ def test_libcurl(trace, compiled, programs, tmp_path):
         assert value in first.text
     assert "..." not in first.text and "=buffer" not in first.text and "hush" not in first.text
     assert "hush" not in trace(*words, header="curl/curl.h", flags=["--format=json"]).text
+    alone = trace(*words, header="curl/curl.h", flags=["--filter=*escape"]).lines
+    assert alone == ["curl_easy_escape(handle=CURL#1, string=<secret>, length=0) = <secret>"]
     shown = trace(*words, header="curl/curl.h", flags=["--show-secrets"]).text
     assert 'value="hush a/b")' in shown and "<secret>" not in shown
 
@@ -72,7 +74,8 @@ def test_sqlite(trace, compiled, programs):
         "(op=SQLITE_CONFIG_MMAP_SIZE, usual=0, largest=8589934592)",
         "op=SQLITE_DBCONFIG_ENABLE_FKEY, value=1, result=&1)",
         'op=SQLITE_FCNTL_VFSNAME, arg4=&"unix")',
-        "arg2=\"it's\", arg3=NULL, arg4=-5, arg5=\"x\") = \"select 'it''s', NULL, -5, ?1 as x\"",
+        "arg2=\"it's\", arg3=NULL, arg4=-5, arg5=\"x\") = \"select 'it''s', NULL, -5, ?1 as x,",
+        r'column=4) = "\x00\xff"',
         'value="é€", length=-1',
         'sqlite3_column_text16(stmt=sqlite3_stmt#1, column=3) = "é€"',
     ):
@@ -250,7 +253,9 @@ def test_a_string_cannot_turn_the_line_around(trace, own_library):
 def test_only_public_inline_functions_are_warned_of(tare, tmp_path):
     names = ["_kit_check", "kit_grow_internal", "kit__step", "round_up", "kit_size"]
     inline = "".join(f"static inline int {name}(void) {{ return 1; }}\n" for name in names)
-    (tmp_path / "kit.h").write_text(f"int kit_open(void);\n{inline}")
+    (tmp_path / "bits.h").write_text("static inline int kit_swap(void) { return 1; }\n")
+    (tmp_path / "kit.h").write_text(f'#include "bits.h"\nint kit_open(void);\n{inline}')
+    names.append("kit_swap")
     warning = tare("trace", "--header=kit.h", "--list").stderr
     assert [name for name in names if name in warning] == ["kit_size"]
     assert "round_up" in tare("trace", "--header=kit.h", "--filter=round_up", "--list").stderr
@@ -271,3 +276,14 @@ def test_a_cpp_header_is_refused_with_the_cure(tare, tmp_path, name, text):
     (tmp_path / name).write_text(text + "\n")
     message = listed(tare, "--header", name, status=2)
     assert "C++" in message and 'extern "C" part' in message
+
+
+def test_any_number_of_secrets_is_masked_in_other_calls(trace, own_library):
+    program = own_library(
+        b"#include <stdio.h>\nvoid say(const char *text); void enter(const char *password);",
+        "void say(const char *text) {} void enter(const char *password) {}",
+        'for (int i = 0; i < 5000; i++) { char s[30]; sprintf(s, "is hush%d", i);'
+        " say(s); enter(s + 3); }",
+    )
+    lines = trace(program, header="api.h", flags=["--filter=say"]).lines
+    assert lines == ['say(text="is <secret>")'] * 5000

@@ -195,6 +195,7 @@ choices:
     CURLFORM_BUFFERPTR CURLFORM_STREAM: handle
 
   given_part: {default: redacted string, CURLUPART_PASSWORD: secret string}
+  counted_text: {0: string, default: string(length)}
   message: {CURLMSG_DONE: as CURLcode, default: handle as void *}
 
 structs:
@@ -229,6 +230,7 @@ functions:
   curl_easy_pause: {bitmask: pause}
   curl_slist_append: {data: redacted string}
   curl_getenv curl_pushheader_by*: {return: redacted string}
+  curl_*escape: {string: counted_text(length)}
   curl_strnequal: {s1: string(n), s2: string(n)}
   curl_mime_data: {data: redacted string(datasize), datasize: size}
   curl_mime_headers: {headers: chain}

@@ -167,7 +167,7 @@ choices:
     CL_PROGRAM_BINARY_SIZES: list as size_t *
     CL_PROGRAM_BINARIES: list new handle binary as void **
     CL_PROGRAM_NUM_KERNELS: as size_t *
-    CL_PROGRAM_IL*: data
+    CL_PROGRAM_IL*: buffer
     CL_PROGRAM_SCOPE_GLOBAL_*: as cl_bool *
 
   build_info:

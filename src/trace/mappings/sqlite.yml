@@ -179,8 +179,9 @@ functions:
   sqlite3_bind_text64 sqlite3_result_text64: {value: encoded_text(encoding)}
   sqlite3_bind_blob* sqlite3_result_blob*: {value: bytes(length)}
   sqlite3_column_text sqlite3_value_text: {return: string}
-  # Only another call tells how long these are.
-  sqlite3_column_blob sqlite3_value_blob: {return: buffer}
+  # Asking for the length just after the value changes nothing, and is what SQLite advises.
+  sqlite3_column_blob: {return: data(sqlite3_column_bytes)}
+  sqlite3_value_blob: {return: data(sqlite3_value_bytes)}
   sqlite3_str_append: {zIn: string(N)}
   sqlite3_blob_read: {Z: out data(N)}
   sqlite3_blob_write: {z: data(n)}

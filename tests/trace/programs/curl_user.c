@@ -17,6 +17,11 @@ static void set_secrets(CURL *easy)
     curl_formadd(&first, &last, CURLFORM_COPYNAME, "token", CURLFORM_COPYCONTENTS, "hush6",
                  CURLFORM_END);
     curl_formfree(first);
+    curl_mime *form = curl_mime_init(easy);
+    curl_mimepart *part = curl_mime_addpart(form);
+    curl_mime_data(part, "hush9", CURL_ZERO_TERMINATED);
+    curl_mime_name(part, "password");
+    curl_mime_free(form);
     CURLU *url = curl_url();
     curl_url_set(url, CURLUPART_PASSWORD, "hush7", 0);
     curl_url_cleanup(url);

@@ -14,12 +14,14 @@ int main(void)
     sqlite3_file_control(db, "main", SQLITE_FCNTL_VFSNAME, (void *)&name);
     sqlite3_free(name);
 
-    char *sql = sqlite3_mprintf("select '%q', %Q, %lld, ?1 as %w", "it's", NULL, -5LL, "x");
+    char *sql =
+        sqlite3_mprintf("select '%q', %Q, %lld, ?1 as %w, x'00ff'", "it's", NULL, -5LL, "x");
     sqlite3_stmt *statement;
     sqlite3_prepare_v2(db, sql, -1, &statement, NULL);
     sqlite3_bind_text16(statement, 1, u"é€", -1, SQLITE_STATIC);
     sqlite3_step(statement);
     sqlite3_column_text16(statement, 3);
+    sqlite3_column_blob(statement, 4);
     sqlite3_finalize(statement);
     sqlite3_free(sql);
     return sqlite3_close(db);
