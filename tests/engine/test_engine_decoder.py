@@ -13,7 +13,8 @@ def share_in_table(root, build, counted, programs, tmp_path_factory):
         engine / "arch/x86_64/describe.c",
         build / "runtime/counter/decode_table.c",
     ]
-    subprocess.run(["cc", "-O1", "-iquote", engine, *sources, "-lZydis", "-o", program], check=True)
+    includes = ["-iquote", engine, "-iquote", engine / "arch/x86_64"]
+    subprocess.run(["cc", "-O1", *includes, *sources, "-lZydis", "-o", program], check=True)
 
     def run(*arguments):
         found, tried = map(int, subprocess.check_output([program, *arguments]).split())

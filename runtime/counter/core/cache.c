@@ -1,12 +1,11 @@
 #include "core/cache.h"
 
-#include <asm/prctl.h>
 #include <sys/mman.h>
 
-#include "core/output.h"
+#include "base/output.h"
+#include "core/memory.h"
 #include "core/probe.h"
 #include "core/watch.h"
-#include "linux/memory.h"
 
 enum {
     CODE_BYTES = 128 << 20,
@@ -18,12 +17,6 @@ enum {
     RUN_MARGIN = 1 << 16,
 };
 
-#define TARGET_NUMBERS_BYTES (8 * GIBIBYTE)
-
-uint64_t cache_jump_entries[CACHE_TARGETS], cache_call_entries[CACHE_TARGETS],
-    cache_return_entries[CACHE_TARGETS];
-uint8_t *cache_cursor;
-char *cache_segment;
 const Probe *probe;
 
 static struct {
@@ -37,27 +30,18 @@ static _Alignas(HUGE_PAGE_BYTES) uint32_t buckets[BUCKETS];
 static size_t block_count = 1, step_count, exit_count;
 static const uint8_t *step_start;
 
-static uint16_t *target_numbers;
-static size_t target_count = 1;
-
 void cache_init(void)
 {
     if (KERNEL(mprotect, &executable, sizeof executable, PROT_READ | PROT_WRITE | PROT_EXEC) < 0)
         refuse("this system forbids memory that is both writable and executable");
-    cache_cursor = executable.code;
+    emit_cursor = executable.code;
     // These fill densely, so huge pages spare most of their faults.
     KERNEL(madvise, &executable, sizeof executable, MADV_HUGEPAGE);
     KERNEL(madvise, blocks, sizeof blocks, MADV_HUGEPAGE);
     KERNEL(madvise, steps, sizeof steps, MADV_HUGEPAGE);
     KERNEL(madvise, buckets, sizeof buckets, MADV_HUGEPAGE);
-    size_t size = TARGET_NUMBERS_BYTES + (probe ? 4 * GIBIBYTE + PAGE_BYTES : 0);
-    target_numbers = host_reserve(size, PAGE_BYTES);
-    KERNEL(madvise, target_numbers, size, MADV_NOHUGEPAGE);
-    cache_segment = (char *)target_numbers + (probe ? TARGET_NUMBERS_BYTES : 0);
-    KERNEL(arch_prctl, ARCH_SET_GS, cache_segment);
-    cache_jump_entries[0] = (uint64_t)gate_missed_jump;
-    cache_call_entries[0] = (uint64_t)gate_missed_call;
-    cache_return_entries[0] = (uint64_t)gate_missed_return;
+    emit_init(probe);
+    targets_init();
 }
 
 void cache_flush(void)
@@ -66,16 +50,16 @@ void cache_flush(void)
         probe->forget_blocks();
     watch_forget_runs();
     memory_forget_code();
-    cache_withdraw_all_entries();
+    targets_withdraw_all();
     memset(buckets, 0, sizeof buckets);
-    cache_cursor = executable.code;
+    emit_cursor = executable.code;
     block_count = 1;
     step_count = exit_count = 0;
 }
 
 bool cache_make_room(void)
 {
-    if (cache_cursor + RUN_MARGIN < executable.code + CODE_BYTES &&
+    if (emit_cursor + RUN_MARGIN < executable.code + CODE_BYTES &&
         block_count + RUN_MARGIN < CACHE_MAX_BLOCKS && step_count + RUN_MARGIN < MAX_STEPS &&
         exit_count + RUN_MARGIN < MAX_EXITS && watch_has_room() && (!probe || probe->has_room()))
         return false;
@@ -107,7 +91,7 @@ Block *cache_find_by_host(uint64_t host_address)
         else
             high = middle;
     }
-    return low && host_address < (uint64_t)cache_cursor ? &blocks[low] : NULL;
+    return low && host_address < (uint64_t)emit_cursor ? &blocks[low] : NULL;
 }
 
 Block *cache_new_block(uint64_t address)
@@ -123,11 +107,6 @@ void cache_publish(Block *block)
     *bucket = block - blocks;
 }
 
-static uint16_t *target_number_at(uint64_t address)
-{
-    return &target_numbers[(uint32_t)(probe ? ~address : address)];
-}
-
 void cache_withdraw(Block *block)
 {
     uint32_t *link = bucket_of(block->address);
@@ -137,7 +116,7 @@ void cache_withdraw(Block *block)
         return;
     *link = block->next_in_bucket;
     if (block->entries[ENTRY_JUMP] || block->entries[ENTRY_CALL] || block->entries[ENTRY_RETURN])
-        *target_number_at(block->address) = 0;
+        targets_withdraw(block->address);
 }
 
 size_t cache_block_count(void)
@@ -157,16 +136,21 @@ size_t cache_block_index(const Block *block)
 
 void cache_begin_block(Block *block)
 {
-    block->entries[ENTRY_BODY] = (uint64_t)cache_cursor;
+    block->entries[ENTRY_BODY] = (uint64_t)emit_cursor;
     block->first_step = step_count;
-    step_start = cache_cursor;
+    step_start = emit_cursor;
+}
+
+void cache_end_step_at(Block *block, StepKind kind, unsigned guest_length, const uint8_t *end)
+{
+    steps[step_count++] = (Step){end - step_start, guest_length, kind};
+    block->step_count++;
+    step_start = end;
 }
 
 void cache_end_step(Block *block, StepKind kind, unsigned guest_length)
 {
-    steps[step_count++] = (Step){cache_cursor - step_start, guest_length, kind};
-    block->step_count++;
-    step_start = cache_cursor;
+    cache_end_step_at(block, kind, guest_length, emit_cursor);
 }
 
 const Step *cache_steps(const Block *block)
@@ -178,15 +162,7 @@ Exit *cache_new_exit(unsigned kind, uint64_t target, int32_t pending)
 {
     Exit *exit = &executable.exits[exit_count++];
     *exit = (Exit){.kind = kind, .pending = pending, .target = target};
-    // movl $exit, gate_exit(%rip); jmp gate_leave
-    uint8_t *stub = exit->stub;
-    stub[0] = 0xc7;
-    stub[1] = 0x05;
-    store_int32(stub + 2, (uint64_t)&gate_exit - (uint64_t)(stub + 10));
-    store_int32(stub + 6, (uint64_t)exit);
-    stub[10] = 0xe9;
-    store_int32(stub + 11,
-                (uint64_t)(kind == EXIT_PROBE ? gate_ask : gate_leave) - (uint64_t)(stub + 15));
+    emit_exit_stub(exit->stub, kind == EXIT_PROBE ? gate_ask : gate_leave);
     return exit;
 }
 
@@ -198,24 +174,6 @@ const uint64_t *cache_new_constant(uint64_t value)
 void cache_offer_entries(const Block *block)
 {
     // Two pieces of code a multiple of 4 GiB apart would share a number, so they always miss.
-    if (memory_has_code_alias(block->address))
-        return;
-    if (target_count == CACHE_TARGETS)
-        cache_withdraw_all_entries();
-    // Writing before reading spares a fresh page its second fault.
-    uint16_t *slot = target_number_at(block->address);
-    size_t number = __atomic_exchange_n(slot, 0, __ATOMIC_RELAXED);
-    if (!number)
-        number = target_count++;
-    *slot = number;
-    const uint32_t *entries = block->entries;
-    cache_jump_entries[number] = entries[ENTRY_JUMP] ?: cache_jump_entries[0];
-    cache_call_entries[number] = entries[ENTRY_CALL] ?: cache_call_entries[0];
-    cache_return_entries[number] = entries[ENTRY_RETURN] ?: cache_return_entries[0];
-}
-
-void cache_withdraw_all_entries(void)
-{
-    host_wipe(target_numbers, TARGET_NUMBERS_BYTES);
-    target_count = 1;
+    if (!memory_has_code_alias(block->address))
+        targets_offer(block->address, block->entries);
 }

@@ -5,15 +5,15 @@
 // sides disagree: about once for each loop iteration, call, return and join.
 #pragma once
 
-#include "arch/x86_64/gate.h"
+#include "arch/arch.h"
 
 // A piece of a block's host code, and how to get the guest's state when stopped inside it.
 typedef enum {
     STEP_EXACT,          // the registers are the guest's
     STEP_OPAQUE,         // cannot fault, and is no place to stop
     STEP_BOOKKEEPING,    // opaque; makes the block's addition and bumps its counter
-    STEP_REPEAT,         // exact, with the iterations in rcx counted in advance
-    STEP_SPILLED,        // rcx is in gate_spill
+    STEP_REPEAT,         // exact, with its iterations counted in advance
+    STEP_SPILLED,        // the scratch register is in gate_spill
     STEP_BORROWED,       // the instruction's borrowable register is in gate_spill
     STEP_PUSHED,         // a return address has been pushed
     STEP_PUSHED_SPILLED, // both
@@ -24,15 +24,6 @@ typedef struct {
     uint8_t guest_length : 5; // on the last step of each instruction; otherwise 0
     uint8_t kind : 3;
 } Step;
-
-// The ways into a block. All but the first have nothing pending.
-typedef enum {
-    ENTRY_BODY,
-    ENTRY_JUMP,   // by an indirect jump, with rcx in gate_spill
-    ENTRY_CALL,   // by an indirect call, likewise, and with a host return address to drop
-    ENTRY_RETURN, // by a return; where possible, the address after the host's call
-    ENTRY_KINDS,
-} EntryKind;
 
 // Host addresses fit 32 bits.
 typedef struct {
@@ -45,7 +36,7 @@ typedef struct {
     uint32_t watch : 24;      // its WatchedRun, if its code may change
     uint32_t call_length : 8; // of the host call that ends at ENTRY_RETURN, if others may use it
     uint16_t step_count;
-    uint8_t direct_offset; // how far into ENTRY_CALL a direct call enters, with rcx intact
+    uint8_t direct_offset; // how far into ENTRY_CALL a direct call enters, with nothing spilled
     uint8_t folded : 2;    // instructions of a PLT stub that run as part of its last one
     bool requests : 1;     // before its first instruction
 } Block;
@@ -65,31 +56,14 @@ typedef enum {
 } ExitKind;
 
 typedef struct {
-    uint8_t stub[15];
+    uint8_t stub[EXIT_STUB_BYTES];
     uint8_t kind;
     int32_t pending;
     uint32_t patch;
     uint64_t target;
 } Exit;
 
-enum { CACHE_MAX_BLOCKS = 1 << 21, CACHE_TARGETS = 1 << 16 };
-
-// An indirect branch reads a 16-bit number at gs:[2 * the target's low 32 bits], and goes where one
-// of these says. That needs no comparison, so it leaves the flags alone. Number 0 misses.
-extern uint64_t cache_jump_entries[CACHE_TARGETS], cache_call_entries[CACHE_TARGETS],
-    cache_return_entries[CACHE_TARGETS];
-
-// With a probe, that table runs backwards from gs, and a shadow of the stack lies after it: a word
-// at the low 32 bits of each address.
-extern char *cache_segment;
-
-static inline uint32_t *cache_stack_shadow(uint64_t sp)
-{
-    return (uint32_t *)(cache_segment + (uint32_t)sp);
-}
-
-// Where the next host code goes.
-extern uint8_t *cache_cursor;
+enum { CACHE_MAX_BLOCKS = 1 << 21 };
 
 void cache_init(void);
 
@@ -114,6 +88,7 @@ size_t cache_block_index(const Block *block);
 // Ends a step of `block`, the latest to be begun, at the cursor.
 void cache_begin_block(Block *block);
 void cache_end_step(Block *block, StepKind kind, unsigned guest_length);
+void cache_end_step_at(Block *block, StepKind kind, unsigned guest_length, const uint8_t *end);
 const Step *cache_steps(const Block *block);
 
 Exit *cache_new_exit(unsigned kind, uint64_t target, int32_t pending);
@@ -121,4 +96,3 @@ const uint64_t *cache_new_constant(uint64_t value);
 
 // Lets indirect branches reach the block's present entries without a miss.
 void cache_offer_entries(const Block *block);
-void cache_withdraw_all_entries(void);

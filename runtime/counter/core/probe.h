@@ -6,7 +6,7 @@
 // callee and from a return to where it leads.
 #pragma once
 
-#include "arch/x86_64/emit.h"
+#include "core/cache.h"
 
 typedef struct {
     uint64_t address; // of the instruction; 0 where control only falls through

@@ -1,9 +1,9 @@
 #include "core/tally.h"
 
-#include "arch/x86_64/cpu.h"
-#include "core/output.h"
+#include "arch/arch.h"
+#include "base/output.h"
+#include "core/memory.h"
 #include "core/probe.h"
-#include "linux/memory.h"
 
 uint64_t tally_base;
 

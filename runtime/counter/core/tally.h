@@ -1,8 +1,8 @@
 // The running count, and Callgrind's client requests, which divide it into parts.
 #pragma once
 
-#include "arch/x86_64/gate.h"
-#include "linux/options.h"
+#include "arch/arch.h"
+#include "base/options.h"
 
 typedef enum {
     REQUEST_RUNNING_ON_VALGRIND = 0x1001,

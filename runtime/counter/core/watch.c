@@ -2,8 +2,8 @@
 
 #include <sys/mman.h>
 
-#include "arch/x86_64/emit.h"
-#include "core/output.h"
+#include "arch/arch.h"
+#include "base/output.h"
 
 enum {
     MAX_RUNS = 1 << 19,

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "core/cache.h"
-#include "linux/memory.h"
+#include "core/memory.h"
 
 // Takes charge of the blocks from `first` to the latest, whose source ends at `end`.
 void watch_run(Block *first, uint64_t end, CodeStability stability);

@@ -1,7 +1,7 @@
 // Client requests made on behalf of a program that has none, whenever it reaches a given address.
 #pragma once
 
-#include "core/host.h"
+#include "base/host.h"
 
 // Takes ACTION:ADDRESS, as record.h describes it. Fails if it is malformed or one too many.
 bool windows_add(const char *text);

@@ -1,6 +1,6 @@
 #include "linux/calendar.h"
 
-#include "core/output.h"
+#include "base/output.h"
 #include "linux/clock.h"
 #include "linux/shared.h"
 

@@ -8,7 +8,7 @@
 // that is later: the clock never goes back.
 #pragma once
 
-#include "linux/options.h"
+#include "base/options.h"
 
 void calendar_start(const CalendarState *state);
 CalendarState calendar_bequeath(void);

@@ -1,10 +1,10 @@
 #include "linux/clock.h"
 
-#include "core/output.h"
+#include "base/output.h"
+#include "core/memory.h"
 #include "core/tally.h"
 #include "linux/calendar.h"
 #include "linux/loader.h"
-#include "linux/memory.h"
 #include "linux/scheduler.h"
 #include "linux/shared.h"
 

@@ -3,7 +3,7 @@
 
 #include <time.h>
 
-#include "linux/options.h"
+#include "base/options.h"
 #include "linux/thread.h"
 
 #define CLOCK_NEVER UINT64_MAX

@@ -5,11 +5,11 @@
 #include <sys/time.h>
 #include <sys/times.h>
 
-#include "core/output.h"
+#include "base/output.h"
+#include "core/memory.h"
 #include "linux/calendar.h"
 #include "linux/clock.h"
 #include "linux/forward.h"
-#include "linux/memory.h"
 
 // Later than this, a time whose clock is not known is on the wall clock.
 #define EARLIEST_DATE (UINT64_C(1) << 29)

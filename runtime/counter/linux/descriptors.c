@@ -4,10 +4,10 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
-#include "core/directory.h"
-#include "core/output.h"
+#include "base/directory.h"
+#include "base/output.h"
+#include "core/memory.h"
 #include "linux/forward.h"
-#include "linux/memory.h"
 
 // Device numbers: /dev/null, /dev/zero and the like have major 1.
 enum { MEMORY_DEVICES = 1, DEVICE_RANDOM = 0x108, DEVICE_URANDOM = 0x109 };

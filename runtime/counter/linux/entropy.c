@@ -2,10 +2,10 @@
 
 #include <sys/random.h>
 
-#include "core/output.h"
+#include "base/output.h"
+#include "base/world.h"
+#include "core/memory.h"
 #include "linux/chacha.h"
-#include "linux/memory.h"
-#include "linux/world.h"
 
 // The kernel's limit on one read.
 #define MOST_BYTES (2 * GIBIBYTE - PAGE_BYTES)

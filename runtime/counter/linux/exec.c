@@ -3,12 +3,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "core/output.h"
+#include "base/options.h"
+#include "base/output.h"
+#include "core/memory.h"
 #include "core/tally.h"
 #include "linux/entropy.h"
 #include "linux/loader.h"
-#include "linux/memory.h"
-#include "linux/options.h"
 #include "linux/process.h"
 #include "linux/procfs.h"
 #include "linux/shared.h"

@@ -6,11 +6,11 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "core/memory.h"
 #include "linux/calendar.h"
 #include "linux/clock.h"
 #include "linux/forward.h"
 #include "linux/loader.h"
-#include "linux/memory.h"
 #include "linux/procfs.h"
 
 // What a call asks about: a descriptor, or a path from it.

@@ -9,14 +9,14 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "core/directory.h"
-#include "core/output.h"
+#include "base/directory.h"
+#include "base/output.h"
+#include "core/memory.h"
 #include "linux/clock.h"
 #include "linux/descriptors.h"
 #include "linux/entropy.h"
 #include "linux/file_times.h"
 #include "linux/forward.h"
-#include "linux/memory.h"
 #include "linux/pipes.h"
 #include "linux/procfs.h"
 #include "linux/scheduler.h"

@@ -2,10 +2,10 @@
 
 #include <linux/futex.h>
 
-#include "core/output.h"
+#include "base/output.h"
+#include "core/memory.h"
 #include "linux/clock.h"
 #include "linux/forward.h"
-#include "linux/memory.h"
 #include "linux/scheduler.h"
 #include "linux/signals.h"
 #include "linux/waits.h"

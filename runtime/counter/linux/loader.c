@@ -6,13 +6,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "arch/x86_64/cpu.h"
-#include "core/output.h"
+#include "arch/arch.h"
+#include "base/output.h"
+#include "base/world.h"
 #include "core/windows.h"
 #include "linux/clock.h"
 #include "linux/entropy.h"
 #include "linux/mapping.h"
-#include "linux/world.h"
 #include "record.h"
 
 enum { INITIAL_STACK_BYTES = 128 << 10 };

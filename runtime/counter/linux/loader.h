@@ -1,7 +1,7 @@
 // What the kernel does for exec: following #! lines, mapping the program and building its stack.
 #pragma once
 
-#include "arch/x86_64/gate.h"
+#include "arch/arch.h"
 #include "linux/executable.h"
 
 enum { LOADER_MAX_SCRIPTS = 5 };

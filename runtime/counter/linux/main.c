@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "arch/x86_64/cpu.h"
+#include "arch/arch.h"
+#include "base/directory.h"
+#include "base/output.h"
 #include "core/cache.h"
-#include "core/directory.h"
-#include "core/output.h"
 #include "core/tally.h"
 #include "linux/clock.h"
 #include "linux/entropy.h"

@@ -4,9 +4,11 @@
 #include <sys/mman.h>
 #include <sys/shm.h>
 
-#include "core/output.h"
-#include "linux/memory.h"
-#include "linux/world.h"
+#include "base/options.h"
+#include "base/output.h"
+#include "base/world.h"
+#include "core/memory.h"
+#include "linux/loader.h"
 #include "probes/modules.h"
 
 enum { LOWEST_ADDRESS = 0x10000, ACCESS = PROT_READ | PROT_WRITE | PROT_EXEC };
@@ -69,6 +71,27 @@ static uint64_t place(uint64_t hint, uint64_t size, int protection, int flags, i
     return mapping_choose_address(hint, size, near);
 }
 
+static uint64_t locate_frame_header(const ElfHeaders *elf, uint64_t start, uint64_t file_offset)
+{
+    uint64_t bias = 0, header = 0;
+    for (const Elf64_Phdr *segment = elf->segments; segment < elf->segments + elf->file.e_phnum;
+         segment++) {
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X)
+            bias = start - file_offset - (segment->p_vaddr - segment->p_offset);
+        if (segment->p_type == PT_GNU_EH_FRAME)
+            header = segment->p_vaddr;
+    }
+    return header ? bias + header : 0;
+}
+
+static void note_module(uint64_t start, uint64_t end, int descriptor, uint64_t file_offset)
+{
+    ElfHeaders elf;
+    if (options.profile && !loader_read_headers(descriptor, &elf))
+        modules_map(start, end, descriptor, file_offset,
+                    locate_frame_header(&elf, start, file_offset));
+}
+
 long mapping_map(uint64_t address, uint64_t size, int protection, int flags, int descriptor,
                  uint64_t offset)
 {
@@ -98,7 +121,7 @@ long mapping_map(uint64_t address, uint64_t size, int protection, int flags, int
                             (flags & MAP_STACK ? REGION_ONE_STACK : 0)});
     modules_unmap(address, address + size);
     if (file && protection & PROT_EXEC)
-        modules_map(address, address + size, descriptor, offset);
+        note_module(address, address + size, descriptor, offset);
     return result;
 }
 

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/output.h"
+#include "base/output.h"
 #include "core/tally.h"
 #include "linux/clock.h"
 #include "linux/shared.h"

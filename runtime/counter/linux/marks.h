@@ -8,7 +8,7 @@
 
 #include <signal.h>
 
-#include "core/host.h"
+#include "base/host.h"
 
 // The engine never blocks this one.
 enum { MARKS_SIGNAL = SIGTRAP, MARKS_VALUE = 0x74617265 };

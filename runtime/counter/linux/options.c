@@ -1,12 +1,12 @@
-#include "linux/options.h"
+#include "base/options.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/directory.h"
+#include "base/directory.h"
+#include "base/world.h"
 #include "core/windows.h"
 #include "linux/clock.h"
-#include "linux/world.h"
 #include "probes/modules.h"
 
 enum { STATUS_USAGE = 2, LAST_CLOCK_WORLD = 3 };

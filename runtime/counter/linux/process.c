@@ -3,8 +3,8 @@
 #include <sched.h>
 #include <sys/prctl.h>
 
-#include "core/directory.h"
-#include "core/output.h"
+#include "base/directory.h"
+#include "base/output.h"
 #include "core/tally.h"
 #include "linux/calendar.h"
 #include "linux/clock.h"

@@ -1,7 +1,7 @@
 // The start of a child process and the end of this one.
 #pragma once
 
-#include "linux/options.h"
+#include "base/options.h"
 #include "linux/thread.h"
 
 // fork, vfork and clone.

@@ -4,10 +4,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/output.h"
+#include "base/output.h"
+#include "core/memory.h"
 #include "linux/forward.h"
 #include "linux/loader.h"
-#include "linux/memory.h"
 #include "linux/proc_text.h"
 
 static bool is_own(const Thread *thread, int32_t owner)

@@ -2,14 +2,14 @@
 
 #include <linux/futex.h>
 
-#include "core/output.h"
+#include "base/options.h"
+#include "base/output.h"
+#include "base/world.h"
 #include "core/probe.h"
 #include "core/tally.h"
 #include "linux/clock.h"
 #include "linux/forward.h"
-#include "linux/options.h"
 #include "linux/shared.h"
-#include "linux/world.h"
 
 enum { QUANTUM_INSTRUCTIONS = 1000000, SHORTEST_TIMEOUT_NS = 1000000 };
 

@@ -3,11 +3,11 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
-#include "core/directory.h"
-#include "core/output.h"
+#include "base/directory.h"
+#include "base/options.h"
+#include "base/output.h"
+#include "core/memory.h"
 #include "linux/forward.h"
-#include "linux/memory.h"
-#include "linux/options.h"
 #include "linux/shared.h"
 
 // Newer than some supported kernel headers.

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-#include "core/directory.h"
+#include "base/directory.h"
 
 Shared *shared;
 

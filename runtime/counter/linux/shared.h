@@ -1,7 +1,7 @@
 // What all the processes of one run share: a file in the output directory, which each maps.
 #pragma once
 
-#include "core/host.h"
+#include "base/host.h"
 
 #define SHARED_NAME "shared"
 

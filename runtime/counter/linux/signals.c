@@ -3,17 +3,17 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
-#include "arch/x86_64/recover.h"
-#include "arch/x86_64/sigframe.h"
-#include "core/dispatch.h"
-#include "core/output.h"
+#include "base/output.h"
+#include "core/memory.h"
+#include "core/recover.h"
 #include "core/watch.h"
 #include "linux/clock.h"
+#include "linux/dispatch.h"
 #include "linux/forward.h"
 #include "linux/marks.h"
-#include "linux/memory.h"
 #include "linux/process.h"
 #include "linux/scheduler.h"
+#include "linux/sigframe.h"
 
 #define FAULTS                                                                                     \
     (SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGILL) | SIGNAL_BIT(SIGFPE) |          \

@@ -2,7 +2,8 @@
 
 #include <asm/prctl.h>
 
-#include "core/output.h"
+#include "base/output.h"
+#include "core/memory.h"
 #include "core/probe.h"
 #include "core/tally.h"
 #include "linux/clock_calls.h"
@@ -14,7 +15,6 @@
 #include "linux/forward.h"
 #include "linux/futexes.h"
 #include "linux/mapping.h"
-#include "linux/memory.h"
 #include "linux/process.h"
 #include "linux/procfs.h"
 #include "linux/settings.h"

@@ -3,15 +3,15 @@
 #include <linux/futex.h>
 #include <sched.h>
 
-#include "arch/x86_64/translate.h"
-#include "core/directory.h"
-#include "core/output.h"
+#include "base/directory.h"
+#include "base/options.h"
+#include "base/output.h"
+#include "core/memory.h"
 #include "core/probe.h"
 #include "core/tally.h"
+#include "core/translate.h"
 #include "linux/descriptors.h"
 #include "linux/futexes.h"
-#include "linux/memory.h"
-#include "linux/options.h"
 #include "linux/process.h"
 #include "linux/scheduler.h"
 #include "linux/signals.h"

@@ -4,7 +4,7 @@
 #include <poll.h>
 #include <signal.h>
 
-#include "arch/x86_64/gate.h"
+#include "arch/arch.h"
 
 #define UNUSED __attribute__((unused))
 

@@ -3,10 +3,10 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 
+#include "core/memory.h"
 #include "linux/clock.h"
 #include "linux/descriptors.h"
 #include "linux/forward.h"
-#include "linux/memory.h"
 #include "linux/pipes.h"
 #include "linux/procfs.h"
 #include "linux/scheduler.h"

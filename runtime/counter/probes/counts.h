@@ -5,7 +5,7 @@
 // counting is off, and frees the arrays. It costs in proportion to what ran since the last time.
 #pragma once
 
-#include "arch/x86_64/gate.h"
+#include "arch/arch.h"
 #include "probes/tree.h"
 
 // The first word of a live array.

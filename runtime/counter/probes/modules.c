@@ -1,16 +1,13 @@
 #include "probes/modules.h"
 
-#include <elf.h>
 #include <fnmatch.h>
 #include <sys/mman.h>
 
+#include "base/output.h"
 #include "core/cache.h"
-#include "core/output.h"
-#include "linux/loader.h"
-#include "linux/memory.h"
-#include "linux/options.h"
+#include "core/memory.h"
 
-enum { MAX_MODULES = 1 << 16, MAX_SKIPS = 256, NAME_BYTES = 8 << 20, PADDED_ALIGNMENT = 32 };
+enum { MAX_MODULES = 1 << 16, MAX_SKIPS = 256, NAME_BYTES = 8 << 20 };
 
 // Version 1, with a table of 32-bit offsets from the header: what every linker writes.
 static const uint8_t FRAME_HEADER_FORM[] = {1, 0x1b, 0x03, 0x3b};
@@ -67,32 +64,18 @@ static void match_globs(void *argument)
             module->record.skipped = true;
 }
 
-static uint64_t locate_frame_header(const ElfHeaders *elf, uint64_t start, uint64_t file_offset)
+void modules_map(uint64_t start, uint64_t end, int descriptor, uint64_t file_offset,
+                 uint64_t frame_header)
 {
-    uint64_t bias = 0, header = 0;
-    for (const Elf64_Phdr *segment = elf->segments; segment < elf->segments + elf->file.e_phnum;
-         segment++) {
-        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X)
-            bias = start - file_offset - (segment->p_vaddr - segment->p_offset);
-        if (segment->p_type == PT_GNU_EH_FRAME)
-            header = segment->p_vaddr;
-    }
-    return header ? bias + header : 0;
-}
-
-void modules_map(uint64_t start, uint64_t end, int descriptor, uint64_t file_offset)
-{
-    ElfHeaders elf;
     Text path;
-    if (!options.profile || loader_read_headers(descriptor, &elf) ||
-        !text_set_descriptor_path(&path, descriptor))
+    if (!text_set_descriptor_path(&path, descriptor))
         return;
     if (module_count == MAX_MODULES)
         refuse("it loads too many libraries");
     Module *module = &modules[module_count];
     *module = (Module){{start, end, file_offset, module_count, is_skipped(path.bytes)},
                        keep(path.bytes),
-                       locate_frame_header(&elf, start, file_offset),
+                       frame_header,
                        true};
     module_count++;
     if (glob_count)
@@ -164,11 +147,10 @@ CodeRange modules_function_around(uint64_t address)
 // Code that the table leaves out, such as V8's builtins, still has int3s between its functions.
 static bool follows_padding(uint64_t address)
 {
-    static const uint8_t PADDING[] = {0xcc, 0xcc, 0xcc};
-    uint8_t before[sizeof PADDING];
-    return address % PADDED_ALIGNMENT == 0 && modules_number_at(address) &&
+    uint8_t before[PADDING_BYTES];
+    return address % sizeof address == 0 && modules_number_at(address) &&
            memory_read(before, address - sizeof before, sizeof before) &&
-           memcmp(before, PADDING, sizeof before) == 0;
+           pattern_is_padding(address, before);
 }
 
 bool modules_starts_function(uint64_t address)

@@ -2,13 +2,15 @@
 // They are tracked only when profiling.
 #pragma once
 
-#include "core/host.h"
+#include "base/host.h"
 
 typedef struct {
     uint64_t start, end;
 } CodeRange;
 
-void modules_map(uint64_t start, uint64_t end, int descriptor, uint64_t file_offset);
+// `frame_header` is where the file's .eh_frame_hdr will be, or 0.
+void modules_map(uint64_t start, uint64_t end, int descriptor, uint64_t file_offset,
+                 uint64_t frame_header);
 void modules_unmap(uint64_t start, uint64_t end);
 
 // 0 for generated code.

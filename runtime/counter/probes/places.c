@@ -1,8 +1,8 @@
 #include "probes/places.h"
 
-#include "arch/x86_64/run.h"
-#include "core/output.h"
-#include "linux/memory.h"
+#include "base/output.h"
+#include "core/memory.h"
+#include "core/run.h"
 #include "probes/modules.h"
 
 enum {

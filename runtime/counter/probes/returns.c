@@ -1,11 +1,10 @@
 #include "probes/returns.h"
 
-#include "linux/memory.h"
+#include "core/memory.h"
 #include "probes/counts.h"
 
 enum {
     WORD = sizeof(uint64_t),
-    STACK_ALIGNMENT = 16,
     // How far below its place a return address is looked for, when arguments have been dropped.
     ARGUMENT_WORDS = 32,
     MOST_MOVED_FRAMES = 1 << 22,
@@ -22,7 +21,7 @@ static uint64_t guest_word(uint64_t address)
 bool returns_is_tail_call(uint64_t sp)
 {
     uint64_t expected = place_end(node_site(returns_link_at(sp)));
-    return sp % STACK_ALIGNMENT == WORD || (expected && expected == guest_word(sp));
+    return pattern_is_entry_sp(sp) || (expected && expected == guest_word(sp));
 }
 
 static Node *enter(Node *link)
@@ -211,7 +210,7 @@ void returns_visit(void (*visit)(Node *))
     enum { PAGES_AT_ONCE = 1 << 15 };
     static uint8_t is_resident[PAGES_AT_ONCE];
     for (uint64_t start = 0; start < 4 * GIBIBYTE; start += PAGES_AT_ONCE * PAGE_BYTES) {
-        KERNEL(mincore, cache_stack_shadow(start), PAGES_AT_ONCE * PAGE_BYTES, is_resident);
+        KERNEL(mincore, returns_shadow(start), PAGES_AT_ONCE * PAGE_BYTES, is_resident);
         for (size_t page = 0; page < PAGES_AT_ONCE; page++)
             for (size_t at = 0; is_resident[page] & 1 && at < PAGE_BYTES; at += WORD)
                 visit(returns_link_at(start + page * PAGE_BYTES + at));

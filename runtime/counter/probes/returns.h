@@ -7,16 +7,21 @@
 
 #include "probes/tree.h"
 
+static inline NodeId *returns_shadow(uint64_t sp)
+{
+    return (NodeId *)(targets_shadow + (uint32_t)sp);
+}
+
 // The link that was left at `sp`. It may be stale, and is never NULL.
 static inline Node *returns_link_at(uint64_t sp)
 {
-    NodeId id = *cache_stack_shadow(sp);
+    NodeId id = *returns_shadow(sp);
     return node_at(id < sizeof tree_nodes && id % sizeof(Node) == 0 ? id : 0);
 }
 
 static inline void returns_leave_link(uint64_t sp, const Node *link)
 {
-    *cache_stack_shadow(sp) = node_id(link);
+    *returns_shadow(sp) = node_id(link);
 }
 
 // The link of the call that has just returned to `target`, or NULL.

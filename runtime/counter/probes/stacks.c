@@ -62,7 +62,7 @@ static Exit *ask(Question question, uint32_t subject, uint64_t target)
 // The answer to `question` has the same effect as the code before this.
 static void end_question(Exit *question)
 {
-    question->patch = (uint64_t)cache_cursor;
+    question->patch = (uint64_t)emit_cursor;
 }
 
 // With a link in the register, makes one of its ends the running context.

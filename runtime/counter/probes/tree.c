@@ -1,6 +1,6 @@
 #include "probes/tree.h"
 
-#include "core/output.h"
+#include "base/output.h"
 
 enum {
     // After this many frames without a new function, any that recurs is folded.

@@ -1,7 +1,7 @@
 #include "probes/tree_output.h"
 
-#include "arch/x86_64/run.h"
-#include "core/output.h"
+#include "base/output.h"
+#include "core/run.h"
 #include "probes/counts.h"
 #include "probes/modules.h"
 

@@ -1,10 +1,10 @@
 // Vendor, model and caches are those of a Haswell, as under Valgrind: glibc picks its string
 // routines and their thresholds from them, so they must not follow the host.
-#include "arch/x86_64/cpu.h"
+#include "cpu.h"
 
 #include <cpuid.h>
 
-#include "core/output.h"
+#include "base/output.h"
 
 typedef struct {
     uint32_t eax, ebx, ecx, edx;

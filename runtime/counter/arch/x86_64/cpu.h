@@ -1,7 +1,7 @@
 // The processor that the guest is shown, and the real one's vector state.
 #pragma once
 
-#include "arch/x86_64/gate.h"
+#include "gate.h"
 
 // The standard XSAVE layout, up to AVX-512.
 typedef struct {

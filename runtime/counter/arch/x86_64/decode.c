@@ -1,9 +1,9 @@
 // Most instructions are found in the table of decode_table.h. Of the rest, Zydis decodes each
 // distinct sequence of prefixes, opcode, modrm and SIB once, and a trie over those bytes keeps it.
-#include "arch/x86_64/decode.h"
+#include "decode.h"
 
-#include "arch/x86_64/decode_table.h"
-#include "arch/x86_64/describe.h"
+#include "decode_table.h"
+#include "describe.h"
 
 enum { LEAF = 0x8000, MAX_NODES = 8192, MAX_SHAPES = 0x8000 };
 

@@ -1,7 +1,7 @@
 // What the translator needs to know about an instruction.
 #pragma once
 
-#include "arch/x86_64/gate.h"
+#include "gate.h"
 
 typedef enum {
     KIND_PLAIN,   // copied as it is

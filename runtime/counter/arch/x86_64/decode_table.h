@@ -7,7 +7,7 @@
 // 0 of each stands for what is not in the table.
 #pragma once
 
-#include "arch/x86_64/decode.h"
+#include "decode.h"
 
 enum { REX_B = 1, REX_X = 2, REX_R = 4, REX_W = 8, REX_FIRST = 0x40, OPCODE_ESCAPE = 0x0f };
 enum { MOD_REGISTER = 3, RM_SIB = 4, RM_RIP = 5, SIB_NO_BASE = 5, SIB_NO_INDEX = 4 };

@@ -1,8 +1,8 @@
-#include "arch/x86_64/describe.h"
+#include "describe.h"
 
 #include <Zydis/Zydis.h>
 
-#include "arch/x86_64/gate.h"
+#include "gate.h"
 
 typedef struct {
     const uint8_t *bytes;

@@ -2,7 +2,7 @@
 // calls this only through host_call_library().
 #pragma once
 
-#include "arch/x86_64/decode.h"
+#include "decode.h"
 
 typedef struct {
     Shape shape;

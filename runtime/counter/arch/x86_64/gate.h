@@ -3,7 +3,7 @@
 // Only one thread runs at a time, so these words need not be per thread.
 #pragma once
 
-#include "core/host.h"
+#include "base/host.h"
 
 typedef enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11 } Register;
 
@@ -12,10 +12,15 @@ typedef struct {
         struct {
             uint64_t rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15;
         };
+        struct {
+            uint64_t before_sp[4], sp, frame_pointer, before_probe_register[5], probe_register;
+        };
         uint64_t general[16];
     };
     uint64_t flags;
-    uint64_t rip;
+    union {
+        uint64_t rip, pc;
+    };
 } Registers;
 
 enum {

@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "arch/x86_64/decode_table.h"
-#include "arch/x86_64/describe.h"
+#include "decode_table.h"
+#include "describe.h"
 
 enum { POOL_CAPACITY = TABLE_NO_MODRM, POOL_BUCKETS = 2 * POOL_CAPACITY };
 
@@ -129,7 +129,7 @@ int main(void)
         if (prefix == 0 || TABLE_PREFIX_NUMBERS[prefix])
             fill(prefix);
 
-    puts("#include \"arch/x86_64/decode_table.h\"");
+    puts("#include \"decode_table.h\"");
     puts("#pragma GCC diagnostic ignored \"-Wmissing-braces\"");
     print_array("uint16_t OPCODES[][TABLE_REX_FORMS][TABLE_OPCODES]", opcodes, sizeof opcodes, 2);
     print_array("uint16_t ROWS[][TABLE_ROW_CELLS]", rows.items, rows.count * rows.size, 2);

@@ -1,6 +1,5 @@
 // Translating one block: its instructions, and the counting of them.
-#include "arch/x86_64/repeat.h"
-#include "arch/x86_64/translation.h"
+#include "core/translation.h"
 #include "core/windows.h"
 
 // The quantum goes by the first total alone.
@@ -15,68 +14,37 @@ void block_emit_bookkeeping(Translation *translation, int count, Freedom freedom
     Block *block = translation->block;
     bool spills = freedom == FREE_NOTHING && (block->addition || probe);
     if (spills) {
-        emit_spill(RCX);
-        freedom = FREE_RCX;
+        emit_spill();
+        freedom = FREE_SCRATCH;
     }
     emit_add(block_next_total(translation), block->addition, freedom);
     if (probe)
         probe->emit_block(block, count + block->folded, freedom);
     if (spills)
-        emit_unspill(RCX);
+        emit_unspill();
     cache_end_step(block, STEP_BOOKKEEPING, 0);
 }
 
-static int32_t place_cost(const Translation *translation, const Instruction *instruction)
+static void emit_plain(Translation *translation, const Instruction *instruction, StepKind kind)
 {
-    return probe ? probe->place_cost(translation->block, instruction->address) : 0;
+    bool borrows = emit_instruction(instruction->address, instruction->shape);
+    cache_end_step(translation->block, borrows ? STEP_BORROWED : kind, instruction->shape.length);
 }
 
 static void emit_repeat(Translation *translation, const Instruction *instruction)
 {
-    emit_add_repeat_cost(repeat_weight(instruction->address, instruction->shape),
-                         block_next_total(translation), place_cost(translation, instruction));
-    cache_end_step(translation->block, STEP_OPAQUE, 0);
-    emit_copy(instruction->address, instruction->shape);
-    cache_end_step(translation->block, STEP_REPEAT, instruction->shape.length);
-}
-
-static void emit_repeat_while(Translation *translation, const Instruction *instruction)
-{
-    bool while_equal = true;
-    for (const uint8_t *byte = (const uint8_t *)instruction->address; (*byte & 0xf0) != 0xa0;
-         byte++)
-        while_equal = *byte == 0xf3 || (while_equal && *byte != 0xf2);
-    int32_t offset = place_cost(translation, instruction);
-    const uint8_t *top = cache_cursor;
-    uint8_t *exhausted = emit_skip(OPCODE_JRCXZ);
-    emit_copy_without_repeat(instruction->address, instruction->shape);
-    cache_end_step(translation->block, STEP_EXACT, 0);
-    emit_decrement_rcx();
-    uint8_t *decided =
-        emit_skip(OPCODE_SHORT_BRANCH + (while_equal ? CONDITION_NOT_EQUAL : CONDITION_EQUAL));
-    emit_add(block_next_total(translation), 1, FREE_NOTHING);
-    if (offset)
-        emit_probe_increment(offset, FREE_NOTHING);
-    emit_final_jump(ALWAYS, top);
-    emit_land(exhausted);
-    emit_land(decided);
-    cache_end_step(translation->block, STEP_OPAQUE, instruction->shape.length);
-}
-
-static void emit_plain(Translation *translation, const Instruction *instruction)
-{
+    uint64_t address = instruction->address, *total = block_next_total(translation);
+    int32_t offset = probe ? probe->place_cost(translation->block, address) : 0;
     Shape shape = instruction->shape;
-    bool borrows = !emit_can_copy(instruction->address, shape);
-    emit_lend_probe_register(shape);
-    if (borrows) {
-        emit_spill(shape.borrowable);
-        emit_copy_borrowing(instruction->address, shape);
-        emit_unspill(shape.borrowable);
-    } else {
-        emit_copy(instruction->address, shape);
+    if (shape.kind == KIND_REPEAT_WHILE) {
+        cache_end_step_at(translation->block, STEP_EXACT, 0,
+                          emit_repeat_while(address, shape, total, offset));
+        cache_end_step(translation->block, STEP_OPAQUE, shape.length);
+        return;
     }
-    emit_reclaim_probe_register(shape);
-    cache_end_step(translation->block, borrows ? STEP_BORROWED : STEP_EXACT, shape.length);
+    emit_repeat_cost(address, shape, total, offset);
+    cache_end_step(translation->block, STEP_OPAQUE, 0);
+    emit_plain(translation, instruction, STEP_REPEAT);
 }
 
 static void emit_emulation(const Translation *translation, const Instruction *instruction)
@@ -88,8 +56,8 @@ static void emit_emulation(const Translation *translation, const Instruction *in
     emit_jump(ALWAYS, exit);
 }
 
-static void emit_instruction(Translation *translation, const Instruction *instruction,
-                             Block *target)
+static void translate_instruction(Translation *translation, const Instruction *instruction,
+                                  Block *target)
 {
     Shape shape = instruction->shape;
     switch (shape.kind) {
@@ -97,13 +65,11 @@ static void emit_instruction(Translation *translation, const Instruction *instru
     case KIND_ROTATE:
     case KIND_PAUSE:
     case KIND_ALWAYS_FAULTS:
-        emit_plain(translation, instruction);
+        emit_plain(translation, instruction, STEP_EXACT);
         return;
     case KIND_REPEAT:
-        emit_repeat(translation, instruction);
-        return;
     case KIND_REPEAT_WHILE:
-        emit_repeat_while(translation, instruction);
+        emit_repeat(translation, instruction);
         return;
     case KIND_BRANCH:
     case KIND_LOOP:
@@ -115,9 +81,6 @@ static void emit_instruction(Translation *translation, const Instruction *instru
         return;
     case KIND_NOTHING:
         break;
-    case KIND_RETURN:
-        branch_emit_return(translation, instruction);
-        return;
     default:
         emit_emulation(translation, instruction);
     }
@@ -128,12 +91,12 @@ static void emit_source_checks(Block *block, uint64_t end)
 {
     const Exit *exit = cache_new_exit(EXIT_CHANGED, block->address, block->pending);
     size_t length = end - block->address, size = length >= 4 ? 4 : length >= 2 ? 2 : 1;
-    emit_spill(RCX);
+    emit_spill();
     for (uint64_t address = block->address; address < end; address += size) {
         emit_source_check(MINIMUM(address, end - size), size, exit);
         cache_end_step(block, STEP_OPAQUE, 0);
     }
-    emit_unspill(RCX);
+    emit_unspill();
     cache_end_step(block, STEP_OPAQUE, 0);
 }
 
@@ -141,7 +104,7 @@ static void emit_requests(Block *block)
 {
     Exit *exit = cache_new_exit(EXIT_WINDOW, block->address, block->pending);
     emit_jump(ALWAYS, exit);
-    exit->patch = (uint64_t)cache_cursor;
+    exit->patch = (uint64_t)emit_cursor;
     block->requests = true;
     cache_end_step(block, STEP_OPAQUE, 0);
 }
@@ -168,7 +131,7 @@ static const Instruction *find_dead_flags(const Translation *translation, const 
     }
     // An inc or dec before a conditional jump leaves only the carry in doubt.
     const Instruction *latest = last > first && last->shape.status_read ? last - 1 : last;
-    return !branch_borrows_rcx(last) && run_flags_are_dead(&translation->run, latest->address)
+    return !branch_borrows_scratch(last) && run_flags_are_dead(&translation->run, latest->address)
                ? latest
                : NULL;
 }
@@ -226,10 +189,10 @@ void block_emit(Translation *translation, const Instruction *first, const Instru
         if (instruction->shape.loads_sp && probe && !translation->switches_stack &&
             (last->shape.kind == KIND_JUMP_INDIRECT || last->shape.kind == KIND_RETURN)) {
             translation->switches_stack = true;
-            emit_store(&gate_former_sp, RSP);
+            emit_store_sp(&gate_former_sp);
             cache_end_step(block, STEP_OPAQUE, 0);
         }
-        bool indirect = instruction == last && branch_borrows_rcx(last);
+        bool indirect = instruction == last && branch_borrows_scratch(last);
         if (owed && (instruction == dead_flags || (instruction == last && !indirect))) {
             block_emit_bookkeeping(translation, count, dead_flags ? FREE_FLAGS : FREE_NOTHING);
             owed = false;
@@ -237,6 +200,6 @@ void block_emit(Translation *translation, const Instruction *first, const Instru
         if (indirect)
             branch_emit_indirect(translation, last, owed ? count : 0);
         else
-            emit_instruction(translation, instruction, successor);
+            translate_instruction(translation, instruction, successor);
     }
 }

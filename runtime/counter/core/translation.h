@@ -1,9 +1,9 @@
 // The state of one run's translation, shared by translate.c, block.c and branch.c.
 #pragma once
 
-#include "arch/x86_64/emit.h"
-#include "arch/x86_64/run.h"
+#include "arch/arch.h"
 #include "core/probe.h"
+#include "core/run.h"
 
 // A block's `pending` until the first jump to it, or the block before it, decides.
 enum { UNDECIDED = INT32_MIN };
@@ -66,9 +66,7 @@ void branch_emit_edge(Translation *translation, int condition, uint64_t address,
 void branch_emit_jump(Translation *translation, const Instruction *jump, Block *target);
 void branch_emit_call(Translation *translation, const Instruction *call);
 
-// Indirect jumps and calls, and most returns, borrow rcx. Bookkeeping that is still `owed`, for a
-// block of that many instructions, then comes cheap.
-bool branch_borrows_rcx(const Instruction *instruction);
+// Indirect jumps, indirect calls and returns borrow the scratch register. Bookkeeping that is still
+// `owed`, for a block of that many instructions, then comes cheap.
+bool branch_borrows_scratch(const Instruction *instruction);
 void branch_emit_indirect(Translation *translation, const Instruction *branch, int owed);
-// For the other returns.
-void branch_emit_return(Translation *translation, const Instruction *instruction);

@@ -1,10 +1,10 @@
-#include "core/output.h"
+#include "base/output.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/directory.h"
+#include "base/directory.h"
 
 static RecordHeader unmapped_header, *header = &unmapped_header;
 static Text name;

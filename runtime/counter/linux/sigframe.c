@@ -1,8 +1,8 @@
-#include "arch/x86_64/sigframe.h"
+#include "linux/sigframe.h"
 
-#include "arch/x86_64/cpu.h"
+#include "arch/arch.h"
+#include "core/memory.h"
 #include "core/probe.h"
-#include "linux/memory.h"
 
 typedef struct {
     uint64_t return_address;

@@ -1,7 +1,6 @@
-#include "arch/x86_64/recover.h"
+#include "core/recover.h"
 
-#include "arch/x86_64/decode.h"
-#include "arch/x86_64/repeat.h"
+#include "arch/arch.h"
 #include "core/cache.h"
 #include "core/probe.h"
 
@@ -59,36 +58,33 @@ static void undo_step(Registers *registers, const Position *position)
 {
     StepKind kind = position->step->kind;
     if (kind == STEP_SPILLED || kind == STEP_PUSHED_SPILLED)
-        registers->rcx = gate_spill;
+        emit_undo_spill(registers);
     if (kind == STEP_PUSHED || kind == STEP_PUSHED_SPILLED)
-        registers->rsp += 8;
+        emit_undo_push(registers);
     if (kind == STEP_BORROWED)
-        registers->general[shape_at(position).borrowable] = gate_spill;
-}
-
-static uint64_t unrun_repeat_cost(const Registers *registers, const Position *position)
-{
-    return repeat_cost(repeat_weight(position->address, shape_at(position)), registers->rcx);
+        emit_undo_borrowing(registers, shape_at(position));
 }
 
 bool recover_guest_state(Registers *registers, bool faulted)
 {
-    const Block *block = cache_find_by_host(registers->rip);
+    const Block *block = cache_find_by_host(registers->pc);
     Position position;
-    if (!block || !locate(block, registers->rip, &position))
+    if (!block || !locate(block, registers->pc, &position))
         return false;
     StepKind kind = position.step->kind;
     // Going on from a block's first instruction would make its requests again.
     bool may_stop = position.at_start && (position.completed || !block->requests);
-    bool between = registers->rip == block->entries[ENTRY_BODY] ||
+    bool between = registers->pc == block->entries[ENTRY_BODY] ||
                    (may_stop && (kind == STEP_EXACT || kind == STEP_REPEAT));
     if (!between && (!faulted || kind == STEP_OPAQUE || kind == STEP_BOOKKEEPING))
         return false;
     if (!between)
         undo_step(registers, &position);
-    registers->rip = position.address;
+    registers->pc = position.address;
 
-    uint64_t unrun_cost = kind == STEP_REPEAT ? unrun_repeat_cost(registers, &position) : 0;
+    uint64_t unrun_cost = kind == STEP_REPEAT ? emit_unrun_repeat_cost(registers, position.address,
+                                                                       shape_at(&position))
+                                              : 0;
     gate_totals[0] +=
         block->pending + position.completed - (position.booked ? block->addition : 0) - unrun_cost;
     if (probe) {

@@ -1,6 +1,6 @@
-#include "arch/x86_64/translate.h"
+#include "core/translate.h"
 
-#include "arch/x86_64/translation.h"
+#include "core/translation.h"
 #include "core/watch.h"
 
 typedef struct {
@@ -42,9 +42,9 @@ static void offer_return_entry(const Translation *translation, const Instruction
     Block *continuation = cache_find(call[1].address);
     if (!continuation || call->shares_call || call->target == call[1].address)
         return;
-    continuation->entries[ENTRY_RETURN] = (uint64_t)cache_cursor;
+    continuation->entries[ENTRY_RETURN] = (uint64_t)emit_cursor;
     if (translation->run.span.stability == CODE_FIXED)
-        continuation->call_length = cache_cursor - translation->call_start;
+        continuation->call_length = emit_cursor - translation->call_start;
     cache_offer_entries(continuation);
     branch_note_return(translation, call);
 }
@@ -82,13 +82,13 @@ static void emit_run(Translation *translation)
 // For the address at which the run starts, even if it is empty.
 static Entry emit_entry(const Translation *translation, EntryKind kind)
 {
-    Entry entry = {cache_cursor};
+    Entry entry = {emit_cursor};
     uint64_t address = translation->run.instructions[0].address;
     if (kind == ENTRY_JUMP || kind == ENTRY_CALL)
-        emit_unspill(RCX);
-    entry.direct = cache_cursor;
+        emit_unspill();
+    entry.direct = emit_cursor;
     if (kind == ENTRY_CALL)
-        emit_move_sp(8);
+        emit_drop_return_address();
     if (probe && kind != ENTRY_BODY)
         probe->emit_entry(address, kind, freedom_at(translation, address));
     return entry;
@@ -163,11 +163,11 @@ static bool link_in_place(const Exit *exit, const Block *target)
     if (exit->kind != EXIT_JUMP || target->watch ||
         !run_flags_are_dead(&surroundings, target->address))
         return false;
-    uint8_t *cursor = cache_cursor;
-    cache_cursor = (uint8_t *)(uint64_t)exit->patch - 1;
+    uint8_t *cursor = emit_cursor;
+    emit_cursor = emit_start_of_jump((uint8_t *)(uint64_t)exit->patch);
     emit_add(block_next_total(&current), exit->pending - target->pending, FREE_FLAGS);
     emit_jump(ALWAYS, body_of(target));
-    cache_cursor = cursor;
+    emit_cursor = cursor;
     return true;
 }
 
@@ -182,7 +182,7 @@ const void *translate_link(const Exit *taken)
     else if (block && block->pending == exit.pending)
         destination = body_of(block);
     else if (block && link_in_place(&exit, block))
-        return (const uint8_t *)(uint64_t)exit.patch - 1;
+        return emit_start_of_jump((uint8_t *)(uint64_t)exit.patch);
     else
         destination = translate(exit.target, ENTRY_BODY, exit.pending).start;
 

@@ -1,12 +1,12 @@
-#include "linux/memory.h"
+#include "core/memory.h"
 
 #include <sys/mman.h>
 
-#include "arch/x86_64/decode.h"
+#include "arch/arch.h"
+#include "base/output.h"
+#include "base/world.h"
 #include "core/cache.h"
-#include "core/output.h"
 #include "core/watch.h"
-#include "linux/world.h"
 
 enum { MAX_REGIONS = 1 << 18, MAX_ROWS = 1 << 10 };
 
@@ -168,7 +168,7 @@ static void note_executable(uint64_t start, uint64_t end)
         code_rows[i] = row;
         row_count += i == row_count;
         if (has_alias(MAXIMUM(start, row << 32), MINIMUM(end, (row + 1) << 32)))
-            cache_withdraw_all_entries();
+            targets_withdraw_all();
     }
 }
 

@@ -1,7 +1,7 @@
 // How this process was asked to count; record.h describes the options.
 #pragma once
 
-#include "core/host.h"
+#include "base/host.h"
 #include "record.h"
 
 #define SECOND_NS UINT64_C(1000000000)

@@ -1,7 +1,7 @@
 // Finding the guest's state when a signal stops translated code, and making the count agree.
 #pragma once
 
-#include "arch/x86_64/gate.h"
+#include "arch/arch.h"
 
 // `registers` are the host's, and become the guest's. A fault can be recovered from wherever one
 // can happen. Otherwise it fails, changing nothing, unless stopped between two guest instructions.

@@ -1,6 +1,6 @@
-#include "linux/world.h"
+#include "base/world.h"
 
-#include "linux/options.h"
+#include "base/options.h"
 
 // The finaliser of SplitMix64.
 static uint64_t scramble(uint64_t value)

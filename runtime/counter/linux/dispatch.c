@@ -1,11 +1,11 @@
-#include "core/dispatch.h"
+#include "linux/dispatch.h"
 
-#include "arch/x86_64/cpu.h"
-#include "arch/x86_64/run.h"
-#include "arch/x86_64/translate.h"
-#include "core/output.h"
+#include "arch/arch.h"
+#include "base/output.h"
 #include "core/probe.h"
+#include "core/run.h"
 #include "core/tally.h"
+#include "core/translate.h"
 #include "core/watch.h"
 #include "core/windows.h"
 #include "linux/clock.h"
@@ -37,7 +37,7 @@ static void fail_to_translate(Thread *thread)
         refuse_at("it uses the gs segment register", address);
     if (kind == KIND_UNSUPPORTED || page_floor(address) == VSYSCALL_PAGE)
         refuse_at("it uses a 32-bit, far or transactional instruction", address);
-    if (kind == KIND_INVALID && !run_is_undefined(address))
+    if (kind == KIND_INVALID && !pattern_is_undefined(address))
         refuse_at("it uses an instruction that the decoder does not know", address);
     if (kind == KIND_INVALID) {
         signals_raise_fault(thread, SIGILL, ILL_ILLOPN, address);
@@ -59,8 +59,8 @@ static bool enter_guest(Thread *thread)
 
 static void take_probe_register(Registers *registers)
 {
-    gate_displaced = registers->r11;
-    registers->r11 = (uint64_t)gate_probe_value;
+    gate_displaced = registers->probe_register;
+    registers->probe_register = (uint64_t)gate_probe_value;
 }
 
 static const void *resume(Thread *thread)
@@ -90,7 +90,7 @@ static const void *resume(Thread *thread)
 static const void *carry_on(Thread *thread, const void *destination, bool calls)
 {
     if (probe)
-        thread->registers.r11 = calls ? 0 : (uint64_t)gate_probe_value;
+        thread->registers.probe_register = calls ? 0 : (uint64_t)gate_probe_value;
     if (!enter_guest(thread)) {
         thread->stepping = true;
         thread->registers.flags |= FLAG_TRAP;
@@ -188,7 +188,7 @@ const void *dispatch_exit(Registers *registers)
         return carry_on(
             thread, translate_entry(missed_target(registers, exit->pending), exit->pending), calls);
     if (exit->kind == EXIT_PROBE) {
-        probe->answer(exit, registers->rsp, registers->rbp);
+        probe->answer(exit, registers->sp, registers->frame_pointer);
         return carry_on(thread, (const void *)(uint64_t)exit->patch, false);
     }
 
@@ -199,7 +199,7 @@ const void *dispatch_exit(Registers *registers)
         return carry_on(thread, (const void *)(uint64_t)exit->patch, false);
     }
     if (probe)
-        registers->r11 = gate_displaced;
+        registers->probe_register = gate_displaced;
     registers->rip = exit->target;
     if (exit->kind == EXIT_FAULT)
         signals_deliver_fault(thread);

@@ -1,7 +1,7 @@
 // This process's record. No descriptor stays open, where the guest could see or close it.
 #pragma once
 
-#include "core/host.h"
+#include "base/host.h"
 #include "record.h"
 
 // Also after fork, for the child.

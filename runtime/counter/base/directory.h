@@ -5,7 +5,7 @@
 // descriptor is held, under a high number.
 #pragma once
 
-#include "core/host.h"
+#include "base/host.h"
 
 enum { DIRECTORY_NOT_HELD = -1 };
 

@@ -2,7 +2,7 @@
 // count can owe something to what was fixed. Another world fixes it all differently, and as firmly.
 #pragma once
 
-#include "core/host.h"
+#include "base/host.h"
 
 // What --layout-world moves.
 typedef enum {

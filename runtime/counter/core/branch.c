@@ -1,12 +1,12 @@
 // Translating jumps, calls and returns.
-#include "arch/x86_64/translation.h"
+#include "core/translation.h"
 
 static void jump_to_exit(Translation *translation, ExitKind kind, int condition, uint64_t target)
 {
     Exit *exit = cache_new_exit(kind, target, translation->pending);
     exit->patch = (uint64_t)emit_jump(condition, exit);
     if (kind == EXIT_JUMP)
-        cache_cursor += LONGEST_FLAG_ADDITION;
+        emit_cursor += LONGEST_FLAG_ADDITION;
 }
 
 void branch_emit_edge(Translation *translation, int condition, uint64_t address, Block *target)
@@ -19,7 +19,7 @@ void branch_emit_edge(Translation *translation, int condition, uint64_t address,
     } else {
         target->pending = translation->pending;
         translation->forward_jumps[translation->forward_jump_count++] =
-            (ForwardJump){emit_jump(condition, cache_cursor), target};
+            (ForwardJump){emit_jump(condition, emit_cursor), target};
     }
 }
 
@@ -48,25 +48,17 @@ void branch_note_return(const Translation *translation, const Instruction *call)
 
 void branch_emit_jump(Translation *translation, const Instruction *jump, Block *target)
 {
-    const uint8_t *end = (const uint8_t *)jump->address + jump->shape.length;
-    int condition =
-        jump->shape.kind == KIND_JUMP ? ALWAYS : end[jump->shape.short_offset ? -2 : -5] & 0xf;
     Transfer edge = transfer_of(translation, jump);
     bool marked = probe && probe->marks_edge(translation->within, edge);
     if (!marked && jump->shape.kind != KIND_LOOP) {
+        int condition =
+            jump->shape.kind == KIND_JUMP ? ALWAYS : emit_condition_of(jump->address, jump->shape);
         branch_emit_edge(translation, condition, jump->target, target);
         cache_end_step(translation->block, STEP_OPAQUE, jump->shape.length);
         return;
     }
-    uint8_t *not_taken = NULL;
-    if (jump->shape.kind == KIND_LOOP) {
-        emit_copy(jump->address, jump->shape);
-        uint8_t *taken = cache_cursor;
-        not_taken = emit_jump(ALWAYS, cache_cursor);
-        emit_land(taken);
-    } else if (condition != ALWAYS) {
-        not_taken = emit_jump(condition ^ 1, cache_cursor);
-    }
+    uint8_t *not_taken =
+        jump->shape.kind == KIND_JUMP ? NULL : emit_jump_unless_taken(jump->address, jump->shape);
     if (marked)
         probe->emit_edge(translation->within, edge, freedom_at(translation, jump->target));
     // It is linked as it would be without a probe, so that threads get the same turns.
@@ -75,7 +67,7 @@ void branch_emit_jump(Translation *translation, const Instruction *jump, Block *
     else
         branch_emit_edge(translation, ALWAYS, jump->target, target);
     if (not_taken)
-        emit_patch(not_taken, cache_cursor);
+        emit_patch(not_taken, emit_cursor);
     cache_end_step(translation->block, STEP_OPAQUE, jump->shape.length);
 }
 
@@ -83,7 +75,7 @@ void branch_emit_jump(Translation *translation, const Instruction *jump, Block *
 static bool begin_call(Translation *translation, const Instruction *call)
 {
     branch_note_falling(translation, call->address, FREE_NOTHING);
-    translation->call_start = cache_cursor;
+    translation->call_start = emit_cursor;
     if (!call->shares_call)
         return false;
     const Block *continuation = cache_find(call[1].address);
@@ -93,6 +85,14 @@ static bool begin_call(Translation *translation, const Instruction *call)
     return true;
 }
 
+static void push_return_address(uint64_t address)
+{
+    if (emit_can_push(address))
+        emit_push(address);
+    else
+        emit_push_word(cache_new_constant(address));
+}
+
 // The guest's return address is pushed as data. The real call that follows is for the return
 // predictor: the callee's entry drops what it pushes.
 void branch_emit_call(Translation *translation, const Instruction *call)
@@ -100,7 +100,7 @@ void branch_emit_call(Translation *translation, const Instruction *call)
     if (begin_call(translation, call))
         return;
     uint64_t next = call[1].address;
-    emit_push(next);
+    push_return_address(next);
     if (call->target == next) { // only asks where it is
         cache_end_step(translation->block, STEP_EXACT, call->shape.length);
         return;
@@ -123,36 +123,35 @@ void branch_emit_indirect(Translation *translation, const Instruction *branch, i
 {
     Block *block = translation->block;
     Shape shape = branch->shape;
-    emit_spill(RCX);
+    emit_spill();
     if (owed) {
-        block_emit_bookkeeping(translation, owed, FREE_RCX);
-        if (shape.uses_rcx)
-            emit_unspill(RCX);
+        block_emit_bookkeeping(translation, owed, FREE_SCRATCH);
+        if (emit_operand_needs_scratch(shape))
+            emit_unspill();
     }
     if (probe && (shape.kind == KIND_JUMP_INDIRECT || translation->switches_stack)) {
         branch_note_falling(translation, branch->address, FREE_NOTHING);
         probe->emit_departure(transfer_of(translation, branch));
     }
     if (shape.kind == KIND_RETURN) {
+        if (emit_return_drops_arguments(branch->address, shape))
+            emit_drop_arguments(branch->address, shape);
         emit_return();
         cache_end_step(block, STEP_SPILLED, shape.length);
         return;
     }
     if (shape.kind == KIND_CALL_INDIRECT && begin_call(translation, branch))
         return;
-    emit_lend_probe_register(shape);
     if (branch->folded)
         emit_load_word(branch->target);
     else
         emit_load_branch_operand(branch->address, shape);
-    emit_reclaim_probe_register(shape);
-    emit_store(&gate_target, RCX);
     if (shape.kind == KIND_JUMP_INDIRECT) {
         emit_indirect_jump();
         cache_end_step(block, STEP_SPILLED, shape.length);
         return;
     }
-    emit_push(branch[1].address);
+    push_return_address(branch[1].address);
     cache_end_step(block, STEP_SPILLED, 0);
     if (probe)
         probe->emit_call(transfer_of(translation, branch));
@@ -160,31 +159,8 @@ void branch_emit_indirect(Translation *translation, const Instruction *branch, i
     cache_end_step(block, STEP_PUSHED_SPILLED, shape.length);
 }
 
-// How many bytes of arguments a `ret` releases.
-static unsigned released_bytes(const Instruction *instruction)
-{
-    const uint8_t *end = (const uint8_t *)instruction->address + instruction->shape.length;
-    return instruction->shape.length >= 3 && end[-3] == 0xc2 ? end[-2] | end[-1] << 8 : 0;
-}
-
-bool branch_borrows_rcx(const Instruction *instruction)
+bool branch_borrows_scratch(const Instruction *instruction)
 {
     Kind kind = instruction->shape.kind;
-    return kind == KIND_JUMP_INDIRECT || kind == KIND_CALL_INDIRECT ||
-           (kind == KIND_RETURN && !released_bytes(instruction));
-}
-
-// Moves the return address, and its shadow, up to where a plain `ret` would find it afterwards.
-void branch_emit_return(Translation *translation, const Instruction *instruction)
-{
-    emit_spill(RCX);
-    emit_load_return_address();
-    if (probe)
-        emit_probe_load_shadow(0);
-    emit_move_sp(released_bytes(instruction) + 8);
-    emit_push_rcx();
-    if (probe)
-        emit_probe_store_shadow(0);
-    emit_return();
-    cache_end_step(translation->block, STEP_SPILLED, instruction->shape.length);
+    return kind == KIND_JUMP_INDIRECT || kind == KIND_CALL_INDIRECT || kind == KIND_RETURN;
 }

@@ -1,7 +1,7 @@
 // What the engine has in place of libc once the guest runs: system calls, memory and text.
 //
 // libc would use the guest's fs and vector registers, so only host_call_library() may reach it.
-// The few <string.h> functions that the engine uses are its own, in string.c.
+// The few <string.h> functions that the engine uses are its own, in arch/.
 #pragma once
 
 #include <errno.h>
@@ -12,6 +12,8 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/syscall.h>
+
+#include "machine.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MINIMUM(a, b) ((a) < (b) ? (a) : (b))
@@ -56,18 +58,6 @@ static inline int32_t load_int32(const void *from)
 static inline void store_int32(void *to, int32_t value)
 {
     __builtin_memcpy(to, &value, sizeof value);
-}
-
-static inline long kernel_call(long number, long a, long b, long c, long d, long e, long f)
-{
-    register long r10 __asm__("r10") = d;
-    register long r8 __asm__("r8") = e;
-    register long r9 __asm__("r9") = f;
-    __asm__ volatile("syscall"
-                     : "+a"(number)
-                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
-                     : "rcx", "r11", "memory");
-    return number;
 }
 
 // KERNEL(close, descriptor) gives the result, or a negated errno.

@@ -1,4 +1,4 @@
-#include "core/directory.h"
+#include "base/directory.h"
 
 #include <fcntl.h>
 #include <sys/resource.h>

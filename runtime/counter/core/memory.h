@@ -1,7 +1,7 @@
 // The guest's address space: what is mapped where, and safe access to it.
 #pragma once
 
-#include "core/host.h"
+#include "base/host.h"
 
 enum {
     REGION_FILE = 1 << 0,

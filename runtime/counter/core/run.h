@@ -2,9 +2,9 @@
 // the order the compiler laid them out, divided into blocks.
 #pragma once
 
-#include "arch/x86_64/decode.h"
+#include "arch/arch.h"
 #include "core/cache.h"
-#include "linux/memory.h"
+#include "core/memory.h"
 
 enum { RUN_MAX_INSTRUCTIONS = 200, RUN_OUTSIDE = -1 };
 
@@ -36,9 +36,6 @@ bool run_flags_are_dead(const Run *run, uint64_t address);
 
 // The Kind of the instruction at `address`, for saying why it cannot be translated.
 Kind run_first_kind(uint64_t address);
-
-// Whether bytes that do not decode are no instruction on any processor, newer ones included.
-bool run_is_undefined(uint64_t address);
 
 // For the unbound half of a PLT stub, the loader's function that it leads to. Otherwise 0.
 uint64_t run_lazy_resolver(uint64_t address);

@@ -1,4 +1,4 @@
-#include "arch/x86_64/run.h"
+#include "core/run.h"
 
 #include "core/watch.h"
 #include "core/windows.h"
@@ -7,14 +7,7 @@ enum {
     // Translated code is copied again if that saves a jump and takes no more than this.
     MAX_COPIED_INSTRUCTIONS = 16,
     FLAG_LOOKAHEAD_INSTRUCTIONS = 24,
-    PLT_STUB_BYTES = 16,
 };
-
-// rol $3, $13, $61 and $51 on %rdi, then xchg %rbx, %rbx.
-static const uint8_t CLIENT_REQUEST[] = {0x48, 0xc1, 0xc7, 0x03, 0x48, 0xc1, 0xc7, 0x0d, 0x48, 0xc1,
-                                         0xc7, 0x3d, 0x48, 0xc1, 0xc7, 0x33, 0x48, 0x87, 0xdb};
-static const uint8_t ENDBR64[] = {0xf3, 0x0f, 0x1e, 0xfa};
-enum { PREFIX_BND = 0xf2, OPCODE_PUSH = 0x68, OPCODE_JUMP = 0xe9 };
 
 static bool is_call(Kind kind)
 {
@@ -26,32 +19,11 @@ static bool is_direct_jump(Kind kind)
     return kind == KIND_BRANCH || kind == KIND_LOOP || kind == KIND_JUMP;
 }
 
-static const uint8_t *skip_endbr(const uint8_t *code)
-{
-    return code + (load_int32(code) == load_int32(ENDBR64) ? sizeof ENDBR64 : 0);
-}
-
-// The slot of a `jmp *slot(%rip)`, or 0. Moves `*code` past it.
-static uint64_t read_jump_through_slot(const uint8_t **code)
-{
-    const uint8_t *jump = *code + (**code == PREFIX_BND);
-    if (jump[0] != 0xff || jump[1] != 0x25)
-        return 0;
-    *code = jump + 6;
-    return (uint64_t)*code + load_int32(jump + 2);
-}
-
 // The slot that a PLT stub at `stub` jumps through, or 0.
 static uint64_t plt_slot(const Run *run, uint64_t stub)
 {
-    if (run->span.stability != CODE_FIXED || stub % 8 || stub < run->span.start ||
-        stub + PLT_STUB_BYTES > run->span.end)
-        return 0;
-    const uint8_t *jump = skip_endbr((const uint8_t *)stub), *next = jump;
-    uint64_t slot = read_jump_through_slot(&next);
-    // What follows tells a stub from a function that is a single jump.
-    bool marked = jump != (const uint8_t *)stub;
-    return marked || next[0] == OPCODE_PUSH || (next[0] == 0x66 && next[1] == 0x90) ? slot : 0;
+    bool is_inside = stub >= run->span.start && stub + PLT_STUB_BYTES <= run->span.end;
+    return run->span.stability == CODE_FIXED && is_inside ? pattern_plt_slot(stub) : 0;
 }
 
 // A call or jump to a PLT stub becomes an indirect one of its own, which the processor predicts
@@ -59,12 +31,11 @@ static uint64_t plt_slot(const Run *run, uint64_t stub)
 // so no flags are passed that way.
 static void fold_plt_stub(const Run *run, Instruction *instruction)
 {
-    const uint8_t *stub = (const uint8_t *)instruction->target;
     uint64_t slot = plt_slot(run, instruction->target);
     if (!slot)
         return;
+    instruction->folded = pattern_plt_length(instruction->target);
     instruction->target = slot;
-    instruction->folded = skip_endbr(stub) == stub ? 1 : 2;
     instruction->shape.kind =
         instruction->shape.kind == KIND_CALL ? KIND_CALL_INDIRECT : KIND_JUMP_INDIRECT;
     instruction->shape.status_written = STATUS_ALL;
@@ -73,18 +44,7 @@ static void fold_plt_stub(const Run *run, Instruction *instruction)
 uint64_t run_lazy_resolver(uint64_t address)
 {
     CodeSpan span = memory_code_span(address);
-    if (address + PLT_STUB_BYTES > span.end && address + 10 != span.end)
-        return 0;
-    const uint8_t *push = skip_endbr((const uint8_t *)address);
-    const uint8_t *jump = push + 5 + (push[5] == PREFIX_BND);
-    if (*push != OPCODE_PUSH || *jump != OPCODE_JUMP)
-        return 0;
-    const uint8_t *head = jump + 5 + load_int32(jump + 1);
-    if ((uint64_t)head < span.start || (uint64_t)head + PLT_STUB_BYTES > address ||
-        head[0] != 0xff || head[1] != 0x35)
-        return 0;
-    head += 6;
-    uint64_t slot = read_jump_through_slot(&head), resolver = 0;
+    uint64_t slot = pattern_resolver_slot(address, span.start, span.end), resolver = 0;
     return slot && memory_read(&resolver, slot, sizeof resolver) ? resolver : 0;
 }
 
@@ -102,11 +62,8 @@ static void read_instruction(const Run *run, Instruction *instruction, uint64_t 
             fold_plt_stub(run, instruction);
     } else if (shape->kind == KIND_PAUSE && threaded) {
         shape->kind = KIND_YIELD;
-    } else if (shape->kind == KIND_ROTATE && address + sizeof CLIENT_REQUEST <= run->span.end &&
-               memcmp((const void *)address, CLIENT_REQUEST, sizeof CLIENT_REQUEST) == 0) {
-        *shape = (Shape){.length = sizeof CLIENT_REQUEST,
-                         .kind = KIND_CLIENT_REQUEST,
-                         .status_read = STATUS_ALL};
+    } else if (shape->kind == KIND_ROTATE) {
+        *shape = pattern_client_request(address, run->span.end, *shape);
     }
 }
 
@@ -226,15 +183,4 @@ bool run_flags_are_dead(const Run *run, uint64_t address)
 Kind run_first_kind(uint64_t address)
 {
     return decode(address, memory_code_span(address).end).kind;
-}
-
-bool run_is_undefined(uint64_t address)
-{
-    // New instructions come behind an escape, or a VEX, XOP, EVEX or REX2 prefix.
-    static const uint8_t OPENINGS[] = {0x0f, 0xc4, 0xc5, 0x8f, 0x62, 0xd5, 0x66, 0xf2, 0xf3};
-    uint8_t first = *(const uint8_t *)address;
-    for (size_t i = 0; i < COUNT_OF(OPENINGS); i++)
-        if (first == OPENINGS[i])
-            return false;
-    return (first & 0xf0) != 0x40;
 }

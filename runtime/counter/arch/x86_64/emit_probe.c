@@ -1,0 +1,81 @@
+// The sequences that work on the probe's register.
+#include "encoding.h"
+
+void emit_probe_load(int32_t offset, size_t size)
+{
+    put_with_probe(size == sizeof(uint64_t) ? REX_W : 0, OPCODE_LOAD, R11, offset);
+}
+
+void emit_probe_publish(void)
+{
+    put_with_memory(OPCODE_STORE, R11, &gate_probe_value);
+}
+
+// The probe's code may come where rcx is already in gate_spill.
+static void borrow_rcx(Freedom freedom)
+{
+    if (freedom == FREE_NOTHING)
+        put_with_memory(OPCODE_STORE, RCX, &gate_second_spill);
+}
+
+static void return_rcx(Freedom freedom)
+{
+    if (freedom == FREE_NOTHING)
+        put_with_memory(OPCODE_LOAD, RCX, &gate_second_spill);
+}
+
+void emit_probe_load_at(const uint32_t *object, int8_t field)
+{
+    borrow_rcx(FREE_NOTHING);
+    put_with_memory32(OPCODE_LOAD, RCX, object);
+    EMIT(OPCODE_LOAD, 0x49, field);               // mov field(%rcx), %ecx
+    EMIT(REX_R | REX_B, OPCODE_LOAD, 0x1c, 0x0b); // mov (%r11,%rcx), %r11d
+    return_rcx(FREE_NOTHING);
+}
+
+void emit_probe_increment(int32_t offset, Freedom freedom)
+{
+    if (freedom == FREE_FLAGS) {
+        put_with_probe(REX_W, 0xff, 0, offset); // incq offset(%r11)
+        return;
+    }
+    borrow_rcx(freedom);
+    put_with_probe(REX_W, OPCODE_LOAD, RCX, offset);
+    EMIT(REX_W, OPCODE_LEA, 0x49, 1); // lea 1(%rcx), %rcx
+    put_with_probe(REX_W, OPCODE_STORE, RCX, offset);
+    return_rcx(freedom);
+}
+
+void emit_probe_expect(int32_t offset, uint32_t value, const void *exit, Freedom freedom)
+{
+    if (freedom == FREE_FLAGS) {
+        put_with_probe(0, 0x81, 7, offset); // cmpl $value, offset(%r11)
+        put_int32(value);
+        emit_jump(CONDITION_NOT_EQUAL, exit);
+        return;
+    }
+    borrow_rcx(freedom);
+    put_with_probe(0, OPCODE_LOAD, RCX, offset);
+    EMIT(OPCODE_LEA, 0x89); // lea -value(%rcx), %ecx
+    put_int32(-value);
+    uint8_t *equal = put_skip(OPCODE_JRCXZ);
+    return_rcx(freedom);
+    emit_jump(ALWAYS, exit);
+    land_skip(equal);
+    return_rcx(freedom);
+}
+
+static void put_with_shadow(uint8_t opcode, int8_t offset)
+{
+    EMIT(0x65, 0x67, REX_R, opcode, 0x5c, 0x24, offset); // %r11d and %gs:offset(%esp)
+}
+
+void emit_probe_store_shadow(int8_t offset)
+{
+    put_with_shadow(OPCODE_STORE, offset);
+}
+
+void emit_probe_load_shadow(int8_t offset)
+{
+    put_with_shadow(OPCODE_LOAD, offset);
+}

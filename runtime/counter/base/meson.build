@@ -1,0 +1,6 @@
+counter_sources += files(
+  'directory.c',
+  'host.c',
+  'output.c',
+  'world.c',
+)

@@ -1,0 +1,12 @@
+counter_sources += files(
+  'block.c',
+  'branch.c',
+  'cache.c',
+  'memory.c',
+  'recover.c',
+  'run.c',
+  'tally.c',
+  'translate.c',
+  'watch.c',
+  'windows.c',
+)
