@@ -73,7 +73,7 @@ static void gather(Entry *entry, Instrument *profiler, const char *name, bool of
     Profile *by_side[MOST_SIDES] = {NULL};
     profiler->gather(profiler, name, of_service, cpu_ns, by_side);
 
-    Profile *profiles[MOST_SIDES];
+    Profile *profiles[MOST_SIDES] = {NULL};
     size_t count = 0;
     for (size_t side = 0; side < entry->side_count; side++) {
         if (by_side[side])

@@ -95,7 +95,7 @@ static bool prepare_side(const Try *try, size_t side, GError **error)
         return true;
     Trial *service = try->result->services[side] = trial_for(try, side, stage->service_command);
     service->is_service = service->has_windows = true;
-    return instrument->attach(instrument, service, error);
+    return !instrument->attach || instrument->attach(instrument, service, error);
 }
 
 // How many of the trials run at once.
