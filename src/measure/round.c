@@ -214,7 +214,7 @@ static bool heed_leftovers(Try *try, bool *is_lost, GError **error)
     Leftovers found = {0};
     if (!leftovers_assess(entry->stages, entry->side_count, &found, error))
         return false;
-    if (found.shared_path)
+    if (found.shared_path && entry->spec->pairing != PAIRING_DUET)
         forbid_duets(entry, "the sides both use ", found.shared_path);
     bool has_sound_side = false;
     for (size_t side = 0; side < entry->side_count; side++) {

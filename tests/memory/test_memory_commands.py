@@ -148,3 +148,11 @@ def test_a_program_that_never_allocates_says_so(tare, heap):
 def test_a_failing_program_has_no_figures(tare):
     run = tare.json("run", "--mode", "memory", "--", "sh", "-c", "exit 7", status=3)
     assert (run["benchmarks"][0]["status"], run["benchmarks"][0]["metrics"]) == ("failed", {})
+
+
+def test_pythons_small_objects_are_seen(tare):
+    commands = [f"/usr/bin/python3 -S -c 'for i in range({n}): (i, i + 1)'" for n in (50000, 90000)]
+    (result,) = tare.json("compare", "--mode", "memory", "--commands", *commands, status=1)[
+        "benchmarks"
+    ]
+    assert result["metrics"]["allocations"]["ratio"] > 1.5

@@ -24,6 +24,9 @@ static bool attach(G_GNUC_UNUSED Instrument *instrument, Trial *trial, GError **
     RecordingOptions options = {.windowed = trial->has_windows,
                                 .names_generated_code = trial->detail == DETAIL_NAMED_PROFILE,
                                 .stacks = trial->detail != DETAIL_TOTALS};
+    // Python's own allocator would hide its small objects from the recorder.
+    if (!g_environ_getenv(trial->command->environment, "PYTHONMALLOC"))
+        command_setenv(trial->command, "PYTHONMALLOC", "malloc");
     trial->open_window = open_window;
     trial->close_window = close_window;
     trial->free_instrument_data = (GDestroyNotify)recording_free;
