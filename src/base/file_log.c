@@ -20,6 +20,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #if defined(__x86_64__)
@@ -134,7 +135,8 @@ bool file_log_is_kept(const FileLog *log)
 
 bool file_log_hindered(const FileLog *log)
 {
-    return log->hindered;
+    // Privileges may have been given up for a filter that then failed.
+    return log->hindered || (!log->kept && geteuid() != 0);
 }
 
 static int set_filter(const FileLog *log, unsigned flags)
@@ -147,12 +149,21 @@ static int set_filter(const FileLog *log, unsigned flags)
     return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program);
 }
 
-int file_log_install(const FileLog *log)
+static int set_best_filter(const FileLog *log)
 {
-    if (!OWN_ARCHITECTURE || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0)
-        return -1;
     int listener = set_filter(log, NOT_INTERRUPTED);
     return listener < 0 && errno == EINVAL ? set_filter(log, 0) : listener;
+}
+
+int file_log_install(const FileLog *log)
+{
+    if (!OWN_ARCHITECTURE)
+        return -1;
+    int listener = set_best_filter(log);
+    // Any user but root must first give up gaining privileges.
+    if (listener < 0 && errno == EACCES && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0)
+        listener = set_best_filter(log);
+    return listener;
 }
 
 // Fills `buffer` as far as the memory reaches, and ends it with NUL.
@@ -229,7 +240,9 @@ static const char *note_address(FileLog *log, const char *bytes, size_t size)
 static bool gains_privileges(const char *program)
 {
     struct stat status;
-    return geteuid() != 0 && stat(program, &status) == 0 && status.st_mode & (S_ISUID | S_ISGID);
+    return geteuid() != 0 && stat(program, &status) == 0 &&
+           (status.st_mode & (S_ISUID | S_ISGID) ||
+            getxattr(program, "security.capability", NULL, 0) > 0);
 }
 
 static void note_call(FileLog *log, const Call *call, const struct seccomp_notif *request)

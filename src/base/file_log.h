@@ -24,7 +24,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileLog, file_log_free)
 GHashTable *file_log_uses(FileLog *log);
 // False where the kernel or a container has no such filters, and nothing is known.
 bool file_log_is_kept(const FileLog *log);
-// Whether it ran a program such as sudo, which the filter keeps from gaining its privileges.
+// Whether it may have run a program such as sudo, which the filter keeps from gaining its
+// privileges.
 bool file_log_hindered(const FileLog *log);
 
 // For spawn.c and process.c only.

@@ -97,13 +97,13 @@ static void add_variables(GArray *secrets, char *const *variables, bool only_nam
     }
 }
 
-char *mask_secrets(const char *text, char *const *more)
+static char *mask(const char *text, char *const *more, bool only_named)
 {
     if (!*text)
         return g_strdup("");
     g_autoptr(GArray) secrets = g_array_new(false, false, sizeof(Secret));
     g_array_set_clear_func(secrets, (GDestroyNotify)secret_clear);
-    add_variables(secrets, environ, false);
+    add_variables(secrets, environ, only_named);
     add_variables(secrets, more, true);
 
     GString *out = g_string_new(NULL);
@@ -111,17 +111,27 @@ char *mask_secrets(const char *text, char *const *more)
     for (const char *at = text; *at; at++) {
         // Secrets may overlap, and no part of either must show.
         bool is_clear = at >= masked_until;
-        const char *mask = NULL;
+        const char *shown = NULL;
         for (size_t i = 0; i < secrets->len; i++) {
             const Secret *secret = &g_array_index(secrets, Secret, i);
             if (*at == *secret->text && strncmp(at, secret->text, strlen(secret->text)) == 0 &&
                 at + strlen(secret->text) > masked_until) {
                 masked_until = at + strlen(secret->text);
-                mask = secret->mask;
+                shown = secret->mask;
             }
         }
         if (is_clear)
-            g_string_append_len(out, mask ?: at, mask ? -1 : 1);
+            g_string_append_len(out, shown ?: at, shown ? -1 : 1);
     }
     return g_string_free(out, false);
+}
+
+char *mask_secrets(const char *text, char *const *more)
+{
+    return mask(text, more, false);
+}
+
+char *mask_named_secrets(const char *text)
+{
+    return mask(text, NULL, true);
 }

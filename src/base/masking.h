@@ -8,3 +8,5 @@
 
 // `more` are variables beyond tare's own, of which only those named like secrets count; or NULL.
 char *mask_secrets(const char *text, char *const *more);
+// For a command that names a benchmark, where any other value is likely to be an input.
+char *mask_named_secrets(const char *text);

@@ -6,7 +6,9 @@
 
 // Gives the first status that is not 0, and so stops a script under -e.
 static const char STATUS_FUNCTION[] =
-    "tare_status() { for tare_code; do [ $tare_code = 0 ] || return $tare_code; done; }; ";
+    "tare_status() { for tare_code; do [ $tare_code = 0 ] && continue; echo 'tare: a part of a "
+    "pipeline, an && list or a job failed; write { PART || true; } if it may' >&2; "
+    "return $tare_code; done; }; ";
 // Passes on the status of a stage, unless that is 0 or SIGPIPE's.
 static const char STAGE_FUNCTION[] = "tare_stage() { case $1 in 0|141) ;; *) echo $1;; esac; }; ";
 static const char WAIT_FUNCTION[] =
@@ -307,9 +309,9 @@ GStrv shell_words(const char *script, ShellUse use)
     parser.stages_stop = parser.stops_at_failure && !strstr(script, "set +e");
     parser.status_fd = unused_descriptor(script, parser.output_fd);
     g_autofree char *text = rewrite(&parser, script);
-    // A job that the script ends itself is meant to fail.
+    // A job that the script ends itself is meant to fail, and another IFS would spoil the list.
     if (text && parser.starts_job && !parser.manages_jobs &&
-        !g_regex_match_simple("\\b(p?kill|killall)\\b", script, G_REGEX_RAW, 0)) {
+        !g_regex_match_simple("\\b(p?kill|killall|IFS)\\b", script, G_REGEX_RAW, 0)) {
         bool waits = parser.ends_in_job && use == SHELL_MEASURED;
         g_autofree char *whole = g_strconcat(script, waits ? "\nwait" : "", NULL);
         parser.tracks_jobs = true;

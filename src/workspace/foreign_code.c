@@ -14,6 +14,7 @@
 typedef struct {
     const Stage *stage;
     const char *path; // without links
+    bool is_alone;
     struct statx status;
 } Use;
 
@@ -25,8 +26,9 @@ static bool refuse(const Use *use, GError **error, const char *format, ...)
     g_autofree char *reason = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     return fail(error, TARE_ERROR_USAGE,
-                "%s: both sides would run the same file, so no change could show: %s uses %s, %s",
-                use->stage->spec->name, use->stage->side->tree->recipe->label, use->path, reason);
+                "%s: %s would run the same file, so no change could show: %s uses %s, %s",
+                use->stage->spec->name, use->is_alone ? "every revision" : "both sides",
+                use->stage->side->tree->recipe->label, use->path, reason);
 }
 
 static bool is_code(const Use *use)
@@ -153,7 +155,7 @@ static bool check_file(const Stage *stage, const Stage *stages, size_t count, co
 {
     const Side *side = stage->side;
     g_autofree char *path = realpath(name, NULL);
-    Use use = {stage, path};
+    Use use = {stage, path, count == 1};
     if (!path || statx(AT_FDCWD, path, 0, STATX_BASIC_STATS | STATX_BTIME, &use.status) != 0 ||
         !S_ISREG(use.status.stx_mode))
         return true;

@@ -239,12 +239,6 @@ static bool check_predates(Workspace *workspace, SideRequest request, Side *side
     if (!trial)
         return false;
     side->predates_benchmarks = !trial->build_failure;
-    if (side->predates_benchmarks)
-        diagnostics_warn(workspace->diagnostics, "base-build", NULL,
-                         "commit the benchmarks, and compare later changes with that",
-                         "%s has no tare.yml and builds only with the files that the change adds, "
-                         "so there is nothing to compare with",
-                         request.label);
     return true;
 }
 

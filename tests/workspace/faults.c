@@ -1,8 +1,12 @@
-// Preloaded, makes the file system full or without locks, as FAULT says.
+// Preloaded, makes the file system full or without locks, or takes seccomp away,
+// as FAULT says.
 #include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/prctl.h>
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -11,6 +15,17 @@ static int is_fault(const char *name)
 {
     const char *fault = getenv("FAULT");
     return fault && strcmp(fault, name) == 0;
+}
+
+__attribute__((constructor)) static void forbid_seccomp(void)
+{
+    struct sock_filter code[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_seccomp, 0, 1),
+        BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | ENOSYS), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
+    if (is_fault("no-seccomp") &&
+        (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
+         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, code}) != 0))
+        abort();
 }
 
 int flock(int fd, int operation)

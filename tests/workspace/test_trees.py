@@ -156,7 +156,7 @@ def test_gc_removes_the_trees_that_lie_in_a_store(tare, repository):
 
 
 @pytest.fixture
-def fault(compiled, is_sanitized):
+def fault(compiled):
     library = compiled(Path(__file__).with_name("faults.c"), "-shared", "-fPIC")
     options = "exitcode=99:verify_asan_link_order=0"
     return lambda name: {"LD_PRELOAD": str(library), "FAULT": name, "ASAN_OPTIONS": options}
@@ -174,3 +174,15 @@ def test_a_full_disk_is_tares_error(tare, repository, fault, step):
 
 def test_a_file_system_without_locks_is_tares_error(tare, project, fault):
     assert "set TARE_TREES" in tare("run", env=fault("no-locks"), status=2).stderr
+
+
+def test_without_seccomp_the_likely_files_are_searched(tare, repository, fault, tmp_path_factory):
+    out = tmp_path_factory.mktemp("out")
+    script = "#!/bin/sh\nif [ ! -e cache ]; then seq 99999 >cache; fi"
+    repository.commit({"tare.yml": COUNTED, "work": script})
+    assert tare.json("run", env=fault("no-seccomp"))["benchmarks"][0]["metrics"] == (
+        tare.json("run")["benchmarks"][0]["metrics"]
+    )
+    repository.commit({"tare.yml": f"build: cp work {out}\n" + COUNTED.replace("./", f"{out}/")})
+    repository.write({"work": "#!/bin/sh"})
+    assert "the same file" in tare("compare", env=fault("no-seccomp"), status=2).stderr
