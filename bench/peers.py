@@ -59,11 +59,8 @@ def measure(
 
 
 def workloads() -> Path:
-    """The directory of input generators. Without one, the calling file is skipped."""
-    if not os.environ.get("TARE_WORKLOADS"):
-        print("  skipped: TARE_WORKLOADS is not set")
-        finish()
-    return Path(os.environ["TARE_WORKLOADS"]).resolve()
+    """The directory of input generators."""
+    return ROOT / "bench/workloads"
 
 
 def target(

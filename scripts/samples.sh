@@ -1,7 +1,4 @@
 # shellcheck shell=bash
-# Sourced from the top of the checkout, to find real files from other projects and input generators.
-# They stay outside the checkout, and what needs them is skipped without them.
-for kind in samples workloads; do
-    variable=TARE_${kind^^}
-    [ "${!variable-}" ] || [ ! -d "../shared/$kind" ] || export "$variable=$PWD/../shared/$kind"
-done
+# Sourced from the top of the checkout, to find real files from other projects. They stay outside the
+# checkout, and the tests that read them are skipped without them.
+[ "${TARE_SAMPLES-}" ] || [ ! -d ../shared/samples ] || export TARE_SAMPLES=$PWD/../shared/samples

@@ -1,0 +1,1 @@
+"""Generators of the inputs on which the speed targets are stated."""
