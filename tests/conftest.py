@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -152,22 +153,21 @@ def compiled(tmp_path_factory):
     return compile_once
 
 
-def folder_named_by(variable):
-    if not os.environ.get(variable):
-        pytest.skip(f"{variable} is not set")
-    return Path(os.environ[variable]).resolve()
-
-
 @pytest.fixture(scope="session")
 def samples():
     """Real profiles and result files from other projects."""
-    return folder_named_by("TARE_SAMPLES")
+    if not os.environ.get("TARE_SAMPLES"):
+        pytest.skip("TARE_SAMPLES is not set")
+    return Path(os.environ["TARE_SAMPLES"]).resolve()
 
 
-@pytest.fixture(scope="session")
-def workloads():
-    """Generators of the inputs on which the speed targets are stated."""
-    return folder_named_by("TARE_WORKLOADS")
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    """CI installs whatever can be installed, so there a skip for want of it is a failure."""
+    report = (yield).get_result()
+    wants_package = report.skipped and re.search("install|micromamba", str(report.longrepr[-1]))
+    if os.environ.get("TARE_STRICT") and wants_package:
+        report.outcome, report.longrepr = "failed", report.longrepr[-1]
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -1,19 +1,15 @@
-"""CodSpeed's own integrations, unmodified. `prepare` installs Node's.
-
-pytest-codspeed is looked for in the Python that TARE_CODSPEED_PYTHON names, or else in this one.
-"""
+"""CodSpeed's own integrations, unmodified, which `prepare` installs."""
 
 import os
 import platform
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 NODE_MODULES = Path(__file__).parent / "node/node_modules"
-PYTHON = os.environ.get("TARE_CODSPEED_PYTHON", sys.executable)
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+PYTHON = CACHE / "tare-test-codspeed/bin/python3"
 
 LIBRARY = """
 export function checksum(bytes) {
@@ -133,15 +129,15 @@ def test_the_node_example(tare, repository, root):
 
 
 def test_pytest_codspeed(tare, repository, root, by_name):
-    if subprocess.run([PYTHON, "-c", "import pytest_codspeed"], capture_output=True).returncode:
-        pytest.skip("pytest-codspeed is not installed; name a Python in TARE_CODSPEED_PYTHON")
+    if not PYTHON.exists():
+        pytest.skip("tests/suite/prepare has not installed pytest-codspeed")
     shutil.copytree(root / "examples/python", repository.path, dirs_exist_ok=True)
     repository.commit()
     source = (repository.path / "intervals.py").read_text()
     repository.write(
         {"intervals.py": source.replace("sorted(intervals)", "sorted(intervals * 100)")}
     )
-    path = {"PATH": f"{Path(PYTHON).parent}:{os.environ['PATH']}"}
+    path = {"PATH": f"{PYTHON.parent}:{os.environ['PATH']}"}
     result = by_name(find_regression(tare, "--mode", "time", "--filter", "*merge", env=path))
     metrics = result["test_intervals.py::test_merge"]["metrics"]
     assert metrics["wall_time"]["verdict"] == "regressed"
