@@ -1,11 +1,14 @@
-"""The README's commands work, and its output is what the program prints."""
+"""The commands of the README and the tutorial work, and print what those pages show."""
 
 import os
+import platform
 import re
 import shutil
 import subprocess
 
 import pytest
+
+FIGURE = r"(?<![\w.])\d[\d,]*(?:\.\d+)?"
 
 
 @pytest.fixture
@@ -46,22 +49,71 @@ def test_every_command_in_the_readme_runs(root, example):
         assert result.returncode in allowed, f"{command}\n{result.stdout}{result.stderr}"
 
 
-def test_the_readme_shows_what_the_quickstart_finds(tare, root, example):
-    def shape(text):
-        """The lines about instructions, without the figures that depend on the compiler."""
-        wanted = (line for line in text.splitlines() if re.search("exact|hash_key|^bench", line))
-        return [re.sub(r"[\d,.]*\d", "N", line).split() for line in wanted]
+def assert_shows(shown, printed, tolerance):
+    """Each line shown is printed, in order, with figures no further off than another compiler
+    would make them. "..." stands for any lines, and hashes are not compared."""
 
-    (shown,) = blocks(root, "console")
-    printed = tare("compare", "main", "--mode", "instructions", status=1).stdout
-    assert shape(printed) == shape(shown)
+    def split(line):
+        line = " ".join(re.sub(r"\([0-9a-f]{7}\b", "(", line).split())
+        figures = [float(figure.replace(",", "")) for figure in re.findall(FIGURE, line)]
+        return re.sub(FIGURE, "N", line), figures
+
+    rest = map(split, printed.splitlines())
+    for line in shown.splitlines():
+        words, figures = split(line)
+        assert words in ("", "...") or (words, pytest.approx(figures, rel=tolerance)) in rest, (
+            f"not printed: {line}\n{printed}"
+        )
+
+
+def test_the_readme_shows_what_the_quickstart_finds(tare, root, example):
+    """The README's figures are those of Debian 12's gcc on x86-64."""
+    command, shown = next(block for block in blocks(root, "console") if "hash_key" in block).split(
+        "\n", 1
+    )
+    printed = tare(*command.split()[2:], status=1).stdout
+    compiler = subprocess.check_output(["cc", "--version"], text=True) + platform.machine()
+    is_same_compiler = "Debian 12.2" in compiler and compiler.endswith("x86_64")
+    assert_shows(shown, printed, 0.1 if is_same_compiler else 1)
+
+
+def test_the_tutorial_works_word_for_word(root, build, tmp_path):
+    shutil.copytree(root / "examples/go", tmp_path / "tare/examples/go")
+    directory = tmp_path / "tare"
+    environment = os.environ | {"PATH": f"{build}:{os.environ['PATH']}"}
+    options = {
+        "env": environment,
+        "stdout": subprocess.PIPE,
+        "stderr": subprocess.STDOUT,
+        "text": True,
+    }
+    page = (root / "docs/tutorial.md").read_text()
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
+        if language == "sh":
+            subprocess.run(["sh", "-ec", block], cwd=directory, check=True, **options)
+            directory = tmp_path / "words"
+        elif language == "go":
+            source = directory / "words.go"
+            source.write_text(re.sub(r"(?s)func isSeparator.*?\n}\n", block, source.read_text()))
+        for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", block):
+            result = subprocess.run(["sh", "-c", command], cwd=directory, **options)
+            assert result.returncode == ("regressed" in shown), result.stdout
+            assert_shows(shown, result.stdout, 0.25)
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 def test_links_between_pages_lead_somewhere(root):
     pages = [root / "README.md", *root.glob("docs/*.md"), *root.glob("examples/*.md")]
     assert not [
-        (page.name, target)
+        (page.name, name, anchor)
         for page in pages
-        for target in re.findall(r"\]\(([\w./-]+\.(?:md|png))[#)]", page.read_text())
-        if not (page.parent / target).exists()
+        for name, anchor in re.findall(
+            r"\]\(([\w./-]+\.(?:md|png))?(?:#([\w-]+))?\)", page.read_text()
+        )
+        if not (target := page.parent / (name or page.name)).exists()
+        or (anchor and anchor not in anchors(target))
     ]
