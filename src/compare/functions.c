@@ -198,16 +198,3 @@ GPtrArray *functions_explain(const Profile *base, const Profile *head, const Fun
     blames_free(blames, sides->match_count);
     return changes;
 }
-
-GPtrArray *functions_compare(const Profile *base, const Profile *head, const char *metric,
-                             size_t limit, GError **error)
-{
-    return functions_explain(base, head, &(FunctionQuery){metric, .limit = limit}, error);
-}
-
-GPtrArray *functions_compare_all(const Profile *base, const Profile *head, const char *metric,
-                                 size_t limit, GError **error)
-{
-    return functions_explain(base, head,
-                             &(FunctionQuery){metric, .limit = limit, .keeps_noise = true}, error);
-}

@@ -84,11 +84,6 @@ typedef struct {
 // the change in self cost. NULL with an error if the two profiles have no unit in common.
 GPtrArray *functions_explain(const Profile *base, const Profile *head, const FunctionQuery *query,
                              GError **error);
-GPtrArray *functions_compare(const Profile *base, const Profile *head, const char *metric,
-                             size_t limit, GError **error);
-GPtrArray *functions_compare_all(const Profile *base, const Profile *head, const char *metric,
-                                 size_t limit, GError **error);
-
 // Those of them that have any blame, from the largest. The items are borrowed.
 GPtrArray *functions_causes(const GPtrArray *changes);
 

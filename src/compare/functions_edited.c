@@ -52,6 +52,15 @@ static void find_renames(Edited *edited)
     }
 }
 
+static bool is_in_scope(const Hunk *hunk, uint32_t first_line)
+{
+    for (size_t i = 0; i < MOST_SCOPES; i++) {
+        if (hunk->scopes[i] == first_line)
+            return true;
+    }
+    return false;
+}
+
 // Adds the hunks that touch the lines of the function that ran. False if that cannot be told.
 static bool find_hunks(const Edited *edited, int side, uint32_t match, GPtrArray *hunks)
 {
@@ -63,11 +72,10 @@ static bool find_hunks(const Edited *edited, int side, uint32_t match, GPtrArray
     uint32_t first = usage->chief->line, last = MAX(usage->last_line, first);
     for (size_t i = 0; i < file->hunks->len; i++) {
         Hunk *hunk = &g_array_index(file->hunks, Hunk, i);
-        if (hunk_touches(hunk, side, first, last))
+        if (hunk_touches(hunk, side, first, last) || (side == SIDE_HEAD && is_in_scope(hunk, first)))
             g_ptr_array_add(hunks, hunk);
     }
-    // Generated code seldom tells where a function ends.
-    return !file->hunks->len || g_strcmp0(usage->chief->module, GENERATED_CODE_MODULE) != 0;
+    return true;
 }
 
 static State find_state(Edited *edited, uint32_t match)

@@ -6,10 +6,13 @@
 #include <stdint.h>
 
 enum { SIDE_BASE, SIDE_HEAD, SIDES };
+enum { MOST_SCOPES = 4 };
 
 // Lines that an edit replaced. With a count of 0, the start is the line that would follow.
 typedef struct {
     uint32_t start[SIDES], count[SIDES];
+    // In a script: the head's first lines of the blocks around it, from the outermost, then zeros.
+    uint32_t scopes[MOST_SCOPES];
 } Hunk;
 
 typedef struct {

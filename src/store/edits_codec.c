@@ -2,6 +2,16 @@
 
 #include "base/error.h"
 
+// The start and the count on each side, then its scopes.
+static json_t *write_hunk(const Hunk *hunk)
+{
+    json_t *numbers = json_pack("[i, i, i, i]", hunk->start[SIDE_BASE], hunk->count[SIDE_BASE],
+                                hunk->start[SIDE_HEAD], hunk->count[SIDE_HEAD]);
+    for (size_t i = 0; i < MOST_SCOPES && hunk->scopes[i]; i++)
+        json_array_append_new(numbers, json_integer(hunk->scopes[i]));
+    return numbers;
+}
+
 json_t *edits_codec_write(const Edits *edits)
 {
     json_t *files = json_array();
@@ -10,9 +20,7 @@ json_t *edits_codec_write(const Edits *edits)
         json_t *hunks = json_array();
         for (size_t k = 0; k < file->hunks->len; k++) {
             const Hunk *hunk = &g_array_index(file->hunks, Hunk, k);
-            json_array_append_new(hunks, json_pack("[i, i, i, i]", hunk->start[SIDE_BASE],
-                                                   hunk->count[SIDE_BASE], hunk->start[SIDE_HEAD],
-                                                   hunk->count[SIDE_HEAD]));
+            json_array_append_new(hunks, write_hunk(hunk));
         }
         json_array_append_new(files,
                               json_pack("{s:o, s:o, s:o}", "base", json_text(file->path[SIDE_BASE]),
@@ -33,6 +41,10 @@ static bool read_hunk(const json_t *numbers, GArray *hunks)
             return false;
         hunk.start[side] = (uint32_t)start;
         hunk.count[side] = (uint32_t)count;
+    }
+    for (size_t i = 0; i < MOST_SCOPES; i++) {
+        double line = json_number_value(json_array_get(numbers, i + 2 * (size_t)SIDES));
+        hunk.scopes[i] = (uint32_t)CLAMP(line, 0, INT32_MAX);
     }
     g_array_append_val(hunks, hunk);
     return true;

@@ -158,9 +158,17 @@ void scripts_place_line(Scripts *scripts, SourceFrame *frame, const char *path, 
 
 void scripts_place_python(Scripts *scripts, SourceFrame *frame)
 {
-    frame->function_line =
-        find_only_line(open_script(scripts, frame->function_file ?: ""),
-                       "^[ \\t]*(?:async +)?def +%s *[([]", last_word(frame->function));
+    const Script *script = open_script(scripts, frame->function_file ?: "");
+    const char *name = last_word(frame->function);
+    frame->function_line = find_only_line(script, "^[ \\t]*(?:async +)?def +%s *[([]", name);
+    if (frame->function_line || name == frame->function || name[-1] != '.')
+        return;
+    // Several classes have such a method, so it is the first after the start of its own.
+    g_autofree char *scope = g_strndup(frame->function, name - 1 - frame->function);
+    g_autofree char *class = g_regex_escape_string(last_word(scope), -1);
+    g_autofree char *pattern =
+        g_strconcat("^ *class +", class, "\\b(?s:.*?)\\n[ \\t]+\\K(?:async +)?def +%s *[([]", NULL);
+    frame->function_line = find_only_line(script, pattern, name);
 }
 
 static void find_java_files(Scripts *scripts, const char *directory, int depth, size_t *entries)

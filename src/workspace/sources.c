@@ -6,6 +6,7 @@
 #include "git/git.h"
 #include "git/revisions.h"
 #include "workspace/sources_patch.h"
+#include "workspace/sources_scopes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,7 @@ typedef struct {
     char *root;
     GHashTable *paths; // as recorded, to the same without "." and ".."
     size_t bytes;
+    bool has_scripts;
 } Wanted;
 
 static void wanted_clear(Wanted *wanted)
@@ -51,6 +53,8 @@ static void want_profile(Wanted *wanted, const Profile *profile)
         if (below && *below) {
             g_hash_table_insert(wanted->paths, (char *)path, g_strdup(below));
             wanted->bytes += strlen(below) + sizeof(char *);
+            const Function *function = profile_function(profile, profile_frame(profile, id)->function);
+            wanted->has_scripts |= g_strcmp0(function->module, GENERATED_CODE_MODULE) == 0;
         }
     }
 }
@@ -118,71 +122,6 @@ static bool is_checked_out(const char *root, const Run *run)
     return g_strcmp0(head, run->commit) == 0;
 }
 
-static Edits *ask_for_diff(const Wanted *wanted, const Run *base, const Run *head)
-{
-    // Unlike `git diff`, these two ignore the user's preferences for the form of a patch.
-    const char *const *with_work_tree =
-        GIT_WORDS("diff-index", "-U0", "-M", "--text", base->commit, "--");
-    const char *const *with_commit =
-        GIT_WORDS("diff-tree", "-U0", "-M", "--text", base->commit, head->commit, "--");
-    g_autoptr(GString) patch = ask_about_wanted(wanted, head->dirty ? with_work_tree : with_commit);
-    return patch ? patch_read(patch->str, patch->len) : NULL;
-}
-
-static Edits *find_edits(const Run *base, const Run *head)
-{
-    g_auto(Wanted) wanted = wanted_make();
-    want_run(&wanted, base);
-    want_run(&wanted, head);
-    if (!g_hash_table_size(wanted.paths) || (head->dirty && !is_checked_out(wanted.root, head)))
-        return NULL;
-    g_autoptr(Edits) diff = ask_for_diff(&wanted, base, head);
-    g_autoptr(GHashTable) tracked =
-        diff ? list_wanted(&wanted, GIT_WORDS("ls-tree", "-z", base->commit, "--")) : NULL;
-    if (!tracked)
-        return NULL;
-    Edits *edits = edits_new(base->commit);
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, wanted.paths);
-    for (char *recorded = NULL, *path = NULL;
-         g_hash_table_iter_next(&iterator, (void **)&recorded, (void **)&path);) {
-        const FileEdits *file = edits_file(diff, SIDE_HEAD, path);
-        const FileEdits *old = edits_file(diff, SIDE_BASE, path);
-        if (!file && old && !old->path[SIDE_HEAD]) {
-            g_array_append_vals(edits_add_file(edits, recorded, NULL)->hunks, old->hunks->data,
-                                old->hunks->len);
-            continue;
-        }
-        g_autofree char *current = head->dirty ? unchanged_since(wanted.root, head, path) : NULL;
-        if (head->dirty && !current)
-            continue;
-        if (file) {
-            const char *before = file->path[SIDE_BASE];
-            FileEdits *added =
-                edits_add_file(edits, g_strcmp0(before, path) == 0 ? recorded : before, recorded);
-            g_array_append_vals(added->hunks, file->hunks->data, file->hunks->len);
-        } else if (!old && g_hash_table_contains(tracked, path)) {
-            edits_add_file(edits, recorded, recorded);
-        }
-    }
-    return edits;
-}
-
-void sources_find_edits(const Record *record)
-{
-    const Run *base = record->runs[0];
-    for (size_t i = 1; i < record->run_count; i++) {
-        Run *head = record->runs[i];
-        bool has_clean_base = has_commit(base) && !base->dirty;
-        if (has_clean_base && head->edits && g_strcmp0(head->edits->base_commit, base->commit) == 0)
-            continue;
-        g_clear_pointer(&head->edits, edits_free);
-        if (has_clean_base && has_commit(head) &&
-            (head->dirty || !g_str_equal(base->commit, head->commit)))
-            head->edits = find_edits(base, head);
-    }
-}
-
 static GHashTable *read_uncommitted(const Wanted *wanted, const Run *run)
 {
     GHashTable *texts = is_checked_out(wanted->root, run)
@@ -248,22 +187,112 @@ static GStrv split_lines(const char *text)
     return g_strv_builder_end(lines);
 }
 
-void sources_read(Run *run)
+static GHashTable *read_wanted(const Wanted *wanted, const Run *run)
 {
-    g_auto(Wanted) wanted = wanted_make();
-    want_run(&wanted, run);
-    if (run->sources || !has_commit(run) || !g_hash_table_size(wanted.paths))
-        return;
-    g_autoptr(GHashTable) texts =
-        run->dirty ? read_uncommitted(&wanted, run) : read_committed(&wanted, run);
-    run->sources =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
+    g_autoptr(GHashTable) texts = !g_hash_table_size(wanted->paths) ? NULL
+                                  : run->dirty ? read_uncommitted(wanted, run) : read_committed(wanted, run);
+    GHashTable *files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
     GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, wanted.paths);
-    for (void *recorded = NULL, *path = NULL;
-         texts && g_hash_table_iter_next(&iterator, &recorded, &path);) {
+    g_hash_table_iter_init(&iterator, wanted->paths);
+    for (void *recorded = NULL, *path = NULL; texts && g_hash_table_iter_next(&iterator, &recorded, &path);) {
         const char *text = g_hash_table_lookup(texts, path);
         if (text)
-            g_hash_table_insert(run->sources, g_strdup(recorded), split_lines(text));
+            g_hash_table_insert(files, g_strdup(recorded), split_lines(text));
+    }
+    return files;
+}
+
+void sources_read(Run *run)
+{
+    if (run->sources || !has_commit(run))
+        return;
+    g_auto(Wanted) wanted = wanted_make();
+    want_run(&wanted, run);
+    run->sources = read_wanted(&wanted, run);
+}
+
+static gboolean is_unedited(void *recorded, G_GNUC_UNUSED void *path, void *edits)
+{
+    const FileEdits *file = edits_file(edits, SIDE_HEAD, recorded);
+    return !file || !file->hunks->len;
+}
+
+static void add_scopes(Edits *edits, Wanted *wanted, const Run *head)
+{
+    g_hash_table_foreach_remove(wanted->paths, is_unedited, edits);
+    g_autoptr(GHashTable) texts = read_wanted(wanted, head);
+    for (size_t i = 0; i < edits->files->len; i++) {
+        FileEdits *file = edits->files->pdata[i];
+        char **lines = g_hash_table_lookup(texts, file->path[SIDE_HEAD] ?: "");
+        if (lines)
+            scopes_find(file, lines);
     }
 }
+
+static Edits *ask_for_diff(const Wanted *wanted, const Run *base, const Run *head)
+{
+    // Unlike `git diff`, these two ignore the user's preferences for the form of a patch.
+    const char *const *with_work_tree =
+        GIT_WORDS("diff-index", "-U0", "-M", "--text", base->commit, "--");
+    const char *const *with_commit =
+        GIT_WORDS("diff-tree", "-U0", "-M", "--text", base->commit, head->commit, "--");
+    g_autoptr(GString) patch = ask_about_wanted(wanted, head->dirty ? with_work_tree : with_commit);
+    return patch ? patch_read(patch->str, patch->len) : NULL;
+}
+
+static Edits *find_edits(const Run *base, const Run *head)
+{
+    g_auto(Wanted) wanted = wanted_make();
+    want_run(&wanted, base);
+    want_run(&wanted, head);
+    if (!g_hash_table_size(wanted.paths) || (head->dirty && !is_checked_out(wanted.root, head)))
+        return NULL;
+    g_autoptr(Edits) diff = ask_for_diff(&wanted, base, head);
+    g_autoptr(GHashTable) tracked =
+        diff ? list_wanted(&wanted, GIT_WORDS("ls-tree", "-z", base->commit, "--")) : NULL;
+    if (!tracked)
+        return NULL;
+    Edits *edits = edits_new(base->commit);
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, wanted.paths);
+    for (char *recorded = NULL, *path = NULL;
+         g_hash_table_iter_next(&iterator, (void **)&recorded, (void **)&path);) {
+        const FileEdits *file = edits_file(diff, SIDE_HEAD, path);
+        const FileEdits *old = edits_file(diff, SIDE_BASE, path);
+        if (!file && old && !old->path[SIDE_HEAD]) {
+            g_array_append_vals(edits_add_file(edits, recorded, NULL)->hunks, old->hunks->data,
+                                old->hunks->len);
+            continue;
+        }
+        g_autofree char *current = head->dirty ? unchanged_since(wanted.root, head, path) : NULL;
+        if (head->dirty && !current)
+            continue;
+        if (file) {
+            const char *before = file->path[SIDE_BASE];
+            FileEdits *added =
+                edits_add_file(edits, g_strcmp0(before, path) == 0 ? recorded : before, recorded);
+            g_array_append_vals(added->hunks, file->hunks->data, file->hunks->len);
+        } else if (!old && g_hash_table_contains(tracked, path)) {
+            edits_add_file(edits, recorded, recorded);
+        }
+    }
+    if (wanted.has_scripts)
+        add_scopes(edits, &wanted, head);
+    return edits;
+}
+
+void sources_find_edits(const Record *record)
+{
+    const Run *base = record->runs[0];
+    for (size_t i = 1; i < record->run_count; i++) {
+        Run *head = record->runs[i];
+        bool has_clean_base = has_commit(base) && !base->dirty;
+        if (has_clean_base && head->edits && g_strcmp0(head->edits->base_commit, base->commit) == 0)
+            continue;
+        g_clear_pointer(&head->edits, edits_free);
+        if (has_clean_base && has_commit(head) &&
+            (head->dirty || !g_str_equal(base->commit, head->commit)))
+            head->edits = find_edits(base, head);
+    }
+}
+

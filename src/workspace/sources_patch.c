@@ -32,7 +32,7 @@ static void end_header(Reader *reader)
 // "@@ -12,3 +14 @@", where a count of 1 is left out.
 static Hunk read_hunk(char *text)
 {
-    Hunk hunk;
+    Hunk hunk = {0};
     for (int side = 0; side < SIDES; side++) {
         hunk.start[side] = g_ascii_strtoull(text + strspn(text, "@ -+"), &text, 10);
         hunk.count[side] = *text == ',' ? g_ascii_strtoull(text + 1, &text, 10) : 1;

@@ -3,6 +3,11 @@
 #include "compare/functions_names.h"
 #include "profile_fixtures.h"
 
+static GPtrArray *compare(const Profile *base, const Profile *head)
+{
+    return functions_explain(base, head, &(FunctionQuery){0}, NULL);
+}
+
 static const FunctionChange *change_at(const GPtrArray *changes, size_t index)
 {
     g_assert_cmpuint(index, <, changes->len);
@@ -28,7 +33,7 @@ static Profile *counted_map(int64_t hashing)
 static void test_an_inlined_culprit_is_first(void)
 {
     g_autoptr(Profile) base = counted_map(100), head = counted_map(130);
-    g_autoptr(GPtrArray) changes = functions_compare(base, head, NULL, 0, NULL);
+    g_autoptr(GPtrArray) changes = compare(base, head);
     g_assert_cmpuint(changes->len, ==, 1);
     const FunctionChange *change = change_at(changes, 0);
     g_assert_cmpstr(change->name, ==, "hash");
@@ -75,7 +80,7 @@ static void test_the_line_that_changed_is_blamed_wherever_it_has_moved(void)
             g_test_message("%s, from line 10 to %u", cases[i].story, start);
             g_autoptr(Profile) base = with_lines(10, cases[i].base);
             g_autoptr(Profile) head = with_lines(start, cases[i].head);
-            g_autoptr(GPtrArray) changes = functions_compare(base, head, NULL, 0, NULL);
+            g_autoptr(GPtrArray) changes = compare(base, head);
             g_assert_cmpuint(change_at(changes, 0)->line, ==, start + cases[i].line);
         }
     }
@@ -88,7 +93,7 @@ static void test_the_path_is_the_one_that_changed(void)
     fixture_add(base, "main;walk;walk;copy", 10);
     fixture_add(head, "main;load;copy", 900);
     fixture_add(head, "main;walk;walk;walk;copy", 50);
-    g_autoptr(GPtrArray) changes = functions_compare(base, head, NULL, 0, NULL);
+    g_autoptr(GPtrArray) changes = compare(base, head);
     assert_path(change_at(changes, 0), "main;walk;walk;walk");
 }
 
@@ -101,7 +106,7 @@ static void test_statics_are_told_apart_across_trees(void)
     fixture_add(head, "step#new@/new/x/util.c:1", 90);
     fixture_add(head, "step#new@/new/y/util.c:1", 120);
     fixture_add(head, "moved#new@/new/there.c:1", 100);
-    g_autoptr(GPtrArray) changes = functions_compare(base, head, NULL, 0, NULL);
+    g_autoptr(GPtrArray) changes = compare(base, head);
     g_assert_cmpuint(changes->len, ==, 2);
     g_assert_cmpstr(change_at(changes, 0)->file, ==, "/new/y/util.c");
     g_assert_cmpint(change_at(changes, 0)->delta, ==, 20);
@@ -161,7 +166,7 @@ static void test_renamed_functions_are_one(void)
         fixture_add(head, cases[i][1], 9000);
         fixture_add(base, "main;lookup", 100);
         fixture_add(head, "main;lookup", 150);
-        g_autoptr(GPtrArray) changes = functions_compare(base, head, NULL, 0, NULL);
+        g_autoptr(GPtrArray) changes = compare(base, head);
         g_assert_cmpstr(change_at(changes, 0)->name, ==, "lookup");
         for (size_t k = 1; k < changes->len; k++)
             g_assert_cmpint(change_at(changes, k)->delta, ==, 0);
@@ -173,7 +178,7 @@ static void test_an_unlike_replacement_is_no_rename(void)
     g_autoptr(Profile) base = profile_new(), head = profile_new();
     fixture_add(base, "main;quick_sort", 1000);
     fixture_add(head, "main;bubble_sort", 9000);
-    g_autoptr(GPtrArray) changes = functions_compare(base, head, NULL, 0, NULL);
+    g_autoptr(GPtrArray) changes = compare(base, head);
     g_assert_cmpstr(change_at(changes, 0)->name, ==, "bubble_sort");
     g_assert_cmpint(change_at(changes, 0)->base, ==, 0);
 }
@@ -205,14 +210,57 @@ static void test_sampling_noise_blames_nothing(void)
     for (int trial = 0; trial < TRIALS; trial++) {
         g_autoptr(Profile) base = sampled(random, 1), same = sampled(random, 1);
         g_autoptr(Profile) slower = sampled(random, 2.5);
-        g_autoptr(GPtrArray) none = functions_compare(base, same, NULL, 0, NULL);
-        g_autoptr(GPtrArray) noise = functions_compare_all(base, same, NULL, 0, NULL);
-        g_autoptr(GPtrArray) one = functions_compare(base, slower, NULL, 0, NULL);
+        g_autoptr(GPtrArray) none = compare(base, same);
+        g_autoptr(GPtrArray) noise = functions_explain(base, same, &(FunctionQuery){.keeps_noise = true}, NULL);
+        g_autoptr(GPtrArray) one = compare(base, slower);
         g_assert_cmpuint(none->len, ==, 0);
         g_assert_true(change_at(noise, 0)->within_noise);
         g_assert_cmpuint(one->len, ==, 1);
         g_assert_cmpstr(change_at(one, 0)->name, ==, "f5");
     }
+}
+
+static void test_blame_adds_up_to_the_whole_change(void)
+{
+    for (uint32_t seed = 1; seed <= 200; seed++) {
+        g_autoptr(Profile) base = fixture_random(seed), head = fixture_random(seed + 1);
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        for (int i = 0; i < 2 * (int)(seed % 2); i++) {
+            Profile *profile = i ? head : base;
+            for (StackId stack = 1; stack < profile_stack_count(profile); stack++)
+                profile_add_calls(profile, stack, g_rand_int_range(random, 0, 50));
+        }
+        g_autoptr(GPtrArray) changes = compare(base, head);
+        int64_t rest = profile_total(head, 1) - profile_total(base, 1);
+        for (size_t i = 0; i < changes->len; i++)
+            rest -= change_at(changes, i)->blame;
+        g_assert_cmpint(llabs(rest), <, 100);
+    }
+}
+
+static void test_a_wrapper_moves_no_blame(void)
+{
+    g_autoptr(Profile) base = profile_new(), head = profile_new();
+    fixture_add(base, "main;parse", 9000);
+    fixture_add(base, "main;lookup", 100);
+    fixture_add(head, "main;checked_parse", 5);
+    fixture_add(head, "main;checked_parse;parse", 9000);
+    fixture_add(head, "main;lookup", 150);
+    g_autoptr(GPtrArray) changes = compare(base, head);
+    g_assert_cmpstr(change_at(changes, 0)->name, ==, "lookup");
+    g_assert_cmpint(change_at(changes, 1)->blame, ==, 5);
+}
+
+static void test_inlining_without_debug_information_moves_no_blame(void)
+{
+    g_autoptr(Profile) base = profile_new(), head = profile_new();
+    fixture_add(base, "main;parse", 1000);
+    fixture_add(base, "main;parse;next_token", 9000);
+    fixture_add(base, "main;lookup", 100);
+    fixture_add(head, "main;parse", 9990);
+    fixture_add(head, "main;lookup", 150);
+    g_autoptr(GPtrArray) changes = compare(base, head);
+    g_assert_cmpstr(change_at(changes, 0)->name, ==, "lookup");
 }
 
 static void test_units_are_converted_or_refused(void)
@@ -223,11 +271,11 @@ static void test_units_are_converted_or_refused(void)
     profile_add_column(heap, "space", "bytes");
     fixture_add(base, "f", 2);
     fixture_add(head, "f", 3000000);
-    g_autoptr(GPtrArray) changes = functions_compare(base, head, NULL, 0, NULL);
+    g_autoptr(GPtrArray) changes = compare(base, head);
     g_assert_cmpint(change_at(changes, 0)->delta, ==, 1000000);
 
     g_autoptr(GError) error = NULL;
-    g_assert_null(functions_compare(base, heap, NULL, 0, &error));
+    g_assert_null(functions_explain(base, heap, &(FunctionQuery){0}, &error));
     g_assert_error(error, TARE_ERROR, TARE_ERROR_BAD_DATA);
 }
 
@@ -241,6 +289,9 @@ int main(int argc, char **argv)
     g_test_add_func("/functions/stable-names", test_stable_names);
     g_test_add_func("/functions/renames", test_renamed_functions_are_one);
     g_test_add_func("/functions/replacement", test_an_unlike_replacement_is_no_rename);
+    g_test_add_func("/functions/blame-adds-up", test_blame_adds_up_to_the_whole_change);
+    g_test_add_func("/functions/wrapper", test_a_wrapper_moves_no_blame);
+    g_test_add_func("/functions/newly-inlined", test_inlining_without_debug_information_moves_no_blame);
     g_test_add_func("/functions/noise", test_sampling_noise_blames_nothing);
     g_test_add_func("/functions/units", test_units_are_converted_or_refused);
     return g_test_run();
