@@ -78,7 +78,7 @@ def commit(directory: Path, files: dict[str, str]) -> str:
 
 def blamed_functions(directory: Path, base: str, head: str) -> list[str]:
     """Their bare names, from the first."""
-    words = ["compare", base, head, "--mode", "instructions", "--format", "json"]
+    words = ["compare", base, head, "--mode", "instructions", "--threshold", "0.1%", "--format", "json"]
     result = subprocess.run([TARE, *words], cwd=directory, capture_output=True, text=True)
     if result.returncode > 1:
         sys.exit(f"tare exited with {result.returncode}: {result.stdout}{result.stderr}")

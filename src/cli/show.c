@@ -89,6 +89,8 @@ static const Flag FLAGS[] = {
     {"callees", "PATTERN", "list what they call"},
     {"limit", "N", "rows in each list; 0 for all (default: 30, and all in JSON)"},
     PROFILE_CHOICE_FLAGS,
+    OUTPUT_FLAG_RANK,
+    OUTPUT_FLAG_ALL,
     {0},
 };
 

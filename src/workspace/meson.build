@@ -16,6 +16,7 @@ core_sources += files(
   'slots.c',
   'sources.c',
   'sources_patch.c',
+  'sources_scopes.c',
   'stage.c',
   'strays.c',
   'surroundings.c',

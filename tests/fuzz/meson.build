@@ -3,7 +3,7 @@ foreach name : [
   'allocations', 'callgrind', 'check', 'client_results', 'codspeed_yml', 'config', 'conversation',
   'count_output', 'cpuprofile', 'executable', 'folded', 'format', 'harness_report', 'header',
   'jitdump', 'mapping', 'packed_profile', 'perf_data', 'perf_map', 'perf_script', 'pprof',
-  'proc_text', 'recording', 'results', 'saved', 'symbols', 'walk',
+  'proc_text', 'recording', 'results', 'saved', 'source_map', 'symbols', 'walk',
 ]
   source = ['fuzz_' + name + '.c']
   if name in ['executable', 'proc_text']
