@@ -37,14 +37,36 @@ PLANTS = {
     "shop.c": [
         Plant("more work", "checksum", "33 + bytes[i];", "33 + bytes[i] % (sink | 7);"),
         Plant("a larger argument", "store", "COUNT / 2", "COUNT"),
-        Plant("an added call", "store", "    sink++;\n}", "    sink += checksum(text, COUNT / 2);\n}"),
+        Plant(
+            "an added call", "store", "    sink++;\n}", "    sink += checksum(text, COUNT / 2);\n}"
+        ),
         Plant("a longer loop of calls", "look_up_all", "i += 64", "i += 8"),
         Plant("deeper recursion", "serve", "depth(6)", "depth(10)"),
-        Plant("a copy", "check_out", "sink = first_price(&basket);", "sink = first_price(memcpy(malloc(sizeof basket), &basket, sizeof basket));"),
-        Plant("a library call", "store", "    sink++;\n}", "    qsort(text, 300, 1, (__compar_fn_t)strcmp);\n}"),
+        Plant(
+            "a copy",
+            "check_out",
+            "sink = first_price(&basket);",
+            "sink = first_price(memcpy(malloc(sizeof basket), &basket, sizeof basket));",
+        ),
+        Plant(
+            "a library call",
+            "store",
+            "    sink++;\n}",
+            "    qsort(text, 300, 1, (__compar_fn_t)strcmp);\n}",
+        ),
         Plant("lost inlining", "clamp", "static inline int", "APART static int"),
-        Plant("lost vectorisation", "sum", "i < COUNT; i++)\n        total", "i < COUNT && total >= 0; i++)\n        total"),
-        Plant("a worse container", "find", "return bsearch(&wanted, numbers, COUNT, sizeof wanted, order) != NULL;", "int at = 0;\n    while (order(&numbers[at], &wanted))\n        at++;\n    return at;"),
+        Plant(
+            "lost vectorisation",
+            "sum",
+            "i < COUNT; i++)\n        total",
+            "i < COUNT && total >= 0; i++)\n        total",
+        ),
+        Plant(
+            "a worse container",
+            "find",
+            "return bsearch(&wanted, numbers, COUNT, sizeof wanted, order) != NULL;",
+            "int at = 0;\n    while (order(&numbers[at], &wanted))\n        at++;\n    return at;",
+        ),
     ],
     "shop.cc": [
         Plant("a copy", "lengths", "const auto &each", "auto each"),
@@ -62,7 +84,12 @@ PLANTS = {
         Plant("more work", "checksum", "% 1013;", "% 1013 + Math.floor(Math.sin(step) + 1);"),
         Plant("an added call", "store", "    sink++;", "    checksum(30000);"),
         Plant("a copy", "checkOut", "firstPrice(numbers)", "firstPrice([...numbers])"),
-        Plant("a worse container", "lookUpAll", "known.has(number)", "numbers.includes(number + 0.5) + known.size"),
+        Plant(
+            "a worse container",
+            "lookUpAll",
+            "known.has(number)",
+            "numbers.includes(number + 0.5) + known.size",
+        ),
     ],
 }
 
@@ -70,7 +97,15 @@ PLANTS = {
 def commit(directory: Path, files: dict[str, str]) -> str:
     for name, text in files.items():
         (directory / name).write_text(text)
-    git = ["git", "-C", str(directory), "-c", "user.name=tare", "-c", "user.email=tare@example.invalid"]
+    git = [
+        "git",
+        "-C",
+        str(directory),
+        "-c",
+        "user.name=tare",
+        "-c",
+        "user.email=tare@example.invalid",
+    ]
     for words in ["init", "-q"], ["add", *files], ["commit", "-qm", "change"]:
         subprocess.run([*git, *words], check=True)
     return subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
@@ -78,7 +113,17 @@ def commit(directory: Path, files: dict[str, str]) -> str:
 
 def blamed_functions(directory: Path, base: str, head: str) -> list[str]:
     """Their bare names, from the first."""
-    words = ["compare", base, head, "--mode", "instructions", "--threshold", "0.1%", "--format", "json"]
+    words = [
+        "compare",
+        base,
+        head,
+        "--mode",
+        "instructions",
+        "--threshold",
+        "0.1%",
+        "--format",
+        "json",
+    ]
     result = subprocess.run([TARE, *words], cwd=directory, capture_output=True, text=True)
     if result.returncode > 1:
         sys.exit(f"tare exited with {result.returncode}: {result.stdout}{result.stderr}")

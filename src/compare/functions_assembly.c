@@ -48,7 +48,7 @@ static void add_row(GArray *rows, const Sides *sides, const Instruction *base,
                     const Instruction *head)
 {
     const Profile *profile = sides->sides[head ? SIDE_HEAD : SIDE_BASE].original;
-    AssemblyRow row = {{base, head}, profile_frame(profile, (head ?: base)->frame)};
+    AssemblyRow row = {{base, head}, head ?: base, profile_frame(profile, (head ?: base)->frame)};
     g_array_append_val(rows, row);
 }
 

@@ -5,7 +5,8 @@
 
 typedef struct {
     const Instruction *instruction[SIDES]; // NULL on a side that lacks it
-    const Frame *frame;                    // the head's, if it has it
+    const Instruction *shown;              // the head's, if it has it
+    const Frame *frame;                    // of that
 } AssemblyRow;
 
 // Of AssemblyRow, which borrow from the profiles. For a function that was only inlined, it is the

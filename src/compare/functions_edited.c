@@ -72,7 +72,8 @@ static bool find_hunks(const Edited *edited, int side, uint32_t match, GPtrArray
     uint32_t first = usage->chief->line, last = MAX(usage->last_line, first);
     for (size_t i = 0; i < file->hunks->len; i++) {
         Hunk *hunk = &g_array_index(file->hunks, Hunk, i);
-        if (hunk_touches(hunk, side, first, last) || (side == SIDE_HEAD && is_in_scope(hunk, first)))
+        if (hunk_touches(hunk, side, first, last) ||
+            (side == SIDE_HEAD && is_in_scope(hunk, first)))
             g_ptr_array_add(hunks, hunk);
     }
     return true;

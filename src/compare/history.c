@@ -146,8 +146,13 @@ static int by_place(const void *left, const void *right, void *gathering)
     return (first > second) - (first < second);
 }
 
+static bool is_one_point(const Run *one, const Run *other, bool folds_commits)
+{
+    return folds_commits ? g_str_equal(one->commit, other->commit) : one == other;
+}
+
 // A suite that fails as a whole reports none of its benchmarks.
-static GArray *find_failures(Gathering *gathering, const Series *series, bool by_commit)
+static GArray *find_failures(Gathering *gathering, const Series *series, bool folds_commits)
 {
     GArray *failures = g_array_new(false, false, sizeof(Failure));
     const char *names[] = {series->benchmark,
@@ -166,13 +171,10 @@ static GArray *find_failures(Gathering *gathering, const Series *series, bool by
         while (next < series->points->len &&
                place_of(gathering, points[next].run) < place_of(gathering, run))
             next++;
-        const Run *neighbours[] = {next ? points[next - 1].run : NULL,
-                                   next < series->points->len ? points[next].run : NULL,
-                                   kept ? all[kept - 1].run : NULL};
-        bool is_covered = false;
-        for (size_t k = 0; k < G_N_ELEMENTS(neighbours); k++)
-            is_covered |= neighbours[k] == run || (by_commit && neighbours[k] &&
-                                                   g_str_equal(neighbours[k]->commit, run->commit));
+        bool is_covered =
+            (next && is_one_point(points[next - 1].run, run, folds_commits)) ||
+            (next < series->points->len && is_one_point(points[next].run, run, folds_commits)) ||
+            (kept && is_one_point(all[kept - 1].run, run, folds_commits));
         if (!is_covered)
             all[kept++] = (Failure){run, all[i].cause, next};
     }

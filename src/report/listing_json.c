@@ -34,10 +34,9 @@ static json_t *file_json(const Listing *listing, const FileLines *file)
 static json_t *instruction_json(const AssemblyRow *row)
 {
     const Instruction *base = row->instruction[SIDE_BASE], *head = row->instruction[SIDE_HEAD];
-    g_autofree char *address =
-        g_strdup_printf("%" G_GINT64_MODIFIER "x", (head ?: base)->elf_address);
+    g_autofree char *address = g_strdup_printf("%" G_GINT64_MODIFIER "x", row->shown->elf_address);
     return json_pack("{s:s, s:o, s:o, s:o, s:o, s:o}", "address", address, "text",
-                     json_text((head ?: base)->text), "base",
+                     json_text(row->shown->text), "base",
                      base ? json_integer(base->count) : json_null(), "head",
                      head ? json_integer(head->count) : json_null(), "file",
                      json_text(row->frame->file), "line", line_json(row->frame->line));

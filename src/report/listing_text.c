@@ -140,8 +140,8 @@ static void append_assembly(const Listing *listing, const Style *style, GString 
                     change(counts, &COUNT),
                     is_new_line ? g_strdup_printf("%s:%u", path_file_name(frame->file), frame->line)
                                 : NULL,
-                    g_strdup_printf("%" G_GINT64_MODIFIER "x", (head ?: base)->elf_address)},
-                   code_of(listing, base, head, (head ?: base)->text),
+                    g_strdup_printf("%" G_GINT64_MODIFIER "x", pair->shown->elf_address)},
+                   code_of(listing, base, head, pair->shown->text),
                    tone_of(listing, counts)};
         g_array_append_val(rows, row);
     }

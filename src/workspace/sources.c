@@ -53,7 +53,8 @@ static void want_profile(Wanted *wanted, const Profile *profile)
         if (below && *below) {
             g_hash_table_insert(wanted->paths, (char *)path, g_strdup(below));
             wanted->bytes += strlen(below) + sizeof(char *);
-            const Function *function = profile_function(profile, profile_frame(profile, id)->function);
+            const Function *function =
+                profile_function(profile, profile_frame(profile, id)->function);
             wanted->has_scripts |= g_strcmp0(function->module, GENERATED_CODE_MODULE) == 0;
         }
     }
@@ -190,11 +191,14 @@ static GStrv split_lines(const char *text)
 static GHashTable *read_wanted(const Wanted *wanted, const Run *run)
 {
     g_autoptr(GHashTable) texts = !g_hash_table_size(wanted->paths) ? NULL
-                                  : run->dirty ? read_uncommitted(wanted, run) : read_committed(wanted, run);
-    GHashTable *files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
+                                  : run->dirty                      ? read_uncommitted(wanted, run)
+                                                                    : read_committed(wanted, run);
+    GHashTable *files =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, wanted->paths);
-    for (void *recorded = NULL, *path = NULL; texts && g_hash_table_iter_next(&iterator, &recorded, &path);) {
+    for (void *recorded = NULL, *path = NULL;
+         texts && g_hash_table_iter_next(&iterator, &recorded, &path);) {
         const char *text = g_hash_table_lookup(texts, path);
         if (text)
             g_hash_table_insert(files, g_strdup(recorded), split_lines(text));
@@ -295,4 +299,3 @@ void sources_find_edits(const Record *record)
             head->edits = find_edits(base, head);
     }
 }
-

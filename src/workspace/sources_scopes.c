@@ -14,7 +14,8 @@ static bool is_blank(const char *line)
     return !*text || *text == '#' || g_str_has_prefix(text, "//");
 }
 
-// Closes the blocks that end before the line. One that starts with a bracket belongs to its opening.
+// Closes the blocks that end before the line. One that starts with a bracket belongs to its
+// opening.
 static void close_before(GArray *open, const char *line)
 {
     size_t indent = strspn(line, " \t");

@@ -101,7 +101,7 @@ def test_java_has_its_file(tare, repository):
     assert (function["file"], function["line"]) == ("src/shop/Till.java", 8)
 
 
-@pytest.mark.parametrize("mode", ["time"])
+@pytest.mark.parametrize("mode", ["instructions", "time"])
 def test_python_functions_are_named(tare, repository, mode):
     python = CACHE / "tare-test-harnesses/bin/python3"
     if not python.exists():
