@@ -179,7 +179,7 @@ static GString *render(const Subject *subject, const GArray *choices, const char
     g_autoptr(json_t) functions = json_array();
     g_autoptr(GString) text = g_string_new(NULL);
     if (benchmark) {
-        g_autofree char *title = g_strconcat("In ", benchmark, ":", NULL);
+        g_autofree char *title = g_strconcat("benchmark  ", benchmark, NULL);
         style_append(style, TONE_FAINT, title, text);
         g_string_append_c(text, '\n');
     }

@@ -14,8 +14,9 @@
 typedef enum {
     PART_CALLS, // that one calls it more often, or less
     PART_WORK,  // that one was edited, and this costs more or less for each call though it was not
-    PART_LIBRARY, // it is part of a runtime: see function_is_runtime()
-    PART_OFFSET,  // it is new or gone, and its cost went to that one or came from it
+    PART_INLINING, // that one was edited, and this has it inlined on one side only
+    PART_LIBRARY,  // it is part of a runtime: see function_is_runtime()
+    PART_OFFSET,   // it is new or gone, and its cost went to that one or came from it
 } PartKind;
 
 enum { CALLS_UNKNOWN = -1 };

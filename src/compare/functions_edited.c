@@ -1,5 +1,7 @@
 #include "compare/functions_edited.h"
 
+#include "compare/functions_names.h"
+
 #include <math.h>
 
 // Blame moves up to an edited call from this far, and to an edit elsewhere in a caller from less.
@@ -15,39 +17,25 @@ struct Edited {
     GHashTable *placed;  // those, and the hunks within a function that ran
 };
 
-static void mark_line(GHashTable *lines, const FileEdits *file, uint32_t line)
-{
-    const Hunk *hunk = file ? file_edits_hunk(file, SIDE_HEAD, line) : NULL;
-    if (!hunk || hunk->count[SIDE_BASE] != hunk->count[SIDE_HEAD] || hunk->count[SIDE_HEAD] > 64)
-        return;
-    size_t seen = GPOINTER_TO_SIZE(g_hash_table_lookup(lines, hunk));
-    g_hash_table_insert(lines, (void *)hunk,
-                        GSIZE_TO_POINTER(seen | (size_t)1 << (line - hunk->start[SIDE_HEAD])));
-}
-
-// A hunk only renames if each of its lines starts or calls a renamed function.
+// A hunk only renames if the word that it replaces is in the old name of a renamed function.
 static void find_renames(Edited *edited)
 {
     const Sides *sides = edited->graph->sides;
-    const Side *head = &sides->sides[SIDE_HEAD];
-    g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL); // hunk to a bit for each such line
-    for (StackId stack = 1; stack < profile_stack_count(head->profile); stack++) {
-        uint32_t match = side_match(head, stack);
-        const Function *function = head->usage[match].chief;
-        StackId caller = profile_stack_caller(head->profile, stack);
-        if (!sides->matching->base_names[match] || !function)
-            continue;
-        mark_line(lines, edits_file(edited->edits, SIDE_HEAD, function->file), function->line);
-        const Frame *site = caller ? side_frame(head, caller) : &(Frame){0};
-        mark_line(lines, edits_file(edited->edits, SIDE_HEAD, site->file), site->line);
+    g_autoptr(GHashTable) words = g_hash_table_new(NULL, NULL);
+    for (uint32_t match = 0; match < sides->match_count; match++) {
+        g_autofree char *name = function_bare_name(sides->matching->base_names[match] ?: "");
+        size_t length = 0;
+        for (const char *at = name; *at; at += length ?: 1)
+            g_hash_table_add(words, GUINT_TO_POINTER(word_hash(at, &length)));
     }
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, lines);
-    for (void *hunk = NULL, *seen = NULL; g_hash_table_iter_next(&iterator, &hunk, &seen);) {
-        if ((uint32_t)__builtin_popcountl(GPOINTER_TO_SIZE(seen)) ==
-            ((const Hunk *)hunk)->count[SIDE_HEAD]) {
-            g_hash_table_add(edited->renames, hunk);
-            g_hash_table_add(edited->placed, hunk);
+    for (size_t i = 0; i < edited->edits->files->len; i++) {
+        const GArray *hunks = ((const FileEdits *)edited->edits->files->pdata[i])->hunks;
+        for (size_t k = 0; k < hunks->len; k++) {
+            Hunk *hunk = &g_array_index(hunks, Hunk, k);
+            if (g_hash_table_contains(words, GUINT_TO_POINTER(hunk->replaced_word))) {
+                g_hash_table_add(edited->renames, hunk);
+                g_hash_table_add(edited->placed, hunk);
+            }
         }
     }
 }
@@ -159,6 +147,20 @@ static uint32_t find_editor(const Edited *edited, Path path)
     return NO_MATCH;
 }
 
+// An edited function that it calls on one side and has inlined on the other, or NO_MATCH.
+static uint32_t find_inlining_change(const Edited *edited, uint32_t match)
+{
+    const Graph *graph = edited->graph;
+    for (size_t i = graph->outgoing.start[match]; i < graph->outgoing.start[match + 1]; i++) {
+        const Link *link = graph_link(graph, graph->outgoing.ids[i]);
+        if (link->total[SIDE_BASE] != 0 && link->total[SIDE_HEAD] != 0 &&
+            link->is_called[SIDE_BASE] != link->is_called[SIDE_HEAD] &&
+            edited->states[link->callee] == STATE_EDITED)
+            return link->callee;
+    }
+    return NO_MATCH;
+}
+
 void edited_move_blame(const Edited *edited, const Paths *paths, Blame *blames)
 {
     const Sides *sides = edited->graph->sides;
@@ -166,11 +168,17 @@ void edited_move_blame(const Edited *edited, const Paths *paths, Blame *blames)
         Blame *blame = &blames[match];
         if (edited->states[match] != STATE_UNTOUCHED || fabs(blame->amount) < 1)
             continue;
-        uint32_t editor = find_editor(edited, paths_find(paths, match, blame->amount > 0, true));
+        uint32_t inlined = find_inlining_change(edited, match);
+        uint32_t editor =
+            inlined != NO_MATCH
+                ? inlined
+                : find_editor(edited, paths_find(paths, match, blame->amount > 0, true));
         if (editor == NO_MATCH)
             continue;
         blames[editor].amount += blame->amount;
-        PartKind kind = sides_share(sides, match) ? PART_WORK : PART_CALLS;
+        PartKind kind = inlined != NO_MATCH         ? PART_INLINING
+                        : sides_share(sides, match) ? PART_WORK
+                                                    : PART_CALLS;
         blame_add_part(&blames[editor], (BlamedPart){match, kind, blame->amount, NO_LINK});
         blame->amount = 0;
     }

@@ -11,7 +11,7 @@ void edited_free(Edited *edited);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Edited, edited_free)
 
 // An untouched function that costs more for each call was given more to do. If an edited function
-// on its path can have done that, that one takes its blame.
+// on its path can have done that, that one takes its blame. So does one that it no longer inlines.
 void edited_move_blame(const Edited *edited, const Paths *paths, Blame *blames);
 
 // Of ChangedLines: the edits in the functions of the path, from the innermost.

@@ -28,6 +28,7 @@ static Charge enter(Builder *builder, int index, StackId stack, uint32_t caller)
     Link *link = graph_link(builder->graph, id);
     link->total[index] += side->total[stack];
     link->calls[index] += side->calls[stack];
+    link->is_called[index] |= !side_frame(side, stack)->inlined;
     link->is_uncounted |= caller == NO_MATCH || side_frame(side, stack)->inlined ||
                           !sides->sides[SIDE_BASE].counts_calls ||
                           !sides->sides[SIDE_HEAD].counts_calls;

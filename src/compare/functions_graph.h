@@ -15,7 +15,8 @@ typedef struct {
     double cost[SIDES];      // of the callee, with all that counts as part of it
     double total[SIDES];     // with the nodes that it calls too
     double calls[SIDES];
-    bool is_uncounted; // inlined on a side, or sampled
+    bool is_called[SIDES]; // and not only inlined
+    bool is_uncounted;     // inlined on a side, or sampled
 } Link;
 
 // Where the cost of one stack counts.

@@ -1,5 +1,7 @@
 #include "model/edits.h"
 
+#include <string.h>
+
 static void file_edits_free(void *data)
 {
     FileEdits *file = data;
@@ -57,6 +59,16 @@ void edits_merge(Edits *into, const Edits *from)
 const FileEdits *edits_file(const Edits *edits, int side, const char *path)
 {
     return edits && path ? g_hash_table_lookup(edits->by_path[side], path) : NULL;
+}
+
+uint32_t word_hash(const char *text, size_t *length)
+{
+    *length = strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_$");
+    // Saved runs hold it, so it must not depend on GLib's choice of a hash.
+    uint32_t hash = 0;
+    for (size_t i = 0; i < *length; i++)
+        hash = hash * 131 + (uint8_t)text[i];
+    return hash % INT32_MAX ?: 1;
 }
 
 // The last hunk that starts at or before the line, or NULL.

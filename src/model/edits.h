@@ -11,6 +11,7 @@ enum { MOST_SCOPES = 4 };
 // Lines that an edit replaced. With a count of 0, the start is the line that would follow.
 typedef struct {
     uint32_t start[SIDES], count[SIDES];
+    uint32_t replaced_word; // if all it does is replace one word by another: word_hash() of that
     // In a script: the head's first lines of the blocks around it, from the outermost, then zeros.
     uint32_t scopes[MOST_SCOPES];
 } Hunk;
@@ -37,6 +38,9 @@ void edits_merge(Edits *into, const Edits *from);
 
 // NULL if nothing is known of it, as of a generated file. `edits` and `path` may be NULL.
 const FileEdits *edits_file(const Edits *edits, int side, const char *path);
+
+// Of the identifier that starts the text, and never 0. Sets its length, which may be 0.
+uint32_t word_hash(const char *text, size_t *length);
 
 // The hunk that replaces that line of that side, or NULL.
 const Hunk *file_edits_hunk(const FileEdits *file, int side, uint32_t line);

@@ -17,6 +17,7 @@ static json_t *part_json(const Part *part)
 {
     static const char *const KINDS[] = {[PART_CALLS] = "calls",
                                         [PART_WORK] = "work",
+                                        [PART_INLINING] = "inlining",
                                         [PART_LIBRARY] = "library",
                                         [PART_OFFSET] = "offset"};
     json_t *object = json_pack("{s:o, s:s, s:I, s:o, s:o}", "name", json_text(part->name), "kind",

@@ -54,7 +54,9 @@ static void tell_callee(Explanation *explanation, const GPtrArray *functions, co
     bool costs_the_same = callee && callee->from_calls && !part->is_new &&
                           fabs((double)callee->delta - (double)callee->from_calls) <=
                               fabs((double)callee->delta) / 100;
-    if (part->kind == PART_WORK)
+    if (part->kind == PART_INLINING)
+        say(explanation, "%s%s is inlined into %s on one side only.", name, where, callee_name);
+    else if (part->kind == PART_WORK)
         say(explanation,
             "%s was not edited but costs %s for each call; %s%s, which leads to it, was.",
             callee_name, part->amount > 0 ? "more" : "less", name, where);
@@ -151,7 +153,7 @@ void sentences_add(Explanation *explanation, const GPtrArray *functions)
     if (*path)
         say(explanation, "Call path: %s > %s", path, name);
     const Part *part = culprit->parts->len ? &g_array_index(culprit->parts, Part, 0) : NULL;
-    if (part && (part->kind == PART_CALLS || part->kind == PART_WORK) &&
+    if (part && part->kind != PART_LIBRARY && part->kind != PART_OFFSET &&
         llabs(part->amount) > llabs(culprit->blame) / NOTABLE_SHARE)
         tell_callee(explanation, functions, part);
     tell_own_cost(explanation);

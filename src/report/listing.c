@@ -1,6 +1,6 @@
 #include "report/listing.h"
 
-enum { FEW_CONTEXT_LINES = 2, CONTEXT_LINES = 4 };
+enum { CONTEXT_LINES = 2 };
 
 Subject *subject_of_pair(const Profile *const profiles[SIDES], ColumnPair columns,
                          const Run *const runs[SIDES])
@@ -138,7 +138,7 @@ static void choose_rows(const Listing *listing, FileLines *file, size_t most_lin
            change_in(&g_array_index(chosen, LineRow, count)))
         count++;
     keep_around(listing, file, most_lines ? g_array_set_size(chosen, count) : chosen,
-                most_lines ? FEW_CONTEXT_LINES : CONTEXT_LINES);
+                CONTEXT_LINES);
 }
 
 Listing *listing_new(const Subject *subject, uint32_t match, size_t most_lines)

@@ -2,11 +2,12 @@
 
 #include "base/error.h"
 
-// The start and the count on each side, then its scopes.
+// The start and the count on each side, the word that it replaces, then its scopes.
 static json_t *write_hunk(const Hunk *hunk)
 {
-    json_t *numbers = json_pack("[i, i, i, i]", hunk->start[SIDE_BASE], hunk->count[SIDE_BASE],
-                                hunk->start[SIDE_HEAD], hunk->count[SIDE_HEAD]);
+    json_t *numbers =
+        json_pack("[i, i, i, i, i]", hunk->start[SIDE_BASE], hunk->count[SIDE_BASE],
+                  hunk->start[SIDE_HEAD], hunk->count[SIDE_HEAD], hunk->replaced_word);
     for (size_t i = 0; i < MOST_SCOPES && hunk->scopes[i]; i++)
         json_array_append_new(numbers, json_integer(hunk->scopes[i]));
     return numbers;
@@ -29,6 +30,14 @@ json_t *edits_codec_write(const Edits *edits)
     return json_pack("{s:o, s:o}", "base_commit", json_text(edits->base_commit), "files", files);
 }
 
+enum { WORD_INDEX = 2 * SIDES };
+
+static uint32_t read_number(const json_t *numbers, size_t index)
+{
+    double number = json_number_value(json_array_get(numbers, index));
+    return (uint32_t)CLAMP(number, 0, INT32_MAX);
+}
+
 static bool read_hunk(const json_t *numbers, GArray *hunks)
 {
     Hunk hunk;
@@ -42,10 +51,9 @@ static bool read_hunk(const json_t *numbers, GArray *hunks)
         hunk.start[side] = (uint32_t)start;
         hunk.count[side] = (uint32_t)count;
     }
-    for (size_t i = 0; i < MOST_SCOPES; i++) {
-        double line = json_number_value(json_array_get(numbers, i + 2 * (size_t)SIDES));
-        hunk.scopes[i] = (uint32_t)CLAMP(line, 0, INT32_MAX);
-    }
+    hunk.replaced_word = read_number(numbers, WORD_INDEX);
+    for (size_t i = 0; i < MOST_SCOPES; i++)
+        hunk.scopes[i] = read_number(numbers, WORD_INDEX + 1 + i);
     g_array_append_val(hunks, hunk);
     return true;
 }

@@ -5,7 +5,8 @@
 typedef struct {
     Edits *edits;
     char *path[SIDES];
-    FileEdits *file; // once the header of its patch has ended
+    FileEdits *file;      // once the header of its patch has ended
+    GString *text[SIDES]; // that its last hunk removed and added
 } Reader;
 
 // Git quotes an unusual name as C does, and puts a tab after one that has a space.
@@ -41,6 +42,39 @@ static Hunk read_hunk(char *text)
     return hunk;
 }
 
+static uint32_t find_replaced_word(const char *old, const char *new)
+{
+    uint32_t replaced = 0, replacement = 0;
+    while (*old || *new) {
+        size_t old_length = 0, new_length = 0;
+        uint32_t before = word_hash(old, &old_length), after = word_hash(new, &new_length);
+        if (!old_length || !new_length) {
+            if (*old++ != *new ++)
+                return 0;
+            continue;
+        }
+        if (before != after) {
+            if (replaced && (before != replaced || after != replacement))
+                return 0;
+            replaced = before;
+            replacement = after;
+        }
+        old += old_length;
+        new += new_length;
+    }
+    return replaced;
+}
+
+static void end_hunk(Reader *reader)
+{
+    GArray *hunks = reader->file ? reader->file->hunks : NULL;
+    if (hunks && hunks->len)
+        g_array_index(hunks, Hunk, hunks->len - 1).replaced_word =
+            find_replaced_word(reader->text[SIDE_BASE]->str, reader->text[SIDE_HEAD]->str);
+    for (int side = 0; side < SIDES; side++)
+        g_string_truncate(reader->text[side], 0);
+}
+
 static void read_line(Reader *reader, char *line)
 {
     static const struct {
@@ -52,13 +86,18 @@ static void read_line(Reader *reader, char *line)
                  {"rename from ", SIDE_BASE, 0},
                  {"rename to ", SIDE_HEAD, 0}};
     if (g_str_has_prefix(line, "diff --git ")) {
+        end_hunk(reader);
         end_header(reader);
         reader->file = NULL;
     } else if (g_str_has_prefix(line, "@@ -")) {
+        end_hunk(reader);
         end_header(reader);
         Hunk hunk = read_hunk(line);
         if (reader->file)
             g_array_append_val(reader->file->hunks, hunk);
+    } else if (reader->file && (*line == '-' || *line == '+')) {
+        g_string_append_printf(reader->text[*line == '+' ? SIDE_HEAD : SIDE_BASE], "%s\n",
+                               line + 1);
     }
     for (size_t i = 0; !reader->file && i < G_N_ELEMENTS(NAMES); i++) {
         if (g_str_has_prefix(line, NAMES[i].start))
@@ -68,13 +107,15 @@ static void read_line(Reader *reader, char *line)
 
 Edits *patch_read(const char *text, size_t size)
 {
-    Reader reader = {edits_new(NULL)};
+    g_autoptr(GString) removed = g_string_new(NULL), added = g_string_new(NULL);
+    Reader reader = {edits_new(NULL), .text = {removed, added}};
     for (const char *end = text + size; text < end;) {
         const char *newline = memchr(text, '\n', end - text) ?: end;
         g_autofree char *line = g_strndup(text, newline - text);
         read_line(&reader, line);
         text = newline + (newline < end);
     }
+    end_hunk(&reader);
     end_header(&reader);
     return reader.edits;
 }

@@ -128,6 +128,24 @@ def test_a_function_that_is_given_more_to_do_is_shown_under_the_edit(edit):
     assert (first["parts"][0]["name"], first["parts"][0]["kind"]) == ("checksum", "work")
 
 
+def test_lost_inlining_is_blamed_on_the_function_that_was_edited(edit):
+    inlined = (
+        SOURCE.replace("APART static void checksum", "static void checksum")
+        .replace("(100)", "(1)")
+        .replace("i < 900", "i < 2")
+    )
+    first = edit(inlined, ("static void checksum", "APART static void checksum"))[0]
+    assert first["name"] == "checksum"
+    assert ("store", "inlining") in [(part["name"], part["kind"]) for part in first["parts"]]
+
+
+def test_a_renamed_declaration_does_not_hide_who_gave_more_to_do(edit):
+    declared = SOURCE.replace("sink;\n", "sink;\nstatic void scan(void);\n", 1).replace(
+        "    checksum(100);", "    int length = 100;\n    checksum(length);"
+    )
+    assert edit(declared, ("scan", "scan_text"), ("= 100;", "= 400;"))[0]["name"] == "store"
+
+
 def test_a_rename_beside_the_edit_is_no_change(edit):
     functions = edit(
         SOURCE, ("scan", "scan_text"), ("        sink++;", "        sink += sink * i;")
