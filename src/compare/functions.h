@@ -29,6 +29,7 @@ typedef struct {
     int64_t amount;
     int64_t calls[SIDES]; // by the function that is blamed, or CALLS_UNKNOWN
     bool is_new, is_gone; // of that call
+    bool costs_the_same;  // for each call, with all that it calls
 } Part;
 
 // Lines of the head that an edit wrote. With a count of 0, it removed some before that line.

@@ -59,12 +59,7 @@ static double share_explained(const double calls[SIDES], double ratio)
 void blame_add_part(Blame *blame, BlamedPart part)
 {
     blame->parts = blame->parts ?: g_array_new(false, false, sizeof part);
-    BlamedPart *last =
-        blame->parts->len ? &g_array_index(blame->parts, BlamedPart, blame->parts->len - 1) : NULL;
-    if (last && last->match == part.match && last->kind == part.kind)
-        last->amount += part.amount;
-    else
-        g_array_append_val(blame->parts, part);
+    g_array_append_val(blame->parts, part);
 }
 
 static void count_calls(Ledger *ledger, uint32_t match)

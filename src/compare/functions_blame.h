@@ -26,5 +26,5 @@ typedef struct {
 Blame *blames_new(const Graph *graph);
 void blames_free(Blame *blames, size_t count);
 
-// Adds to the part of that function and kind, if it is the last one. It leaves Blame.amount alone.
+// It leaves Blame.amount alone.
 void blame_add_part(Blame *blame, BlamedPart part);

@@ -7,6 +7,8 @@
 // Whole paths for every function of a very deep stack would take quadratic room.
 enum { MOST_WHOLE_PATHS = 100, MOST_PARTS = 8 };
 
+static const double SAME_COST = 0.01;
+
 static void part_clear(void *data)
 {
     Part *part = data;
@@ -69,6 +71,24 @@ static int larger_part_first(const void *left, const void *right)
     return (first < second) - (first > second);
 }
 
+// One for each function, which is described by the largest.
+static void join_parts(GArray *parts)
+{
+    g_array_sort(parts, larger_part_first);
+    g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < parts->len; i++) {
+        BlamedPart *part = &g_array_index(parts, BlamedPart, i);
+        BlamedPart *first = g_hash_table_lookup(firsts, GUINT_TO_POINTER(part->match));
+        if (first) {
+            first->amount += part->amount;
+            part->amount = 0;
+        } else {
+            g_hash_table_insert(firsts, GUINT_TO_POINTER(part->match), part);
+        }
+    }
+    g_array_sort(parts, larger_part_first);
+}
+
 static GArray *largest_parts(const Evidence *evidence, const FunctionChange *change)
 {
     GArray *parts = g_array_new(false, false, sizeof(BlamedPart));
@@ -78,7 +98,7 @@ static GArray *largest_parts(const Evidence *evidence, const FunctionChange *cha
     if (known)
         g_array_append_vals(parts, known->data, known->len);
     add_library_parts(evidence, change->match, parts);
-    g_array_sort(parts, larger_part_first);
+    join_parts(parts);
     size_t count = 0;
     while (count < MIN(parts->len, MOST_PARTS) &&
            fabs(g_array_index(parts, BlamedPart, count).amount) >= 1)
@@ -108,6 +128,10 @@ static Part describe_part(const Graph *graph, const BlamedPart *blamed)
     if (!counts_calls(sides) || (link && link->is_uncounted) || blamed->kind == PART_LIBRARY ||
         !(part.calls[SIDE_BASE] || part.calls[SIDE_HEAD]))
         part.calls[SIDE_BASE] = part.calls[SIDE_HEAD] = CALLS_UNKNOWN;
+    else if (link && !part.is_new && !part.is_gone)
+        part.costs_the_same = fabs(link->total[SIDE_HEAD] * link->calls[SIDE_BASE] /
+                                       (link->total[SIDE_BASE] * link->calls[SIDE_HEAD]) -
+                                   1) <= SAME_COST;
     return part;
 }
 
@@ -154,7 +178,7 @@ static GArray *calling_lines(const Graph *graph, int index, uint32_t match, uint
 }
 
 // `callee` is the function whose calls make most of its blame, or NO_MATCH. A line is only given in
-// the head's numbering, unless the function is gone.
+// the head's numbering, unless the function is gone and git cannot tell where from.
 static void locate(FunctionChange *change, const Graph *graph, uint32_t callee)
 {
     const Sides *sides = graph->sides;

@@ -108,6 +108,12 @@ static GArray *guess_hunks(const FileLines *file, const uint32_t first_line[SIDE
 static void pair_rows(FileLines *file, const uint32_t first_line[SIDES], const Edits *edits)
 {
     join_rows(file->rows);
+    // Lines that ran on one side only may well be on both.
+    for (int side = 0; side < SIDES; side++) {
+        const FileEdits *other = edits_file(edits, !side, file->path[!side]);
+        if (!file->path[side] && other)
+            file->path[side] = other->path[side];
+    }
     if (!file->path[SIDE_BASE] || !file->path[SIDE_HEAD])
         return;
     const FileEdits *known = edits_file(edits, SIDE_BASE, file->path[SIDE_BASE]);

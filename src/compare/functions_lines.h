@@ -12,7 +12,7 @@ typedef struct {
 } LineRow;
 
 typedef struct {
-    const char *path[SIDES]; // NULL on a side where the function has no lines in it
+    const char *path[SIDES]; // NULL on a side where it is not known
     GArray *hunks;           // of Hunk
     bool is_guessed;
     GArray *rows; // of LineRow, in the order of a diff

@@ -3,8 +3,6 @@
 #include "base/units.h"
 #include "report/phrases.h"
 
-#include <math.h>
-
 // Less than this share of a figure is not worth a word.
 enum { NOTABLE_SHARE = 10, MOST_NAMED = 3 };
 
@@ -22,16 +20,6 @@ static char *times(int64_t calls)
     return calls == 1 ? g_strdup("once") : g_strconcat(count, " times", NULL);
 }
 
-static const FunctionChange *find_function(const GPtrArray *functions, const Part *part)
-{
-    for (size_t i = 0; i < functions->len; i++) {
-        const FunctionChange *function = functions->pdata[i];
-        if (g_str_equal(function->name, part->name))
-            return function;
-    }
-    return NULL;
-}
-
 static char *how_often(const Part *part)
 {
     int64_t before = part->calls[SIDE_BASE], after = part->calls[SIDE_HEAD];
@@ -43,17 +31,14 @@ static char *how_often(const Part *part)
     return g_strdup_printf(" %s, %s from %s", now, after > before ? "up" : "down", then);
 }
 
-static void tell_callee(Explanation *explanation, const GPtrArray *functions, const Part *part)
+static void tell_callee(Explanation *explanation, const Part *part)
 {
-    const FunctionChange *culprit = explanation->culprit, *callee = find_function(functions, part);
+    const FunctionChange *culprit = explanation->culprit;
     g_autofree char *name = phrase_function_name(culprit->name);
     g_autofree char *callee_name = phrase_function_name(part->name);
     g_autofree char *place = explanation_place(culprit);
     g_autofree char *where = culprit->line ? g_strdup_printf(" (%s)", place) : g_strdup("");
     g_autofree char *often = how_often(part);
-    bool costs_the_same = callee && callee->from_calls && !part->is_new &&
-                          fabs((double)callee->delta - (double)callee->from_calls) <=
-                              fabs((double)callee->delta) / 100;
     if (part->kind == PART_INLINING)
         say(explanation, "%s%s is inlined into %s on one side only.", name, where, callee_name);
     else if (part->kind == PART_WORK)
@@ -64,7 +49,7 @@ static void tell_callee(Explanation *explanation, const GPtrArray *functions, co
         say(explanation, "%s%s no longer calls %s.", name, where, callee_name);
     else
         say(explanation, "%s%s %scalls %s%s%s.", name, where, part->is_new ? "now " : "",
-            callee_name, often, costs_the_same ? ", at the same cost for each call" : "");
+            callee_name, often, part->costs_the_same ? ", at the same cost for each call" : "");
 }
 
 static char *for_each_call(const Explanation *explanation, int64_t cost, int64_t calls)
@@ -155,7 +140,7 @@ void sentences_add(Explanation *explanation, const GPtrArray *functions)
     const Part *part = culprit->parts->len ? &g_array_index(culprit->parts, Part, 0) : NULL;
     if (part && part->kind != PART_LIBRARY && part->kind != PART_OFFSET &&
         llabs(part->amount) > llabs(culprit->blame) / NOTABLE_SHARE)
-        tell_callee(explanation, functions, part);
+        tell_callee(explanation, part);
     tell_own_cost(explanation);
     tell_library(explanation, functions);
     if (culprit->cause)

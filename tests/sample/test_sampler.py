@@ -149,6 +149,8 @@ def test_a_hot_function_is_named_in_java(profile, tmp_path):
 
 def test_a_hot_function_is_named_in_python(profile):
     found = filter(None, (shutil.which(f"python3.{minor}") for minor in range(12, 20)))
+    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+    found = [*cache.glob("tare-test-harnesses/bin/python3"), *found]
     working = [path for path in found if not subprocess.run([path, "-c", ""]).returncode]
     if not working:
         pytest.skip("Python 3.12 or later is not installed")
