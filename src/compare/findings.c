@@ -12,13 +12,15 @@ static char *describe_move(const MetricChange *metric)
     static const char *const WORDS[][2] = {
         [ASPECT_TIME] = {"faster", "slower"},
         [ASPECT_MEMORY] = {"uses less memory", "uses more memory"},
-        [ASPECT_SIZE] = {"smaller", "larger"},
         [ASPECT_CALLS] = {"makes fewer calls", "makes more calls"},
     };
     const Metric *head = metric->head;
     bool is_worse = metric->judgement.verdict == VERDICT_REGRESSED;
     const char *owner = metric_is_of_service(head) ? "the service " : "";
     Aspect aspect = metric_aspect(head);
+    if (aspect == ASPECT_SIZE)
+        return g_strdup_printf("%s %s", is_worse ? "a larger" : "a smaller",
+                               metric_kind(head->name)->title);
     if (aspect == ASPECT_OTHER) {
         g_autofree char *title = metric_title(head);
         return g_strdup_printf("%s %s", is_worse ? "worse" : "better", title);
@@ -96,8 +98,8 @@ char *findings_headline(const BenchmarkChange *change)
     if (overruled && metric_aspect(ground->head) == ASPECT_TIME)
         return g_strdup_printf("%s, though %s%s", better ?: worse,
                                metric_is_of_service(overruled->head) ? "" : "with ", despite);
-    bool is_plain = count == 1 && !ground->judgement.is_of_means &&
-                    !metric_is_of_service(ground->head) &&
+    bool is_plain = (count == 1 || metric_aspect(ground->head) == ASPECT_SIZE) &&
+                    !ground->judgement.is_of_means && !metric_is_of_service(ground->head) &&
                     (metric_aspect(ground->head) != ASPECT_MEMORY || !change->clock);
     return is_plain ? NULL : g_strdup(better ?: worse);
 }

@@ -146,7 +146,7 @@ static void adopt_shift(Judgement *judgement, const Metric *head, Shift shift)
 static void judge_pairs(Judgement *judgement, const Metric *base, const Metric *head, double tail)
 {
     g_autofree double *ratios = log_ratios(base, head);
-    Shift shift = shift_paired(ratios, head->rounds->len, tail, LEAST_NOISE);
+    Shift shift = shift_paired_tamed(ratios, head->rounds->len, tail, LEAST_NOISE);
     if (head->sampling == SAMPLING_DUET)
         *(shift.estimate > 0 ? &shift.high : &shift.low) += shift.estimate * DUET_UNDERSTATEMENT;
     adopt_shift(judgement, head, shift);

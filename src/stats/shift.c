@@ -107,6 +107,47 @@ Shift shift_paired(const double *differences, size_t count, double tail, double 
                        student_critical(tail, count - 1) * error);
 }
 
+enum { FEWEST_TO_TAME = 12, MOST_TO_TAME = 64, TAMING_STEPS = 3 };
+// In median distances from the point that is tested. Fewer would cost power under normal noise.
+static const double WILD_DISTANCE = 4;
+
+// `all` if too few are left for ranks, or none is wild.
+static Shift shift_near(double centre, Shift all, const double *differences, size_t count,
+                        double tail, double least_deviation)
+{
+    double values[MOST_TO_TAME] = {0};
+    for (size_t i = 0; i < count; i++)
+        values[i] = fabs(differences[i] - centre);
+    double reach = WILD_DISTANCE * fmax(sample_median(values, count), least_deviation);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (fabs(differences[i] - centre) <= reach)
+            values[kept++] = differences[i];
+    }
+    return kept < count && exp2(-(double)kept) <= tail
+               ? shift_paired(values, kept, tail, least_deviation)
+               : all;
+}
+
+Shift shift_paired_tamed(const double *differences, size_t count, double tail,
+                         double least_deviation)
+{
+    Shift all = shift_paired(differences, count, tail, least_deviation);
+    if (count < FEWEST_TO_TAME || count > MOST_TO_TAME)
+        return all;
+    Shift shift = shift_near(all.estimate, all, differences, count, tail, least_deviation);
+    // An end only ever moves outwards, so that it errs on the safe side if it does not come to
+    // rest.
+    for (int step = 0; step < TAMING_STEPS; step++) {
+        double low = shift_near(shift.low, all, differences, count, tail, least_deviation).low;
+        double high = shift_near(shift.high, all, differences, count, tail, least_deviation).high;
+        if (low >= shift.low && high <= shift.high)
+            break;
+        shift = (Shift){shift.estimate, fmin(shift.low, low), fmax(shift.high, high)};
+    }
+    return shift;
+}
+
 Shift shift_unpaired(const double *before, size_t before_count, const double *after,
                      size_t after_count, double tail, double least_deviation)
 {

@@ -107,6 +107,33 @@ static void test_summaries(void)
     g_assert_true(isnan(sample_median(values, 0)));
 }
 
+// Some values are wild, as when a process is unlucky in its addresses.
+static double wild_noise(GRand *random, double wild_share)
+{
+    double normal =
+        sqrt(-2 * log(1 - g_rand_double(random))) * cos(2 * G_PI * g_rand_double(random));
+    return g_rand_double(random) < wild_share ? g_rand_double_range(random, -30, 30) : 1.5 * normal;
+}
+
+static void test_taming_keeps_the_error_rate_and_gains_power(void)
+{
+    enum { TRIALS = 3000, COUNT = 22 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    int errors = 0;
+    int gained = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        double values[COUNT];
+        for (size_t i = 0; i < COUNT; i++)
+            values[i] = 2 + wild_noise(random, trial % 2 ? 0.15 : 0);
+        Shift tamed = shift_paired_tamed(values, COUNT, 0.01, 0);
+        errors += tamed.low > 2 || tamed.high < 2;
+        gained += (tamed.low > 0) - (shift_paired(values, COUNT, 0.01, 0).low > 0);
+    }
+    g_test_message("%d errors, %d gained", errors, gained);
+    g_assert_cmpint(errors, <=, TRIALS * 0.025);
+    g_assert_cmpint(gained, >=, TRIALS * 0.05);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -117,5 +144,6 @@ int main(int argc, char **argv)
     g_test_add_func("/stats/one-value", test_one_value_gives_no_interval);
     g_test_add_func("/stats/selection", test_selection_equals_sorting_every_average);
     g_test_add_func("/stats/summaries", test_summaries);
+    g_test_add_func("/stats/taming", test_taming_keeps_the_error_rate_and_gains_power);
     return g_test_run();
 }
