@@ -7,7 +7,9 @@ from pathlib import Path
 ENGINE = Path(__file__).parents[2] / "runtime/counter"
 LAYERS = ["base", "arch", "core", "probes", "linux"]
 SOURCES = sorted(path for path in ENGINE.rglob("*") if path.suffix in (".c", ".h", ".S"))
-REGISTERS = re.compile(r"\b(r[a-d]x|r[sd]i|r[sbi]p|r8|r9|r1[0-5]|R[A-D]X|RSP|__asm__)\b")
+REGISTERS = re.compile(
+    r"\b(r[a-d]x|r[sd]i|r[sbi]p|r8|r9|r1[0-5]|REG_\w+|FLAG_TRAP|R[A-D]X|RSP|__asm__)\b"
+)
 
 
 def layer_of(path):
@@ -53,5 +55,5 @@ def test_headers_form_no_cycle():
 
 
 def test_portable_layers_name_no_register():
-    portable = [path for path in SOURCES if layer_of(path) in ("base", "core", "probes")]
+    portable = [path for path in SOURCES if layer_of(path) != "arch"]
     assert [path.name for path in portable if REGISTERS.search(path.read_text())] == []

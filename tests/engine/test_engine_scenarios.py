@@ -1,6 +1,5 @@
 """Signals, threads, generated code and processes behave as they do natively, and are counted."""
 
-import os
 import signal
 
 import counter
@@ -113,7 +112,7 @@ def test_chance_time_and_addresses_are_the_same_in_every_run(scenarios, counted)
 @pytest.mark.parametrize("profile", ["x86-64-v2", "x86-64-v3"])
 def test_the_cpu_profile_is_what_the_loader_sees(counted, profile):
     result = counted(["/lib64/ld-linux-x86-64.so.2", "--help"], "--cpu", profile)
-    if result.records[0].state == counter.REFUSED:
+    if "does not offer the CPU profile" in result.records[0].cause:
         pytest.skip(result.records[0].cause)
     supported = [
         line.split()[0]

@@ -21,7 +21,8 @@ static void read_elf(const uint8_t *data, size_t size)
 {
     ElfHeaders headers = {0};
     memcpy(&headers, data, MIN(size, sizeof headers));
-    if (executable_is_foreign(&headers.file) || executable_check_header(&headers.file) ||
+    if (executable_is_foreign(&headers.file, EM_X86_64) ||
+        executable_check_header(&headers.file, EM_X86_64) ||
         executable_check_segments(&headers, size))
         return;
     for (size_t i = 0; i < headers.file.e_phnum; i++) {

@@ -5,7 +5,7 @@
 // below, whose types are its own, and implements the rest as they stand.
 #pragma once
 
-// The system call instruction. base/host.h needs it too, so it includes nothing of the engine's.
+// Its names and the system call instruction. base/host.h needs these too, so it includes nothing.
 #include "machine.h"
 // The saved registers, the words shared with translated code, and the routines that pass between
 // that code and the engine.
@@ -15,6 +15,8 @@
 // The processor that the guest is shown, and the vector state of the real one.
 #include "cpu.h"
 
+// The registers of system calls and signal handlers, and the instructions that are emulated.
+#include "arch/abi.h"
 // The sequences that translations are made of.
 #include "arch/emit.h"
 // Recognising what linkers and Valgrind's headers put in a program.
@@ -23,4 +25,5 @@
 #include "arch/targets.h"
 
 // A port also has the few <string.h> functions of x86_64/string.c, which use no vector register,
-// and base/host.h's host_init() and host_call_library().
+// and base/host.h's host_init() and host_call_library(). linux/ still names the older system
+// calls, such as open and poll, which a newer processor lacks.

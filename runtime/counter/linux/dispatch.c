@@ -15,8 +15,6 @@
 #include "linux/signals.h"
 #include "linux/syscall.h"
 
-#define VSYSCALL_PAGE UINT64_C(0xffffffffff600000)
-
 const Exit DISPATCH_MISSED_JUMP = {.kind = EXIT_MISSED, .pending = ENTRY_JUMP};
 const Exit DISPATCH_MISSED_CALL = {.kind = EXIT_MISSED, .pending = ENTRY_CALL};
 const Exit DISPATCH_MISSED_RETURN = {.kind = EXIT_MISSED, .pending = ENTRY_RETURN};
@@ -24,21 +22,18 @@ const Exit DISPATCH_MISSED_RETURN = {.kind = EXIT_MISSED, .pending = ENTRY_RETUR
 void dispatch_divert(Registers *registers, bool faulted)
 {
     static Exit diversion;
-    diversion = (Exit){.kind = faulted ? EXIT_FAULT : EXIT_RESUME, .target = registers->rip};
+    diversion = (Exit){.kind = faulted ? EXIT_FAULT : EXIT_RESUME, .target = registers->pc};
     gate_exit = (uint64_t)&diversion;
-    registers->rip = (uint64_t)gate_leave;
+    registers->pc = (uint64_t)gate_leave;
 }
 
 static void fail_to_translate(Thread *thread)
 {
-    uint64_t address = thread->registers.rip;
+    uint64_t address = thread->registers.pc;
     Kind kind = run_first_kind(address);
-    if (kind == KIND_USES_GS)
-        refuse_at("it uses the gs segment register", address);
-    if (kind == KIND_UNSUPPORTED || page_floor(address) == VSYSCALL_PAGE)
-        refuse_at("it uses a 32-bit, far or transactional instruction", address);
-    if (kind == KIND_INVALID && !pattern_is_undefined(address))
-        refuse_at("it uses an instruction that the decoder does not know", address);
+    const char *refusal = abi_refusal(kind, address);
+    if (refusal)
+        refuse_at(refusal, address);
     if (kind == KIND_INVALID) {
         signals_raise_fault(thread, SIGILL, ILL_ILLOPN, address);
         return;
@@ -51,7 +46,7 @@ static void fail_to_translate(Thread *thread)
 // From here on, a signal steps the thread to where it can be delivered.
 static bool enter_guest(Thread *thread)
 {
-    gate_frame = &thread->registers.rip;
+    gate_frame = &thread->registers.pc;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     thread->in_guest = true;
     return !thread->signalled;
@@ -67,7 +62,7 @@ static const void *resume(Thread *thread)
 {
     for (;;) {
         signals_deliver(thread);
-        const Block *block = translate_block(thread->registers.rip);
+        const Block *block = translate_block(thread->registers.pc);
         if (!block) {
             fail_to_translate(thread);
             continue;
@@ -93,71 +88,28 @@ static const void *carry_on(Thread *thread, const void *destination, bool calls)
         thread->registers.probe_register = calls ? 0 : (uint64_t)gate_probe_value;
     if (!enter_guest(thread)) {
         thread->stepping = true;
-        thread->registers.flags |= FLAG_TRAP;
+        abi_set_stepping(&thread->registers, true);
     }
     return destination;
 }
 
-static void read_time_stamp(Registers *registers)
-{
-    uint64_t now = clock_read_counter(registers->rip);
-    registers->rax = (uint32_t)now;
-    registers->rdx = now >> 32;
-}
-
-// rdrand or rdseed: 0f c7 and a modrm, after a REX or an operand-size prefix or both.
-static void read_random(Registers *registers, size_t length)
-{
-    const uint8_t *end = (const uint8_t *)registers->rip;
-    uint8_t rex = length > 3 && (end[-4] & 0xf0) == 0x40 ? end[-4] : 0;
-    uint64_t *destination = &registers->general[(end[-1] & 7) | (rex & 1) << 3];
-    uint64_t value = entropy_next();
-    if (rex & 8)
-        *destination = value;
-    else if (*(end - length) == 0x66)
-        *destination = (*destination & ~(uint64_t)UINT16_MAX) | (uint16_t)value;
-    else
-        *destination = (uint32_t)value;
-    registers->flags = (registers->flags & ~(uint64_t)FLAGS_STATUS) | FLAG_CARRY;
-}
-
 static void emulate(Thread *thread, Kind kind, size_t length)
 {
-    Registers *registers = &thread->registers;
-    switch (kind) {
-    case KIND_SYSCALL:
+    static const Oracle ORACLE = {clock_read_counter, entropy_next, settings_processor,
+                                  tally_answer_request};
+    if (kind == KIND_SYSCALL)
         syscall_handle(thread);
-        break;
-    case KIND_CPUID:
-        cpu_identify(registers);
-        break;
-    case KIND_XGETBV:
-        cpu_read_control_register(registers);
-        break;
-    case KIND_RDTSCP:
-        registers->rcx = settings_processor();
-        read_time_stamp(registers);
-        break;
-    case KIND_RDTSC:
-        read_time_stamp(registers);
-        break;
-    case KIND_RDRAND:
-        read_random(registers, length);
-        break;
-    case KIND_BREAKPOINT:
+    else if (kind == KIND_BREAKPOINT)
         signals_raise_fault(thread, SIGTRAP, SI_KERNEL, 0);
-        break;
-    case KIND_CLIENT_REQUEST:
-        registers->rdx = tally_answer_request(registers->rax, registers->rdx);
-        break;
-    default:
+    else if (kind == KIND_YIELD)
         scheduler_yield(thread);
-    }
+    else
+        abi_emulate(&thread->registers, kind, length, &ORACLE);
 }
 
 static uint64_t missed_target(const Registers *registers, EntryKind kind)
 {
-    return kind == ENTRY_RETURN ? ((const uint64_t *)registers->rsp)[-1] : gate_target;
+    return kind == ENTRY_RETURN ? abi_missed_return(registers) : gate_target;
 }
 
 const void *dispatch_begin(Registers *registers)
@@ -179,7 +131,7 @@ const void *dispatch_exit(Registers *registers)
     Thread *thread = thread_around(registers);
     thread->in_guest = false;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    registers->flags &= ~(uint64_t)FLAG_TRAP;
+    abi_set_stepping(registers, false);
     const Exit *exit = (const Exit *)(uint64_t)gate_exit;
     bool calls = exit->kind == EXIT_CALL || exit == &DISPATCH_MISSED_CALL;
     if (exit->kind < EXIT_MISSED)
@@ -200,7 +152,7 @@ const void *dispatch_exit(Registers *registers)
     }
     if (probe)
         registers->probe_register = gate_displaced;
-    registers->rip = exit->target;
+    registers->pc = exit->target;
     if (exit->kind == EXIT_FAULT)
         signals_deliver_fault(thread);
     else if (exit->kind == EXIT_QUANTUM)

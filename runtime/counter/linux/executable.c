@@ -10,19 +10,19 @@ static bool is_elf(const Elf64_Ehdr *file)
     return memcmp(file->e_ident, ELFMAG, SELFMAG) == 0;
 }
 
-bool executable_is_foreign(const Elf64_Ehdr *file)
+bool executable_is_foreign(const Elf64_Ehdr *file, unsigned machine)
 {
     return is_elf(file) && file->e_type != ET_REL && file->e_machine != EM_NONE &&
-           (file->e_machine != EM_X86_64 || file->e_ident[EI_CLASS] == ELFCLASS32);
+           (file->e_machine != machine || file->e_ident[EI_CLASS] == ELFCLASS32);
 }
 
-const char *executable_check_header(const Elf64_Ehdr *file)
+const char *executable_check_header(const Elf64_Ehdr *file, unsigned machine)
 {
     if (!is_elf(file))
         return "it is not an ELF file; a script needs #! as its first two bytes";
     if (file->e_type == ET_REL)
         return "it is an object file; link it first";
-    if (file->e_machine != EM_X86_64 || (file->e_type != ET_EXEC && file->e_type != ET_DYN) ||
+    if (file->e_machine != machine || (file->e_type != ET_EXEC && file->e_type != ET_DYN) ||
         file->e_phentsize != sizeof(Elf64_Phdr) || file->e_phnum > EXECUTABLE_MAX_SEGMENTS)
         return "its ELF header is damaged; build it again";
     return NULL;

@@ -22,11 +22,11 @@ typedef struct {
 } ScriptLine;
 
 // Whether it is a program for another processor or word size, which the kernel may well run.
-bool executable_is_foreign(const Elf64_Ehdr *file);
+bool executable_is_foreign(const Elf64_Ehdr *file, unsigned machine);
 
 // These say what is wrong, as a clause, or return NULL. Segments that pass can be mapped, and
 // read without a fault.
-const char *executable_check_header(const Elf64_Ehdr *file);
+const char *executable_check_header(const Elf64_Ehdr *file, unsigned machine);
 const char *executable_check_segments(const ElfHeaders *headers, uint64_t file_size);
 
 // The first segment of that type, or NULL.

@@ -36,7 +36,7 @@ const char *loader_read_headers(int descriptor, ElfHeaders *headers)
     Elf64_Ehdr *file = &headers->file;
     *file = (Elf64_Ehdr){0};
     KERNEL(pread64, descriptor, file, sizeof *file, 0);
-    const char *fault = executable_check_header(file);
+    const char *fault = executable_check_header(file, MACHINE_ELF_NUMBER);
     if (fault)
         return fault;
     struct stat status = {0};
@@ -67,8 +67,8 @@ static long check_elf(Program *program, int descriptor)
 {
     ElfHeaders headers;
     program->fault = loader_read_headers(descriptor, &headers);
-    if (executable_is_foreign(&headers.file))
-        refuse("it runs a program that is not for x86-64");
+    if (executable_is_foreign(&headers.file, MACHINE_ELF_NUMBER))
+        refuse("it runs a program that is not for " MACHINE_NAME);
     if (program->fault)
         return -ENOEXEC;
     const Elf64_Phdr *name = executable_find_segment(&headers, PT_INTERP);
@@ -228,7 +228,7 @@ static void put_auxiliary_vector(StackWriter *writer, const Program *program, co
 {
     char random[16];
     entropy_take(random, sizeof random);
-    uint64_t path = put_string(writer, program->path), platform = put_string(writer, "x86_64");
+    uint64_t path = put_string(writer, program->path), platform = put_string(writer, ABI_PLATFORM);
     // There is no vDSO, so the guest asks for the time by system call.
     const uint64_t entries[][2] = {{AT_HWCAP, cpu_hardware_capabilities()},
                                    {AT_PAGESZ, PAGE_BYTES},
@@ -298,7 +298,7 @@ static uint64_t build_stack(const Program *program, char **arguments, char **env
     return sp;
 }
 
-void loader_load(const Program *program, char **arguments, char **environment, Registers *registers)
+Start loader_load(const Program *program, char **arguments, char **environment)
 {
     Mapped executable, interpreter = {0};
     map_file(program->executable, LAYOUT_PROGRAM, &executable);
@@ -306,8 +306,7 @@ void loader_load(const Program *program, char **arguments, char **environment, R
     if (program->loader.length)
         map_file(program->loader.bytes, 0, &interpreter);
     image.loader = (Extent){interpreter.bias, interpreter.end - interpreter.bias};
-    registers->rip = interpreter.entry ?: executable.entry;
-    registers->rsp = build_stack(program, arguments, environment, &executable, interpreter.bias);
-    registers->flags = FLAGS_INITIAL;
     KERNEL(prctl, PR_SET_NAME, text_file_name(program->path));
+    return (Start){interpreter.entry ?: executable.entry,
+                   build_stack(program, arguments, environment, &executable, interpreter.bias)};
 }

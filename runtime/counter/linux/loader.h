@@ -34,8 +34,10 @@ const char *loader_read_headers(int descriptor, ElfHeaders *headers);
 // Returns the negated errno with which exec would fail, or 0. Refuses what it cannot run.
 long loader_resolve(Program *program, const char *path);
 
-// Sets rip and rsp.
-void loader_load(const Program *program, char **arguments, char **environment,
-                 Registers *registers);
+typedef struct {
+    uint64_t pc, sp;
+} Start;
+
+Start loader_load(const Program *program, char **arguments, char **environment);
 
 const Image *loader_image(void);

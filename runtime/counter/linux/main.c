@@ -1,5 +1,4 @@
 // tare-counter: runs a program and counts its instructions. record.h describes the command line.
-#include <asm/prctl.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -93,9 +92,8 @@ int main(int count, char **words, char **environment)
     Thread *thread = thread_new();
     thread->signal_mask = options.start.signal_mask;
     thread->collecting = options.start.collecting;
-    loader_load(&program, arguments, environment, &thread->registers);
+    Start start = loader_load(&program, arguments, environment);
     signals_init(thread, options.inherited);
-    cpu_reset_vectors();
-    KERNEL(arch_prctl, ARCH_SET_FS, 0);
+    abi_start_program(&thread->registers, start.pc, start.sp);
     gate_start(&thread->registers);
 }

@@ -50,7 +50,7 @@ static long fork_process(Thread *thread, const uint64_t *argument)
     if (result < 0)
         shared_add_busy(-1);
     if (result == 0) {
-        thread->registers.rsp = argument[1] ?: thread->registers.rsp;
+        thread->registers.sp = argument[1] ?: thread->registers.sp;
         thread->clear_tid = argument[0] & CLONE_CHILD_CLEARTID ? argument[3] : 0;
         thread_after_fork(thread);
         tally_begin(&inheritance);

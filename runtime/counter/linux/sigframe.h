@@ -1,12 +1,7 @@
 // The frame that the kernel would put on the guest's stack for a signal handler.
 #pragma once
 
-#include <ucontext.h>
-
 #include "linux/thread.h"
-
-void sigframe_read_registers(const mcontext_t *context, Registers *registers);
-void sigframe_write_registers(mcontext_t *context, const Registers *registers);
 
 // Saves the thread's state and `mask` and enters the handler. Fails if the stack cannot take it.
 bool sigframe_push(Thread *thread, const Signal *signal, const SignalAction *action, uint64_t mask);

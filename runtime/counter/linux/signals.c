@@ -23,7 +23,7 @@
     (SIGNAL_BIT(SIGCHLD) | SIGNAL_BIT(SIGCONT) | SIGNAL_BIT(SIGURG) | SIGNAL_BIT(SIGWINCH) |       \
      SIGNAL_BIT(SIGTSTP) | SIGNAL_BIT(SIGTTIN) | SIGNAL_BIT(SIGTTOU))
 
-enum { DEFAULT = 0, IGNORE = 1, ACTION_HAS_RESTORER = 0x04000000, PAGE_FAULT = 14 };
+enum { DEFAULT = 0, IGNORE = 1, ACTION_HAS_RESTORER = 0x04000000 };
 
 static bool is_caught(const Thread *thread, int number)
 {
@@ -32,63 +32,62 @@ static bool is_caught(const Thread *thread, int number)
            (handler == DEFAULT && !(SIGNAL_BIT(number) & HARMLESS_BY_DEFAULT));
 }
 
+// In these, `registers` are those that the host's signal has interrupted.
+
 // If the guest is between instructions or has faulted, sends it into the engine.
-static bool leave_guest(Thread *thread, mcontext_t *context, bool faulted)
+static bool leave_guest(Thread *thread, Registers *registers, bool faulted)
 {
-    Registers registers;
-    sigframe_read_registers(context, &registers);
-    if (!recover_guest_state(&registers, faulted))
+    if (!recover_guest_state(registers, faulted))
         return false;
-    dispatch_divert(&registers, faulted && !thread->signalled);
-    registers.flags &= ~(uint64_t)FLAG_TRAP;
-    sigframe_write_registers(context, &registers);
+    dispatch_divert(registers, faulted && !thread->signalled);
+    abi_set_stepping(registers, false);
     thread->stepping = false;
     return true;
 }
 
 // Runs one host instruction at a time until the waiting signal can be delivered.
-static void step(Thread *thread, mcontext_t *context)
+static void step(Thread *thread, Registers *registers)
 {
     thread->stepping = thread->in_guest;
-    if (!thread->in_guest)
-        context->gregs[REG_EFL] &= ~FLAG_TRAP;
-    else if (!leave_guest(thread, context, false))
-        context->gregs[REG_EFL] |= FLAG_TRAP;
+    if (!thread->in_guest || !leave_guest(thread, registers, false))
+        abi_set_stepping(registers, thread->in_guest);
 }
 
-static void on_fault(Thread *thread, const siginfo_t *info, mcontext_t *context)
+static void on_fault(Thread *thread, const Signal *fault, Registers *registers)
 {
-    greg_t *saved = context->gregs;
-    if (saved[REG_RIP] == (greg_t)gate_copy_instruction) {
-        saved[REG_RIP] = (greg_t)gate_copy_failed;
+    uint64_t address = registers->pc;
+    if (address == (uint64_t)gate_copy_instruction) {
+        registers->pc = (uint64_t)gate_copy_failed;
         return;
     }
-    if (info->si_signo == SIGTRAP)
+    if (fault->info.si_signo == SIGTRAP)
         refuse("it single-steps itself");
-    thread->fault = (Signal){*info, saved[REG_ERR], saved[REG_TRAPNO], saved[REG_CR2]};
-    uint64_t address = saved[REG_RIP];
-    if (!thread->in_guest || !leave_guest(thread, context, true))
+    thread->fault = *fault;
+    if (!thread->in_guest || !leave_guest(thread, registers, true))
         refuse_at("the engine itself faulted", address);
 }
 
-static void abandon_syscall(mcontext_t *context)
+static void abandon_syscall(Registers *registers)
 {
-    greg_t *rip = &context->gregs[REG_RIP];
-    if (*rip >= (greg_t)gate_syscall_check && *rip <= (greg_t)gate_syscall_instruction)
-        *rip = (greg_t)gate_syscall_abandon;
+    if (registers->pc >= (uint64_t)gate_syscall_check &&
+        registers->pc <= (uint64_t)gate_syscall_instruction)
+        registers->pc = (uint64_t)gate_syscall_abandon;
 }
 
 static void on_signal(int number, siginfo_t *info, ucontext_t *context)
 {
     Thread *thread = thread_around(context);
+    Registers registers;
+    abi_read_context(&context->uc_mcontext, &registers);
     bool from_processor = SIGNAL_BIT(number) & FAULTS && info->si_code > 0;
     if (from_processor && number == SIGTRAP && thread->stepping) {
-        step(thread, &context->uc_mcontext);
+        step(thread, &registers);
     } else if (from_processor) {
-        on_fault(thread, info, &context->uc_mcontext);
+        Signal fault = abi_caught_fault(info, &context->uc_mcontext);
+        on_fault(thread, &fault, &registers);
     } else if (number == SIGTRAP && info->si_code == SI_TKILL && thread->expects_kick) {
         thread->kicked = true;
-        abandon_syscall(&context->uc_mcontext);
+        abandon_syscall(&registers);
     } else if (marks_is_nudge(info) && thread->signalled) {
         return; // it is sent again
     } else if (!marks_is_nudge(info) &&
@@ -99,10 +98,11 @@ static void on_signal(int number, siginfo_t *info, ucontext_t *context)
         thread->signalled = true;
         // The kernel's mask is only the first word of libc's.
         __builtin_memcpy(&context->uc_sigmask, &(uint64_t){~FAULTS}, sizeof(uint64_t));
-        abandon_syscall(&context->uc_mcontext);
+        abandon_syscall(&registers);
         if (thread->in_guest)
-            step(thread, &context->uc_mcontext);
+            step(thread, &registers);
     }
+    abi_write_context(&context->uc_mcontext, &registers);
 }
 
 static void install(const Thread *thread, int number)
@@ -247,7 +247,7 @@ void signals_deliver_fault(Thread *thread)
         watch_allow_write(address, address + 1))
         return;
     if (number == SIGILL || number == SIGFPE)
-        info->si_addr = (void *)thread->registers.rip;
+        info->si_addr = (void *)thread->registers.pc;
     if (thread->actions[number - 1].handler <= IGNORE || thread->signal_mask & SIGNAL_BIT(number))
         process_die(thread, number);
     // A signal that has come meanwhile goes first, and the instruction then faults again.
@@ -260,10 +260,7 @@ void signals_deliver_fault(Thread *thread)
 
 void signals_raise_fault(Thread *thread, int number, int code, uint64_t address)
 {
-    thread->fault = (Signal){.info = {.si_signo = number, .si_code = code},
-                             .trap_number = number == SIGSEGV ? PAGE_FAULT : 0,
-                             .fault_address = address};
-    thread->fault.info.si_addr = (void *)address;
+    thread->fault = abi_made_fault(number, code, address);
     signals_deliver_fault(thread);
 }
 

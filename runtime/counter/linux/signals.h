@@ -23,7 +23,7 @@ void signals_apply_mask(const Thread *thread);
 // Starts the handler of a waiting signal, or acts as its default does.
 void signals_deliver(Thread *thread);
 
-// The same for `thread->fault`, which was raised by the instruction at rip.
+// The same for `thread->fault`, which was raised by the instruction at pc.
 void signals_deliver_fault(Thread *thread);
 void signals_raise_fault(Thread *thread, int number, int code, uint64_t address);
 

@@ -1,7 +1,5 @@
 #include "linux/syscall.h"
 
-#include <asm/prctl.h>
-
 #include "base/output.h"
 #include "core/memory.h"
 #include "core/probe.h"
@@ -31,22 +29,8 @@ enum {
     SYSCALL_SEAL = 462
 };
 
-enum { SYSCALL_INSTRUCTION_BYTES = 2 };
-
 // Returns the call's result, or SYSCALL_RESTART. It may change `call`, which is the engine's copy.
 typedef long Handler(Thread *thread, Syscall *call);
-
-static long control_architecture(Thread *thread, Syscall *call)
-{
-    int operation = call->argument[0];
-    if (operation == ARCH_SET_GS)
-        refuse("it uses the gs segment register");
-    if (operation == ARCH_GET_GS)
-        return memory_give(call->argument[1], &(uint64_t){0}, sizeof(uint64_t));
-    // Shadow stacks and further register files are not part of any CPU profile.
-    bool allowed = operation == ARCH_SET_FS || operation == ARCH_GET_FS;
-    return allowed ? forward(thread, call) : -EINVAL;
-}
 
 // For mlockall, which would fill the engine's reservations, and changes no count.
 static long pretend(Thread *thread UNUSED, Syscall *call UNUSED)
@@ -203,7 +187,6 @@ static Handler *const HANDLERS[] = {
     [SYS_exit] = thread_exit,
     [SYS_exit_group] = process_exit,
     [SYS_prctl] = settings_control_process,
-    [SYS_arch_prctl] = control_architecture,
     [SYS_setrlimit] = settings_set_limit,
     [SYS_prlimit64] = settings_set_limit,
     [SYS_setuid] = settings_set_user,
@@ -236,26 +219,25 @@ static Handler *const HANDLERS[] = {
 static long carry_out(Thread *thread, Syscall *call)
 {
     Handler *handler = (size_t)call->number < COUNT_OF(HANDLERS) ? HANDLERS[call->number] : NULL;
-    return handler ? handler(thread, call) : forward(thread, call);
+    if (handler)
+        return handler(thread, call);
+    long result;
+    return abi_answer_syscall(call, memory_write, &result) ? result : forward(thread, call);
 }
 
 void syscall_handle(Thread *thread)
 {
     Registers *registers = &thread->registers;
-    long number = (int)registers->rax;
-    Syscall call = {number,
-                    {registers->rdi, registers->rsi, registers->rdx, registers->r10, registers->r8,
-                     registers->r9}};
-    registers->rcx = registers->rip;
-    registers->r11 = registers->flags;
+    Syscall call = abi_begin_syscall(registers);
+    long number = call.number;
     tally_publish();
     long result = thread->signalled ? SYSCALL_RESTART : carry_out(thread, &call);
     if (result == SYSCALL_RESTART || (result == -EINTR && signals_is_nudged(thread))) {
-        registers->rip -= SYSCALL_INSTRUCTION_BYTES;
+        abi_rewind_syscall(registers);
         gate_totals[0]--;
         if (probe)
-            probe->add_cost(registers->rip, -1);
+            probe->add_cost(registers->pc, -1);
     } else if (number != SYS_rt_sigreturn) {
-        registers->rax = result;
+        abi_set_result(registers, result);
     }
 }

@@ -3,5 +3,5 @@
 
 #include "linux/thread.h"
 
-// Carries out the call in the thread's registers, whose rip is past the instruction.
+// Carries out the call in the thread's registers, whose pc is past the instruction.
 void syscall_handle(Thread *thread);

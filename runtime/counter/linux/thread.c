@@ -62,7 +62,7 @@ void thread_begin(Thread *thread)
         KERNEL(futex, &thread->started, FUTEX_WAKE_PRIVATE, 1);
     scheduler_begin(thread, joins_others);
     if (probe)
-        probe->begin_thread(thread->registers.rip);
+        probe->begin_thread(thread->registers.pc);
 }
 
 static Thread *new_child(const Thread *parent, const Syscall *call)
@@ -70,8 +70,8 @@ static Thread *new_child(const Thread *parent, const Syscall *call)
     uint64_t flags = call->argument[0], stack = call->argument[1];
     Thread *child = thread_new();
     child->registers = parent->registers;
-    child->registers.rax = 0;
-    child->registers.rsp = stack ?: parent->registers.rsp;
+    abi_set_result(&child->registers, 0);
+    child->registers.sp = stack ?: parent->registers.sp;
     child->signal_mask = parent->signal_mask;
     child->clear_tid = flags & CLONE_CHILD_CLEARTID ? call->argument[3] : 0;
     if (flags & CLONE_THREAD) {

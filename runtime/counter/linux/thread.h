@@ -18,11 +18,6 @@ typedef struct {
     uint64_t mask;
 } SignalAction;
 
-typedef struct {
-    siginfo_t info;
-    uint64_t error_code, trap_number, fault_address;
-} Signal;
-
 typedef enum { THREAD_RUNNABLE, THREAD_WAITING, THREAD_IN_KERNEL } ThreadState;
 typedef enum { WAKE_READY, WAKE_TIMEOUT, WAKE_SIGNAL } WakeReason;
 

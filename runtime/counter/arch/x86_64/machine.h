@@ -1,5 +1,8 @@
-// The system call instruction.
+// The processor's names, and its system call instruction.
 #pragma once
+
+#define MACHINE_NAME "x86-64"
+#define MACHINE_ELF_NUMBER EM_X86_64
 
 static inline long kernel_call(long number, long a, long b, long c, long d, long e, long f)
 {

@@ -1,4 +1,6 @@
 counter_sources += files(
+  'abi.c',
+  'abi_signals.c',
   'cpu.c',
   'decode.c',
   'describe.c',
