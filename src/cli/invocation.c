@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/interrupt.h"
+#include "base/masking.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/output.h"
@@ -15,7 +16,7 @@
 Config *config_for_command(const char *name, const char *const *argv, bool is_suite)
 {
     Spec *spec = spec_new();
-    spec->name = g_strdup(name);
+    spec->name = mask_named_secrets(name);
     g_strfreev(spec->argv);
     spec->argv = g_strdupv((char **)argv);
     spec->is_suite = is_suite;

@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/error.h"
+#include "base/masking.h"
 #include "compare/comparison.h"
 #include "git/revisions.h"
 #include "measure/entry.h"
@@ -113,8 +114,8 @@ Record *measure_commands(const Plan *plan, const CommandSide *commands, size_t c
         if (!side)
             return NULL;
         g_ptr_array_add(sides, side);
-        record->runs[i]->label = g_strdup(commands[i].label);
-        g_string_append_printf(sources, "%s%s", i ? "\n" : "", commands[i].label);
+        record->runs[i]->label = mask_named_secrets(commands[i].label);
+        g_string_append_printf(sources, "%s%s", i ? "\n" : "", record->runs[i]->label);
     }
     record->sources = g_strdup(sources->str);
     if (plan->repository && count == 1)

@@ -96,6 +96,27 @@ static bool next_round(Loop *loop, Round *round)
     return found;
 }
 
+// Counts need no company, so listed benchmarks that share trials each leave once they are settled.
+// Returns those that stay, or NULL if the pass keeps them all. The names are borrowed.
+static const char **keep_unsettled(Loop *loop)
+{
+    const Target *target = &loop->pass->target;
+    if (!target->listed || !target->listed[1] || !target->instrument->ignores_load)
+        return NULL;
+    GPtrArray *names = g_ptr_array_new();
+    for (size_t i = 0; i < loop->subjects->len; i++) {
+        Subject *subject = loop->subjects->pdata[i];
+        bool wants_more = false;
+        for (size_t j = 0; j < MOST_SCHEDULES && subject->schedules[j] && !subject->is_closed; j++)
+            wants_more |= subject->schedules[j]->next(subject->schedules[j], &(Round){0});
+        subject->is_closed = !wants_more;
+        if (wants_more)
+            g_ptr_array_add(names, subject->name);
+    }
+    g_ptr_array_add(names, NULL);
+    return (const char **)g_ptr_array_free(names, false);
+}
+
 static bool has_window(const Trial *trial, const char *name)
 {
     for (size_t i = 0; i < trial->windows->len; i++) {
@@ -211,7 +232,10 @@ static bool take_round(Loop *loop, const Round *round, GError **error)
     Pass *pass = loop->pass;
     Entry *entry = pass->entry;
     g_auto(RoundResult) result = {0};
-    if (!round_run(entry, &pass->target, round, &result, error))
+    g_autofree const char **unsettled = keep_unsettled(loop);
+    Target target = pass->target;
+    target.listed = unsettled ?: target.listed;
+    if (!round_run(entry, &target, round, &result, error))
         return false;
     bool has_failure = false;
     for (size_t side = 0; side < entry->side_count; side++) {

@@ -97,3 +97,11 @@ def test_a_wrong_variant_is_located(tare, tmp_path, text, message):
 def test_an_unknown_variant_gets_the_nearest_name(tare, project):
     project.commit({"tare.yml": VARIANTS})
     assert "did you mean 'slow'?" in tare("run", "--variant", "sloq", status=2).stderr
+
+
+def test_a_token_in_a_command_is_not_kept(tare, tmp_path):
+    token = "not-a-real-token-1234"
+    commands = (f"true {token}", f"true {token} b")
+    tare("compare", *COUNT, "--save", "s.tare", "--commands", *commands, env={"API_TOKEN": token})
+    for kept in ("s.tare", ".tare/runs.sqlite"):
+        assert token.encode() not in (tmp_path / kept).read_bytes()

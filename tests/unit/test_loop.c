@@ -104,6 +104,7 @@ static void set_up(Bench *bench, G_GNUC_UNUSED const void *data)
                      .is_warm = true};
     for (size_t side = 0; side < SIDES; side++) {
         bench->sides[side].root = (char *[]){"/a", "/b", "/c"}[side];
+        bench->sides[side].temporary = bench->sides[side].root;
         entry->sides[side] = entry->stages[side].side = &bench->sides[side];
         entry->stages[side].spec = bench->spec;
         entry->stages[side].command = command_new((const char *[]){"program", NULL});
