@@ -74,7 +74,7 @@ def test_the_readme_shows_what_the_quickstart_finds(tare, root, example):
     printed = tare(*command.split()[2:], status=1).stdout
     compiler = subprocess.check_output(["cc", "--version"], text=True) + platform.machine()
     is_same_compiler = "Debian 12.2" in compiler and compiler.endswith("x86_64")
-    assert_shows(shown, printed, 0.1 if is_same_compiler else 1)
+    assert_shows(shown, printed, 0.001 if is_same_compiler else 1)
 
 
 def test_the_tutorial_works_word_for_word(root, build, tmp_path):
