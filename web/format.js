@@ -46,9 +46,10 @@ export function formatDelta(delta, unit) {
     return (delta > 0 ? "+" : "") + formatQuantity(delta, unit);
 }
 
-/** 1.0203 as +2.03%. @param {number | null} ratio */
+/** 1.0203 as +2.03%, and 12 as 12×. @param {number | null} ratio */
 export function formatChange(ratio) {
     if (ratio === null || !Number.isFinite(ratio)) return "";
+    if (ratio >= 11) return `${WHOLE_NUMBERS.format(ratio)}×`;
     const percent = (ratio - 1) * 100;
     const size = Math.abs(percent);
     if (size === 0) return "0%";

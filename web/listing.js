@@ -94,14 +94,14 @@ function sourceTable({ file, guessed, lines }, { paired, unit }) {
     ];
 }
 
-/** @param {NonNullable<Listing["instructions"]>} instructions @param {Profile} profile */
-function assemblyTable(instructions, { paired }) {
+/** @param {NonNullable<Listing["instructions"]>} instructions @param {boolean} paired */
+function assemblyTable(instructions, paired) {
     const places = instructions.map(({ file, line }) =>
         line ? `${file?.split("/").pop() ?? ""}:${line}` : "",
     );
     const rows = instructions.map(({ base, head, address, text }, index) => ({
-        base,
-        head,
+        base: paired ? base : null,
+        head: paired ? head : (head ?? base),
         inCalls: 0,
         labels: [places[index] === places[index - 1] ? "" : places[index], address],
         text,
@@ -110,12 +110,21 @@ function assemblyTable(instructions, { paired }) {
 }
 
 /** @param {Listing} listing @param {Profile} profile */
-function listingFigure({ function: index, name, files, instructions }, profile) {
+function listingFigure({ function: index, name, files, instructions, not_kept: notKept }, profile) {
     const body = html("div");
     /** @param {boolean} asAssembly */
     const show = (asAssembly) =>
         asAssembly && instructions
-            ? fill(body, assemblyTable(instructions, profile))
+            ? fill(
+                  body,
+                  assemblyTable(instructions, profile.paired && !notKept),
+                  notKept &&
+                      html(
+                          "p",
+                          { class: "legend" },
+                          `The ${notKept}'s instructions were too small a part of its cost to be kept.`,
+                      ),
+              )
             : fill(body, ...files.flatMap((file) => sourceTable(file, profile)));
     show(files.length === 0);
     return html(

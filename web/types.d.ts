@@ -193,6 +193,8 @@ interface Listing {
             text: string | null;
         }[];
     }[];
+    /** The side whose instructions ran but were not kept. */
+    not_kept?: string;
     instructions?: {
         address: string;
         text: string;

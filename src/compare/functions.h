@@ -57,7 +57,6 @@ typedef struct {
     int64_t blame;             // the change that it caused, wherever that arose
     GArray *parts;             // of Part, largest first: the most of its blame that arose elsewhere
     char *charged_to;          // for a function of a runtime, the caller on its path; or NULL
-    const char *cause;         // in cycles: what grew most; or NULL
     GStrv path;           // the stack on which it changed most, outermost first and without itself
     PathMark *path_marks; // for each of those
     GArray

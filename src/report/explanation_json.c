@@ -54,8 +54,7 @@ static json_t *function_json(const FunctionChange *function)
     if (function->calls[SIDE_HEAD] != CALLS_UNKNOWN)
         json_object_set_new(object, "delta_from_calls", json_integer(function->from_calls));
     const char *const texts[][2] = {{"renamed_from", function->renamed_from},
-                                    {"charged_to", function->charged_to},
-                                    {"cause", function->cause}};
+                                    {"charged_to", function->charged_to}};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         if (texts[i][1])
             json_object_set_new(object, texts[i][0], json_text(texts[i][1]));

@@ -143,8 +143,6 @@ void sentences_add(Explanation *explanation, const GPtrArray *functions)
         tell_callee(explanation, part);
     tell_own_cost(explanation);
     tell_library(explanation, functions);
-    if (culprit->cause)
-        say(explanation, "What changed most in %s: %s.", name, culprit->cause);
     tell_renames(explanation);
     tell_changed_lines(explanation);
 }

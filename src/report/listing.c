@@ -141,6 +141,18 @@ static void choose_rows(const Listing *listing, FileLines *file, size_t most_lin
                 CONTEXT_LINES);
 }
 
+static const char *find_unkept_side(const Listing *listing)
+{
+    for (int side = 0; listing->assembly->len && side < SIDES; side++) {
+        bool is_kept = false;
+        for (size_t i = 0; i < listing->assembly->len; i++)
+            is_kept |= g_array_index(listing->assembly, AssemblyRow, i).instruction[side] != NULL;
+        if (!is_kept && listing->subject->sides->sides[side].usage[listing->match].self)
+            return side == SIDE_BASE ? "base" : "head";
+    }
+    return NULL;
+}
+
 Listing *listing_new(const Subject *subject, uint32_t match, size_t most_lines)
 {
     const Sides *sides = subject->sides;
@@ -152,6 +164,7 @@ Listing *listing_new(const Subject *subject, uint32_t match, size_t most_lines)
     *listing =
         (Listing){subject, match, lines_pair(functions, (GArray *[]){base, head}, sides->edits),
                   assembly_pair(sides, match)};
+    listing->unkept_side = find_unkept_side(listing);
     for (size_t i = listing->files->len; i-- > 0;) {
         FileLines *file = listing->files->pdata[i];
         choose_rows(listing, file, most_lines);

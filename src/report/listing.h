@@ -27,8 +27,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subject, subject_free)
 typedef struct {
     const Subject *subject;
     uint32_t match;
-    GPtrArray *files; // of FileLines, with only the rows to show
-    GArray *assembly; // of AssemblyRow
+    GPtrArray *files;        // of FileLines, with only the rows to show
+    GArray *assembly;        // of AssemblyRow
+    const char *unkept_side; // "base" or "head", if its code ran but was not kept; else NULL
 } Listing;
 
 // With the `most_lines` that changed most or cost most, and those around them. With 0, it has every

@@ -59,5 +59,7 @@ json_t *listing_json(const Listing *listing, bool with_assembly)
         json_array_append_new(instructions,
                               instruction_json(&g_array_index(listing->assembly, AssemblyRow, i)));
     json_object_set_new(object, "instructions", instructions);
+    if (listing->unkept_side)
+        json_object_set_new(object, "not_kept", json_string(listing->unkept_side));
     return object;
 }

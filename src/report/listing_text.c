@@ -137,15 +137,21 @@ static void append_assembly(const Listing *listing, const Style *style, GString 
                            (!i || frame->line != pair[-1].frame->line ||
                             g_strcmp0(frame->file, pair[-1].frame->file) != 0);
         Row row = {{figure(counts[SIDE_BASE], &COUNT), figure(counts[SIDE_HEAD], &COUNT),
-                    change(counts, &COUNT),
+                    listing->unkept_side ? NULL : change(counts, &COUNT),
                     is_new_line ? g_strdup_printf("%s:%u", path_file_name(frame->file), frame->line)
                                 : NULL,
                     g_strdup_printf("%" G_GINT64_MODIFIER "x", pair->shown->elf_address)},
                    code_of(listing, base, head, pair->shown->text),
                    tone_of(listing, counts)};
+        row.code[0] = listing->unkept_side ? ' ' : row.code[0];
+        row.tone = listing->unkept_side ? TONE_PLAIN : row.tone;
         g_array_append_val(rows, row);
     }
     append_rows(rows, style, out);
+    if (listing->unkept_side)
+        g_string_append_printf(
+            out, "\n  The %s's instructions were too small a part of its cost to be kept.\n",
+            listing->unkept_side);
 }
 
 static void append_heading(const Listing *listing, const Style *style, GString *out)

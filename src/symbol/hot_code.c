@@ -4,7 +4,7 @@
 #include "symbol/keyed_array.h"
 
 // A block is hot from this share of all cost. Each brings its neighbours in its function.
-enum { HOT_SHARE = 2000, MOST_INSTRUCTIONS = 3000, MOST_ON_EACH_SIDE = 250 };
+enum { HOT_SHARE = 50000, MOST_INSTRUCTIONS = 3000, MOST_ON_EACH_SIDE = 250 };
 
 typedef struct {
     uint64_t elf_address;
