@@ -56,6 +56,7 @@ typedef struct {
     int64_t from_calls;        // the part of `delta` that is due to their number
     int64_t blame;             // the change that it caused, wherever that arose
     GArray *parts;             // of Part, largest first: the most of its blame that arose elsewhere
+    GArray *library;           // of Part: its cost in runtimes again, by the innermost function
     char *charged_to;          // for a function of a runtime, the caller on its path; or NULL
     GStrv path;           // the stack on which it changed most, outermost first and without itself
     PathMark *path_marks; // for each of those

@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-// Whole paths for every function of a very deep stack would take quadratic room.
-enum { MOST_WHOLE_PATHS = 100, MOST_PARTS = 8 };
+// For every function, whole paths and the search for the lines of calls would be quadratic.
+enum { MOST_IN_FULL = 100, MOST_PARTS = 8 };
 
 static const double SAME_COST = 0.01;
 
@@ -25,6 +25,7 @@ void function_change_free(void *data)
     g_free(change->module);
     g_free(change->file);
     g_array_unref(change->parts);
+    g_array_unref(change->library);
     g_free(change->charged_to);
     g_strfreev(change->path);
     g_free(change->path_marks);
@@ -37,9 +38,11 @@ static bool counts_calls(const Sides *sides)
     return sides->sides[SIDE_BASE].counts_calls && sides->sides[SIDE_HEAD].counts_calls;
 }
 
-// What the runtimes that it calls cost more, by the function through which it enters them, leaving
+// What the runtimes that it calls cost more, by the function through which it enters them or, with
+// `innermost`, in which the cost arose. It leaves
 // out what follows from its being called more often.
-static void add_library_parts(const Evidence *evidence, uint32_t match, GArray *parts)
+static void add_library_parts(const Evidence *evidence, uint32_t match, bool innermost,
+                              GArray *parts)
 {
     const Graph *graph = evidence->graph;
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL); // match to its index plus one
@@ -51,7 +54,8 @@ static void add_library_parts(const Evidence *evidence, uint32_t match, GArray *
             StackId stack = held->ids[i], entry = graph->charges[index][stack].entry;
             if (!entry || !side_cost(side, stack))
                 continue;
-            BlamedPart part = {side_match(side, entry), PART_LIBRARY, 0, NO_LINK};
+            BlamedPart part = {side_match(side, innermost ? stack : entry), PART_LIBRARY, 0,
+                               NO_LINK};
             size_t place =
                 GPOINTER_TO_SIZE(g_hash_table_lookup(places, GUINT_TO_POINTER(part.match)));
             if (!place) {
@@ -89,15 +93,15 @@ static void join_parts(GArray *parts)
     g_array_sort(parts, larger_part_first);
 }
 
-static GArray *largest_parts(const Evidence *evidence, const FunctionChange *change)
+static GArray *largest_parts(const Evidence *evidence, const FunctionChange *change, bool innermost)
 {
     GArray *parts = g_array_new(false, false, sizeof(BlamedPart));
     const GArray *known = evidence->blames[change->match].parts;
     if (!change->blame)
         return parts;
-    if (known)
+    if (known && !innermost)
         g_array_append_vals(parts, known->data, known->len);
-    add_library_parts(evidence, change->match, parts);
+    add_library_parts(evidence, change->match, innermost, parts);
     join_parts(parts);
     size_t count = 0;
     while (count < MIN(parts->len, MOST_PARTS) &&
@@ -214,22 +218,32 @@ static void count_calls(FunctionChange *change, const Sides *sides)
     }
 }
 
+static GArray *describe_parts(const Graph *graph, const GArray *blamed)
+{
+    GArray *parts = g_array_new(false, false, sizeof(Part));
+    g_array_set_clear_func(parts, part_clear);
+    for (size_t i = 0; i < blamed->len; i++) {
+        Part part = describe_part(graph, &g_array_index(blamed, BlamedPart, i));
+        g_array_append_val(parts, part);
+    }
+    return parts;
+}
+
 // The callee that makes most of the blame, or NO_MATCH.
 static uint32_t add_parts(FunctionChange *change, const Evidence *evidence)
 {
-    g_autoptr(GArray) parts = largest_parts(evidence, change);
-    change->parts = g_array_new(false, false, sizeof(Part));
-    g_array_set_clear_func(change->parts, part_clear);
+    g_autoptr(GArray) parts = largest_parts(evidence, change, false);
+    g_autoptr(GArray) innermost = largest_parts(evidence, change, true);
+    change->parts = describe_parts(evidence->graph, parts);
+    change->library = describe_parts(evidence->graph, innermost);
     uint32_t callee = NO_MATCH;
     double in_callees = 0;
     for (size_t i = 0; i < parts->len; i++) {
         const BlamedPart *blamed = &g_array_index(parts, BlamedPart, i);
-        Part part = describe_part(evidence->graph, blamed);
-        g_array_append_val(change->parts, part);
-        if (part.kind != PART_CALLS && part.kind != PART_WORK)
+        if (blamed->kind != PART_CALLS && blamed->kind != PART_WORK)
             continue;
         in_callees += blamed->amount;
-        if (callee == NO_MATCH && (part.amount > 0) == (change->blame > 0))
+        if (callee == NO_MATCH && (blamed->amount > 0) == (change->blame > 0))
             callee = blamed->match;
     }
     return change->blame && in_callees / (double)change->blame > 0.5 ? callee : NO_MATCH;
@@ -243,18 +257,18 @@ void details_add(FunctionChange *change, const Evidence *evidence, size_t rank)
     change->name = g_strdup(sides->matching->names->pdata[match]);
     change->renamed_from = g_strdup(sides->matching->base_names[match]);
     count_calls(change, sides);
-    locate(change, graph, callee);
+    locate(change, graph, rank < MOST_IN_FULL ? callee : NO_MATCH);
 
     Path path = paths_find(evidence->paths, match, (change->blame ?: change->delta) > 0,
                            callee != NO_MATCH);
-    paths_describe(evidence->paths, path, rank < MOST_WHOLE_PATHS, change);
+    paths_describe(evidence->paths, path, rank < MOST_IN_FULL, change);
     uint32_t holder =
         side_match(&sides->sides[path.side], graph->charges[path.side][path.stack].holder);
     change->charged_to = holder == match ? NULL : g_strdup(sides->matching->names->pdata[holder]);
 
     change->is_runtime = graph->is_runtime[match];
     change->changed_lines =
-        edited_lines_on(evidence->edited, rank < MOST_WHOLE_PATHS ? path : (Path){0});
+        edited_lines_on(evidence->edited, rank < MOST_IN_FULL ? path : (Path){0});
     change->has_edited_path = change->changed_lines->len > 0;
     if (rank == 0 && !change->has_edited_path) {
         g_array_unref(change->changed_lines);

@@ -95,7 +95,11 @@ Graph *graph_new(const Sides *sides)
         (Graph){sides, g_new0(bool, sides->match_count), g_array_new(false, false, sizeof(Link))};
     for (uint32_t match = 0; match < sides->match_count; match++) {
         const Function *function = sides_function(sides, match);
-        graph->is_runtime[match] = function && function_is_runtime(function);
+        // All of a stripped library's inner functions are one, which is part of those that it
+        // exports.
+        bool is_inner = function && *(char *)sides->matching->names->pdata[match] == '[' &&
+                        strstr(function->module ?: "", ".so");
+        graph->is_runtime[match] = is_inner || (function && function_is_runtime(function));
     }
     g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
     Builder builder = {graph, ids};

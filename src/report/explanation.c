@@ -204,7 +204,7 @@ Explanation *explanation_new(const GPtrArray *functions, const Column *column, i
                                  g_ptr_array_new_with_free_func(g_free)};
     g_array_set_clear_func(explanation->rows, row_clear);
     add_rows(explanation, functions, whole_delta, limit);
-    sentences_add(explanation, functions);
+    sentences_add(explanation);
     return explanation;
 }
 

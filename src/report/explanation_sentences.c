@@ -80,18 +80,19 @@ static void tell_own_cost(Explanation *explanation)
             after > before ? "up" : "down", then, by_number, new, old, by_cost);
 }
 
-static void tell_library(Explanation *explanation, const GPtrArray *functions)
+static void tell_library(Explanation *explanation)
 {
     const FunctionChange *culprit = explanation->culprit;
     g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t i = 0, named = 0; i < functions->len && named < MOST_NAMED; i++) {
-        const FunctionChange *function = functions->pdata[i];
-        if (g_strcmp0(function->charged_to, culprit->name) != 0 ||
-            llabs(function->delta) <= llabs(culprit->blame) / NOTABLE_SHARE)
-            continue;
-        g_autofree char *name = phrase_function_name(function->name);
-        g_autofree char *delta = phrase_delta(function->delta, explanation->column);
-        g_string_append_printf(names, "%s%s (%s)", named++ ? ", " : "", name, delta);
+    for (size_t i = 0; i < MIN(culprit->library->len, MOST_NAMED); i++) {
+        const Part *part = &g_array_index(culprit->library, Part, i);
+        if (llabs(part->amount) <= llabs(culprit->blame) / NOTABLE_SHARE ||
+            (i == 0 && culprit->parts->len &&
+             g_str_equal(part->name, g_array_index(culprit->parts, Part, 0).name)))
+            break;
+        g_autofree char *name = phrase_function_name(part->name);
+        g_autofree char *delta = phrase_delta(part->amount, explanation->column);
+        g_string_append_printf(names, "%s%s (%s)", i ? ", " : "", name, delta);
     }
     if (names->len)
         say(explanation, "In library code, it is mostly %s.", names->str);
@@ -128,7 +129,7 @@ static void tell_renames(Explanation *explanation)
     }
 }
 
-void sentences_add(Explanation *explanation, const GPtrArray *functions)
+void sentences_add(Explanation *explanation)
 {
     const FunctionChange *culprit = explanation->culprit;
     if (!culprit)
@@ -142,7 +143,7 @@ void sentences_add(Explanation *explanation, const GPtrArray *functions)
         llabs(part->amount) > llabs(culprit->blame) / NOTABLE_SHARE)
         tell_callee(explanation, part);
     tell_own_cost(explanation);
-    tell_library(explanation, functions);
+    tell_library(explanation);
     tell_renames(explanation);
     tell_changed_lines(explanation);
 }

@@ -3,5 +3,4 @@
 
 #include "report/explanation.h"
 
-// `functions` are those that the explanation was made from.
-void sentences_add(Explanation *explanation, const GPtrArray *functions);
+void sentences_add(Explanation *explanation);
