@@ -52,7 +52,7 @@ def main(scratch: Path) -> None:
     project = scratch / "project"
     os.environ["TARE_TREES"] = str(scratch / "trees")
     make_project(project)
-    probe = ["cp", "--reflink=always", project / "tare.yml", scratch / "clone"]
+    probe: list[str | Path] = ["cp", "--reflink=always", project / "tare.yml", scratch / "clone"]
     clones = subprocess.run(probe, capture_output=True).returncode == 0
     # Linking a file changes its ctime, so that comes before tare's first look at it.
     linking = min(hard_link_sides(project, scratch) for _ in range(2))

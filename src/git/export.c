@@ -166,6 +166,24 @@ static bool apply_overlay(const Snapshot *snapshot, const char *directory, bool 
     return true;
 }
 
+// No command in the user's clone would bring it, so git fetches it into the export.
+static bool fetch_submodule(const Snapshot *snapshot, const char *directory, const char *path)
+{
+    enum { TIMEOUT_MS = 10 * 60 * 1000 };
+    // A relative address starts from the user's remote, or else from their work tree.
+    g_autofree char *url = git_ask(snapshot->directory,
+                                   GIT_WORDS("--work-tree=.", "config", "remote.origin.url"), NULL);
+    g_autofree char *origin = g_strconcat("remote.origin.url=", url ?: snapshot->directory, NULL);
+    g_autofree char *known =
+        git_ask(directory, GIT_WORDS("-c", origin, "submodule", "init", "--", path), NULL);
+    g_autoptr(Command) command =
+        git_command(directory, GIT_WORDS("submodule", "update", "--init", "--checkout",
+                                         "--recursive", "--", path));
+    command_setenv(command, "GIT_TERMINAL_PROMPT", "0");
+    command->timeout_ms = TIMEOUT_MS;
+    return known && command_run(command, &(ProcessOptions){.may_leave_children = true}, NULL);
+}
+
 static bool export_repository(const Snapshot *snapshot, const char *directory,
                               GPtrArray *unavailable, GError **error)
 {
@@ -179,6 +197,11 @@ static bool export_repository(const Snapshot *snapshot, const char *directory,
     update_index(directory, GIT_WORDS("--assume-unchanged"), filled);
     if (!apply_overlay(snapshot, directory, updates, error))
         return false;
+    for (size_t i = 0; i < snapshot->removed_submodules->len; i++) {
+        const char *path = snapshot->removed_submodules->pdata[i];
+        if (!fetch_submodule(snapshot, directory, path) && unavailable)
+            g_ptr_array_add(unavailable, g_build_filename(directory, path, NULL));
+    }
     freshen_index(snapshot, directory);
     for (size_t i = 0; i < snapshot->submodules->len; i++) {
         const Snapshot *submodule = snapshot->submodules->pdata[i];

@@ -7,7 +7,8 @@
 // objects, so that `git describe` works there and the user's repository learns nothing of it. An
 // earlier export there is brought up to date, and files that a build added stay. No link leads
 // into the work tree.
-// `unavailable`, unless NULL, receives the paths of the LFS files that cannot be had: see lfs.h.
+// `unavailable`, unless NULL, receives the paths of the submodules and LFS files that git cannot
+// download.
 bool snapshot_export(const Snapshot *snapshot, const char *directory, GPtrArray *unavailable,
                      GError **error);
 // Lays the snapshot's files at or under `paths` over an export of another.

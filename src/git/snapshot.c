@@ -20,6 +20,7 @@ void snapshot_free(Snapshot *snapshot)
     g_free(snapshot->commit);
     g_ptr_array_unref(snapshot->changed);
     g_ptr_array_unref(snapshot->links);
+    g_ptr_array_unref(snapshot->removed_submodules);
     g_free(snapshot->lfs_state);
     g_ptr_array_unref(snapshot->submodules);
     g_free(snapshot->digest);
@@ -34,22 +35,32 @@ static char *find_submodule(const Snapshot *parent, const char *path)
     if (directory_has(checked_out, ".git"))
         return g_steal_pointer(&checked_out);
     g_autofree char *blob = g_strconcat(parent->commit ?: "", ":.gitmodules", NULL);
-    g_auto(GStrv) entries =
-        git_list(parent->directory,
-                 GIT_WORDS("config", "-z", "--blob", blob, "--get-regexp", "\\.path$"), NULL);
+    g_auto(GStrv) entries = git_list(
+        parent->directory,
+        GIT_WORDS("--work-tree=.", "config", "-z", "--blob", blob, "--get-regexp", "\\.path$"),
+        NULL);
     g_autofree char *ending = g_strconcat(".path\n", path, NULL);
     for (char **entry = entries; entry && *entry; entry++) {
         if (!g_str_has_prefix(*entry, "submodule.") || !g_str_has_suffix(*entry, ending))
             continue;
         (*entry)[strlen(*entry) - strlen(ending)] = '\0';
         g_autofree char *name = g_strconcat("modules/", *entry + strlen("submodule."), NULL);
-        g_autofree char *kept =
-            git_ask(parent->directory,
-                    GIT_WORDS("rev-parse", "--path-format=absolute", "--git-path", name), NULL);
+        g_autofree char *kept = git_ask(
+            parent->directory,
+            GIT_WORDS("--work-tree=.", "rev-parse", "--path-format=absolute", "--git-path", name),
+            NULL);
         if (kept && g_file_test(kept, G_FILE_TEST_IS_DIR))
             return g_steal_pointer(&kept);
     }
     return NULL;
+}
+
+static bool has_submodule_now(const Snapshot *parent, const char *path)
+{
+    g_autofree char *entry = git_ask(
+        parent->directory,
+        GIT_WORDS("--work-tree=.", "--literal-pathspecs", "ls-files", "--stage", "--", path), NULL);
+    return !entry || g_str_has_prefix(entry, "160000 ");
 }
 
 // `commit` is NULL to take the submodule's work tree.
@@ -57,6 +68,10 @@ static bool add_submodule(Snapshot *parent, const char *path, const char *commit
                           Diagnostics *diagnostics, GError **error)
 {
     g_autofree char *directory = find_submodule(parent, path);
+    if (!directory && commit && !has_submodule_now(parent, path)) {
+        g_ptr_array_add(parent->removed_submodules, g_strdup(path));
+        return true;
+    }
     if (!directory) {
         diagnostics_warn(diagnostics, "submodule-missing", path,
                          "if the build needs it, run `git submodule update --init --recursive`",
@@ -132,6 +147,15 @@ static bool find_hidden_changes(Snapshot *snapshot, GError **error)
     return entries != NULL;
 }
 
+// One that the index still lists, but whose directory has been deleted or replaced.
+static void forget_submodule(Snapshot *snapshot, const char *path)
+{
+    for (size_t i = snapshot->submodules->len; i-- > 0;) {
+        if (g_str_equal(((Snapshot *)snapshot->submodules->pdata[i])->path, path))
+            g_ptr_array_remove_index(snapshot->submodules, i);
+    }
+}
+
 static bool find_changes(Snapshot *snapshot, Diagnostics *diagnostics, GError **error)
 {
     g_auto(GStrv) entries =
@@ -148,6 +172,8 @@ static bool find_changes(Snapshot *snapshot, Diagnostics *diagnostics, GError **
             g_ptr_array_add(untracked, path);
         else
             g_ptr_array_add(snapshot->changed, g_strdup(path));
+        if ((*entry)[1] == 'D' || (*entry)[1] == 'T')
+            forget_submodule(snapshot, path);
     }
     snapshot->tracked_count = snapshot->changed->len;
     if (!untracked_drop_strays(snapshot->directory, untracked, error))
@@ -212,6 +238,7 @@ Snapshot *snapshot_take(const char *root, const char *commit, Diagnostics *diagn
     snapshot->directory = g_strdup(root);
     snapshot->commit = commit ? g_strdup(commit) : git_head(root);
     snapshot->changed = g_ptr_array_new_with_free_func(g_free);
+    snapshot->removed_submodules = g_ptr_array_new_with_free_func(g_free);
     snapshot->links = g_ptr_array_new_with_free_func(g_free);
     snapshot->submodules = g_ptr_array_new_with_free_func((GDestroyNotify)snapshot_free);
     if (!read_listing(snapshot, !commit, diagnostics, error) ||

@@ -15,7 +15,9 @@ typedef struct {
     bool has_attributes;  // so that it may use Git LFS
     char *lfs_state;
     GPtrArray *submodules; // of Snapshot
-    char *digest;          // changes when any file does
+    // The paths of submodules that a later change removed, and of which this clone has nothing.
+    GPtrArray *removed_submodules;
+    char *digest; // changes when any file does
     // Equal for equal tracked files, on any machine and whatever logs and results lie beside them.
     char *tracked_digest;
 } Snapshot;

@@ -207,6 +207,7 @@ Dependencies *dependencies_survey(const Workspace *workspace, GError **error)
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
     g_autoptr(Dependencies) found = g_new0(Dependencies, 1);
     found->entries = g_ptr_array_new_with_free_func((GDestroyNotify)dependency_free);
+    found->ignored = g_steal_pointer(&ignored);
     found->by_name = g_hash_table_new(g_str_hash, g_str_equal);
     found->followed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (size_t i = 0; i < names->len; i++) {
@@ -224,6 +225,7 @@ void dependencies_free(Dependencies *dependencies)
     g_hash_table_unref(dependencies->by_name);
     g_hash_table_unref(dependencies->followed);
     g_ptr_array_unref(dependencies->entries);
+    g_ptr_array_unref(dependencies->ignored);
     g_free(dependencies->digest);
     g_free(dependencies);
 }

@@ -21,6 +21,7 @@ typedef struct {
     GPtrArray *entries; // of Dependency, each directory before its contents
     GHashTable *by_name;
     GHashTable *followed; // from where an outside link led, to its name
+    GPtrArray *ignored;   // all that git ignores, whether shared or not
     int64_t bytes;
     char *digest; // changes when any of them does
 } Dependencies;

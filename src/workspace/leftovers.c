@@ -88,13 +88,15 @@ static bool is_for_tare(const char *path)
 }
 
 // A file that was there before, far from the side and from all caches, is a log or an output.
-static bool is_left(const Side *side, const char *path, FileUse use)
+static bool is_left(const Stage *stage, const char *path, FileUse use)
 {
+    const Side *side = stage->side;
     struct stat status;
     if (use & FILE_CREATED)
         return lstat(path, &status) == 0;
     return use & FILE_REMOVED || path_below(side->root, path) ||
-           path_below(side->temporary, path) || path_below(g_get_home_dir(), path);
+           path_below(side->temporary, path) || path_below(stage->command->directory, path) ||
+           path_below(g_get_home_dir(), path);
 }
 
 // Bytecode is written under another name and then renamed, by whichever side comes first.
@@ -111,7 +113,7 @@ static void assess_writes(const Stage *stage, GHashTable *written, Leftovers *fo
         FileUse use = GPOINTER_TO_UINT(value);
         if (!(use & (FILE_WRITTEN | FILE_REMOVED)) || is_for_tare(path))
             continue;
-        found->left_files = found->left_files || is_left(stage->side, path, use);
+        found->left_files = found->left_files || is_left(stage, path, use);
         if (!may_be_shared(path) && !g_hash_table_add(written, path) &&
             (!found->shared_path || strcmp(path, found->shared_path) < 0))
             found->shared_path = path;

@@ -1,6 +1,7 @@
 #include "workspace/tree.h"
 
 #include "base/copy.h"
+#include "base/digest.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/process.h"
@@ -109,6 +110,36 @@ static Inventory *lay_out(const Workspace *workspace, const Side *side, bool upd
     return laid ? g_steal_pointer(&copies) : NULL;
 }
 
+static void warn_of_unavailable(const Workspace *workspace, const Side *side, const char *path)
+{
+    const char *name = path_below(side->root, path);
+    const char *label = side->tree->recipe->label;
+    if (g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+        diagnostics_warn(workspace->diagnostics, "lfs-missing", name,
+                         "if it is needed, run `git lfs fetch --all`",
+                         "Git LFS cannot download this file for %s, where reading it will fail",
+                         label);
+    else
+        diagnostics_warn(
+            workspace->diagnostics, "submodule-missing", name,
+            "if the build needs it, check that revision out once and run `git submodule "
+            "update --init --recursive`",
+            "git cannot fetch this submodule of %s, so tare leaves it empty", label);
+}
+
+// A revision's own settings for Cargo reach its dependencies' build scripts, which may not say so.
+static char *cargo_key(const Side *side, const char *surroundings)
+{
+    const char *const directories[] = {side->root, side->directory};
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    digest_add(digest, surroundings);
+    for (size_t i = 0; i < G_N_ELEMENTS(directories); i++) {
+        g_autofree char *path = g_build_filename(directories[i], ".cargo", "config.toml", NULL);
+        digest_add_file(digest, path);
+    }
+    return g_strdup(g_checksum_get_string(digest));
+}
+
 static bool make(const Workspace *workspace, Side *side, bool updates, GError **error)
 {
     Tree *tree = side->tree;
@@ -124,13 +155,10 @@ static bool make(const Workspace *workspace, Side *side, bool updates, GError **
         return false;
     }
     for (size_t i = 0; i < unavailable->len; i++)
-        diagnostics_warn(workspace->diagnostics, "lfs-missing",
-                         path_below(side->root, unavailable->pdata[i]),
-                         "if it is needed, run `git lfs fetch --all`",
-                         "Git LFS cannot download this file for %s, where reading it will fail",
-                         tree->recipe->label);
+        warn_of_unavailable(workspace, side, unavailable->pdata[i]);
+    g_autofree char *seed = cargo_key(side, surroundings);
     if (!updates)
-        cargo_seed(workspace, surroundings, side->root);
+        cargo_seed(workspace, seed, side->root);
     if (!build(workspace, side, error))
         return false;
     if (side->build_failure)
@@ -138,7 +166,7 @@ static bool make(const Workspace *workspace, Side *side, bool updates, GError **
     if (!(tree->files = manifest_take(key, side->root, tree->built, copies, error)))
         return false;
     g_hash_table_insert(workspace->fresh, g_strdup(key), g_strdup(tree->place));
-    cargo_harvest(workspace, surroundings, side->root, tree->files);
+    cargo_harvest(workspace, seed, side->root, tree->files);
     if (unavailable->len > 0 || inventory_write(tree->files, manifest, error))
         return true;
     side_check_disk(side, error ? *error : NULL);

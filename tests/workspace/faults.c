@@ -36,6 +36,7 @@ int flock(int fd, int operation)
     return -1;
 }
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's are reserved
 int statvfs64(const char *restrict path, struct statvfs64 *restrict disk)
 {
     (void)path;

@@ -69,6 +69,20 @@ def test_a_change_may_remove_or_vendor_a_submodule(
     assert log.read_text() == "old" + ("new" if change == "vendor" else "gone")
 
 
+def test_a_removed_submodule_that_a_clone_lacks_is_fetched(tare, repository, log, tmp_path_factory):
+    library = type(repository)(tmp_path_factory.mktemp("library"))
+    library.commit({"text": "old"})
+    url = f"../{library.path.name}"
+    repository.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", url, "lib")
+    repository.commit({"tare.yml": LOG.format("cat lib/text", log, "'true'")})
+    repository.git("rm", "-q", "lib")
+    repository.commit({"lib/text": "new"})
+    shutil.rmtree(repository.path / ".git/modules")
+    assert "cannot fetch this submodule" in tare("compare", "HEAD~1", status=3).stderr
+    tare("compare", "HEAD~1", env={"GIT_ALLOW_PROTOCOL": "file"})
+    assert log.read_text() == "newoldnew"
+
+
 def test_dependencies_inside_a_submodule_are_shared(tare, repository, tmp_path_factory):
     library = type(repository)(tmp_path_factory.mktemp("library"))
     library.commit({".gitignore": "node_modules"})

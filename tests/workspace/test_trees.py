@@ -180,9 +180,9 @@ def test_without_seccomp_the_likely_files_are_searched(tare, repository, fault, 
     out = tmp_path_factory.mktemp("out")
     script = "#!/bin/sh\nif [ ! -e cache ]; then seq 99999 >cache; fi"
     repository.commit({"tare.yml": COUNTED, "work": script})
-    assert tare.json("run", env=fault("no-seccomp"))["benchmarks"][0]["metrics"] == (
-        tare.json("run")["benchmarks"][0]["metrics"]
-    )
+    (searched,) = tare.json("run", env=fault("no-seccomp"))["benchmarks"]
+    (watched,) = tare.json("run")["benchmarks"]
+    assert searched["metrics"] == watched["metrics"]
     repository.commit({"tare.yml": f"build: cp work {out}\n" + COUNTED.replace("./", f"{out}/")})
     repository.write({"work": "#!/bin/sh"})
     assert "the same file" in tare("compare", env=fault("no-seccomp"), status=2).stderr
