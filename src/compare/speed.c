@@ -108,7 +108,7 @@ static Speed weigh_changed_count(const SpeedEvidence *evidence, const MetricChan
         lean.estimate < expected / 2) {
         bool leans_back = leans_past_threshold(clock, !more);
         return (Speed){leans_back ? VERDICT_INCONCLUSIVE : VERDICT_UNCHANGED, clock, clock, true,
-                       leans_back ? DOUBT_GRAVE : DOUBT_NONE};
+                       leans_back ? DOUBT_GRAVE : doubt_in_clock(clock)};
     }
     bool is_borne_out = lean.near_end > 0 && lean.estimate >= expected / 2;
     if (is_borne_out || (expected == 0 && more))

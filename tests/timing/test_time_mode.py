@@ -73,9 +73,11 @@ def test_a_duet_has_one_of_the_allowed_cores(tare, tmp_path):
     result = compare(tare, command, command, *flags)
     assert result["metrics"]["cpu_time"]["method"] == "duet"
     masks = [line.split()[1] for line in (tmp_path / "cores").read_text().splitlines()]
-    assert masks[0] == masks[1] == masks[2] == masks[3]
-    assert masks[4] == masks[5]
-    assert int(masks[4]) in allowed
+    # Runs are pinned in twos, after the warm-up and a pair in turn.
+    pinned = [i for i, mask in enumerate(masks) if mask != masks[0] or len(allowed) == 1]
+    assert pinned and (pinned[0] >= 4 or len(allowed) == 1)
+    assert all(masks[a] == masks[b] for a, b in zip(pinned[::2], pinned[1::2], strict=True))
+    assert {int(masks[i]) for i in pinned} <= allowed
 
 
 def test_sides_that_collide_are_timed_in_turn(tare, tmp_path):
