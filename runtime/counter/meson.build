@@ -28,6 +28,6 @@ executable('tare-counter', counter_sources,
     '-fno-stack-protector', '-fcf-protection=none', '-fvisibility=hidden', '-U_FORTIFY_SOURCE'],
   link_args: ['-no-pie', '-Wl,-Ttext-segment=0x58000000', '-Wl,-z,now', '-Wl,-z,noexecstack'],
   dependencies: zydis,
-  override_options: ['optimization=2', 'b_sanitize=none', 'b_pie=false', 'b_lto=false',
+  override_options: ['optimization=2', 'b_sanitize=none', 'b_pie=false', 'b_lto=true',
     'b_coverage=false'],
   install: true, install_dir: companion_dir)

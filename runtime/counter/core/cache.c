@@ -11,7 +11,8 @@ enum {
     CODE_BYTES = 128 << 20,
     MAX_EXITS = 3 << 20,
     MAX_STEPS = 16 << 20,
-    BUCKETS = 1 << 19,
+    FIRST_BUCKETS = 1 << 14,
+    MOST_BUCKETS = 1 << 20,
     HUGE_PAGE_BYTES = 2 << 20,
     // More than one run takes of any of the above.
     RUN_MARGIN = 1 << 16,
@@ -19,27 +20,46 @@ enum {
 
 const Probe *probe;
 
-static struct {
-    _Alignas(HUGE_PAGE_BYTES) uint8_t code[CODE_BYTES];
-    Exit exits[MAX_EXITS];
-} executable;
+// An array that fills densely. Huge pages spare most of its faults, but clearing one takes longer
+// than a short process has, so they begin only after `small` bytes.
+#define DENSE(small, array)                                                                        \
+    struct {                                                                                       \
+        _Alignas(HUGE_PAGE_BYTES) char unused[HUGE_PAGE_BYTES - (small)];                          \
+        array;                                                                                     \
+    }
 
-static _Alignas(HUGE_PAGE_BYTES) Block blocks[CACHE_MAX_BLOCKS]; // the first is unused
-static _Alignas(HUGE_PAGE_BYTES) Step steps[MAX_STEPS];
-static _Alignas(HUGE_PAGE_BYTES) uint32_t buckets[BUCKETS];
+static DENSE(512 << 10, uint8_t all[CODE_BYTES]) code;
+static DENSE(512 << 10, Exit all[MAX_EXITS]) exits;
+static DENSE(768 << 10, Block all[CACHE_MAX_BLOCKS]) blocks; // the first is unused
+static DENSE(1024 << 10, Step all[MAX_STEPS]) steps;
+// Most searches fail, and a bit for each address in the bucket spares them a look at any block.
+typedef struct {
+    uint32_t first : 21;
+    uint32_t marks : 11;
+} Bucket;
+_Static_assert(CACHE_MAX_BLOCKS <= 1 << 21, "a bucket holds the index of a block");
+
+static Bucket buckets[MOST_BUCKETS];
+static size_t bucket_count = FIRST_BUCKETS;
 static size_t block_count = 1, step_count, exit_count;
 static const uint8_t *step_start;
 
+static void prefer_huge_pages(void *dense, size_t size)
+{
+    KERNEL(madvise, (char *)dense + HUGE_PAGE_BYTES, size - HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+}
+
 void cache_init(void)
 {
-    if (KERNEL(mprotect, &executable, sizeof executable, PROT_READ | PROT_WRITE | PROT_EXEC) < 0)
+    int protection = PROT_READ | PROT_WRITE | PROT_EXEC;
+    if (KERNEL(mprotect, &code, sizeof code, protection) < 0 ||
+        KERNEL(mprotect, &exits, sizeof exits, protection) < 0)
         refuse("this system forbids memory that is both writable and executable");
-    emit_cursor = executable.code;
-    // These fill densely, so huge pages spare most of their faults.
-    KERNEL(madvise, &executable, sizeof executable, MADV_HUGEPAGE);
-    KERNEL(madvise, blocks, sizeof blocks, MADV_HUGEPAGE);
-    KERNEL(madvise, steps, sizeof steps, MADV_HUGEPAGE);
-    KERNEL(madvise, buckets, sizeof buckets, MADV_HUGEPAGE);
+    emit_cursor = code.all;
+    prefer_huge_pages(&code, sizeof code);
+    prefer_huge_pages(&exits, sizeof exits);
+    prefer_huge_pages(&blocks, sizeof blocks);
+    prefer_huge_pages(&steps, sizeof steps);
     emit_init(probe);
     targets_init();
 }
@@ -51,15 +71,15 @@ void cache_flush(void)
     watch_forget_runs();
     memory_forget_code();
     targets_withdraw_all();
-    memset(buckets, 0, sizeof buckets);
-    emit_cursor = executable.code;
+    memset(buckets, 0, bucket_count * sizeof *buckets);
+    emit_cursor = code.all;
     block_count = 1;
     step_count = exit_count = 0;
 }
 
 bool cache_make_room(void)
 {
-    if (emit_cursor + RUN_MARGIN < executable.code + CODE_BYTES &&
+    if (emit_cursor + RUN_MARGIN < code.all + CODE_BYTES &&
         block_count + RUN_MARGIN < CACHE_MAX_BLOCKS && step_count + RUN_MARGIN < MAX_STEPS &&
         exit_count + RUN_MARGIN < MAX_EXITS && watch_has_room() && (!probe || probe->has_room()))
         return false;
@@ -68,17 +88,31 @@ bool cache_make_room(void)
 }
 
 // Neighbouring code shares cache lines here.
-static uint32_t *bucket_of(uint64_t address)
+static Bucket *bucket_of(uint64_t address)
 {
-    return &buckets[((address >> 3) + (address >> 21) * 40503) % BUCKETS];
+    return &buckets[((address >> 3) + (address >> 12) * 40503) & (bucket_count - 1)];
+}
+
+static uint32_t mark_of(uint64_t address)
+{
+    return 1 << ((uint64_t)((uint32_t)address * 0x9e3779b1) * 11 >> 32);
 }
 
 Block *cache_find(uint64_t address)
 {
-    for (uint32_t index = *bucket_of(address); index; index = blocks[index].next_in_bucket)
-        if (blocks[index].address == address)
-            return &blocks[index];
+    Bucket bucket = *bucket_of(address);
+    if (!(bucket.marks & mark_of(address)))
+        return NULL;
+    for (uint32_t index = bucket.first; index; index = blocks.all[index].next_in_bucket)
+        if (blocks.all[index].address == address)
+            return &blocks.all[index];
     return NULL;
+}
+
+void cache_prefetch(uint64_t address)
+{
+    __builtin_prefetch(bucket_of(address));
+    __builtin_prefetch((const void *)address);
 }
 
 Block *cache_find_by_host(uint64_t host_address)
@@ -86,35 +120,57 @@ Block *cache_find_by_host(uint64_t host_address)
     size_t low = 0, high = block_count;
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
-        if (blocks[middle].entries[ENTRY_BODY] <= host_address)
+        if (blocks.all[middle].entries[ENTRY_BODY] <= host_address)
             low = middle;
         else
             high = middle;
     }
-    return low && host_address < (uint64_t)emit_cursor ? &blocks[low] : NULL;
+    return low && host_address < (uint64_t)emit_cursor ? &blocks.all[low] : NULL;
 }
 
 Block *cache_new_block(uint64_t address)
 {
-    blocks[block_count] = (Block){.address = address};
-    return &blocks[block_count++];
+    blocks.all[block_count] = (Block){.address = address};
+    return &blocks.all[block_count++];
+}
+
+static void link_into_bucket(Block *block)
+{
+    Bucket *bucket = bucket_of(block->address);
+    block->next_in_bucket = bucket->first;
+    *bucket = (Bucket){block - blocks.all, bucket->marks | mark_of(block->address)};
+}
+
+static void add_buckets(void)
+{
+    bucket_count *= 4;
+    memset(buckets, 0, bucket_count * sizeof *buckets);
+    for (Block *block = blocks.all + 1; block < blocks.all + block_count; block++)
+        if (block->is_published)
+            link_into_bucket(block);
 }
 
 void cache_publish(Block *block)
 {
-    uint32_t *bucket = bucket_of(block->address);
-    block->next_in_bucket = *bucket;
-    *bucket = block - blocks;
+    if (2 * block_count > bucket_count && bucket_count < MOST_BUCKETS)
+        add_buckets();
+    block->is_published = true;
+    link_into_bucket(block);
 }
 
 void cache_withdraw(Block *block)
 {
-    uint32_t *link = bucket_of(block->address);
-    while (*link && &blocks[*link] != block)
-        link = &blocks[*link].next_in_bucket;
-    if (!*link)
+    if (!block->is_published)
         return;
-    *link = block->next_in_bucket;
+    block->is_published = false;
+    Bucket *bucket = bucket_of(block->address);
+    Block *earlier = &blocks.all[bucket->first];
+    while (earlier != block && &blocks.all[earlier->next_in_bucket] != block)
+        earlier = &blocks.all[earlier->next_in_bucket];
+    if (earlier == block)
+        bucket->first = block->next_in_bucket;
+    else
+        earlier->next_in_bucket = block->next_in_bucket;
     if (block->entries[ENTRY_JUMP] || block->entries[ENTRY_CALL] || block->entries[ENTRY_RETURN])
         targets_withdraw(block->address);
 }
@@ -126,12 +182,12 @@ size_t cache_block_count(void)
 
 Block *cache_block(size_t index)
 {
-    return &blocks[index];
+    return &blocks.all[index];
 }
 
 size_t cache_block_index(const Block *block)
 {
-    return block - blocks;
+    return block - blocks.all;
 }
 
 void cache_begin_block(Block *block)
@@ -143,7 +199,7 @@ void cache_begin_block(Block *block)
 
 void cache_end_step_at(Block *block, StepKind kind, unsigned guest_length, const uint8_t *end)
 {
-    steps[step_count++] = (Step){end - step_start, guest_length, kind};
+    steps.all[step_count++] = (Step){end - step_start, guest_length, kind};
     block->step_count++;
     step_start = end;
 }
@@ -155,12 +211,12 @@ void cache_end_step(Block *block, StepKind kind, unsigned guest_length)
 
 const Step *cache_steps(const Block *block)
 {
-    return &steps[block->first_step];
+    return &steps.all[block->first_step];
 }
 
 Exit *cache_new_exit(unsigned kind, uint64_t target, int32_t pending)
 {
-    Exit *exit = &executable.exits[exit_count++];
+    Exit *exit = &exits.all[exit_count++];
     *exit = (Exit){.kind = kind, .pending = pending, .target = target};
     emit_exit_stub(exit->stub, kind == EXIT_PROBE ? gate_ask : gate_leave);
     return exit;

@@ -38,7 +38,9 @@ typedef struct {
     uint16_t step_count;
     uint8_t direct_offset; // how far into ENTRY_CALL a direct call enters, with nothing spilled
     uint8_t folded : 2;    // instructions of a PLT stub that run as part of its last one
-    bool requests : 1;     // before its first instruction
+    bool follows_direct_call : 1;
+    bool is_published : 1;
+    bool requests : 1; // before its first instruction
 } Block;
 
 typedef enum {
@@ -74,6 +76,8 @@ void cache_flush(void);
 bool cache_make_room(void);
 
 Block *cache_find(uint64_t address);
+// Says that the address will soon be looked for, and its code perhaps read.
+void cache_prefetch(uint64_t address);
 Block *cache_find_by_host(uint64_t host_address);
 
 // Blocks are made in the order of their code. A block can be found once it is published.

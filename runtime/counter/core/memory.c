@@ -8,7 +8,7 @@
 #include "core/cache.h"
 #include "core/watch.h"
 
-enum { MAX_REGIONS = 1 << 18, MAX_ROWS = 1 << 10 };
+enum { MAX_REGIONS = 1 << 18, MAX_ROWS = 1 << 10, TOLERATED_FLUSHES = 3 };
 
 // In order, with like neighbours merged.
 static Region regions[MAX_REGIONS];
@@ -20,6 +20,13 @@ typedef struct {
     uint64_t size, address;
 } Search;
 static Search searches[64];
+
+// The latest files' regions whose change has flushed the cache.
+typedef struct {
+    uint64_t start, end;
+} Range;
+static Range unloaded[64];
+static size_t flush_count;
 
 // The upper halves of all addresses that have been executable.
 static uint32_t code_rows[MAX_ROWS];
@@ -113,7 +120,8 @@ static void merge_around(size_t first, size_t end)
 
 static CodeStability stability_of(const Region *region)
 {
-    if (region->traits & (REGION_SHARED | REGION_STACK))
+    if (region->traits & REGION_STACK ||
+        (region->traits & (REGION_SHARED | REGION_UNSHARED)) == REGION_SHARED)
         return CODE_CHECKED;
     return (region->traits & (REGION_FILE | REGION_PATCHED)) == REGION_FILE &&
                    !(region->protection & PROT_WRITE)
@@ -121,15 +129,31 @@ static CodeStability stability_of(const Region *region)
                : CODE_WATCHED;
 }
 
+static void note_flush(const Region *region)
+{
+    unloaded[flush_count++ % COUNT_OF(unloaded)] = (Range){region->start, region->end};
+}
+
+// Whether code there has come and gone often enough for flushing to cost more than watching.
+static bool is_often_unloaded(uint64_t start, uint64_t end)
+{
+    for (size_t i = 0; i < COUNT_OF(unloaded) && flush_count >= TOLERATED_FLUSHES; i++)
+        if (start < unloaded[i].end && end > unloaded[i].start)
+            return true;
+    return false;
+}
+
 void memory_release_code(uint64_t start, uint64_t end)
 {
     for (size_t i = index_of(start); i < region_count && regions[i].start < end; i++) {
         if (!(regions[i].traits & REGION_TRANSLATED))
             continue;
-        if (stability_of(&regions[i]) == CODE_FIXED)
+        if (stability_of(&regions[i]) == CODE_FIXED) {
+            note_flush(&regions[i]);
             cache_flush();
-        else
+        } else {
             watch_discard(MAXIMUM(start, regions[i].start), MINIMUM(end, regions[i].end));
+        }
     }
 }
 
@@ -183,6 +207,9 @@ void memory_remove(uint64_t start, uint64_t end)
 
 void memory_add(Region region)
 {
+    if (region.traits & REGION_FILE && region.protection & PROT_EXEC &&
+        is_often_unloaded(region.start, region.end))
+        region.traits |= REGION_PATCHED;
     size_t first = split_at(region.start);
     replace(first, split_at(region.end) - first, 1);
     regions[first] = region;
@@ -220,6 +247,26 @@ void memory_note_code(uint64_t start, uint64_t end)
 {
     ((Region *)memory_find(end - 1))->traits |= REGION_TRANSLATED;
     ((Region *)memory_find(start))->traits |= REGION_TRANSLATED;
+}
+
+uint64_t memory_read_constant(uint64_t address)
+{
+    uint64_t value = 0;
+    const Region *region = memory_find(address);
+    if (!region || stability_of(region) != CODE_FIXED || address + sizeof value > region->end ||
+        !memory_read(&value, address, sizeof value))
+        return 0;
+    memory_note_code(address, address + sizeof value);
+    return value;
+}
+
+void memory_share(void)
+{
+    for (size_t i = 0; i < region_count; i++) {
+        if (regions[i].traits & REGION_UNSHARED)
+            memory_release_code(regions[i].start, regions[i].end);
+        regions[i].traits &= ~REGION_UNSHARED;
+    }
 }
 
 void memory_forget_code(void)

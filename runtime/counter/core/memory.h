@@ -6,10 +6,11 @@
 enum {
     REGION_FILE = 1 << 0,
     REGION_SHARED = 1 << 1,
-    REGION_PATCHED = 1 << 2,    // a file's code that has been writable
+    REGION_PATCHED = 1 << 2,    // a file's code that has been writable, or is likely to go
     REGION_TRANSLATED = 1 << 3, // the cache may hold code from it
     REGION_STACK = 1 << 4,      // which write-protecting a page would keep from growing
     REGION_ONE_STACK = 1 << 5,  // mapped as a stack, as a thread's is
+    REGION_UNSHARED = 1 << 6,   // mapped as shared, but nothing else has it yet
 };
 
 typedef struct {
@@ -49,6 +50,12 @@ void memory_protect(uint64_t start, uint64_t end, int protection);
 CodeSpan memory_code_span(uint64_t address);
 void memory_note_code(uint64_t start, uint64_t end);
 void memory_forget_code(void);
+
+// The word there if it is as fixed as a file's code, and a change would flush the cache; else 0.
+uint64_t memory_read_constant(uint64_t address);
+
+// To be called before another process or mapping can get at memory that is mapped as shared.
+void memory_share(void);
 
 // Whether other executable memory has an address with the same low 32 bits.
 bool memory_has_code_alias(uint64_t address);

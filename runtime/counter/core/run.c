@@ -26,6 +26,26 @@ static uint64_t plt_slot(const Run *run, uint64_t stub)
     return run->span.stability == CODE_FIXED && is_inside ? pattern_plt_slot(stub) : 0;
 }
 
+// The block that follows the call's translation, or NULL if it has none.
+static const Block *after_translated_call(const Instruction *call)
+{
+    const Block *continuation = cache_find(call->address + call->shape.length);
+    return continuation && continuation->call_length ? continuation : NULL;
+}
+
+// A call through a slot that the loader has made read-only is a direct one, unless it shares a
+// translation from before that.
+static void bind_slot(Instruction *call, uint64_t slot)
+{
+    uint64_t target = call->shape.kind == KIND_CALL_INDIRECT ? memory_read_constant(slot) : 0;
+    const Block *shared = target ? after_translated_call(call) : NULL;
+    if (target && target != call->address + call->shape.length &&
+        (!shared || shared->follows_direct_call)) {
+        call->shape.kind = KIND_CALL;
+        call->target = target;
+    }
+}
+
 // A call or jump to a PLT stub becomes an indirect one of its own, which the processor predicts
 // better and which gives the call graph its real callee. The loader's resolver may come between,
 // so no flags are passed that way.
@@ -39,6 +59,7 @@ static void fold_plt_stub(const Run *run, Instruction *instruction)
     instruction->shape.kind =
         instruction->shape.kind == KIND_CALL ? KIND_CALL_INDIRECT : KIND_JUMP_INDIRECT;
     instruction->shape.status_written = STATUS_ALL;
+    bind_slot(instruction, slot);
 }
 
 uint64_t run_lazy_resolver(uint64_t address)
@@ -58,19 +79,16 @@ static void read_instruction(const Run *run, Instruction *instruction, uint64_t 
         return;
     if (is_direct_jump(shape->kind) || shape->kind == KIND_CALL) {
         instruction->target = decode_branch_target(address, *shape);
+        cache_prefetch(instruction->target);
         if (shape->kind == KIND_CALL || shape->kind == KIND_JUMP)
             fold_plt_stub(run, instruction);
+    } else if (shape->kind == KIND_CALL_INDIRECT && run->span.stability == CODE_FIXED) {
+        bind_slot(instruction, pattern_branch_slot(address, *shape));
     } else if (shape->kind == KIND_PAUSE && threaded) {
         shape->kind = KIND_YIELD;
     } else if (shape->kind == KIND_ROTATE) {
         *shape = pattern_client_request(address, run->span.end, *shape);
     }
-}
-
-static bool is_translated_call(const Instruction *call)
-{
-    const Block *continuation = cache_find(call->address + call->shape.length);
-    return continuation && continuation->call_length;
 }
 
 // Each call has one translation, so that its return goes where the processor predicts. Blocks that
@@ -96,7 +114,7 @@ static void read_instructions(Run *run, uint64_t address, bool threaded)
         run->count++;
         address += instruction->shape.length;
         bool loops = kind == KIND_BRANCH && instruction->target - start < address - start;
-        instruction->shares_call = is_call(kind) && fixed && is_translated_call(instruction);
+        instruction->shares_call = is_call(kind) && fixed && after_translated_call(instruction);
         if (kind >= KIND_JUMP || instruction->shares_call || (joined >= 0 && loops)) {
             joined = -1;
             break;
@@ -134,8 +152,6 @@ static void mark_inner_targets(Run *run)
 void run_plan(Run *run, uint64_t address, bool threaded)
 {
     CodeSpan span = memory_code_span(address);
-    run->trusted_start = span.start;
-    run->trusted_end = span.end;
     if (span.stability != CODE_FIXED) {
         uint64_t page = page_floor(address);
         uint64_t next = page + PAGE_BYTES;
@@ -143,13 +159,16 @@ void run_plan(Run *run, uint64_t address, bool threaded)
         span.end = MINIMUM(span.end, avoid && !may_straddle ? next : next + PAGE_BYTES);
         if (watch_has_given_up(page) || (avoid && may_straddle))
             span.stability = CODE_CHECKED;
-        run->trusted_start = page;
-        run->trusted_end = span.stability == CODE_CHECKED ? page : next;
     }
+    if (span.stability == CODE_WATCHED && !cache_find(address))
+        watch_revive(address, span.end);
     run->span = span;
     run->count = 0;
     read_instructions(run, address, threaded);
     mark_inner_targets(run);
+    uint64_t end = span.stability == CODE_WATCHED ? run->instructions[run->count].address : address;
+    run->trusted_start = span.stability == CODE_FIXED ? span.start : address;
+    run->trusted_end = span.stability == CODE_FIXED ? span.end : end;
 }
 
 static bool are_dead(const Run *run, uint64_t address, uint8_t flags, int budget)

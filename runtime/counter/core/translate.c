@@ -45,6 +45,7 @@ static void offer_return_entry(const Translation *translation, const Instruction
     continuation->entries[ENTRY_RETURN] = (uint64_t)emit_cursor;
     if (translation->run.span.stability == CODE_FIXED)
         continuation->call_length = emit_cursor - translation->call_start;
+    continuation->follows_direct_call = call->shape.kind == KIND_CALL;
     cache_offer_entries(continuation);
     branch_note_return(translation, call);
 }

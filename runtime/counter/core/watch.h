@@ -2,7 +2,8 @@
 //
 // A writable page is made read-only while it has translations, and a write discards them. A page
 // written too often for that to pay, or shared with another mapping, has its blocks compare their
-// source each time they run.
+// source each time they run. Discarded code is often there again later, as when a JIT has only
+// changed the protection or appended to the page, so a run keeps a copy of its source.
 #pragma once
 
 #include "core/cache.h"
@@ -10,6 +11,10 @@
 
 // Takes charge of the blocks from `first` to the latest, whose source ends at `end`.
 void watch_run(Block *first, uint64_t end, CodeStability stability);
+
+// Brings back a discarded run that starts at `address`, if its source, which must end by `limit`,
+// is byte for byte what is there now.
+bool watch_revive(uint64_t address, uint64_t limit);
 
 // Notes that `exit` now leads to `block`.
 void watch_link(const Block *block, const Exit *exit);

@@ -118,6 +118,7 @@ long mapping_map(uint64_t address, uint64_t size, int protection, int flags, int
     bool file = !(flags & MAP_ANONYMOUS), shared = (flags & MAP_TYPE) != MAP_PRIVATE;
     memory_add((Region){address, address + size, protection & ACCESS,
                         (file ? REGION_FILE : 0) | (shared ? REGION_SHARED : 0) |
+                            (shared && !file ? REGION_UNSHARED : 0) |
                             (flags & MAP_STACK ? REGION_ONE_STACK : 0)});
     modules_unmap(address, address + size);
     if (file && protection & PROT_EXEC)
@@ -183,6 +184,8 @@ long mapping_remap(Thread *thread UNUSED, Syscall *call)
     if (!memory_find(address))
         return -EFAULT;
     claim(address, size);
+    if (memory_find(address)->traits & REGION_UNSHARED)
+        memory_share();
     Region region = *memory_find(address);
     bool stays = new_size <= size || (memory_is_free(address + size, address + new_size) &&
                                       !belongs_to_engine(address, address + new_size));

@@ -5,6 +5,7 @@
 
 #include "base/directory.h"
 #include "base/output.h"
+#include "core/memory.h"
 #include "core/tally.h"
 #include "linux/calendar.h"
 #include "linux/clock.h"
@@ -44,6 +45,7 @@ static long fork_process(Thread *thread, const uint64_t *argument)
     if (signals_block_all(thread) < 0)
         return SYSCALL_RESTART;
     process_note_child();
+    memory_share();
     Inheritance inheritance = process_bequeath(thread);
     shared_add_busy(1);
     long result = KERNEL(clone, argument[0], 0, argument[2], argument[3], argument[4]);

@@ -70,6 +70,14 @@ void modules_map(uint64_t start, uint64_t end, int descriptor, uint64_t file_off
     Text path;
     if (!text_set_descriptor_path(&path, descriptor))
         return;
+    for (Module *old = modules + 1; old < modules + module_count; old++) {
+        if (!old->mapped && old->record.start == start && old->record.end == end &&
+            old->record.file_offset == file_offset && old->frame_header == frame_header &&
+            strcmp(old->path, path.bytes) == 0) {
+            old->mapped = true;
+            return;
+        }
+    }
     if (module_count == MAX_MODULES)
         refuse("it loads too many libraries");
     Module *module = &modules[module_count];

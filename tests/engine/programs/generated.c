@@ -1,6 +1,9 @@
 // Code that is written, changed, moved and removed while the program runs.
+#include <setjmp.h>
+#include <signal.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -149,6 +152,74 @@ static void switch_stacks(void)
         swapcontext(&contexts[0], &contexts[1 + i % 2]);
 }
 
+static sigjmp_buf after_fault;
+
+static void leave_fault(int number)
+{
+    siglongjmp(after_fault, number);
+}
+
+static void bring_old_code_back(void)
+{
+    uint8_t *code = map(0, PROT_READ | PROT_WRITE);
+    signal(SIGSEGV, leave_fault);
+    for (volatile int i = 0; i < ROUNDS; i++) {
+        write_constant(code, i % 3);
+        CHECK(sigsetjmp(after_fault, 1) || call(code) < 0);
+        mprotect(code, PAGE, PROT_READ | PROT_EXEC);
+        CHECK(call(code) == i % 3);
+        mprotect(code, PAGE, PROT_READ | PROT_WRITE);
+    }
+}
+
+static void let_a_child_write(void)
+{
+    uint8_t *code = mmap(NULL, PAGE, ALL, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    CHECK(call(write_constant(code, 1)) == 1);
+    if (fork() == 0)
+        _exit(!write_constant(code, 2));
+    wait(NULL);
+    CHECK(call(code) == 2);
+}
+
+static void load_files_in_turn(void)
+{
+    uint8_t text[PAGE] = {0}, *code = map(0, PROT_NONE);
+    int files[2] = {memfd_create("0", 0), memfd_create("1", 0)};
+    for (int i = 0; i < 2; i++)
+        CHECK(write(files[i], write_constant(text, i), PAGE) == PAGE);
+    for (int i = 0; i < ROUNDS; i++) {
+        CHECK(mmap(code, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, files[i % 2], 0));
+        CHECK(call(code) == i % 2);
+        munmap(code, PAGE);
+    }
+}
+
+static int one(void)
+{
+    return 1;
+}
+
+static int two(void)
+{
+    return 2;
+}
+
+__attribute__((used)) static int (*const SLOT)(void) = one;
+
+static void rebind_a_read_only_slot(void)
+{
+    void *volatile slot = (void *)&SLOT, *page = (void *)((uintptr_t)&SLOT & -(uintptr_t)PAGE);
+    for (int i = 0; i < 6; i++) {
+        int result;
+        __asm__ volatile("call *SLOT(%%rip)" : "=a"(result) : : "memory");
+        CHECK(result == 1 + i % 2);
+        mprotect(page, PAGE, PROT_READ | PROT_WRITE);
+        *(int (**)(void))slot = i % 2 ? one : two;
+        mprotect(page, PAGE, PROT_READ);
+    }
+}
+
 int main(int count, char **arguments)
 {
     static const Scenario SCENARIOS[] = {SCENARIO(rewrite_in_place),
@@ -161,6 +232,10 @@ int main(int count, char **arguments)
                                          SCENARIO(differ_only_in_the_high_half),
                                          SCENARIO(patch_own_text),
                                          SCENARIO(switch_stacks),
+                                         SCENARIO(bring_old_code_back),
+                                         SCENARIO(let_a_child_write),
+                                         SCENARIO(load_files_in_turn),
+                                         SCENARIO(rebind_a_read_only_slot),
                                          {0}};
     return count ? scenario_main(SCENARIOS, arguments) : 1;
 }

@@ -1,10 +1,13 @@
 // The <string.h> functions that the engine and its compiler call. libc's use vector registers.
 #include <stddef.h>
 
-void *memcpy(void *to, const void *from, size_t size);
-void *memmove(void *to, const void *from, size_t size);
-void *memset(void *to, int value, size_t size);
-int memcmp(const void *first, const void *second, size_t size);
+// Calls to these may arise only after optimising at link time.
+#define KEPT __attribute__((used, noinline))
+
+KEPT void *memcpy(void *to, const void *from, size_t size);
+KEPT void *memmove(void *to, const void *from, size_t size);
+KEPT void *memset(void *to, int value, size_t size);
+KEPT int memcmp(const void *first, const void *second, size_t size);
 size_t strlen(const char *text);
 int strcmp(const char *first, const char *second);
 
