@@ -1,2 +1,5 @@
 subdir('unit')
 subdir('fuzz')
+if is_variable('decode_table')
+  subdir('engine')
+endif

@@ -13,7 +13,7 @@ foreach layer : ['base', port, 'core', 'probes', 'linux']
   subdir(layer)
 endforeach
 
-counter_sources += custom_target('decode_table.c', output: 'decode_table.c', capture: true,
+decode_table = custom_target('decode_table.c', output: 'decode_table.c', capture: true,
   command: executable('make-decode-table',
     'arch/x86_64/describe.c', 'arch/x86_64/make_decode_table.c',
     implicit_include_directories: false, c_args: quoted_includes, dependencies: zydis,
@@ -21,7 +21,7 @@ counter_sources += custom_target('decode_table.c', output: 'decode_table.c', cap
 
 # The guest's vector registers and fs stay in place while the engine runs, so the engine's own code
 # uses neither. It is linked low so that translated code reaches its data with 32-bit addresses.
-executable('tare-counter', counter_sources,
+executable('tare-counter', counter_sources, decode_table,
   implicit_include_directories: false,
   c_args: quoted_includes + [
     '-ffreestanding', '-mgeneral-regs-only', '-mno-red-zone', '-fno-pie',

@@ -6,15 +6,8 @@ import pytest
 
 
 @pytest.fixture(scope="module")
-def share_in_table(root, build, counted, programs, tmp_path_factory):
-    engine, program = root / "runtime/counter", tmp_path_factory.mktemp("decoder") / "decoder"
-    sources = [
-        programs / "decoder.c",
-        engine / "arch/x86_64/describe.c",
-        build / "runtime/counter/decode_table.c",
-    ]
-    includes = ["-iquote", engine, "-iquote", engine / "arch/x86_64"]
-    subprocess.run(["cc", "-O1", *includes, *sources, "-lZydis", "-o", program], check=True)
+def share_in_table(build, counted):
+    program = build / "tests/engine/decoder"
 
     def run(*arguments):
         found, tried = map(int, subprocess.check_output([program, *arguments]).split())

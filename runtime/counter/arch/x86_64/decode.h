@@ -61,6 +61,7 @@ typedef struct {
     uint8_t extension_offset : 4;
     bool uses_r11 : 1;
     bool writes_r11 : 1;
+    uint8_t unused : 2; // so that equal shapes have equal bytes
 } Shape;
 
 // `used` has a bit for each Register.
