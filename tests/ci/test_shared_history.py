@@ -1,6 +1,7 @@
 """tare push and tare fetch."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -40,7 +41,10 @@ def test_a_fresh_clone_shows_the_history(tare, host, clone):
 
     second = clone()
     assert tare.json("fetch", cwd=second)["fetched"] == 2
-    assert tare("log", "work", cwd=second).stdout == tare("log", "work", cwd=first).stdout
+    # Each store numbers its runs in its own way.
+    logs = [tare("log", "work", cwd=path).stdout for path in (first, second)]
+    assert len({re.sub(r" [12] +(?=\d+\.0 kB)", "", log) for log in logs}) == 1
+    assert all(commit[:7] in logs[1] for commit in commits)
     assert tare.json("diff", *commits, cwd=second, status=1)["verdict"] == "regressed"
     assert tare.json("fetch", cwd=second)["fetched"] == tare.json("push", cwd=second)["pushed"] == 0
 
