@@ -53,6 +53,8 @@ typedef struct {
     uint32_t threads;       // that run the benchmark at once
     uint32_t ordinal;       // Catch2: how many benchmarks of its test case come before it
     bool uses_process_time; // Google Benchmark
+    // Callgrind empties its caches whenever it starts counting, so it is only told to look away.
+    bool toggles;
     bool is_timed, wants_spans;
     uint64_t iterations;
     uint64_t inode;  // of the program that the addresses are for, or 0 for any program

@@ -13,6 +13,7 @@
 enum { NS_PER_SECOND = 1000000000 };
 
 static AllocControl *control_recorder;
+static bool is_toggling;
 static StopwatchWindow window;
 static uint64_t opened_ns, resumed_ns, resumed_cpu_ns, paused_ns;
 
@@ -59,6 +60,11 @@ void tare_window_open(void)
         window.recorder_window = control_recorder(ALLOC_OPEN_WINDOW);
         control_recorder(ALLOC_PAUSE);
     }
+    if (table->plan.toggles && table->plan.threads == 1 && !is_toggling) {
+        is_toggling = true;
+        TARE_REQUEST(TARE_REQUEST_START_INSTRUMENTATION);
+        TARE_REQUEST(TARE_REQUEST_TOGGLE_COLLECT);
+    }
     TARE_REQUEST(TARE_REQUEST_ZERO_STATS);
     opened_ns = paused_ns = now_ns(CLOCK_MONOTONIC);
 }
@@ -70,7 +76,10 @@ void tare_window_resume(void)
         control_recorder(ALLOC_RESUME);
     resumed_cpu_ns = now_ns(CLOCK_PROCESS_CPUTIME_ID);
     resumed_ns = now_ns(CLOCK_MONOTONIC);
-    TARE_REQUEST(TARE_REQUEST_START_INSTRUMENTATION);
+    if (is_toggling)
+        TARE_REQUEST(TARE_REQUEST_TOGGLE_COLLECT);
+    else
+        TARE_REQUEST(TARE_REQUEST_START_INSTRUMENTATION);
 }
 
 // When the table is full, the last span grows over the pauses.
@@ -98,7 +107,10 @@ __attribute__((noinline)) static void end_span(void)
 
 void tare_window_pause(void)
 {
-    TARE_REQUEST(TARE_REQUEST_STOP_INSTRUMENTATION);
+    if (is_toggling)
+        TARE_REQUEST(TARE_REQUEST_TOGGLE_COLLECT);
+    else
+        TARE_REQUEST(TARE_REQUEST_STOP_INSTRUMENTATION);
     end_span();
 }
 

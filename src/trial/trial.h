@@ -74,6 +74,9 @@ struct Trial {
     bool has_windows;       // otherwise the whole process is measured
     bool prints_result;     // so that sides which print different things are worth a word
     bool counts_from_start; // it dumps, but never asks for counting to start
+    // Only its workers are measured, so the engine's command line goes to it in this variable, a
+    // word a line, and it starts them under that itself. Or NULL.
+    const char *wrapper_variable;
     GStrv requests_at;      // for the engine's --request-at, in a program that makes none; or NULL
     GStrv skip_objects;     // globs; the spec's at first
     const char *no_duets_because;

@@ -98,8 +98,16 @@ def sample(repository, tare):
 
 
 @pytest.fixture(scope="session")
-def newer():
+def newer(is_sanitized):
     """Where `prepare` has put later versions than Debian's."""
     if not (NEWER / "bin/pytest").exists():
         pytest.skip("the newer harnesses need micromamba")
+    if is_sanitized:
+        pytest.skip("Debian's versions run the same code of tare's")
     return NEWER
+
+
+@pytest.fixture(scope="session")
+def catch_main(compiled):
+    """The object file with main() for Catch2 2."""
+    return compiled(PROJECTS / "catch2/main.cc", "-g0", "-c", compiler="g++")

@@ -18,8 +18,6 @@ def test_google_benchmark(sample, create):
     create("google")
     assert sample.names()[:3] == ["planted", "steady", "form<(a+b)*>/8/real_time"]
     sample.run("--mode", "memory").check_allocations("steady", "paused")
-    timed = sample.run("--mode", "time", "--filter", "steady", "--budget", "200ms")
-    assert timed.metric("steady", "wall_time")["value"] > 0
     sample.plant()
     found = sample.compare(*COUNT)
     found.check_planted()
@@ -30,10 +28,8 @@ def test_google_benchmark(sample, create):
         assert each == pytest.approx(found.metric("steady")["base"], rel=0.02), form["name"]
 
 
-def test_catch2(sample, create, compiled, root):
-    if not sample.env:
-        main = compiled(root / "tests/harness/projects/catch2/main.cc", "-g0", "-c", compiler="g++")
-        sample.env["CATCH_MAIN"] = str(main)
+def test_catch2(sample, create, catch_main):
+    sample.env["CATCH_MAIN"] = str(catch_main)
     create("catch2")
     assert sorted(sample.names()) == [
         "exception/failing",

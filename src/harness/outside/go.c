@@ -268,6 +268,8 @@ static bool prepare(Batch *batch, G_GNUC_UNUSED GError **error)
     trial->has_windows = false;
     if (trial->clock_is_virtual)
         prepare_for_counting(trial, code);
+    else if (trial->marking == MARK_BY_REQUESTS) // Callgrind does not survive those signals
+        set_default(trial->command, "GODEBUG", "asyncpreemptoff=1");
     return true;
 }
 

@@ -59,6 +59,7 @@ StopwatchPlan *stopwatch_attach(Batch *batch, StopwatchRule rule, GError **error
     StopwatchPlan *plan = &batch->stopwatch->plan;
     plan->iterations = batch->orders[0].iterations;
     plan->wants_spans = trial->marking == MARK_BY_SPANS;
+    plan->toggles = trial->marking == MARK_BY_REQUESTS && !trial->clock_is_virtual;
     plan->is_timed = trial->marking == MARK_BY_CLOCK;
     return plan;
 }

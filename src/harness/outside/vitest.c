@@ -173,6 +173,20 @@ static bool list(Program *program, Listing *listing, GError **error)
     return true;
 }
 
+static bool prepare(Batch *batch, GError **error)
+{
+    Trial *trial = batch->trial;
+    // A profile without names would only show that it needs them.
+    if (trial->clock_is_virtual && trial->detail == DETAIL_PROFILE)
+        trial->detail = DETAIL_NAMED_PROFILE;
+    if (trial->clock_is_virtual) {
+        trial->wrapper_variable = "TARE_WRAPPER";
+        words_drop(trial->command, "--pool", true);
+        words_add(trial->command, "--pool=forks");
+    }
+    return plugin_prepare(batch, error);
+}
+
 static void read_batch(Batch *batch)
 {
     json_decref(plugin_read(batch));
@@ -190,7 +204,7 @@ static const Dialect DIALECT = {
     .runs_together = true,
     .find_programs = find_programs,
     .list = list,
-    .prepare = plugin_prepare,
+    .prepare = prepare,
     .read = read_batch,
 };
 

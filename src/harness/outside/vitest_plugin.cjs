@@ -6,13 +6,13 @@
 'use strict';
 const fs = require('node:fs');
 const path = require('node:path');
-const { createRequire } = require('node:module');
+const { createRequire, syncBuiltinESMExports } = require('node:module');
 const { pathToFileURL } = require('node:url');
 
 const plan = JSON.parse(fs.readFileSync(process.env.TARE_PLAN, 'utf8'));
-// V8 has compiled most code for good after this many windows' time. Of the measured ones the median
+// V8 has compiled most code for good after this many windows' time. Of the measured ones the least
 // is taken, since any may hold a compilation or a full collection.
-const WARM_UP_WINDOWS = 10;
+const WARM_UP_WINDOWS = 8;
 const MEASURED_WINDOWS = 3;
 const LONG_WINDOW_NS = 2e8;
 
@@ -81,7 +81,7 @@ async function measure(task, count) {
         windows.push({ ns, index: stopwatch.close(count) });
     }
     await task.bench.teardown(task, 'run');
-    return windows.sort((a, b) => a.ns - b.ns)[windows.length >> 1].index;
+    return windows.sort((a, b) => a.ns - b.ns)[0].index;
 }
 
 const taskCounts = new Map();
@@ -113,6 +113,23 @@ async function run() {
     return this;
 }
 
+// Vitest's own process takes most of a start, and is not measured. The loader's variables are renamed
+// as counter/record.h asks.
+function wrapWorkers([execPath, ...words]) {
+    const childProcess = require('node:child_process');
+    const { fork } = childProcess;
+    childProcess.fork = (file, args, options) => {
+        const entries = Object.entries(options.env ?? process.env);
+        const env = Object.fromEntries(entries.map(([k, v]) => [k.replace(/^LD_/, 'TARE_GUEST_LD_'), v]));
+        const execArgv = [...words, process.execPath, ...(options.execArgv ?? [])];
+        return fork(file, args, { ...options, env, execPath, execArgv });
+    };
+    syncBuiltinESMExports();
+    // It has been asked for names too, but tare tidies up only after processes that it has counted.
+    const logs = fs.readdirSync('.').filter((name) => name.endsWith(`-${process.pid}-v8.log`));
+    for (const file of [`/tmp/perf-${process.pid}.map`, ...logs]) fs.rmSync(file, { force: true });
+}
+
 // The first process is Vitest's own, from which its copy of tinybench can be found.
 if (process.env.TARE_TINYBENCH) {
     import(process.env.TARE_TINYBENCH).then(({ Task }) => {
@@ -123,4 +140,5 @@ if (process.env.TARE_TINYBENCH) {
     const common = createRequire(fs.realpathSync(process.argv[1])).resolve('tinybench');
     process.env.TARE_TINYBENCH = pathToFileURL(common.replace(/\.cjs$/, '.js')).href;
     process.env.TARE_ROOT = process.cwd();
+    if (process.env.TARE_WRAPPER) wrapWorkers(process.env.TARE_WRAPPER.split('\n'));
 }

@@ -103,6 +103,11 @@ bool native_prepare(Counts *counts, Trial *trial, const InstrumentSettings *sett
     }
     g_strv_builder_add(words, "--");
     g_auto(GStrv) prefix = g_strv_builder_end(words);
+    if (trial->wrapper_variable) {
+        g_autofree char *lines = g_strjoinv("\n", prefix);
+        command_setenv(trial->command, trial->wrapper_variable, lines);
+        return true;
+    }
     command_insert(trial->command, 0, (const char *const *)prefix);
     hide_loader_variables(trial->command);
     vary_collector(trial);
