@@ -1,6 +1,6 @@
 shared_library('tare-stopwatch',
-  'catch2.c', 'criterion.c', 'google_benchmark.c', 'libtest.c', 'node.c', 'stopwatch.c',
-  'timer_site.c', 'window.c',
+  'catch2.c', 'criterion.c', 'google_benchmark.c', 'jmh.c', 'libtest.c', 'node.c',
+  'stopwatch.c', 'timer_site.c', 'window.c',
   c_args: ['-fasynchronous-unwind-tables'],
   link_args: ['-Wl,-z,now', '-Wl,-Bsymbolic-functions'],
   include_directories: [runtime_includes, public_includes],

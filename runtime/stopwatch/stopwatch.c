@@ -86,6 +86,7 @@ __attribute__((constructor)) static void attach(void)
         [RULE_CATCH2] = catch2_read_clock,
         [RULE_CRITERION] = criterion_read_clock,
         [RULE_LIBTEST] = libtest_read_clock,
+        [RULE_JMH] = jmh_read_clock,
     };
     KEEP_ERRNO;
     rule = true_clock = dlsym(RTLD_NEXT, "clock_gettime");

@@ -27,5 +27,6 @@ EXPORTED void tare_window_pause(void);
 EXPORTED int tare_window_close(uint64_t iterations, bool is_wanted);
 
 // Each rule stands in for clock_gettime().
-ReadClock google_benchmark_read_clock, catch2_read_clock, criterion_read_clock, libtest_read_clock;
+ReadClock google_benchmark_read_clock, catch2_read_clock, criterion_read_clock, libtest_read_clock,
+    jmh_read_clock;
 void catch2_attach(void);

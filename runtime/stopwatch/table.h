@@ -33,6 +33,7 @@ typedef enum {
     RULE_CATCH2,
     RULE_CRITERION,
     RULE_LIBTEST,
+    RULE_JMH,
 } StopwatchRule;
 
 typedef enum {
@@ -57,8 +58,9 @@ typedef struct {
     bool toggles;
     bool is_timed, wants_spans;
     uint64_t iterations;
-    uint64_t inode;  // of the program that the addresses are for, or 0 for any program
-    uint64_t vtable; // Catch2: the ELF address of its chronometer's, or 0
+    uint64_t inode;      // of the program that the addresses are for, or 0 for any program
+    uint64_t vtable;     // Catch2: the ELF address of its chronometer's, or 0
+    char thread_name[8]; // JMH: how its worker's begins
     uint32_t range_count;
     CodeRange ranges[STOPWATCH_MOST_RANGES]; // sorted
 } StopwatchPlan;

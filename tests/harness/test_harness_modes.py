@@ -22,7 +22,7 @@ METRICS = {
     "cache": "l1_misses",
     "calls": "calls",
 }
-KINDS = "command libtare hooks google catch2 libtest go printed pytest vitest".split()
+KINDS = ["command", "libtare", "hooks", "google", "catch2", "libtest", "go", "printed", "pytest", "vitest"]
 TOO_SLOW = {("pytest", "cache"), ("vitest", "cache")}
 NO_MEANING = {
     ("hooks", "calls"): "run one by one",

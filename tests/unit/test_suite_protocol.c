@@ -130,7 +130,7 @@ static void test_only_wall_time_results_are_taken(void)
         "{\"instrument\": {\"type\": \"analysis\"}, \"benchmarks\": [{\"uri\": \"a\"}]}",
         "{\"instrument\": {\"type\": \"walltime\"}, \"benchmarks\": [{\"uri\": \"b\", \"stats\":"
         " {\"median_ns\": 0, \"mean_ns\": 20, \"total_time\": 2}}]}",
-        "{\"benchmarks\": [{\"uri\": \"c\", \"stats\": {\"median_ns\": null}}]}",
+        "{\"benchmarks\": [{\"uri\": \"c\", \"stats\": {}}]}",
     };
     g_autoptr(GArray) timings = client_timings_new();
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)

@@ -1,9 +1,11 @@
 // JMH, in its single-shot mode, where an iteration of its own is a batch of a fixed size. Times are
-// its own figures, and so are counts, since under the engine a nanosecond is an instruction.
+// its own figures, and so are counts, since under the engine a nanosecond is an instruction. The
+// stopwatch is there only for profiles.
 #include "base/text.h"
 #include "harness/outside/driver.h"
 #include "harness/outside/outside.h"
 #include "harness/outside/printed.h"
+#include "harness/outside/stopwatch.h"
 #include "harness/outside/words.h"
 
 #include <math.h>
@@ -122,6 +124,16 @@ static void add_words(Command *command, const char *format, ...)
     strv_extend(&command->argv, (const char *const *)words);
 }
 
+// The worker thread is named after the benchmark.
+static bool prepare_for_profile(Batch *batch, const char *method, GError **error)
+{
+    StopwatchPlan *plan = stopwatch_attach(batch, RULE_JMH, error);
+    if (plan)
+        g_strlcpy(plan->thread_name, method, sizeof plan->thread_name);
+    batch->trial->detail = DETAIL_NAMED_PROFILE;
+    return plan != NULL;
+}
+
 static bool prepare(Batch *batch, GError **error)
 {
     Trial *trial = batch->trial;
@@ -142,11 +154,10 @@ static bool prepare(Batch *batch, GError **error)
         add_words(trial->command, "-bm ss -wi %d -wbs %d -i %d -bs %d",
                   trial->marking == MARK_BY_SPANS ? 2 : WARM_UP_BATCHES, (int)order->iterations,
                   MEASURED_BATCHES, (int)order->iterations);
-    if (trial->marking == MARK_BY_RECORDER)
-        add_words(trial->command, "-prof gc");
     printed_prepare(trial);
-    trial->has_windows = false;
-    return true;
+    trial->has_windows = trial->detail != DETAIL_TOTALS && !order->is_first &&
+                         (trial->clock_is_virtual || trial->marking == MARK_BY_SPANS);
+    return !trial->has_windows || prepare_for_profile(batch, parts[0], error);
 }
 
 // Compilations and collections only ever add to a batch.
@@ -156,6 +167,17 @@ static double least_of(const Metric *metric)
     for (size_t i = 0; i < metric->rounds->len; i++)
         least = fmin(least, g_array_index(metric->rounds, double, i));
     return least;
+}
+
+// The stretch that took as long as that batch, or -1. A benchmark that reads the clock has none.
+static ptrdiff_t find_stretch(const StopwatchTable *table, double batch_ns)
+{
+    static const double AGREEMENT = 0.01;
+    for (ptrdiff_t i = MIN(table->window_count, STOPWATCH_MOST_WINDOWS); i-- > 0;) {
+        if (fabs((double)table->windows[i].wall_ns / batch_ns - 1) < AGREEMENT)
+            return i;
+    }
+    return -1;
 }
 
 static void read_batch(Batch *batch)
@@ -178,10 +200,14 @@ static void read_batch(Batch *batch)
     if (window->failure)
         return;
     window->iterations = order->is_first ? 1 : (double)order->iterations;
+    const Metric *batches = benchmark_metric(reported, "wall_time");
+    double least_ns = batches ? least_of(batches) : 0;
     if (trial->clock_is_virtual)
-        window->timing.wall_ns = least_of(benchmark_metric(reported, "wall_time"));
+        window->timing.wall_ns = least_ns;
     order->cost_ns = window->timing.wall_ns /= window->iterations;
-    window->allocated_bytes /= window->iterations;
+    ptrdiff_t stretch = batch->stopwatch ? find_stretch(batch->stopwatch, least_ns) : -1;
+    if (stretch >= 0)
+        stopwatch_read(batch, order, stretch, window->iterations);
     order->is_estimate = order->is_first;
     window->inexact_because = "its JIT compiler";
 }

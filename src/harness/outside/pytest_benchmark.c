@@ -57,7 +57,8 @@ static bool prepare(Batch *batch, GError **error)
     // Its own allocator would hide every small object.
     if (trial->marking == MARK_BY_RECORDER)
         command_setenv(trial->command, "PYTHONMALLOC", "malloc");
-    if (trial->detail != DETAIL_TOTALS && trial->marking != MARK_BY_RECORDER && *(const bool *)batch->program->data) {
+    if (trial->detail != DETAIL_TOTALS && trial->marking != MARK_BY_RECORDER &&
+        *(const bool *)batch->program->data) {
         strv_extend(&trial->skip_objects, INTERPRETERS);
         trial->detail = DETAIL_NAMED_PROFILE;
     }
