@@ -39,7 +39,15 @@ enum {
     MOST_PATHS = 200000,
 };
 
-typedef enum { CALL_OPENS, CALL_WRITES, CALL_MAKES, CALL_REMOVES, CALL_RUNS, CALL_BINDS } CallKind;
+typedef enum {
+    CALL_OPENS,
+    CALL_WRITES,
+    CALL_MAKES,
+    CALL_REMOVES,
+    CALL_RUNS,
+    CALL_LOOKS,
+    CALL_BINDS
+} CallKind;
 
 // `directory`, `path` and `flags` are positions among the call's arguments.
 typedef struct {
@@ -54,7 +62,8 @@ static const Call CALLS[] = {
     {SYS_mkdir, CALL_MAKES, NONE, 0},   {SYS_link, CALL_MAKES, NONE, 1},
     {SYS_symlink, CALL_MAKES, NONE, 1}, {SYS_rename, CALL_REMOVES, NONE, 0},
     {SYS_rename, CALL_WRITES, NONE, 1}, {SYS_unlink, CALL_REMOVES, NONE, 0},
-    {SYS_rmdir, CALL_REMOVES, NONE, 0},
+    {SYS_rmdir, CALL_REMOVES, NONE, 0}, {SYS_access, CALL_LOOKS, NONE, 0},
+    {SYS_stat, CALL_LOOKS, NONE, 0},    {SYS_lstat, CALL_LOOKS, NONE, 0},
 #endif
 #ifdef SYS_renameat
     {SYS_renameat, CALL_REMOVES, 0, 1}, {SYS_renameat, CALL_WRITES, 2, 3},
@@ -63,11 +72,17 @@ static const Call CALLS[] = {
     {SYS_mkdirat, CALL_MAKES, 0, 1},    {SYS_linkat, CALL_MAKES, 2, 3},
     {SYS_symlinkat, CALL_MAKES, 1, 2},  {SYS_renameat2, CALL_REMOVES, 0, 1},
     {SYS_renameat2, CALL_WRITES, 2, 3}, {SYS_unlinkat, CALL_REMOVES, 0, 1},
-    {SYS_execve, CALL_RUNS, NONE, 0},   {SYS_bind, CALL_BINDS, NONE, 1},
+    {SYS_faccessat, CALL_LOOKS, 0, 1},  {SYS_faccessat2, CALL_LOOKS, 0, 1},
+#ifdef SYS_newfstatat
+    {SYS_newfstatat, CALL_LOOKS, 0, 1},
+#endif
+    {SYS_statx, CALL_LOOKS, 0, 1},      {SYS_execve, CALL_RUNS, NONE, 0},
+    {SYS_bind, CALL_BINDS, NONE, 1},
 };
 
 struct FileLog {
     GArray *filter; // of struct sock_filter
+    FileUse also;
     int listener, stop_fd;
     GThread *thread;
     bool kept, hindered;
@@ -80,7 +95,7 @@ static void emit(GArray *filter, uint16_t code, uint32_t operand, uint8_t if_tru
     g_array_append_val(filter, instruction);
 }
 
-static GArray *compile_filter(bool notes_reads)
+static GArray *compile_filter(FileUse also)
 {
     enum { LOAD = BPF_LD | BPF_W | BPF_ABS, IF_EQUAL = BPF_JMP | BPF_JEQ, RETURN = BPF_RET };
     GArray *filter = g_array_new(false, false, sizeof(struct sock_filter));
@@ -89,10 +104,12 @@ static GArray *compile_filter(bool notes_reads)
     emit(filter, RETURN, SECCOMP_RET_ALLOW, 0, 0);
     emit(filter, LOAD, offsetof(struct seccomp_data, nr), 0, 0);
     for (const Call *call = CALLS; call < CALLS + G_N_ELEMENTS(CALLS); call++) {
+        if (call->kind == CALL_LOOKS && !(also & FILE_MISSED))
+            continue;
         emit(filter, IF_EQUAL, call->number, 0, call->kind == CALL_OPENS ? 4 : 1);
         if (call->kind == CALL_OPENS) {
             emit(filter, LOAD, offsetof(struct seccomp_data, args) + 8 * call->flags, 0, 0);
-            if (notes_reads)
+            if (also)
                 emit(filter, BPF_JMP | BPF_JSET, O_DIRECTORY | O_PATH, 0, 1);
             else
                 emit(filter, BPF_JMP | BPF_JSET, WRITING_FLAGS, 1, 0);
@@ -104,10 +121,11 @@ static GArray *compile_filter(bool notes_reads)
     return filter;
 }
 
-FileLog *file_log_new(bool notes_reads)
+FileLog *file_log_new(FileUse also)
 {
     FileLog *log = g_new0(FileLog, 1);
-    log->filter = compile_filter(notes_reads);
+    log->filter = compile_filter(also);
+    log->also = also;
     log->uses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return log;
 }
@@ -198,17 +216,28 @@ static void note(FileLog *log, const char *path, FileUse use)
         g_hash_table_insert(log->uses, g_strdup(path), GUINT_TO_POINTER(known | use));
 }
 
+// With no link but, perhaps, the file itself; NULL if its directory does not exist.
+static char *in_real_directory(const char *path)
+{
+    g_autofree char *plain = g_canonicalize_filename(path, "/");
+    g_autofree char *parent = g_path_get_dirname(plain);
+    g_autofree char *real_parent = realpath(parent, NULL);
+    return real_parent ? g_build_filename(real_parent, strrchr(plain, '/'), NULL) : NULL;
+}
+
+static void note_if_missed(FileLog *log, const char *path)
+{
+    g_autofree char *real =
+        log->also & FILE_MISSED && access(path, F_OK) != 0 ? in_real_directory(path) : NULL;
+    if (real)
+        note(log, real, FILE_MISSED);
+}
+
 static void note_change(FileLog *log, const char *path, CallKind kind)
 {
     g_autofree char *real = kind == CALL_WRITES ? realpath(path, NULL) : NULL;
-    if (!real) {
-        g_autofree char *plain = g_canonicalize_filename(path, "/");
-        g_autofree char *parent = g_path_get_dirname(plain);
-        g_autofree char *real_parent = realpath(parent, NULL);
-        if (!real_parent)
-            return;
-        real = g_build_filename(real_parent, strrchr(plain, '/'), NULL);
-    }
+    if (!real && !(real = in_real_directory(path)))
+        return;
     struct stat status;
     if (lstat(real, &status) != 0) {
         if (kind != CALL_REMOVES)
@@ -260,13 +289,15 @@ static void note_call(FileLog *log, const Call *call, const struct seccomp_notif
         return;
     if (call->kind == CALL_RUNS)
         log->hindered |= gains_privileges(path);
-    if (call->kind == CALL_RUNS ||
-        (call->kind == CALL_OPENS && !(arguments[call->flags] & WRITING_FLAGS)))
+    uint64_t flags = call->kind == CALL_OPENS ? arguments[call->flags] : 0;
+    if (call->kind == CALL_LOOKS || (call->kind == CALL_OPENS && !(flags & O_CREAT)))
+        note_if_missed(log, path);
+    if (call->kind == CALL_RUNS || (call->kind == CALL_OPENS && !(flags & WRITING_FLAGS)))
         note(log, path, FILE_READ);
-    else if (call->kind != CALL_OPENS)
-        note_change(log, path, binds ? CALL_MAKES : call->kind);
-    else if (arguments[call->flags] & O_CREAT || access(path, F_OK) == 0)
+    else if (call->kind == CALL_OPENS && (flags & O_CREAT || access(path, F_OK) == 0))
         note_change(log, path, CALL_WRITES);
+    else if (call->kind != CALL_OPENS && call->kind != CALL_LOOKS)
+        note_change(log, path, binds ? CALL_MAKES : call->kind);
 }
 
 static void *serve(void *data)

@@ -8,12 +8,19 @@
 #include <glib.h>
 #include <stdbool.h>
 
-typedef enum { FILE_READ = 1, FILE_WRITTEN = 2, FILE_REMOVED = 4, FILE_CREATED = 8 } FileUse;
+typedef enum {
+    FILE_READ = 1,
+    FILE_WRITTEN = 2,
+    FILE_REMOVED = 4,
+    FILE_CREATED = 8,
+    FILE_MISSED = 16, // it was looked for when it was not there
+} FileUse;
 
 typedef struct FileLog FileLog;
 
-// For ProcessOptions, and for one process.
-FileLog *file_log_new(bool notes_reads);
+// For ProcessOptions, and for one process. It notes all changes, and of FILE_READ and FILE_MISSED,
+// which cost far more, those in `also`.
+FileLog *file_log_new(FileUse also);
 void file_log_free(FileLog *log);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileLog, file_log_free)
 

@@ -27,7 +27,8 @@ typedef struct {
     GHashTable *unlisted_names; // that any side has reported
 
     Mode mode;    // being measured now
-    bool is_warm; // its first round has been watched for the files that it leaves
+    bool is_warm; // its first rounds have been watched for the files that they leave
+    unsigned warm_ups;
     int64_t date_us;
     char *no_duets_because; // why its sides must never run at once, or NULL
 

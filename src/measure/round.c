@@ -5,7 +5,7 @@
 #include "measure/service_trial.h"
 #include "workspace/leftovers.h"
 
-enum { MOST_TRIES = 12, MOST_COLLISION_TRIES = 5 };
+enum { MOST_TRIES = 12, MOST_WARM_UPS = 3, MOST_COLLISION_TRIES = 5 };
 
 // One try at a round.
 typedef struct {
@@ -226,7 +226,9 @@ static bool heed_leftovers(Try *try, bool *is_lost, GError **error)
         has_sound_side && (found.left_files || try->target->instrument->is_easily_disturbed);
     if (*is_lost)
         entry->date_us = g_get_real_time();
-    entry->is_warm = !found.warm_again;
+    // A harness warms its benchmarks up itself, and keeps new records with every run.
+    bool may_fill_more = found.warm_again || (found.left_files && entry_is_command(entry));
+    entry->is_warm = !has_sound_side || !may_fill_more || ++entry->warm_ups == MOST_WARM_UPS;
     return true;
 }
 

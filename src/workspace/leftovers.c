@@ -10,10 +10,42 @@
 
 enum { MOST_SEARCHED_FILES = 100000 };
 
+// Names that a program draws anew for each run, such as run-1712.log and tmpXq3z, have one shape.
+static char *shape_of(const char *path)
+{
+    enum { TELLING_LETTERS = 3 };
+    const char *name = strrchr(path, '/') ?: path;
+    const char *ending = strrchr(name, '.') ?: name + strlen(name);
+    GString *shape = g_string_new(NULL);
+    for (const char *at = path; *at && at <= name + TELLING_LETTERS; at++) {
+        if (!g_ascii_isdigit(*at))
+            g_string_append_c(shape, *at);
+    }
+    // mkstemp's random letters often follow the dot.
+    if (strlen(ending) < strlen(".XXXXXX"))
+        g_string_append(shape, ending);
+    return g_string_free(shape, false);
+}
+
+static void remember_created(Stage *stage)
+{
+    if (!stage->left_before)
+        stage->left_before = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GHashTableIter uses;
+    g_hash_table_iter_init(&uses, file_log_uses(stage->files));
+    for (void *path, *use; g_hash_table_iter_next(&uses, &path, &use);) {
+        if (GPOINTER_TO_UINT(use) & FILE_CREATED)
+            g_hash_table_add(stage->left_before, shape_of(path));
+    }
+}
+
 void leftovers_watch(Stage *stage, ProcessOptions *options)
 {
+    if (stage->files)
+        remember_created(stage);
     file_log_free(stage->files);
-    stage->files = options->file_log = file_log_new(stage->side->work_tree != NULL);
+    stage->files = options->file_log = file_log_new((stage->side->work_tree ? FILE_READ : 0) |
+                                                    (stage->left_before ? FILE_MISSED : 0));
     struct timespec now;
     clock_gettime(CLOCK_REALTIME_COARSE, &now);
     stage->watched_from_ns = time_ns(now);
@@ -99,6 +131,14 @@ static bool is_left(const Stage *stage, const char *path, FileUse use)
            path_below(g_get_home_dir(), path);
 }
 
+// After a warm-up, a run that only rewrites its output or starts another log is warm.
+static bool fills_cache(const Stage *stage, const char *path, FileUse use)
+{
+    g_autofree char *shape = shape_of(path);
+    return use & FILE_CREATED && is_left(stage, path, use) &&
+           (use & FILE_MISSED || !g_hash_table_contains(stage->left_before, shape));
+}
+
 // Bytecode is written under another name and then renamed, by whichever side comes first.
 static bool may_be_shared(const char *path)
 {
@@ -113,7 +153,8 @@ static void assess_writes(const Stage *stage, GHashTable *written, Leftovers *fo
         FileUse use = GPOINTER_TO_UINT(value);
         if (!(use & (FILE_WRITTEN | FILE_REMOVED)) || is_for_tare(path))
             continue;
-        found->left_files = found->left_files || is_left(stage, path, use);
+        found->left_files = found->left_files || (stage->left_before ? fills_cache(stage, path, use)
+                                                                     : is_left(stage, path, use));
         if (!may_be_shared(path) && !g_hash_table_add(written, path) &&
             (!found->shared_path || strcmp(path, found->shared_path) < 0))
             found->shared_path = path;

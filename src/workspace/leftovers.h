@@ -6,7 +6,8 @@
 
 #include "workspace/stage.h"
 
-// Sets `options` to watch one run on that stage. It may be counted, but not timed, and the watched
+// Sets `options` to watch one run on that stage: the first, or one after a warm-up, since a cache
+// may be filled in stages. It may be counted, but not timed, and the watched
 // runs of different sides take turns. Only commands that leave no process running can be watched.
 void leftovers_watch(Stage *stage, ProcessOptions *options);
 

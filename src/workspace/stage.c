@@ -166,6 +166,7 @@ bool stage_leave(Stage *stage, GError **error)
         sound = false;
     command_free(stage->command);
     file_log_free(stage->files);
+    g_clear_pointer(&stage->left_before, g_hash_table_unref);
     command_free(stage->service_command);
     g_clear_pointer(&stage->values, g_hash_table_unref);
     *stage = (Stage){0};

@@ -16,6 +16,7 @@ typedef struct {
     Period set_up;
     FileLog *files; // of the watched run: see leftovers.h
     int64_t watched_from_ns;
+    GHashTable *left_before; // the shapes of the names that earlier watched runs created, or NULL
 } Stage;
 
 // Runs the set-up, but starts no service. `argv` replaces the spec's, unless it is NULL. `others`
