@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -194,42 +195,36 @@ JOB(reuse_pages)
     return sum;
 }
 
-JOB(block_copy)
+__attribute__((always_inline)) static inline uint64_t fill_blocks(bool copies)
 {
-    static char from[16384], to[16384];
+    static uint64_t from[2048], to[2048];
     size_t size = sizeof from;
     HIDE(size);
     for (int round = 0; round < 40000; round++) {
 #if FAST
-        memcpy(to, from, size);
+        if (copies)
+            memcpy(to, from, size);
+        else
+            memset(to, round, size);
 #else
-        for (size_t i = 0; i < size; i += 8) {
-            *(uint64_t *)(to + i) = *(uint64_t *)(from + i);
+        for (size_t i = 0; i < size / sizeof *to; i++) {
+            to[i] = copies ? from[i] : (uint64_t)round;
             CLOBBER();
         }
 #endif
         CLOBBER();
     }
-    return to[5];
+    return to[0] & 0xff;
+}
+
+JOB(block_copy)
+{
+    return fill_blocks(true);
 }
 
 JOB(block_clear)
 {
-    static char to[16384];
-    size_t size = sizeof to;
-    HIDE(size);
-    for (int round = 0; round < 40000; round++) {
-#if FAST
-        memset(to, round, size);
-#else
-        for (size_t i = 0; i < size; i += 8) {
-            *(uint64_t *)(to + i) = round;
-            CLOBBER();
-        }
-#endif
-        CLOBBER();
-    }
-    return to[5];
+    return fill_blocks(false);
 }
 
 JOB(layout)

@@ -78,6 +78,13 @@ void gate_apply_output(BenchmarkChange *change)
     }
 }
 
+bool gate_fails_output(const Benchmark *base, const Benchmark *head)
+{
+    g_autoptr(BenchmarkChange) change = change_new(base, head);
+    gate_apply_output(change);
+    return change->verdict == VERDICT_FAILED;
+}
+
 bool gate_check_limits(const Benchmark *benchmark, GPtrArray *sentences)
 {
     bool is_over = false;

@@ -9,6 +9,8 @@ bool gate_names(const Benchmark *benchmark, const Metric *metric);
 void gate_apply_metrics(BenchmarkChange *change);
 // Says so where the sides print different things, which with `same_output` is a failure.
 void gate_apply_output(BenchmarkChange *change);
+// Whether `same_output` fails the head.
+bool gate_fails_output(const Benchmark *base, const Benchmark *head);
 // A head that is over one of its `limits` has regressed, even one that is new.
 void gate_apply_limits(BenchmarkChange *change);
 

@@ -1,5 +1,6 @@
 #include "compare/ranking.h"
 
+#include "compare/gate.h"
 #include "compare/speed.h"
 
 #include <math.h>
@@ -147,7 +148,9 @@ GPtrArray *rankings_of_sides(const Record *record)
         const Run *run = record->runs[side];
         for (size_t i = 0; i < run->benchmarks->len; i++) {
             const Benchmark *benchmark = run->benchmarks->pdata[i];
-            enter(entered, by_name, benchmark->name, true, (Placing){run, benchmark});
+            const Benchmark *baseline = run_find(record->runs[0], benchmark->name);
+            if (side == 0 || !baseline || !gate_fails_output(baseline, benchmark))
+                enter(entered, by_name, benchmark->name, true, (Placing){run, benchmark});
         }
     }
     return order_all(entered);

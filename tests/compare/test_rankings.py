@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from saved_sides import benchmark, clock, count, save, side
+from saved_sides import benchmark, clock, count, printed, save, side
 
 
 def variants(tmp_path, **figures):
@@ -46,6 +46,15 @@ def test_a_side_that_fails_is_left_out_of_the_ranking(tare, tmp_path):
     sound = [side(benchmark(count(value)), label=label) for label, value in [("a", 9), ("c", 5)]]
     found = tare.json("merge", save(tmp_path / "saved", sound[0], broken, sound[1]), status=3)
     assert [one["verdict"] for one in found["comparisons"]] == ["failed", "improved"]
+    assert places(found) == ("instructions", [(1, "c"), (2, "a")])
+
+
+def test_a_side_with_the_wrong_output_does_not_win(tare, tmp_path):
+    sides = [
+        side(benchmark(count(value), same_output=True, **printed(digest)), label=label)
+        for label, value, digest in [("a", 9, "right"), ("b", 1, "wrong"), ("c", 5, "right")]
+    ]
+    found = tare.json("merge", save(tmp_path / "saved", *sides), status=3)
     assert places(found) == ("instructions", [(1, "c"), (2, "a")])
 
 
