@@ -85,7 +85,8 @@ def cargo(folder: Path, source: str, manifest: str) -> list[str]:
         shared,
         "--message-format=json",
     )
-    (built,) = filter(None, (json.loads(line).get("executable") for line in output.splitlines()))
+    reports = map(json.loads, output.splitlines())
+    (built,) = (report["executable"] for report in reports if report.get("executable"))
     shutil.copy(built, folder / "speed-0")
     return ["./speed-0", "--bench"]
 
@@ -124,7 +125,7 @@ def vitest(folder: Path, amounts: list[int]) -> list[str]:
     build(ROOT, "tests/harness/prepare")
     (folder / "node_modules").symlink_to(ROOT / "tests/harness/node/node_modules")
     (folder / "package.json").write_text('{"type": "module"}')
-    spin = "const spin = (steps) => { let h = 1; while (steps--) h = Math.imul(h, 31) + 1 | 0; return h; };\n"
+    spin = "function spin(n) { let h = 1; while (n--) h = Math.imul(h, 31) + 1 | 0; return h; }\n"
     each = "bench('b%(n)d', () => spin(%(steps)d));"
     (folder / "speed.bench.js").write_text(
         "import { bench } from 'vitest';\n" + spin + lines(each, amounts)

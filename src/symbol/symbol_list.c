@@ -83,15 +83,20 @@ const uint8_t *symbol_list_bytes(SymbolList *list, const NamedSymbol *symbol)
     return fits ? (const uint8_t *)data->d_buf + offset : NULL;
 }
 
+static bool section_holds(SymbolList *list, const char *name, const char *text)
+{
+    GElf_Shdr header;
+    Elf_Scn *section = elf_file_section(list->elf, name, &header);
+    Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+    return data && data->d_buf && memmem(data->d_buf, data->d_size, text, strlen(text));
+}
+
+bool symbol_list_has_part(SymbolList *list, const char *text)
+{
+    return section_holds(list, ".dynstr", text) || section_holds(list, ".strtab", text);
+}
+
 bool symbol_list_mentions(SymbolList *list, const char *text)
 {
-    static const char *const SECTIONS[] = {".dynstr", ".rodata"};
-    for (size_t i = 0; i < G_N_ELEMENTS(SECTIONS); i++) {
-        GElf_Shdr header;
-        Elf_Scn *section = elf_file_section(list->elf, SECTIONS[i], &header);
-        Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
-        if (data && data->d_buf && memmem(data->d_buf, data->d_size, text, strlen(text)))
-            return true;
-    }
-    return false;
+    return section_holds(list, ".rodata", text);
 }

@@ -24,5 +24,7 @@ const GArray *symbol_list_all(SymbolList *list);
 const NamedSymbol *symbol_list_find(SymbolList *list, const char *name);
 // Its `size` bytes, or NULL if the file does not hold them.
 const uint8_t *symbol_list_bytes(SymbolList *list, const NamedSymbol *symbol);
-// Whether the text is among its constants, or the names of what it imports.
+// Whether the text is in the name of anything that it defines or imports.
+bool symbol_list_has_part(SymbolList *list, const char *text);
+// Whether it is among its constants.
 bool symbol_list_mentions(SymbolList *list, const char *text);

@@ -1,4 +1,4 @@
-"""Small projects on real harnesses, each with a `planted` benchmark and others that stay the same."""
+"""Small projects on real harnesses, each with a `planted` benchmark and others that stay."""
 
 import os
 import re

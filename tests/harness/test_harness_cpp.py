@@ -1,6 +1,7 @@
 """Google Benchmark and Catch2, as Debian has them and in their latest versions."""
 
 import collections
+import shutil
 
 import pytest
 
@@ -11,7 +12,7 @@ COUNT = ("--mode", "instructions")
 def create(request, sample):
     if request.param == "newer":
         sample.env["CMAKE_PREFIX_PATH"] = str(request.getfixturevalue("newer"))
-    return lambda name: sample.create(name, "work.h", {"work.h": "work.h"})
+    return lambda name: sample.create(name, "work.h")
 
 
 def test_google_benchmark(sample, create):
@@ -56,8 +57,8 @@ def programs(root, tmp_path, compiled):
         folder.mkdir()
         work = (projects / "work.h").read_text().replace("STEPS = 1000", f"STEPS = {steps}")
         (folder / "work.h").write_text(work)
-        source = projects / "google/bench.cc"
-        built.append(compiled(source, "-O1", f"-I{folder}", "-lbenchmark", compiler="g++"))
+        source = shutil.copy(projects / "google/bench.cc", folder)
+        built.append(compiled(source, "-O1", "-lbenchmark", compiler="g++"))
     return built
 
 
@@ -79,3 +80,10 @@ def test_a_command_is_measured_as_the_suite_that_it_is(tare, programs, tmp_path)
     log.unlink()
     tare("compare", *COUNT, "--suite", "--filter", "steady", "--commands", *commands)
     assert not log.exists()
+
+
+def test_a_program_that_only_knows_of_harnesses_is_a_command(tare):
+    (whole,) = tare.json("run", "--mode", "time", "--budget", "1ms", "--", tare.path, "--version")[
+        "benchmarks"
+    ]
+    assert whole["status"] == "ok" and "suite" not in whole

@@ -22,7 +22,18 @@ METRICS = {
     "cache": "l1_misses",
     "calls": "calls",
 }
-KINDS = ["command", "libtare", "hooks", "google", "catch2", "libtest", "go", "printed", "pytest", "vitest"]
+KINDS = [
+    "command",
+    "libtare",
+    "hooks",
+    "google",
+    "catch2",
+    "libtest",
+    "go",
+    "printed",
+    "pytest",
+    "vitest",
+]
 TOO_SLOW = {("pytest", "cache"), ("vitest", "cache")}
 NO_MEANING = {
     ("hooks", "calls"): "run one by one",
@@ -48,7 +59,7 @@ def command_of(tmp_path_factory, compiled, root, build, request):
         subprocess.run(words, cwd=cwd, check=True, env={**os.environ, "RUSTC_BOOTSTRAP": "1"})
 
     def cpp(name, *flags):
-        return compiled(PROJECTS / name / "bench.cc", f"-I{PROJECTS}", *flags, compiler="g++")
+        return compiled(PROJECTS / name / "bench.cc", *flags, compiler="g++")
 
     @functools.cache
     def prepare(kind):

@@ -16,13 +16,13 @@ enum { LARGEST_RESULTS_BYTES = 256 << 20 };
 
 static bool imports_benchmarks(const Command *command)
 {
-    return words_executable_mentions(command, "_ZN5Catch9Benchmark");
+    return words_executable_links(command, "_ZN5Catch9Benchmark");
 }
 
 static bool recognises(const Command *command)
 {
     return !words_find(command, "--skip-benchmarks") &&
-           (words_executable_mentions(command, "5Catch9Benchmark6Detail16ChronometerModel") ||
+           (words_executable_links(command, "5Catch9Benchmark6Detail16ChronometerModel") ||
             imports_benchmarks(command));
 }
 

@@ -12,10 +12,10 @@ enum { LARGEST_RESULTS_BYTES = 64 << 20 };
 // CodSpeed's copy of it marks its benchmarks itself.
 static bool recognises(const Command *command)
 {
-    if (words_executable_mentions(command, "CODSPEED_PROFILE_FOLDER"))
+    if (words_executable_links(command, "_ZN8codspeed"))
         return false;
-    return words_executable_mentions(command, "benchmark_list_tests") ||
-           words_executable_mentions(command, "_ZN9benchmark5State16StartKeepRunningEv");
+    return words_executable_links(command, "_ZN9benchmark5State16StartKeepRunningEv") ||
+           words_executable_links(command, "_ZN9benchmark22RunSpecifiedBenchmarks");
 }
 
 static bool list(Program *program, Listing *listing, GError **error)

@@ -12,13 +12,13 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import pytest  # type: ignore
+import pytest
 
 with open(os.environ["TARE_PLAN"], encoding="utf-8") as plan_file:
     PLAN = json.load(plan_file)
 ORDERS: dict[str, int] | None = PLAN.get("orders")
 # What would keep benchmarks from running here, or have their figures kept or judged.
-OPTIONS = {
+OPTIONS: dict[str, Any] = {
     "benchmark_autosave": None,
     "benchmark_compare": [],
     "benchmark_compare_fail": None,
@@ -54,7 +54,7 @@ def describe(code: Any) -> list[Any]:
 
 
 def is_own(code: Any) -> bool:
-    return "_lsprof" in code if isinstance(code, str) else code.co_filename == __file__
+    return "_lsprof" in code if isinstance(code, str) else bool(code.co_filename == __file__)
 
 
 def summarise(profiler: Any) -> list[dict[str, Any]]:
@@ -190,7 +190,7 @@ def pytest_fixture_setup(fixturedef: Any) -> Any:
     outcome = yield
     fixture = outcome.get_result() if outcome.excinfo is None else None
     if ORDERS and fixturedef.argname == "benchmark" and hasattr(fixture, "_raw_pedantic"):
-        take_over(fixture, ORDERS[fixture.fullname])  # type: ignore
+        take_over(fixture, ORDERS[fixture.fullname])
 
 
 def pytest_runtest_logreport(report: Any) -> None:

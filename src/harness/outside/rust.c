@@ -25,12 +25,13 @@ bool rust_is_cargo_bench(const Command *command)
 bool rust_has_criterion(const Command *command)
 {
     return words_executable_mentions(command, "profile-time") &&
-           words_executable_mentions(command, "Criterion");
+           words_executable_links(command, "9criterion");
 }
 
 bool rust_has_libtest(const Command *command)
 {
-    return words_executable_mentions(command, "RUST_TEST_THREADS");
+    return words_executable_mentions(command, "RUST_TEST_THREADS") &&
+           words_executable_links(command, "4test");
 }
 
 // Cargo takes one filter among its own words, and passes it on.
@@ -164,7 +165,8 @@ bool rust_find_programs(const Command *command, Listing *listing, GError **error
     if (!rust_is_cargo_bench(command))
         return add_program(listing, command) ||
                fail(error, TARE_ERROR_FAILED,
-                    "expected `cargo bench`, or an executable with Criterion or libtest in it");
+                    "expected `cargo bench`, or an executable with Criterion or libtest in it that "
+                    "is not stripped");
     g_autoptr(Command) cargo = command_copy(command);
     g_auto(GStrv) passed = split_cargo(cargo);
     g_autoptr(json_t) artifacts = build(cargo, error);

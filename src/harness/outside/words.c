@@ -137,6 +137,13 @@ char *words_find_executable(const Command *command)
     return find_program_at(command, words_find_executable_index(command));
 }
 
+bool words_executable_links(const Command *command, const char *text)
+{
+    g_autofree char *path = words_find_executable(command);
+    g_autoptr(SymbolList) symbols = path ? symbol_list_open(path) : NULL;
+    return symbols && symbol_list_has_part(symbols, text);
+}
+
 bool words_executable_mentions(const Command *command, const char *text)
 {
     g_autofree char *path = words_find_executable(command);

@@ -11,7 +11,10 @@ Command *words_unwrap(const Command *command);
 // The executable that it runs, also behind `taskset` and its like; NULL if there is none.
 char *words_find_executable(const Command *command);
 size_t words_find_executable_index(const Command *command);
-// Whether that is an ELF file with the text among its constants or imports.
+// Whether that is an ELF file with the text in a symbol's name.
+bool words_executable_links(const Command *command, const char *text);
+// The same for its constants, which alone prove nothing: it may only know of a harness, as tare
+// does.
 bool words_executable_mentions(const Command *command, const char *text);
 
 // Whether the word is a path to that program, or its bare name.

@@ -2,6 +2,10 @@
 #include <stdio.h>
 #include <time.h>
 
+#ifndef STEPS
+#define STEPS 1000
+#endif
+
 static double now_ns(void)
 {
     struct timespec time;
