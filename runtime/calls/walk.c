@@ -170,9 +170,24 @@ static void walk_text(Walker *walker, const Step *step, uintptr_t address)
         walker_add_text(walker, step, address, is_unsaid ? -1 : length);
 }
 
-static void walk_pointee(Walker *walker, const Step *step, uintptr_t address)
+// Some drivers answer with a narrower integer than their specification has.
+static void walk_single(Walker *walker, const Step *step, uintptr_t address)
 {
     const Step *inner = inner_of(walker, step);
+    int64_t room = count_of(walker, step, 1);
+    uint64_t narrow = 0;
+    walker_add(walker, ITEM_POINTER, step, 0);
+    if (room < 0 || room >= inner->size)
+        walk(walker, inner, &(Place){address});
+    else if (room && inner->kind == STEP_NUMBER && !inner->is_real &&
+             walker_read(walker, address, room, &narrow))
+        walker_add_word(walker, ITEM_NUMBER, inner, narrow);
+    else
+        walker_add(walker, ITEM_UNKNOWN, inner, 0);
+}
+
+static void walk_pointee(Walker *walker, const Step *step, uintptr_t address)
+{
     if (step->kind == STEP_TEXT) {
         walk_text(walker, step, address);
     } else if (step->kind == STEP_LIST) {
@@ -182,11 +197,7 @@ static void walk_pointee(Walker *walker, const Step *step, uintptr_t address)
     } else if (step->kind == STEP_CHAIN) {
         walk_chain(walker, step, address);
     } else {
-        walker_add(walker, ITEM_POINTER, step, 0);
-        if (step->room.source && count_of(walker, step, inner->size) == 0)
-            walker_add(walker, ITEM_UNKNOWN, inner, 0);
-        else
-            walk(walker, inner, &(Place){address});
+        walk_single(walker, step, address);
     }
 }
 

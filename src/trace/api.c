@@ -38,11 +38,19 @@ static bool fits_register(const Type *type)
     return type_pointee(type) || type->real->kind == TYPE_INTEGER || type->real->kind == TYPE_VOID;
 }
 
+static bool is_untouchable(const char *symbol)
+{
+    const char *const *name = UNTOUCHABLE;
+    while (*name && (**name != *symbol || !g_str_equal(*name, symbol)))
+        name++;
+    return *name;
+}
+
 static const char *find_refusal(const Prototype *prototype, const ApiFunction *function)
 {
     if (prototype->is_local)
         return DEFINED_IN_HEADER;
-    if (prototype->is_unusual || g_strv_contains(UNTOUCHABLE, function->symbol) ||
+    if (prototype->is_unusual || is_untouchable(function->symbol) ||
         !is_plain_name(function->symbol))
         return "called in a special way";
     if (function->is_variadic &&

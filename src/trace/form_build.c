@@ -113,7 +113,7 @@ static Form *build_pointer(const Scope *scope, const Description *description, S
     form->step.is_output |=
         !scope->is_nested && !description->direction && is_numeric && !pointee->is_const;
     Scope inner = nested(scope);
-    Description rest = remainder_of(description), own = {.room = description->room};
+    Description rest = remainder_of(description), own = {.room = description->room, .filled = description->room ? description->filled : NULL};
     form->inner = form_build(&inner, &rest, pointee_of(scope->api, subject), error);
     return form->inner && operands_resolve_extent(scope, &own, &form->step, error) ? form : NULL;
 }

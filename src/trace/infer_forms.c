@@ -14,8 +14,10 @@ static const Type *struct_behind(const Type *type)
     return pointee && pointee->real->kind == TYPE_STRUCT && pointee->real->fields ? pointee : NULL;
 }
 
-static void find_objects(GHashTable *objects, GHashTable *taken, const ApiFunction *function)
+// Returns whether the function has anything that the rest of this file looks for.
+static bool find_objects(GHashTable *objects, GHashTable *taken, const ApiFunction *function)
 {
+    bool is_of_interest = function->is_variadic;
     for (unsigned i = 0; i <= function->parameter_count; i++) {
         const Parameter *parameter = &function->parameters[i];
         const Type *pointee = type_pointee(parameter->type);
@@ -28,7 +30,12 @@ static void find_objects(GHashTable *objects, GHashTable *taken, const ApiFuncti
             g_hash_table_add(objects, (void *)record->real);
         if (record && !is_result)
             g_hash_table_add(taken, (void *)record->real);
+        is_of_interest |= record || type_is_argument_list(parameter->type) ||
+                          (pointee && pointee->real->kind == TYPE_REAL) ||
+                          (parameter->shape.kind == SHAPE_STRING &&
+                           infer_secrecy(parameter->name, parameter->type));
     }
+    return is_of_interest;
 }
 
 bool infer_shows_members(const Api *api, const Type *pointer)
@@ -124,10 +131,12 @@ static void infer_printf(Api *api, ApiFunction *function)
 void infer_forms(Api *api)
 {
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
-    const GPtrArray *functions = api->functions;
-    for (guint i = 0; i < functions->len; i++)
-        if (!((ApiFunction *)functions->pdata[i])->refusal)
-            find_objects(api->forms->handles, taken, functions->pdata[i]);
+    g_autoptr(GPtrArray) functions = g_ptr_array_new();
+    for (guint i = 0; i < api->functions->len; i++) {
+        ApiFunction *function = api->functions->pdata[i];
+        if (!function->refusal && find_objects(api->forms->handles, taken, function))
+            g_ptr_array_add(functions, function);
+    }
     for (guint i = 0; i < functions->len; i++) {
         const Type *returned = struct_behind(function_result(functions->pdata[i])->type);
         if (returned && g_hash_table_contains(taken, returned->real))
@@ -135,9 +144,8 @@ void infer_forms(Api *api)
     }
     for (guint i = 0; i < functions->len; i++) {
         ApiFunction *function = functions->pdata[i];
-        for (unsigned j = 0; !function->refusal && j <= function->parameter_count; j++)
+        for (unsigned j = 0; j <= function->parameter_count; j++)
             infer_parameter(api, function, j);
-        if (!function->refusal)
-            infer_printf(api, function);
+        infer_printf(api, function);
     }
 }

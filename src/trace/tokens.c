@@ -8,15 +8,21 @@
 enum { LONGEST_COMMENT = 400, RECENT_WORDS = 2048 };
 
 typedef struct {
+    const char *start; // in the text
+    size_t length;
+    const char *interned;
+} Word;
+
+typedef struct {
     Tokens *result;
     const char *at, *end;
     const SourceFile *file;
     GHashTable *files_by_path, *macros_by_name;
     GArray *open_brackets; // of token indices
     GString *scratch;
-    const char *marks[UINT8_MAX + 1];       // the text of each mark of one byte, once it is seen
-    const char *comment, *comment_end;      // the last one since a token or a macro
-    const char *recent_words[RECENT_WORDS]; // most words come again soon, and interning is slow
+    const char *marks[UINT8_MAX + 1];  // the text of each mark of one byte, once it is seen
+    const char *comment, *comment_end; // the last one since a token or a macro
+    Word recent_words[RECENT_WORDS];   // most words come again soon, and interning is slow
 } Lexer;
 
 static const char *intern(Lexer *lexer, const char *start, const char *end)
@@ -71,9 +77,10 @@ static const char *intern_word(Lexer *lexer, const char *start, const char *end)
     size_t key = length ? length * 61 + (uint8_t)start[0] * 331 + (uint8_t)start[length / 2] * 17 +
                               (uint8_t)end[-1]
                         : 0;
-    const char **recent = &lexer->recent_words[key % RECENT_WORDS];
-    if (*recent && strncmp(*recent, start, length) == 0 && !(*recent)[length])
-        return *recent;
+    Word *recent = &lexer->recent_words[key % RECENT_WORDS];
+    if (length && recent->length == length && memcmp(recent->start, start, length) == 0)
+        return recent->interned;
+    *recent = (Word){start, length};
 
     GString *word = g_string_truncate(lexer->scratch, 0);
     for (const char *escape; (escape = memchr(start, '\\', end - start));) {
@@ -83,7 +90,7 @@ static const char *intern_word(Lexer *lexer, const char *start, const char *end)
         g_string_append_unichar(word, letter);
     }
     g_string_append_len(word, start, end - start);
-    return *recent = g_string_chunk_insert_const(lexer->result->strings, word->str);
+    return recent->interned = g_string_chunk_insert_const(lexer->result->strings, word->str);
 }
 
 static const char *blanks_end(const char *at, const char *end)

@@ -50,6 +50,7 @@ def test_what_a_mapping_can_say(depot, compiler):
         "depot_query(key=DEPOT_KEY_SLOTS, size=16, value=[1, 2, 3], used=NULL)",
         "depot_query(key=DEPOT_KEY_SLOTS, size=16, value=[1, 2, 3], used=&6)",
         "depot_query(key=DEPOT_KEY_SLOTS, size=2, value=&?, used=NULL) = -1",
+        "depot_query(key=DEPOT_KEY_COLOUR, size=4, value=&DEPOT_BLUE, used=&1)",
         r'depot_label(names=["x", "y"], data="\x01\x02", size=2)',
         *FORMATTED,
         "depot_weigh(weight=1e+4000, reading={value=0.1, flags=DEPOT_HEAVY}, half=&5e+3999) = 0.1",

@@ -39,6 +39,7 @@ static void good(void)
     depot_query(DEPOT_KEY_SLOTS, sizeof slots, slots, NULL);
     depot_query(DEPOT_KEY_SLOTS, sizeof slots, slots, &size);
     depot_query(DEPOT_KEY_SLOTS, 2, slots, NULL);
+    depot_query(DEPOT_KEY_COLOUR, sizeof(int), &(int){0x5501}, &(size_t){1});
     depot_label((const char *[]){"x", "y", NULL}, "\1\2", 2);
     depot_log(1, "%3$s %1$*2$d%% %4$.2s", -1, 5, "three", "four");
     depot_log(1, "%c %#x %zu %.*s %Lg %p %m", 'q', 255, SIZE_MAX, 1, "no", 1e-4000L, NULL);
