@@ -1,5 +1,7 @@
 #include "trace/form.h"
 
+#include "base/error.h"
+
 static void form_free(void *data)
 {
     Form *form = data;
@@ -49,6 +51,12 @@ Form *form_new(Api *api, StepKind kind)
     form->number = api->forms->all->len;
     g_ptr_array_add(api->forms->all, form);
     return form;
+}
+
+Form *form_refuse(GError **error, const char *message)
+{
+    fail(error, TARE_ERROR_USAGE, "%s", message);
+    return NULL;
 }
 
 void form_add_part(Form *form, Form *part)

@@ -3,8 +3,8 @@
 // with what only tare needs: a name, a Shape, and the constants that the compiler has yet to
 // supply.
 //
-// form_build.c makes forms from descriptions, form_struct.c from the members of structs, and
-// items.c shows what the recorder found by them.
+// form_build.c and form_choice.c make forms from descriptions, form_struct.c from the members of
+// structs, and items.c shows what the recorder found by them.
 #pragma once
 
 #include "trace/description.h"
@@ -46,12 +46,19 @@ Forms *forms_new(void);
 void forms_free(Forms *forms);
 
 Form *form_new(Api *api, StepKind kind);
+// Sets the error, and returns NULL.
+Form *form_refuse(GError **error, const char *message);
 void form_add_part(Form *form, Form *part);
 // Stores the constant's value there once it is known.
 void form_defer(Api *api, uint32_t *field, const char *expression);
 
 // NULL if the description does not fit. The subject's type is NULL for a variadic argument.
 Form *form_build(const Scope *scope, const Description *given, Subject subject, GError **error);
+// For a description with a choice: of one value, or of each key and value in a list.
+Form *form_build_choice(const Scope *scope, const Description *description, Subject subject,
+                        GError **error);
+Form *form_build_pair(const Scope *scope, const Description *description, Subject key,
+                      GError **error);
 // For the "..." of the scope's function.
 Form *form_build_variadic(const Scope *scope, const Description *description, GError **error);
 

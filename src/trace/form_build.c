@@ -1,17 +1,8 @@
 // A description is applied from the outside in: each pointer or list takes the words that concern
 // it, and leaves the rest for what it points to.
-#include "base/error.h"
 #include "trace/form.h"
 #include "trace/infer.h"
 #include "trace/operand.h"
-
-enum { DEEPEST_CHOICE = 8 };
-
-static Form *refuse(GError **error, const char *message)
-{
-    fail(error, TARE_ERROR_USAGE, "%s", message);
-    return NULL;
-}
 
 static const Type *named_type(Api *api, const char *text)
 {
@@ -87,7 +78,7 @@ static Form *build_text(const Scope *scope, const Description *description, Subj
                         GError **error)
 {
     if (!type_pointee(subject.type))
-        return refuse(error, "it is not a pointer");
+        return form_refuse(error, "it is not a pointer");
     Form *form = pointer_form(scope, STEP_TEXT, description, subject);
     form->shape.kind = description->kind;
     form->shape.secrecy = description->secrecy;
@@ -98,7 +89,7 @@ static Form *build_text(const Scope *scope, const Description *description, Subj
     if (is_array(subject))
         place_array(scope->api, form, subject);
     if (form->step.text_kind > TEXT_UTF16 && !form->step.length.source && !form->step.room.source)
-        return refuse(error, "bytes need a length, as in bytes(size)");
+        return form_refuse(error, "bytes need a length, as in bytes(size)");
     return form;
 }
 
@@ -107,13 +98,15 @@ static Form *build_pointer(const Scope *scope, const Description *description, S
 {
     const Type *pointee = type_pointee(subject.type);
     if (!pointee)
-        return refuse(error, "it is not a pointer");
+        return form_refuse(error, "it is not a pointer");
     Form *form = pointer_form(scope, STEP_POINTER, description, subject);
     bool is_numeric = pointee->real->kind == TYPE_INTEGER || pointee->real->kind == TYPE_REAL;
     form->step.is_output |=
         !scope->is_nested && !description->direction && is_numeric && !pointee->is_const;
     Scope inner = nested(scope);
-    Description rest = remainder_of(description), own = {.room = description->room, .filled = description->room ? description->filled : NULL};
+    Description rest = remainder_of(description),
+                own = {.room = description->room,
+                       .filled = description->room ? description->filled : NULL};
     form->inner = form_build(&inner, &rest, pointee_of(scope->api, subject), error);
     return form->inner && operands_resolve_extent(scope, &own, &form->step, error) ? form : NULL;
 }
@@ -123,7 +116,7 @@ static Form *build_number(const Scope *scope, const Description *description, Su
 {
     TypeKind kind = subject.type->real->kind;
     if (!type_pointee(subject.type) && kind != TYPE_INTEGER && kind != TYPE_REAL)
-        return refuse(error, "its type cannot be shown; name another with 'as'");
+        return form_refuse(error, "its type cannot be shown; name another with 'as'");
     Form *form = form_new(scope->api, STEP_NUMBER);
     if (!description_shape(description, scope->api, subject.type, &form->shape, error))
         return NULL;
@@ -143,12 +136,12 @@ static Form *build_struct(const Scope *scope, const Description *description, Su
     bool is_chain = is_pointer && description->reading == READ_CHAIN;
     Form *members = form_of_struct(api, record, is_chain);
     if (!members || (!is_pointer && !subject.is_in_memory))
-        return refuse(error, "it does not point to a struct whose members the header gives");
+        return form_refuse(error, "it does not point to a struct whose members the header gives");
     if (!is_pointer)
         return members;
     const Field *link = struct_find_link(record.type);
     if (is_chain && !link)
-        return refuse(error, "a chain needs a member that points to the next struct");
+        return form_refuse(error, "a chain needs a member that points to the next struct");
     Form *form = pointer_form(scope, is_chain ? STEP_CHAIN : STEP_POINTER, description, subject);
     form->inner = members;
     form->shape.secrecy = description->secrecy;
@@ -159,150 +152,14 @@ static Form *build_struct(const Scope *scope, const Description *description, Su
     return operand_resolve(scope, description->room, false, &form->step.room, error) ? form : NULL;
 }
 
-// A case inherits what the choice's user says of the pointer.
-static Description inherit(const Description *own, const Description *outer)
-{
-    Description merged = *own;
-    merged.direction = own->direction ?: outer->direction;
-    merged.secrecy = own->secrecy ?: outer->secrecy;
-    merged.room = own->room ?: outer->room;
-    merged.filled = own->filled ?: outer->filled;
-    return merged;
-}
-
-static Form *build_arguments(const Scope *scope, const GArray *rules, const Description *outer,
-                             GError **error)
-{
-    Form *form = form_new(scope->api, STEP_ARGUMENTS);
-    for (guint i = 0; i < rules->len; i++) {
-        const Rule *rule = &g_array_index(rules, Rule, i);
-        Description description = inherit(&rule->description, outer);
-        Form *member = form_new(scope->api, STEP_MEMBER);
-        member->name = rule->name;
-        if (!(member->inner = form_build(scope, &description, (Subject){0}, error)))
-            return NULL;
-        form_add_part(form, member);
-    }
-    return form;
-}
-
-static Form *build_case(const Scope *scope, const Case *option, const Description *outer,
-                        Subject subject, GError **error)
-{
-    if (scope->is_variadic && !scope->is_nested)
-        return build_arguments(scope, option->rules, outer, error);
-    if (option->rules->len > 1)
-        return refuse(error, "only '...' can stand for several values");
-    if (!option->rules->len)
-        return subject.type ? form_build(scope, &(Description){0}, subject, error)
-                            : form_new(scope->api, STEP_ARGUMENTS);
-    Description description = inherit(&g_array_index(option->rules, Rule, 0).description, outer);
-    return form_build(scope, &description, subject, error);
-}
-
-static void add_case(Api *api, Form *choice, Form *inner, const Constant *constant)
-{
-    Form *form = form_new(api, STEP_CASE);
-    form->inner = inner;
-    form->constant = constant;
-    form->step.is_default = !constant;
-    form_add_part(choice, form);
-}
-
-// What is shown for a selector that no case names.
-static Form *build_fallback(const Scope *scope, const Form *choice, const Description *outer,
-                            Subject subject)
-{
-    Description untyped = inherit(&(Description){.kind = SHAPE_UNTYPED}, outer);
-    bool has_size = outer->room || choice->step.length.source == OPERAND_KEY;
-    return subject.type ? form_build(scope, has_size ? &untyped : &(Description){0}, subject, NULL)
-                        : NULL;
-}
-
-// The recorder takes the first case that fits, and in a mapping the last one wins.
-static bool add_cases(const Scope *outer_scope, Form *form, const Description *description,
-                      Subject subject, GError **error)
-{
-    Api *api = outer_scope->api;
-    Scope scope = *outer_scope;
-    if (++scope.choice_depth > DEEPEST_CHOICE || api->forms->all->len > FORMS_MOST)
-        return fail(error, TARE_ERROR_USAGE,
-                    "choices are nested more than the limit of %d deep, or come to more than that "
-                    "of %d cases and members",
-                    DEEPEST_CHOICE, FORMS_MOST);
-    Form *otherwise = NULL;
-    const GPtrArray *cases = description->choice->cases;
-    for (guint i = cases->len; i-- > 0;) {
-        const Case *option = cases->pdata[i];
-        g_autoptr(GError) cause = NULL;
-        Form *inner = build_case(&scope, option, description, subject, &cause);
-        if (!inner && !option->is_lenient) {
-            g_propagate_prefixed_error(error, g_steal_pointer(&cause), "for %s: ", option->name);
-            return false;
-        }
-        for (guint j = 0; inner && j < option->constants->len; j++)
-            add_case(api, form, inner, option->constants->pdata[j]);
-        otherwise = otherwise ?: option->is_default ? inner : NULL;
-    }
-    if ((otherwise = otherwise ?: build_fallback(&scope, form, description, subject)))
-        add_case(api, form, otherwise, NULL);
-    return true;
-}
-
-static Form *choice_form(Api *api, const Choice *choice)
-{
-    Form *form = form_new(api, STEP_CHOICE);
-    form->name = choice->name;
-    form->shape.constants = choice->keys;
-    return form;
-}
-
-static Form *build_choice(const Scope *scope, const Description *description, Subject subject,
-                          GError **error)
-{
-    if (!description->length)
-        return refuse(error, "a choice needs what selects from it, as in option(name), or 'until'");
-    // In a chain of tagged structs, every struct leads to the same choice.
-    GHashTable *tagged = scope->api->forms->tagged;
-    bool is_tagged = g_str_equal(description->length, "*");
-    if (is_tagged && (!subject.type || !type_pointee(subject.type)))
-        return refuse(error, "(*) needs a pointer");
-    if (is_tagged && g_hash_table_contains(tagged, description->choice))
-        return g_hash_table_lookup(tagged, description->choice);
-    Form *form = choice_form(scope->api, description->choice);
-    Scope alone = {scope->api, .is_nested = true, .choice_depth = scope->choice_depth};
-    if (is_tagged)
-        g_hash_table_insert(tagged, (void *)description->choice, form);
-    return operand_resolve_selector(scope, description->length, form, error) &&
-                   add_cases(is_tagged ? &alone : scope, form, description, subject, error)
-               ? form
-               : NULL;
-}
-
-static Form *build_pair(const Scope *scope, const Description *description, Subject key,
-                        GError **error)
-{
-    if (key.type->real->kind != TYPE_INTEGER)
-        return refuse(error, "the keys of a list of pairs are integers; name their type with 'as'");
-    Form *pair = form_new(scope->api, STEP_PAIR);
-    Form *choice = choice_form(scope->api, description->choice);
-    Description keys = {.constants = description->choice->keys};
-    pair->inner = build_number(scope, &keys, key, error);
-    pair->step.next = choice->number;
-    choice->step.length = (Operand){OPERAND_KEY, key.type->real->size};
-    return add_cases(scope, choice, description, scope->is_variadic ? (Subject){0} : key, error)
-               ? pair
-               : NULL;
-}
-
 static Form *build_list(const Scope *scope, const Description *description, Subject subject,
                         GError **error)
 {
     Api *api = scope->api;
     if (!description->is_inline && !type_pointee(subject.type))
-        return refuse(error, "a list needs a pointer, or 'inline'");
+        return form_refuse(error, "a list needs a pointer, or 'inline'");
     if (!description->length && !description->room && !description->end && !is_array(subject))
-        return refuse(error, "a list needs a length, 'within' or 'until'");
+        return form_refuse(error, "a list needs a length, 'within' or 'until'");
     Form *form = pointer_form(scope, STEP_LIST, description, subject);
     form->step.is_terminated = description->end;
     if ((description->end &&
@@ -325,7 +182,7 @@ static Form *build_list(const Scope *scope, const Description *description, Subj
     rest.end = rest.each = NULL;
     rest.length = description->each;
     rest.has_own_length = description->each;
-    form->inner = description->choice ? build_pair(&inner, &rest, element, error)
+    form->inner = description->choice ? form_build_pair(&inner, &rest, element, error)
                                       : form_build(&inner, &rest, element, error);
     return form->inner ? form : NULL;
 }
@@ -351,12 +208,12 @@ static Form *build_printf(const Scope *scope, const Description *description, Su
     };
     if (!scope->function || !description->length || scope->is_nested ||
         (subject.type && !type_is_argument_list(subject.type)))
-        return refuse(error, "printf is for '...' or a va_list, as in printf(format)");
+        return form_refuse(error, "printf is for '...' or a va_list, as in printf(format)");
     const Parameter *format = function_find_parameter(scope->function, description->length, error);
     if (!format)
         return NULL;
     if (!format->type || !type_pointee(format->type) || format == function_result(scope->function))
-        return refuse(error, "its format is not a string argument");
+        return form_refuse(error, "its format is not a string argument");
     Form *form = form_new(scope->api, STEP_PRINTF);
     form->step.is_inline = !subject.type;
     form->step.size = sizeof(void *);
@@ -424,7 +281,7 @@ Form *form_build(const Scope *scope, const Description *given, Subject subject, 
     if (given->reading == READ_PRINTF)
         return build_printf(scope, given, subject, error);
     if (given->choice && !given->is_list)
-        return build_choice(scope, given, subject, error);
+        return form_build_choice(scope, given, subject, error);
     subject.type = subject.type ?: variadic_type(scope->api, given);
 
     Description description = complete(scope, given, subject);
@@ -440,16 +297,4 @@ Form *form_build(const Scope *scope, const Description *given, Subject subject, 
     if (describes_pointee(&description, pointee))
         return build_pointer(scope, &description, subject, error);
     return (is_text ? build_text : build_number)(scope, &description, subject, error);
-}
-
-Form *form_build_variadic(const Scope *scope, const Description *description, GError **error)
-{
-    Scope variadic = *scope;
-    variadic.is_variadic = true;
-    if (description->reading == READ_PRINTF || (description->choice && !description->is_list))
-        return form_build(&variadic, description, (Subject){0}, error);
-    g_autoptr(GArray) rules = g_array_new(false, false, sizeof(Rule));
-    Rule rule = {description->is_list ? "values" : "value", *description};
-    g_array_append_val(rules, rule);
-    return build_arguments(&variadic, rules, &(Description){0}, error);
 }

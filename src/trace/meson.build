@@ -12,6 +12,7 @@ core_sources += files(
   'foreground.c',
   'form.c',
   'form_build.c',
+  'form_choice.c',
   'form_struct.c',
   'handles.c',
   'infer.c',
