@@ -187,8 +187,8 @@ static GString *render(const Subject *subject, const GArray *choices, const char
         g_string_append(text, subject->stand_in ? "All cost is in libraries; name a function.\n"
                                                 : "No function changed in cost; name one.\n");
     for (size_t i = 0; i < choices->len; i++) {
-        g_autoptr(Listing) listing =
-            listing_new(subject, g_array_index(choices, Choice, i).match, 0);
+        g_autoptr(Listing) listing = listing_new(subject, g_array_index(choices, Choice, i).match,
+                                                 0, as_assembly ? SIZE_MAX : 0);
         if (style->markup == STYLE_JSON)
             json_array_append_new(functions, listing_json(listing, as_assembly));
         else

@@ -52,10 +52,13 @@ static void add_row(GArray *rows, const Sides *sides, const Instruction *base,
     g_array_append_val(rows, row);
 }
 
-GArray *assembly_pair(const Sides *sides, uint32_t match)
+GArray *assembly_pair(const Sides *sides, uint32_t match, size_t most)
 {
     g_autoptr(GPtrArray) base = find_instructions(sides, SIDE_BASE, match);
     g_autoptr(GPtrArray) head = find_instructions(sides, SIDE_HEAD, match);
+    GArray *rows = g_array_new(false, false, sizeof(AssemblyRow));
+    if (MAX(base->len, head->len) > most)
+        return rows;
     g_autofree unsigned *old = likenesses(base), *new = likenesses(head);
     // How many instructions the two have in common from each pair of places on.
     size_t width = head->len + 1;
@@ -66,7 +69,6 @@ GArray *assembly_pair(const Sides *sides, uint32_t match)
             *here = old[i] == new[k] ? here[width + 1] + 1 : MAX(here[width], here[1]);
         }
     }
-    GArray *rows = g_array_new(false, false, sizeof(AssemblyRow));
     for (size_t i = 0, k = 0; i < base->len || k < head->len;) {
         const uint16_t *here = &common[i * width + k];
         if (i < base->len && k < head->len && old[i] == new[k])

@@ -10,5 +10,5 @@ typedef struct {
 } AssemblyRow;
 
 // Of AssemblyRow, which borrow from the profiles. For a function that was only inlined, it is the
-// code that it became in its callers.
-GArray *assembly_pair(const Sides *sides, uint32_t match);
+// code that it became in its callers. It is empty if a side has more than `most` instructions.
+GArray *assembly_pair(const Sides *sides, uint32_t match, size_t most);

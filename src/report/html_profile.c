@@ -3,7 +3,9 @@
 #include "report/html_tree.h"
 #include "report/phrases.h"
 
-enum { MOST_LISTINGS = 6, MOST_LINES = 12, NEGLIGIBLE_SHARE = 50, STACKS_PER_FUNCTION = 4 };
+enum { MOST_LISTINGS = 6, MOST_LINES = 12, NEGLIGIBLE_SHARE = 50 };
+// How many stacks take as much room.
+enum { STACKS_PER_FUNCTION = 4, STACKS_PER_INSTRUCTION = 32 };
 
 // A function's place in the page's table.
 typedef struct {
@@ -89,11 +91,10 @@ static json_t *listings_json(const Subject *subject, const GArray *ranked, const
         int64_t largest = entries[g_array_index(ranked, uint32_t, 0)].change;
         if (entry->within_noise || entry->change <= largest / NEGLIGIBLE_SHARE)
             break;
-        g_autoptr(Listing) listing = listing_new(subject, entry->match, MOST_LINES);
-        // An instruction takes the room of several stacks.
-        size_t needed = listing->assembly->len * STACKS_PER_FUNCTION;
-        bool with_assembly = needed && needed <= room;
-        room -= with_assembly ? needed : 0;
+        g_autoptr(Listing) listing =
+            listing_new(subject, entry->match, MOST_LINES, room / STACKS_PER_INSTRUCTION);
+        bool with_assembly = listing->assembly->len > 0;
+        room -= MIN(room, (size_t)listing->assembly->len * STACKS_PER_INSTRUCTION);
         if (!listing->files->len && !with_assembly)
             continue;
         json_t *object = listing_json(listing, with_assembly);

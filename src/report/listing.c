@@ -153,7 +153,8 @@ static const char *find_unkept_side(const Listing *listing)
     return NULL;
 }
 
-Listing *listing_new(const Subject *subject, uint32_t match, size_t most_lines)
+Listing *listing_new(const Subject *subject, uint32_t match, size_t most_lines,
+                     size_t most_instructions)
 {
     const Sides *sides = subject->sides;
     const Function *functions[SIDES] = {sides->sides[SIDE_BASE].usage[match].chief,
@@ -163,7 +164,7 @@ Listing *listing_new(const Subject *subject, uint32_t match, size_t most_lines)
     Listing *listing = g_new(Listing, 1);
     *listing =
         (Listing){subject, match, lines_pair(functions, (GArray *[]){base, head}, sides->edits),
-                  assembly_pair(sides, match)};
+                  assembly_pair(sides, match, most_instructions)};
     listing->unkept_side = find_unkept_side(listing);
     for (size_t i = listing->files->len; i-- > 0;) {
         FileLines *file = listing->files->pdata[i];

@@ -33,8 +33,9 @@ typedef struct {
 } Listing;
 
 // With the `most_lines` that changed most or cost most, and those around them. With 0, it has every
-// line that has a cost, and the short gaps between them.
-Listing *listing_new(const Subject *subject, uint32_t match, size_t most_lines);
+// line that has a cost, and the short gaps between them. Longer machine code is left out.
+Listing *listing_new(const Subject *subject, uint32_t match, size_t most_lines,
+                     size_t most_instructions);
 void listing_free(Listing *listing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
 

@@ -1,10 +1,12 @@
 #include "symbol/hot_code.h"
 
+#include "model/runtime_code.h"
 #include "symbol/disassembly.h"
 #include "symbol/keyed_array.h"
 
-// A block is hot from this share of all cost. Each brings its neighbours in its function.
-enum { HOT_SHARE = 50000, MOST_INSTRUCTIONS = 3000, MOST_ON_EACH_SIDE = 250 };
+// A block is hot from this share of all cost, or in a runtime from that. Each brings its neighbours
+// in its function.
+enum { HOT_SHARE = 50000, RUNTIME_SHARE = 100, MOST_INSTRUCTIONS = 3000, MOST_ON_EACH_SIDE = 250 };
 
 typedef struct {
     uint64_t elf_address;
@@ -100,8 +102,13 @@ void hot_code_finish(HotCode *code, StackBuilder *builder, Profile *profile)
     }
     g_ptr_array_sort(hot, costlier_first);
     for (size_t i = 0, kept = 0; i < hot->len && kept < MOST_INSTRUCTIONS; i++) {
-        if (!((Block *)hot->pdata[i])->is_kept)
-            kept += keep_neighbours(blocks, hot->pdata[i], builder);
+        Block *block = hot->pdata[i];
+        if (block->is_kept)
+            continue;
+        FunctionId function = stack_builder_function(builder, block->module, block->elf_address);
+        if (cost_of(block) > code->total / RUNTIME_SHARE ||
+            !function_is_runtime(profile_function(profile, function)))
+            kept += keep_neighbours(blocks, block, builder);
     }
     for (size_t i = 0; i < blocks->len; i++) {
         if (g_array_index(blocks, Block, i).is_kept)

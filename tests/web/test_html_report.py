@@ -237,3 +237,30 @@ def test_only_tracked_files_inside_the_repository_are_quoted(tare, repository, n
 
     assert data_in(page, "detail-0")["profiles"][0]["listings"]
     assert ("quoted text" in page.read_text()) == (name == "tracked")
+
+
+def test_limits_and_sizes_have_their_place(tare, slowed):
+    config = (slowed.path / "tare.yml").read_text()
+    entries = "{name: work, run: ./work, limits: {instructions: 1k}}, {name: file, size: work}"
+    slowed.write({"tare.yml": config.replace("{name: work, run: ./work}", entries)})
+    for command in ["run"], ["compare", "HEAD"]:
+        page = page_of(tare, *command, status=1)
+        benchmarks = data_in(page, "report")["benchmarks"]
+        at = {benchmark["name"]: index for index, benchmark in enumerate(benchmarks)}
+        assert "limit" in " ".join(data_in(page, f"detail-{at['work']}")["findings"])
+        assert all(metric["head"].endswith("B") for metric in benchmarks[at["file"]]["metrics"])
+
+
+def test_a_services_profile_is_titled_as_its_own(tare, slowed):
+    saved = tare.directory / "run.tare"
+    tare("compare", "HEAD", "--save", saved, status=1)
+    record = json.loads(saved.read_text())
+    for side in "base", "head":
+        (benchmark,) = record[side]["benchmarks"]
+        benchmark["service_profiles"] = benchmark.pop("profiles")
+        for metric in benchmark["metrics"]:
+            metric["name"] = "service." + metric["name"]
+    saved.write_text(json.dumps(record))
+    detail = data_in(page_of(tare, "show", saved), "detail-0")
+    assert [profile["title"] for profile in detail["profiles"]] == ["the service's instructions"]
+    assert detail["explanation"]["rows"][0]["name"] == "spin"
