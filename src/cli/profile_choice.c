@@ -6,8 +6,8 @@
 
 bool profile_choice_made(const Arguments *arguments)
 {
-    static const char *const flags[] = {"benchmark", "mode",   "focus",
-                                        "ignore",    "metric", "skip-object"};
+    static const char *const flags[] = {"benchmark", "mode",        "focus",  "ignore",
+                                        "metric",    "skip-object", "service"};
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
         if (arguments_has(arguments, flags[i]))
             return true;
@@ -15,11 +15,12 @@ bool profile_choice_made(const Arguments *arguments)
 }
 
 // The first of its profiles among `modes`, preferring one that has `metric`; or NULL.
-static Profile **find_profile(Benchmark *benchmark, ModeSet modes, const char *metric)
+static Profile **find_profile(Benchmark *benchmark, ModeSet modes, bool of_service,
+                              const char *metric)
 {
     Profile **found = NULL;
     for (int mode = 0; mode < MODE_COUNT; mode++) {
-        Profile **profile = &benchmark->profiles[mode];
+        Profile **profile = &(of_service ? benchmark->service_profiles : benchmark->profiles)[mode];
         size_t column = 0;
         if (!(modes & 1U << mode) || !*profile)
             continue;
@@ -30,18 +31,19 @@ static Profile **find_profile(Benchmark *benchmark, ModeSet modes, const char *m
     return found;
 }
 
-static Benchmark *find_benchmark(const Run *run, const char *name, ModeSet modes, GError **error)
+static Benchmark *find_benchmark(const Run *run, const char *name, ModeSet modes, bool of_service,
+                                 GError **error)
 {
     g_autoptr(GPtrArray) profiled = g_ptr_array_new();
     for (size_t i = 0; i < run->benchmarks->len; i++) {
         Benchmark *benchmark = run->benchmarks->pdata[i];
-        if (find_profile(benchmark, modes, NULL))
+        if (find_profile(benchmark, modes, of_service, NULL))
             g_ptr_array_add(profiled, benchmark->name);
     }
     if (!name && profiled->len == 1)
         name = profiled->pdata[0];
     Benchmark *benchmark = name ? run_find(run, name) : NULL;
-    if (benchmark && find_profile(benchmark, modes, NULL))
+    if (benchmark && find_profile(benchmark, modes, of_service, NULL))
         return benchmark;
 
     if (benchmark || !profiled->len) {
@@ -73,12 +75,14 @@ static Profile *take_whole(const Arguments *arguments, Source *source, const cha
     const char *mode = arguments_value(arguments, "mode");
     if (mode && !mode_set_parse(mode, &modes, error))
         return NULL;
-    Benchmark *benchmark =
-        find_benchmark(source->run, arguments_value(arguments, "benchmark") ?: *name, modes, error);
+    bool of_service = arguments_has(arguments, "service");
+    Benchmark *benchmark = find_benchmark(
+        source->run, arguments_value(arguments, "benchmark") ?: *name, modes, of_service, error);
     if (!benchmark)
         return NULL;
     *name = benchmark->name;
-    Profile **profile = find_profile(benchmark, modes, arguments_value(arguments, "metric"));
+    Profile **profile =
+        find_profile(benchmark, modes, of_service, arguments_value(arguments, "metric"));
     return g_steal_pointer(profile);
 }
 

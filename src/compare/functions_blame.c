@@ -68,14 +68,15 @@ static void count_calls(Ledger *ledger, uint32_t match)
     Ids ids = ids_in(&ledger->graph->incoming, match);
     for (const uint32_t *id = ids.first; id < ids.end; id++) {
         const Link *link = graph_link(ledger->graph, *id);
-        const Node *caller = link->caller == NO_MATCH ? NULL : &ledger->nodes[link->caller];
+        bool is_root = link->caller == NO_MATCH;
+        const Node *caller = is_root ? &(Node){.calls = {1, 1}} : &ledger->nodes[link->caller];
         Flow *flow = &ledger->flows[*id];
-        flow->is_back = caller && caller->rank >= node->rank;
+        flow->is_back = caller->rank >= node->rank;
         for (int side = 0; side < SIDES; side++) {
-            double assumed = !caller ? 1 : flow->is_back ? 0 : caller->calls[side];
+            double assumed = flow->is_back ? 0 : caller->calls[side];
             flow->cost[side] = link->cost[side];
             flow->calls[side] = !link->is_uncounted                 ? link->calls[side]
-                                : !caller || link->total[side] != 0 ? assumed
+                                : is_root || link->total[side] != 0 ? assumed
                                                                     : 0;
             node->calls[side] += flow->calls[side];
             node->entries[side] += flow->is_back ? 0 : flow->calls[side];

@@ -12,4 +12,4 @@ typedef struct {
 
 // Given its match and its costs. `rank` is its place in the list, from 0.
 void details_add(FunctionChange *change, const Evidence *evidence, size_t rank);
-void function_change_free(void *change);
+void function_change_free(void *data);

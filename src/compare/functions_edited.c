@@ -201,11 +201,11 @@ static GArray *changed_lines_new(void)
 static void list_function(const Edited *edited, uint32_t match, GHashTable *listed, GArray *list)
 {
     const Sides *sides = edited->graph->sides;
-    if (edited->states[match] != STATE_EDITED || list->len >= MOST_LISTED)
+    const Function *function = sides->sides[SIDE_HEAD].usage[match].chief;
+    if (!function || edited->states[match] != STATE_EDITED || list->len >= MOST_LISTED)
         return;
     g_autoptr(GPtrArray) hunks = g_ptr_array_new();
-    const Function *function = sides->sides[SIDE_HEAD].usage[match].chief;
-    for (int side = SIDES; function && side-- > 0;)
+    for (int side = SIDES; side-- > 0;)
         find_hunks(edited, side, match, hunks);
     for (size_t i = 0; i < hunks->len && list->len < MOST_LISTED; i++) {
         const Hunk *hunk = hunks->pdata[i];

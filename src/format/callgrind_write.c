@@ -44,8 +44,8 @@ static Profile *flatten(const Profile *profile)
         StackId caller = profile_stack_caller(profile, stack);
         FunctionId callee = profile_frame(flat, frame)->function;
         if (caller)
-            entries[stack] =
-                profile_add_edge(flat, (Edge){sites[caller], callee, recursions[stack], profile_calls(profile, stack)});
+            entries[stack] = profile_add_edge(flat, (Edge){sites[caller], callee, recursions[stack],
+                                                           profile_calls(profile, stack)});
     }
     for (EdgeId id = 0; id < profile_edge_count(profile); id++) {
         Edge edge = *profile_edge(profile, id);

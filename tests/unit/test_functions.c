@@ -211,7 +211,8 @@ static void test_sampling_noise_blames_nothing(void)
         g_autoptr(Profile) base = sampled(random, 1), same = sampled(random, 1);
         g_autoptr(Profile) slower = sampled(random, 2.5);
         g_autoptr(GPtrArray) none = compare(base, same);
-        g_autoptr(GPtrArray) noise = functions_explain(base, same, &(FunctionQuery){.keeps_noise = true}, NULL);
+        g_autoptr(GPtrArray) noise =
+            functions_explain(base, same, &(FunctionQuery){.keeps_noise = true}, NULL);
         g_autoptr(GPtrArray) one = compare(base, slower);
         g_assert_cmpuint(none->len, ==, 0);
         g_assert_true(change_at(noise, 0)->within_noise);
@@ -291,7 +292,8 @@ int main(int argc, char **argv)
     g_test_add_func("/functions/replacement", test_an_unlike_replacement_is_no_rename);
     g_test_add_func("/functions/blame-adds-up", test_blame_adds_up_to_the_whole_change);
     g_test_add_func("/functions/wrapper", test_a_wrapper_moves_no_blame);
-    g_test_add_func("/functions/newly-inlined", test_inlining_without_debug_information_moves_no_blame);
+    g_test_add_func("/functions/newly-inlined",
+                    test_inlining_without_debug_information_moves_no_blame);
     g_test_add_func("/functions/noise", test_sampling_noise_blames_nothing);
     g_test_add_func("/functions/units", test_units_are_converted_or_refused);
     return g_test_run();

@@ -257,10 +257,11 @@ def test_a_services_profile_is_titled_as_its_own(tare, slowed):
     record = json.loads(saved.read_text())
     for side in "base", "head":
         (benchmark,) = record[side]["benchmarks"]
-        benchmark["service_profiles"] = benchmark.pop("profiles")
+        benchmark["profiles"] = {"service.instructions": benchmark["profiles"]["instructions"]}
         for metric in benchmark["metrics"]:
             metric["name"] = "service." + metric["name"]
     saved.write_text(json.dumps(record))
     detail = data_in(page_of(tare, "show", saved), "detail-0")
     assert [profile["title"] for profile in detail["profiles"]] == ["the service's instructions"]
     assert detail["explanation"]["rows"][0]["name"] == "spin"
+    assert tare.json("annotate", saved, "--service")["functions"][0]["name"] == "spin"
