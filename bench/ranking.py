@@ -14,6 +14,7 @@ from peers import TARE, finish, measure, target
 COMMAND_S = 0.005
 STEP = 1.03
 VARIANTS = 5
+OPTIONS = "--mode time --budget 2s --format json"
 
 
 def size_rounds(sorter: Path) -> int:
@@ -24,7 +25,7 @@ def ranks_rightly(commands: list[str], seed: int, directory: Path) -> bool:
     """`commands` are given from the fastest, and shuffled for tare."""
     shuffled = random.Random(seed).sample(commands, len(commands))
     result = subprocess.run(
-        [TARE, "compare", "--mode", "time", "--format", "json", "--commands", *shuffled],
+        [TARE, "compare", *OPTIONS.split(), "--commands", *shuffled],
         cwd=directory,
         stdout=subprocess.PIPE,
         check=False,
