@@ -75,7 +75,7 @@ def command_of(tmp_path_factory, compiled, root, build, request):
                 return [cpp("google", "-lbenchmark")]
             case "catch2":
                 main = request.getfixturevalue("catch_main")
-                return [cpp("catch2", "-DCATCH_CONFIG_ENABLE_BENCHMARKING", "-g0", main)]
+                return [cpp("catch2", "-g0", main)]
             case "libtest":
                 make("rustc", "--crate-type=lib", "--crate-name=demo", PROJECTS / "lib.rs")
                 speed = PROJECTS / "libtest/benches/speed.rs"

@@ -6,7 +6,6 @@ add_executable(bench bench.cc)
 if(Catch2_VERSION_MAJOR EQUAL 2)
   # Its main() takes long to compile, so the test does that once for all trees.
   target_link_libraries(bench Catch2::Catch2 $ENV{CATCH_MAIN})
-  target_compile_definitions(bench PRIVATE CATCH_CONFIG_ENABLE_BENCHMARKING)
 else()
   target_link_libraries(bench Catch2::Catch2WithMain)
   # It needs the C++ library that was installed with it.
