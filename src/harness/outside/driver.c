@@ -185,6 +185,11 @@ bool driver_prepare(Suite *suite, Trial *trial, GError **error)
         return true;
     }
 
+    if (driver->dialect->runs_together) {
+        batch->common_directory = listing_directory(&driver->listings[0], error);
+        if (!batch->common_directory)
+            return false;
+    }
     command_free(trial->command);
     trial->command = command_copy(batch->program->command);
     trial->has_windows = trial->marking != MARK_NOTHING;

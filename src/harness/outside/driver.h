@@ -61,7 +61,8 @@ typedef struct {
     const Program *program;
     Order *orders;
     size_t count;
-    StopwatchTable *stopwatch; // once it is attached
+    const char *common_directory; // one for all sides, if the benchmarks run together
+    StopwatchTable *stopwatch;    // once it is attached
 } Batch;
 
 // Adds its window, which the dialect fills in.

@@ -131,6 +131,9 @@ static bool prepare_for_profile(Batch *batch, const char *method, GError **error
     if (plan)
         g_strlcpy(plan->thread_name, method, sizeof plan->thread_name);
     batch->trial->detail = DETAIL_NAMED_PROFILE;
+    // The JVM's map of its code names nothing that was inlined.
+    if (batch->trial->clock_is_virtual)
+        command_prepend_env(batch->trial->command, "JAVA_TOOL_OPTIONS", "-XX:-Inline", ' ');
     return plan != NULL;
 }
 

@@ -5,6 +5,8 @@
 #include "harness/outside/pace.h"
 #include "harness/outside/stopwatch.h"
 
+#include <unistd.h>
+
 #define PLAN_VARIABLE "TARE_PLAN"
 
 enum { LARGEST_REPORT_BYTES = 256 << 20 };
@@ -56,6 +58,31 @@ json_t *plugin_list(const Command *command, GError **error)
     return read_report(directory);
 }
 
+static char *meeting_path(const Batch *batch, const Order *order, size_t side)
+{
+    g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA1, order->member->name, -1);
+    return g_strdup_printf("%s/%s.%zu", batch->common_directory, key, side);
+}
+
+// A file that cannot be made only keeps the others from waiting.
+static json_t *arrange_meetings(const Batch *batch)
+{
+    const Trial *trial = batch->trial;
+    json_t *meetings = json_object();
+    for (size_t i = 0; trial->core >= 0 && i < batch->count; i++) {
+        json_t *paths = json_array();
+        for (size_t step = 0; step < trial->side_count; step++) {
+            g_autofree char *path =
+                meeting_path(batch, &batch->orders[i], (trial->side + step) % trial->side_count);
+            json_array_append_new(paths, json_text(path));
+            if (step == 0)
+                g_file_set_contents_full(path, "", 0, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+        }
+        json_object_set_new(meetings, batch->orders[i].member->id, paths);
+    }
+    return meetings;
+}
+
 bool plugin_prepare(Batch *batch, GError **error)
 {
     Trial *trial = batch->trial;
@@ -71,6 +98,7 @@ bool plugin_prepare(Batch *batch, GError **error)
         json_pack("{sosbsfsb}", "orders", orders, "is_first", is_first, "window_ns",
                   pace_window_ns(batch->program->dialect, trial), "profiles",
                   trial->clock_is_virtual && trial->detail != DETAIL_TOTALS);
+    json_object_set_new(plan, "meetings", arrange_meetings(batch));
     return give_plan(trial->command, plan, trial->directory, error);
 }
 
@@ -83,6 +111,8 @@ json_t *plugin_read(Batch *batch)
         json_object_set(by_id, json_text_member(entry, "id"), entry);
     }
     for (Order *order = batch->orders; order < batch->orders + batch->count; order++) {
+        g_autofree char *meeting = meeting_path(batch, order, batch->trial->side);
+        unlink(meeting);
         const json_t *entry = json_object_get(by_id, order->member->id);
         if (json_text_member(entry, "failure"))
             order_fail(batch, order, "%s", json_text_member(entry, "failure"));

@@ -4,6 +4,10 @@
 // "window_ns", "profiles"}. Without "orders" it only lists. It marks windows by calling the
 // stopwatch, and appends a line of JSON to the report for each benchmark: {"id", "window"} with the
 // window's index, or {"id", "failure"}.
+//
+// The sides of a duet drift apart over many benchmarks. So the plan also has "meetings", which
+// gives each id the path of a file for each side, its own first. Before a window the plugin removes
+// its own file, and waits a while for the others to go.
 #pragma once
 
 #include "base/json.h"

@@ -36,6 +36,7 @@ OPTIONS: dict[str, Any] = {
 }
 # Python specialises a function's code during its first calls.
 WARM_UP_CALLS = 32
+LONGEST_WAIT_S = 2
 # Later versions can name their functions to an outside profiler.
 NAMES_FUNCTIONS = sys.version_info >= (3, 12)
 
@@ -45,6 +46,15 @@ outcomes: dict[str, dict[str, Any]] = {}
 def report(name: str, **facts: Any) -> None:
     with open(PLAN["report"], "a", encoding="utf-8") as file:
         print(json.dumps({"id": name, **facts}), file=file)
+
+
+def meet(name: str) -> None:
+    paths = PLAN["meetings"].get(name)
+    if paths and os.path.exists(paths[0]):
+        os.remove(paths[0])
+        end = time.monotonic() + LONGEST_WAIT_S
+        while any(map(os.path.exists, paths)) and time.monotonic() < end:
+            time.sleep(0.0005)
 
 
 def describe(code: Any) -> list[Any]:
@@ -95,6 +105,7 @@ class Window:
         gc.freeze()
         gc.collect()
         self.is_open = True
+        meet(self.name)
         self.library.tare_window_open()
 
     def read(self) -> float:

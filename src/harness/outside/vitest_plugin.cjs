@@ -15,6 +15,7 @@ const plan = JSON.parse(fs.readFileSync(process.env.TARE_PLAN, 'utf8'));
 const WARM_UP_WINDOWS = 8;
 const MEASURED_WINDOWS = 3;
 const LONG_WINDOW_NS = 2e8;
+const LONGEST_WAIT_NS = 2e9;
 
 const now = () => Number(process.hrtime.bigint());
 const report = (facts) => fs.appendFileSync(plan.report, JSON.stringify(facts) + '\n');
@@ -54,7 +55,14 @@ async function runWindow(task, isAsync, count) {
     return { ns: now() - start, count };
 }
 
-async function measure(task, count) {
+function meet(paths) {
+    fs.rmSync(paths[0], { force: true });
+    const end = now() + LONGEST_WAIT_NS;
+    const never = new Int32Array(new SharedArrayBuffer(4));
+    while (paths.some((file) => fs.existsSync(file)) && now() < end) Atomics.wait(never, 0, 0, 0.5);
+}
+
+async function measure(task, count, meeting) {
     await task.bench.setup(task, 'warmup');
     const start = now();
     const first = task.fn.call(task);
@@ -75,6 +83,7 @@ async function measure(task, count) {
     await task.bench.teardown(task, 'warmup');
 
     await task.bench.setup(task, 'run');
+    if (meeting) meet(meeting);
     const windows = [];
     for (let i = 0; i < (isLong || plan.is_first ? 1 : MEASURED_WINDOWS); i++) {
         const { ns } = await runWindow(task, isAsync, count);
@@ -101,7 +110,7 @@ async function run() {
     } else if (plan.orders[id]) {
         try {
             if (!stopwatch) await prepare();
-            report({ id, window: await measure(this, plan.orders[id]) });
+            report({ id, window: await measure(this, plan.orders[id], plan.meetings[id]) });
         } catch (error) {
             report({ id, failure: `it failed: ${error?.stack ?? error}` });
         }
