@@ -75,9 +75,9 @@ void emit_exit_stub(uint8_t *stub, const void *gate);
 void emit_quantum_check(const void *exit, Freedom freedom);
 void emit_source_check(uint64_t address, size_t size, const void *exit);
 
-// On the probe's register: load it from `offset` past where it points, copy it to gate_probe_value,
-// add 1 to the 64 bits at `offset`, and go to `exit` unless the 32 bits there are `value`.
-void emit_probe_load(int32_t offset, size_t size);
+// On the probe's register: load it with the 32 bits at `offset` past where it points, copy it to
+// gate_probe_value, add 1 to the 64 bits at `offset`, and go to `exit` unless 32 there are `value`.
+void emit_probe_load(int32_t offset);
 void emit_probe_publish(void);
 void emit_probe_increment(int32_t offset, Freedom freedom);
 void emit_probe_expect(int32_t offset, uint32_t value, const void *exit, Freedom freedom);

@@ -9,7 +9,7 @@
 
 enum {
     CODE_BYTES = 128 << 20,
-    MAX_EXITS = 3 << 20,
+    MAX_EXITS = 2 << 20,
     MAX_STEPS = 16 << 20,
     FIRST_BUCKETS = 1 << 14,
     MOST_BUCKETS = 1 << 20,

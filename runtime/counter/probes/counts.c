@@ -1,6 +1,14 @@
 #include "probes/counts.h"
 
-enum { LIVE_WORDS = 2 << 20, LEAST_GARBAGE_WORDS = 1 << 17 };
+#include <sys/mman.h>
+
+// Between two looks at its size, the live memory can at most grow by half and by an array.
+enum { LIVE_WORDS = 5 << 18, LIVE_ROOM_WORDS = 4 * LIVE_WORDS, LEAST_GARBAGE_WORDS = 1 << 17 };
+
+typedef struct {
+    NodeId link;
+    uint32_t next;
+} User;
 
 typedef struct {
     NodeId *ids;
@@ -8,7 +16,9 @@ typedef struct {
 } NodeList;
 
 // Unused words are zero.
-static uint64_t *live_words;
+static uint64_t live_words[LIVE_ROOM_WORDS];
+static User *users;
+static size_t user_count = 1;
 static size_t live_size;
 static NodeList live_contexts, awake_links, holders;
 
@@ -25,11 +35,14 @@ static void append(NodeList *list, const Node *node)
 
 void counts_init(void)
 {
-    live_words = host_reserve(GIBIBYTE, 2 * MEBIBYTE);
+    users = host_reserve((2 * TREE_MAX_NODES + 1) * sizeof *users, PAGE_BYTES);
     kept_words = host_reserve(4 * GIBIBYTE, PAGE_BYTES);
     live_contexts.ids = host_reserve(TREE_MAX_NODES * sizeof(NodeId), PAGE_BYTES);
     awake_links.ids = host_reserve(TREE_MAX_NODES * sizeof(NodeId), PAGE_BYTES);
     holders.ids = host_reserve(TREE_MAX_NODES * sizeof(NodeId), PAGE_BYTES);
+    // A short process would only lose by clearing a huge page.
+    KERNEL(madvise, page_ceiling((uint64_t)live_words + MEBIBYTE), LIVE_WORDS * sizeof *live_words,
+           MADV_HUGEPAGE);
     counts_set_current(TREE_ROOT);
 }
 
@@ -39,18 +52,19 @@ static uint64_t *new_array(const Sheet *sheet)
     return live_words + live_size - sheet->capacity;
 }
 
-uint64_t *counts_live_array(Node *context)
+static uint64_t *counts_live_array(Node *context)
 {
     if (context->counters)
-        return context->counters;
+        return counts_array_of(context);
     Sheet *sheet = node_sheet(context);
-    context->counters = new_array(sheet);
-    __builtin_memcpy(context->counters, &(CountsHeader){node_id(context), context->sheet},
+    uint64_t *array = new_array(sheet);
+    __builtin_memcpy(array, &(CountsHeader){node_id(context), context->sheet},
                      sizeof(CountsHeader));
+    context->counters = low_address(array);
     context->next_live = sheet->first_live;
     sheet->first_live = node_id(context);
     append(&live_contexts, context);
-    return context->counters;
+    return array;
 }
 
 void counts_set_current(Node *context)
@@ -65,19 +79,31 @@ static void wake(Node *link)
     link->is_awake = true;
 }
 
+// Gives the address of the context's array, which the link will be told of again if it moves.
+static uint32_t use_array(const Node *link, Node *context)
+{
+    Sheet *sheet = node_sheet(context);
+    if (link != context) {
+        users[user_count] = (User){node_id(link), sheet->first_user};
+        sheet->first_user = user_count++;
+    }
+    return low_address(counts_live_array(context));
+}
+
 void counts_wake_call(Node *link)
 {
-    counts_live_array(node_at(link->to));
     if (link->is_provisional)
-        counts_wake_call(node_at(link->to));
-    else
-        link->target &= ~NODE_ASLEEP;
+        link = node_at(link->to);
+    if (link->target & NODE_ASLEEP)
+        link->counters = use_array(link, node_at(link->to));
+    link->target &= ~NODE_ASLEEP;
     wake(link);
 }
 
 void counts_wake_return(Node *link)
 {
-    counts_live_array(node_at(link->from));
+    if (link->site & NODE_ASLEEP)
+        link->from_counters = use_array(link, node_at(link->from));
     link->site &= ~NODE_ASLEEP;
     wake(link);
 }
@@ -88,9 +114,15 @@ void counts_follow_sheet(Sheet *sheet, uint32_t old_capacity)
         return;
     Node *current = counts_current();
     for (NodeId id = sheet->first_live; id; id = node_at(id)->next_live) {
-        uint64_t *old = node_at(id)->counters;
-        node_at(id)->counters = memcpy(new_array(sheet), old, old_capacity * sizeof *old);
-        memset(old, 0, old_capacity * sizeof *old);
+        const uint64_t *old = counts_array_of(node_at(id));
+        node_at(id)->counters =
+            low_address(memcpy(new_array(sheet), old, old_capacity * sizeof *old));
+    }
+    for (uint32_t user = sheet->first_user; user; user = users[user].next) {
+        Node *link = node_at(users[user].link);
+        link->from_counters = node_at(link->from)->counters;
+        if (!(link->target & NODE_ASLEEP))
+            link->counters = node_at(link->to)->counters;
     }
     counts_set_current(current);
 }
@@ -112,7 +144,7 @@ static void add_kept(const Node *context, uint64_t *counters)
 static void keep_array(Node *context)
 {
     const Sheet *sheet = node_sheet(context);
-    uint64_t *counters = context->counters;
+    uint64_t *counters = counts_array_of(context);
     add_kept(context, counters);
     KeptCount *list = kept_words + kept_end + 1;
     size_t count = 0;
@@ -167,11 +199,12 @@ static void settle(bool keeps)
         Node *context = node_at(live_contexts.ids[i]);
         if (keeps)
             keep_array(context);
-        context->counters = NULL;
-        node_sheet(context)->first_live = 0;
+        context->counters = 0;
+        node_sheet(context)->first_live = node_sheet(context)->first_user = 0;
     }
     memset(live_words, 0, live_size * sizeof *live_words);
     awake_links.count = live_contexts.count = live_size = 0;
+    user_count = 1;
     if (kept_end > (kept_size + holders.count) * 5 / 4 + LEAST_GARBAGE_WORDS)
         compact();
     counts_set_current(current);

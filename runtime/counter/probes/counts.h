@@ -38,10 +38,14 @@ static inline Node *counts_current(void)
     return node_at(counts_current_id());
 }
 
+static inline uint64_t *counts_array_of(const Node *context)
+{
+    return (uint64_t *)(uint64_t)context->counters;
+}
+
 void counts_init(void);
 void counts_set_current(Node *context);
 
-uint64_t *counts_live_array(Node *context);
 // Let translated code call through the link, or return through it, without asking.
 void counts_wake_call(Node *link);
 void counts_wake_return(Node *link);
@@ -52,7 +56,7 @@ static inline void counts_follow(Node *link)
     Node *to = node_at(link->to);
     link->kept_calls += link->is_provisional;
     (link->is_provisional ? to : link)->calls++;
-    gate_probe_value = to->counters;
+    gate_probe_value = counts_array_of(to);
 }
 
 // To be called with the sheet's old capacity, after a slot has been added to it.

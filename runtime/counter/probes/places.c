@@ -13,6 +13,7 @@ enum {
     STRETCH_BYTES = 1024,
     LARGEST_FUNCTION_BYTES = 256 << 10,
     FIRST_CAPACITY = 6,
+    REUSED_CAPACITY = 1024,
     // The cache is flushed beyond the first, which leaves room for a run and for corrections.
     CROWDED_SLOTS = 40000,
     MAX_SLOTS = UINT16_MAX,
@@ -33,6 +34,7 @@ static uint32_t place_buckets[PLACE_BUCKETS];
 static Sheet sheets[MAX_SHEETS], *sheet_buckets[SHEET_BUCKETS];
 static size_t place_count = 1, sheet_count, slot_count;
 static Slot *slot_memory, *unused_slots;
+static uint32_t outgrown[REUSED_CAPACITY];
 static Origin *origins;
 static bool is_crowded;
 static uint64_t (*read_clock)(void);
@@ -40,7 +42,8 @@ static uint64_t (*read_clock)(void);
 void places_init(uint64_t (*clock)(void))
 {
     read_clock = clock;
-    unused_slots = slot_memory = host_reserve(GIBIBYTE, PAGE_BYTES);
+    slot_memory = host_reserve(GIBIBYTE, PAGE_BYTES);
+    unused_slots = slot_memory + 1;
     origins = host_reserve(CACHE_MAX_BLOCKS * sizeof *origins, PAGE_BYTES);
 }
 
@@ -130,17 +133,33 @@ Sheet *sheet_at(uint64_t address)
     return *bucket = &sheets[sheet_count++];
 }
 
+// An outgrown array of slots waits, in a list by its capacity, for the next sheet to reach it.
+static void grow(Sheet *sheet)
+{
+    uint32_t capacity = MAXIMUM(sheet->capacity * 3 / 2, FIRST_CAPACITY);
+    Slot *slots = slot_memory + (capacity < REUSED_CAPACITY ? outgrown[capacity] : 0);
+    if (slots > slot_memory) {
+        outgrown[capacity] = slots->subject;
+    } else {
+        slots = unused_slots;
+        unused_slots += capacity;
+    }
+    if (sheet->capacity > 1)
+        memcpy(slots, sheet->slots, sheet->capacity * sizeof *slots);
+    if (sheet->capacity > 1 && sheet->capacity < REUSED_CAPACITY) {
+        sheet->slots->subject = outgrown[sheet->capacity];
+        outgrown[sheet->capacity] = sheet->slots - slot_memory;
+    }
+    sheet->slots = slots;
+    sheet->capacity = capacity;
+}
+
 uint32_t sheet_add_slot(Sheet *sheet, Slot slot)
 {
     if (sheet->slot_count == MAX_SLOTS)
         refuse("one of its functions is too large to profile");
-    if (sheet->slot_count == sheet->capacity) {
-        if (sheet->capacity > 1)
-            memcpy(unused_slots, sheet->slots, sheet->capacity * sizeof slot);
-        sheet->slots = unused_slots;
-        sheet->capacity = MAXIMUM(sheet->capacity * 3 / 2, FIRST_CAPACITY);
-        unused_slots += sheet->capacity;
-    }
+    if (sheet->slot_count == sheet->capacity)
+        grow(sheet);
     is_crowded |= sheet->slot_count > CROWDED_SLOTS;
     slot_count++;
     sheet->slots[sheet->slot_count] = slot;
@@ -180,7 +199,8 @@ void places_forget_slots(void)
         sheet->slot_count = sheet->capacity = 1;
     for (Place *place = places + 1; place < places + place_count; place++)
         place->link_offset = place->cost_slot = 0;
-    unused_slots = slot_memory;
+    unused_slots = slot_memory + 1;
+    memset(outgrown, 0, sizeof outgrown);
     slot_count = 0;
     is_crowded = false;
 }

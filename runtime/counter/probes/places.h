@@ -24,7 +24,8 @@ struct Sheet {
     Sheet *next_in_bucket;
     uint32_t module;
     uint32_t slot_count, capacity;
-    NodeId first_live; // of the contexts that have an array
+    NodeId first_live;   // of the contexts that have an array
+    uint32_t first_user; // of the awake links that point to those arrays
     bool is_function;
 };
 
@@ -36,7 +37,7 @@ struct Place {
     // a PLT stub, `callee` is the loader's resolver.
     Place *function, *callee;
     uint32_t next_in_bucket;
-    uint32_t number;      // in the record
+    uint32_t number;     // in the record
     int32_t link_offset; // of the word that remembers its link
     uint16_t cost_slot;
     uint8_t length; // of a call or jump

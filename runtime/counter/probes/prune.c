@@ -1,15 +1,18 @@
 #include "probes/prune.h"
 
+#include "core/tally.h"
 #include "probes/counts.h"
 #include "probes/returns.h"
 
 enum {
-    NODE_BUDGET = 300000,
+    NODE_BUDGET = 220000,
     // Kept counts, beyond two for each slot: any tree has one.
-    COUNT_BUDGET = 1000000,
+    COUNT_BUDGET = 800000,
     WRITTEN_COUNT_BUDGET = 600000,
-    MOST_HOT_FRAMES = 4096,
-    LEAST_HOT_FRAMES = 256,
+    MOST_HOT_FRAMES = 2048,
+    LEAST_HOT_FRAMES = 64,
+    // Instructions. Pruning more often than this costs more than the program does.
+    SHORTEST_PERIOD = 500000000,
     BINS_PER_DOUBLING = 8,
     BINS = 65 * BINS_PER_DOUBLING,
 };
@@ -125,6 +128,20 @@ static void free_unused_nodes(void)
     tree_sweep();
 }
 
+// Omitted frames grow in number with the hot ones, so fewer of those make the room last longer.
+static void choose_hot_frames(void)
+{
+    static uint64_t pruned_at;
+    uint64_t period = tally_executed() - pruned_at;
+    pruned_at += period;
+    if (!tree_is_crowded)
+        hot_frames = MOST_HOT_FRAMES;
+    else if (period < SHORTEST_PERIOD)
+        hot_frames = MAXIMUM(hot_frames / 2, LEAST_HOT_FRAMES);
+    else if (period / 4 > SHORTEST_PERIOD)
+        hot_frames = MINIMUM(hot_frames * 2, MOST_HOT_FRAMES);
+}
+
 static void prune(size_t most_nodes, size_t most_excess)
 {
     size_t count;
@@ -135,7 +152,7 @@ static void prune(size_t most_nodes, size_t most_excess)
         if (tree_size <= most_nodes)
             return;
     }
-    hot_frames = tree_is_crowded ? hot_frames : MOST_HOT_FRAMES;
+    choose_hot_frames();
     tree_is_crowded = true;
     measure_heat();
     for (;; hot_frames /= 2) {

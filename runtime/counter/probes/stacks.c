@@ -66,10 +66,9 @@ static void end_question(Exit *question)
 }
 
 // With a link in the register, makes one of its ends the running context.
-static void emit_enter(int32_t end, Exit *question)
+static void emit_enter(int32_t counters, Exit *question)
 {
-    emit_probe_load(end, sizeof(NodeId));
-    emit_probe_load(FIELD(counters), sizeof(uint64_t *));
+    emit_probe_load(counters);
     emit_probe_publish();
     end_question(question);
 }
@@ -93,11 +92,11 @@ static void emit_edge(uint64_t within, Transfer edge, Freedom freedom)
     uint32_t target = function ? low_address(function) : low_address(sheet_at(edge.target));
     int32_t offset = offset_of_slot(add_slot(sheet_at(within), (Slot){0}));
     Exit *question = ask(QUESTION_EDGE, offset, site << 32 | target);
-    emit_probe_load(offset, sizeof(NodeId));
+    emit_probe_load(offset);
     emit_probe_expect(FIELD(target), target, question, freedom);
     if (function)
         emit_probe_increment(FIELD(calls), freedom);
-    emit_enter(FIELD(to), question);
+    emit_enter(FIELD(counters), question);
 }
 
 static void emit_departure(Transfer departure)
@@ -110,7 +109,7 @@ static void emit_departure(Transfer departure)
 static void emit_call_site(Transfer call)
 {
     emit_departure(call);
-    emit_probe_load(place_at(call.address)->link_offset, sizeof(NodeId));
+    emit_probe_load(place_at(call.address)->link_offset);
 }
 
 static void emit_call_entry(uint64_t address, Freedom freedom)
@@ -120,7 +119,7 @@ static void emit_call_entry(uint64_t address, Freedom freedom)
     emit_probe_expect(FIELD(target), function, question, freedom);
     emit_probe_increment(FIELD(calls), freedom);
     emit_probe_store_shadow(0);
-    emit_enter(FIELD(to), question);
+    emit_enter(FIELD(counters), question);
 }
 
 static void emit_after_call(Transfer call, Freedom freedom)
@@ -129,7 +128,7 @@ static void emit_after_call(Transfer call, Freedom freedom)
     Exit *question = ask(QUESTION_RETURN, site, call.address + call.length);
     emit_probe_load_shadow(-(int)sizeof(uint64_t));
     emit_probe_expect(FIELD(site), site, question, freedom);
-    emit_enter(FIELD(from), question);
+    emit_enter(FIELD(from_counters), question);
 }
 
 // Without a table of functions, a computed jump is taken for a step of an interpreter.
@@ -147,7 +146,7 @@ static void emit_jump_entry(uint64_t address, Freedom freedom)
     emit_probe_load_at(&gate_site, offsetof(Place, link_offset));
     emit_probe_expect(FIELD(target), low_address(function), question, freedom);
     emit_probe_increment(FIELD(calls), freedom);
-    emit_enter(FIELD(to), question);
+    emit_enter(FIELD(counters), question);
 }
 
 static void emit_entry(uint64_t address, EntryKind kind, Freedom freedom)

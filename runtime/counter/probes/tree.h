@@ -23,7 +23,9 @@ typedef struct {
     uint32_t site;   // a Place
     uint32_t target; // a Place, or for place_crossing a Sheet
     NodeId from, to;
-    uint64_t *counters;  // or NULL
+    // The live arrays of those two while the link is awake. For a context, the first is its own,
+    // or 0.
+    uint32_t counters, from_counters;
     uint64_t calls;      // since the last settling
     uint64_t kept_calls; // or how often a provisional link has been taken
     NodeId next_in_bucket;

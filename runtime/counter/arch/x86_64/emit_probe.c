@@ -1,9 +1,9 @@
 // The sequences that work on the probe's register.
 #include "encoding.h"
 
-void emit_probe_load(int32_t offset, size_t size)
+void emit_probe_load(int32_t offset)
 {
-    put_with_probe(size == sizeof(uint64_t) ? REX_W : 0, OPCODE_LOAD, R11, offset);
+    put_with_probe(0, OPCODE_LOAD, R11, offset);
 }
 
 void emit_probe_publish(void)
