@@ -152,7 +152,7 @@ static void add_buckets(void)
 
 void cache_publish(Block *block)
 {
-    if (2 * block_count > bucket_count && bucket_count < MOST_BUCKETS)
+    if (block_count > bucket_count && bucket_count < MOST_BUCKETS)
         add_buckets();
     block->is_published = true;
     link_into_bucket(block);

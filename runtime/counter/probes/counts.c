@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 
 // Between two looks at its size, the live memory can at most grow by half and by an array.
-enum { LIVE_WORDS = 5 << 18, LIVE_ROOM_WORDS = 4 * LIVE_WORDS, LEAST_GARBAGE_WORDS = 1 << 17 };
+enum { LIVE_WORDS = 9 << 18, LIVE_ROOM_WORDS = 3 * LIVE_WORDS, LEAST_GARBAGE_WORDS = 1 << 17 };
 
 typedef struct {
     NodeId link;
@@ -92,7 +92,8 @@ static uint32_t use_array(const Node *link, Node *context)
 
 void counts_wake_call(Node *link)
 {
-    if (link->is_provisional)
+    // The way out of a recorded stack is taken through the engine, which sees when it gets busy.
+    if (link->is_provisional && node_site(node_caller(link)) != &place_omitted)
         link = node_at(link->to);
     if (link->target & NODE_ASLEEP)
         link->counters = use_array(link, node_at(link->to));
@@ -186,9 +187,12 @@ static void settle(bool keeps)
     Node *current = counts_current();
     for (size_t i = 0; i < awake_links.count; i++) {
         Node *link = node_at(awake_links.ids[i]);
-        if (keeps && link->is_call && link->calls) {
+        Node *counted = link->is_provisional ? node_at(link->to) : link;
+        if (link->is_provisional)
             link->kept_calls += link->calls;
-            hold(link);
+        if (keeps && counted->is_call && link->calls) {
+            counted->kept_calls += link->calls;
+            hold(counted);
         }
         link->calls = 0;
         link->site |= NODE_ASLEEP;

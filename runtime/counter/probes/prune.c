@@ -5,9 +5,9 @@
 #include "probes/returns.h"
 
 enum {
-    NODE_BUDGET = 220000,
+    NODE_BUDGET = 200000,
     // Kept counts, beyond two for each slot: any tree has one.
-    COUNT_BUDGET = 800000,
+    COUNT_BUDGET = 700000,
     WRITTEN_COUNT_BUDGET = 600000,
     MOST_HOT_FRAMES = 2048,
     LEAST_HOT_FRAMES = 64,
@@ -154,6 +154,8 @@ static void prune(size_t most_nodes, size_t most_excess)
     }
     choose_hot_frames();
     tree_is_crowded = true;
+    // Memory is short, and most of the table is for code that will not run again.
+    targets_withdraw_all();
     measure_heat();
     for (;; hot_frames /= 2) {
         mark_hot(hot_frames);

@@ -44,7 +44,7 @@ static inline bool is_unusual(const Exit *jump, uint64_t sp)
 
 static inline bool is_ready(const Node *link)
 {
-    if (link->is_provisional)
+    if (link->is_provisional && link->target & NODE_ASLEEP)
         return node_is_on_trial(link) && !(node_at(link->to)->target & NODE_ASLEEP);
     return !(link->target & NODE_ASLEEP);
 }

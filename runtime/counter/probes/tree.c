@@ -125,7 +125,7 @@ static void confirm(Node *link)
     link->repeats = recurs ? MINIMUM(top->repeats + 1, MOST_REPEATS) : 0;
     link->is_call = true;
     link->is_provisional = link->is_cold = false;
-    link->kept_calls = 0;
+    link->kept_calls = link->counters = 0;
 }
 
 static Node *add_folded_call(Node *from, Place *site, Place *function, unsigned jumps)
@@ -147,7 +147,7 @@ static Node *add_folded_call(Node *from, Place *site, Place *function, unsigned 
 static Node *find_call(Node *from, Place *site, Place *function)
 {
     Node *link = find(from, site, function);
-    if (link && link->is_provisional && !node_is_on_trial(link))
+    if (link && link->is_provisional && link->target & NODE_ASLEEP && !node_is_on_trial(link))
         confirm(link);
     return link;
 }
