@@ -113,11 +113,12 @@ def short_lived_code() -> None:
     subprocess.run(["sh", script, "setup"], check=True)
     subprocess.run(["gcc", "-O1", programs / "loads.c", "-o", "loads"], check=True)
     php = ["php", *(f"-dopcache.{setting}" for setting in JIT), str(programs / "traces.php")]
+    rust = ROOT / "tests/engine/programs/channels.rs"
     rows = {
         "200 short commands": (["sh", script, "script"], 6),
         "gcc, a dozen files": (["sh", script, "build"], 4),
         "dlopen loop": (["./loads"], 4),
-        "rustc": (["rustc", "-O", str(ROOT / "tests/engine/programs/channels.rs")], 4),
+        "rustc": (["sh", "-c", 'rustc -O "$0" -o made && rm made', str(rust)], 4),
         "PHP's JIT": (php, 4),
     }
     ratios = []

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 
 // Between two looks at its size, the live memory can at most grow by half and by an array.
-enum { LIVE_WORDS = 9 << 18, LIVE_ROOM_WORDS = 3 * LIVE_WORDS, LEAST_GARBAGE_WORDS = 1 << 17 };
+enum { LIVE_WORDS = 7 << 18, LIVE_ROOM_WORDS = 3 * LIVE_WORDS, LEAST_GARBAGE_WORDS = 1 << 17 };
 
 typedef struct {
     NodeId link;

@@ -169,12 +169,22 @@ static void prune(size_t most_nodes, size_t most_excess)
     }
 }
 
+// The contexts in use do not fit the live memory, and fewer hot frames would make them fewer.
+static bool settles_too_often(void)
+{
+    static uint64_t settled_at;
+    uint64_t period = tally_executed() - settled_at;
+    settled_at += period;
+    return tree_is_crowded && hot_frames > LEAST_HOT_FRAMES && period < SHORTEST_PERIOD / 10;
+}
+
 void prune_make_room(void)
 {
     if (!counts_need_settling() && tree_size < node_budget && kept_excess() < count_budget)
         return;
     counts_settle();
-    if (tree_size < node_budget && kept_excess() < count_budget)
+    bool too_often = settles_too_often();
+    if (!too_often && tree_size < node_budget && kept_excess() < count_budget)
         return;
     prune(NODE_BUDGET / 3, COUNT_BUDGET / 3);
     // What is in use cannot be freed.
