@@ -50,12 +50,13 @@ void counts_set_current(Node *context);
 void counts_wake_call(Node *link);
 void counts_wake_return(Node *link);
 
-// Counts a call through a link that is awake, and enters its context.
+// After counts_wake_call(): counts a call through the link, and enters its context.
 static inline void counts_follow(Node *link)
 {
     Node *to = node_at(link->to);
-    link->kept_calls += link->is_provisional;
-    (link->is_provisional ? to : link)->calls++;
+    bool stays_asleep = link->target & NODE_ASLEEP; // as some provisional links do
+    link->kept_calls += stays_asleep;
+    (stays_asleep ? to : link)->calls++;
     gate_probe_value = counts_array_of(to);
 }
 
