@@ -37,6 +37,16 @@ def test_a_crash_of_pytest_loses_one_benchmark(sample):
     assert found.metric("steady", "allocations")["value"] > 400
 
 
+def test_a_file_that_fails_to_load_loses_no_other(tare, tmp_path):
+    (tmp_path / "test_sound.py").write_text("def test_sound(benchmark): benchmark(dict)\n")
+    (tmp_path / "test_broken.py").write_text("import no_such_module\n")
+    pytest_command = ("/usr/bin/python3", "-m", "pytest")
+    document = tare.json("run", "--mode", "memory", "--suite", "--", *pytest_command, status=3)
+    found = {item["name"]: item for item in document["benchmarks"]}
+    assert found["test_sound.py::test_sound"]["status"] == "ok"
+    assert "no_such_module" in found["files that failed to load"]["error"]
+
+
 def test_tests_without_benchmarks_stay_one_command(tare, tmp_path):
     (tmp_path / "test_plain.py").write_text("def test_plain(): pass\n")
     found = tare.json("run", "--mode", "memory", "--", "/usr/bin/python3", "-m", "pytest", "-q")

@@ -173,15 +173,15 @@ bool driver_prepare(Suite *suite, Trial *trial, GError **error)
     for (const char *const *name = trial->benchmarks; *name; name++) {
         Order *order = &batch->orders[batch->count];
         order->member = g_hash_table_lookup(driver->listings[trial->side].members, *name);
-        if (!order->member)
+        if (!order->member || order->member->failure)
             continue;
         pace_order(find_pace(driver, trial, *name), order);
         batch->program = order->member->program;
         batch->count++;
     }
-    if (batch->count == 0 || batch->orders[0].member->failure) {
-        trial_fail(trial, "%s",
-                   batch->count ? batch->orders[0].member->failure : "it is not listed");
+    // That keeps it from starting.
+    if (batch->count == 0) {
+        trial_fail(trial, "it cannot be run");
         return true;
     }
 
@@ -196,12 +196,21 @@ bool driver_prepare(Suite *suite, Trial *trial, GError **error)
     return batch->program->dialect->prepare(batch, error);
 }
 
+static void add_known_failures(const Listing *listing, Batch *batch)
+{
+    for (const char *const *name = batch->trial->benchmarks; *name; name++) {
+        Member *member = g_hash_table_lookup(listing->members, *name);
+        if (member && member->failure)
+            order_fail(batch, &(Order){member}, "%s", member->failure);
+    }
+}
+
 void driver_read(Suite *suite, Trial *trial)
 {
     Batch *batch = trial->harness_data;
-    if (batch->count == 0 || batch->orders[0].member->failure)
-        return;
-    batch->program->dialect->read(batch);
+    if (batch->count > 0)
+        batch->program->dialect->read(batch);
+    add_known_failures(&((Driver *)suite->state)->listings[trial->side], batch);
     for (Order *order = batch->orders; order < batch->orders + batch->count; order++) {
         if (!order->window && !trial->failure)
             order_fail(batch, order, "%s listed it, but gave no result for it that tare can read",

@@ -47,15 +47,24 @@ static json_t *read_report(const char *directory)
     return report;
 }
 
-json_t *plugin_list(const Command *command, GError **error)
+json_t *plugin_list(const Command *command, Program *program, Listing *listing, GError **error)
 {
     g_autoptr(ScratchDirectory) directory = scratch_directory_new(error);
-    g_autoptr(Command) listing = command_copy(command);
+    g_autoptr(Command) planned = command_copy(command);
     g_autoptr(json_t) plan = json_object();
-    if (!directory || !give_plan(listing, plan, directory, error) ||
-        !command_run(listing, &(ProcessOptions){.may_leave_children = true}, error))
+    if (!directory || !give_plan(planned, plan, directory, error))
         return NULL;
-    return read_report(directory);
+    g_autoptr(GError) failure = NULL;
+    command_run(planned, &(ProcessOptions){.may_leave_children = true}, &failure);
+    g_autoptr(json_t) report = read_report(directory);
+    if (failure && (!error_is_users(failure) || json_array_size(report) == 0)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return NULL;
+    }
+    if (failure)
+        listing_add(listing, program, "files that failed to load", "")->failure =
+            g_strdup(failure->message);
+    return g_steal_pointer(&report);
 }
 
 static char *meeting_path(const Batch *batch, const Order *order, size_t side)

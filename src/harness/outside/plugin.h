@@ -15,8 +15,9 @@
 
 // Writes the plugin's source into the directory, and returns its path.
 char *plugin_install(const char *directory, const char *name, const char *source, GError **error);
-// Runs the command to list, and returns the lines of the report as an array.
-json_t *plugin_list(const Command *command, GError **error);
+// Runs the command to list, and returns the lines of the report as an array. If it fails after
+// naming some benchmarks, as when one file cannot be loaded, the failure is listed beside them.
+json_t *plugin_list(const Command *command, Program *program, Listing *listing, GError **error);
 bool plugin_prepare(Batch *batch, GError **error);
 // Returns the lines of the report by their ids.
 json_t *plugin_read(Batch *batch);

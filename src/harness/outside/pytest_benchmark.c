@@ -37,7 +37,7 @@ static bool list(Program *program, Listing *listing, GError **error)
 
     g_autoptr(Command) command = command_copy(program->command);
     words_add(command, "--collect-only");
-    g_autoptr(json_t) report = plugin_list(command, error);
+    g_autoptr(json_t) report = plugin_list(command, program, listing, error);
     for (size_t i = 0; i < json_array_size(report); i++) {
         const char *id = json_text_member(json_array_get(report, i), "id");
         listing_add(listing, program, id, id);

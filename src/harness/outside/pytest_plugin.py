@@ -30,6 +30,7 @@ OPTIONS: dict[str, Any] = {
     "benchmark_save": None,
     "benchmark_skip": False,
     "codspeed": False,
+    "continue_on_collection_errors": True,
     "dist": "no",
     "maxfail": 0,
     "numprocesses": 0,

@@ -150,6 +150,7 @@ static bool list(Program *program, Listing *listing, GError **error)
     g_string_replace(option, "\"", "\\\"", 0);
     g_string_append_c(g_string_prepend(option, "--require \""), '"');
     command_prepend_env(program->command, "NODE_OPTIONS", option->str, ' ');
+    command_setenv(program->command, "NO_COLOR", "1");
     words_drop(program->command, "--outputJson", true);
     words_drop(program->command, "--compare", true);
     words_drop(program->command, "--watch", false);
@@ -161,7 +162,7 @@ static bool list(Program *program, Listing *listing, GError **error)
 
     g_autoptr(Command) command = command_copy(program->command);
     words_add(command, "--outputJson=%s/names.json", directory);
-    g_autoptr(json_t) report = plugin_list(command, error);
+    g_autoptr(json_t) report = plugin_list(command, program, listing, error);
     if (!report)
         return false;
     g_autoptr(json_t) results = read_json(directory, "names.json");
