@@ -14,7 +14,7 @@ from peers import TARE, finish, measure, target
 COMMAND_S = 0.005
 STEP = 1.03
 VARIANTS = 5
-OPTIONS = "--mode time --budget 2s --format json"
+OPTIONS = "--mode time --format json"
 
 
 def size_rounds(sorter: Path) -> int:

@@ -34,11 +34,26 @@ static char *describe_move(const MetricChange *metric)
                        NULL);
 }
 
-// A clock's word is enough, where it has the same verdict as a count.
-static bool is_told_by_clock(const BenchmarkChange *change, const MetricChange *metric)
+// 0 for a metric that is no witness of speed.
+static int precedence_in_speed(const Metric *metric)
 {
-    return metric_aspect(metric->head) == ASPECT_WORK && !metric_is_of_service(metric->head) &&
-           change->clock && change->clock->judgement.verdict == metric->judgement.verdict;
+    Aspect aspect = metric_aspect(metric);
+    if (aspect != ASPECT_TIME && aspect != ASPECT_WORK)
+        return 0;
+    return (metric_is_of_service(metric) ? 3 : 1) + (aspect == ASPECT_TIME ? 1 : 0);
+}
+
+// One word on speed is enough: a clock's before a count's, and a service's before its client's.
+static bool is_told_by_another(const BenchmarkChange *change, const MetricChange *metric)
+{
+    int own = precedence_in_speed(metric->head);
+    for (size_t i = 0; own && i < change->metrics->len; i++) {
+        const MetricChange *other = change_metric_at(change, i);
+        if (other->role == ROLE_DECIDES && other->judgement.verdict == metric->judgement.verdict &&
+            precedence_in_speed(other->head) > own)
+            return true;
+    }
+    return false;
 }
 
 static char *list_moves(const BenchmarkChange *change, Verdict verdict, size_t *count)
@@ -48,7 +63,7 @@ static char *list_moves(const BenchmarkChange *change, Verdict verdict, size_t *
     for (size_t i = 0; i < change->metrics->len && moves->len < MOST_MOVES; i++) {
         const MetricChange *metric = change_metric_at(change, i);
         if (metric->role != ROLE_DECIDES || metric->judgement.verdict != verdict ||
-            is_told_by_clock(change, metric))
+            is_told_by_another(change, metric))
             continue;
         g_autofree char *move = describe_move(metric);
         if (!g_ptr_array_find_with_equal_func(moves, move, g_str_equal, NULL))
@@ -87,7 +102,7 @@ char *findings_headline(const BenchmarkChange *change)
                : time->ratio <= 1 / limit                       ? g_strdup("may be faster")
                                                                 : NULL;
     }
-    if (!verdict_is_change(change->verdict)) {
+    if (!ground || !verdict_is_change(change->verdict)) {
         const MetricChange *counted = change_metric(change, METRIC_INSTRUCTIONS);
         return counted && counted->judgement.is_from_layout
                    ? g_strdup("the count moved through memory layout")

@@ -199,6 +199,14 @@ def test_a_slower_service_fails_and_its_client_is_labelled(judge):
     assert re.search(r"service instructions .*\+10.0%", report)
 
 
+def test_a_slower_service_is_said_to_be_so_once(judge):
+    def served(ratio):
+        clocks = (clock(ratio, name=name) for name in ("wall_time", "service.cpu_time"))
+        return benchmark(*clocks, count(1e8 * ratio, "service.instructions"))
+
+    assert judge(served(1), served(1.5))[0]["headline"] == "the service is slower"
+
+
 @pytest.mark.parametrize("form", FORMATS)
 def test_no_format_drops_a_sentence(tare, tmp_path, form):
     varying = count(0, sampling="counted", rounds=[2e8, 2.01e8], varies_because="a lucky seed")
