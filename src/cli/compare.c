@@ -65,7 +65,12 @@ static bool add_named(Revisions *revisions, const char *root, const char *name, 
     if (g_regex_match_simple("^\\.{0,2}/|^[^:{]* [^:{}]*$", name, G_REGEX_RAW, 0))
         return fail(error, TARE_ERROR_USAGE,
                     "'%s' is not a revision; to compare two commands, add --commands", name);
-    return add_revision(revisions, git_resolve(root, name, error), g_strdup(name));
+    char *commit = git_resolve(root, name, error);
+    g_autofree char *label = NULL;
+    g_autofree char *usual =
+        g_str_equal(name, "BASE") ? git_default_base(root, &label, NULL) : NULL;
+    return add_revision(revisions, commit,
+                        g_strdup(usual && g_strcmp0(usual, commit) == 0 ? label : name));
 }
 
 // As for `git diff`: A..B is A and B, A...B starts from their merge base, and a gap is HEAD.

@@ -8,6 +8,7 @@
 #include "base/units.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
+#include "measure/stored.h"
 #include "store/saved.h"
 #include "store/store.h"
 
@@ -207,6 +208,7 @@ Invocation *invocation_new(const Arguments *arguments, const Project *project, C
                    .wants_profile = arguments_has(arguments, "profile"),
                    .explains = true,
                    .show_progress = terminal_progress};
+    plan->definition = invocation->definition = stored_definition(plan, project->home);
     invocation->workspace =
         workspace_new(project->root, project->home, project->store, config, terminal_progress);
     interrupt_catch();
@@ -240,6 +242,7 @@ void invocation_free(Invocation *invocation)
     selection_free(invocation->selection);
     g_free(invocation->cache_directory);
     g_free(invocation->secret_path);
+    g_free(invocation->definition);
     g_strfreev(invocation->overlay);
     g_free(invocation);
 }

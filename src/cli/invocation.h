@@ -11,7 +11,7 @@ typedef struct {
     Selection *selection;
     Plan plan;
     Workspace *workspace;
-    char *cache_directory, *secret_path;
+    char *cache_directory, *secret_path, *definition;
     GStrv overlay;
 } Invocation;
 

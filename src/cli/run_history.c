@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
+#include "compare/gate.h"
 #include "git/git.h"
 #include "git/revisions.h"
 #include "measure/stored.h"
@@ -61,15 +62,23 @@ static GPtrArray *stored_runs(const Project *project, GError **error)
     return store ? store_select(store, is_any, NULL, error) : NULL;
 }
 
-static size_t count_failures(const Record *record)
+// Says what is wrong with one commit's runs, and returns the exit status for that.
+static int review(Run *const *runs, size_t count, const char *commit)
 {
-    size_t count = 0;
-    for (size_t side = 0; side < record->run_count; side++) {
-        const GPtrArray *benchmarks = record->runs[side]->benchmarks;
+    size_t failures = 0;
+    bool is_over_limit = false;
+    for (size_t side = 0; side < count; side++) {
+        const GPtrArray *benchmarks = runs[side]->benchmarks;
         for (size_t i = 0; i < benchmarks->len; i++)
-            count += ((const Benchmark *)benchmarks->pdata[i])->status != STATUS_OK;
+            failures += ((const Benchmark *)benchmarks->pdata[i])->status != STATUS_OK;
+        is_over_limit |= gate_run_is_over_limit(runs[side]);
     }
-    return count;
+    if (failures > 0)
+        terminal_say("%zu failed; `tare show %.7s` says why, and --again tries once more", failures,
+                     commit);
+    if (is_over_limit)
+        terminal_say("over a limit; `tare show %.7s` says which", commit);
+    return failures > 0 ? EXIT_BENCHMARK_FAILED : is_over_limit ? EXIT_REGRESSED : EXIT_DONE;
 }
 
 static int report_history(const Invocation *invocation, const char *const *commits,
@@ -102,13 +111,17 @@ int history_measure(Invocation *invocation, const char *name, const char *const 
                  arguments_has(invocation->arguments, "save");
     g_autoptr(GHashTable) subjects = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_autoptr(Diagnostics) diagnostics = diagnostics_new();
-    size_t failures = 0;
+    int worst = EXIT_DONE;
     for (size_t i = 0, count = g_strv_length((char **)commits); i < count; i++) {
         g_autofree char *title = git_describe(project->root, commits[i]);
         g_hash_table_insert(subjects, (char *)commits[i],
                             g_strdup(strchr(title, ' ') ? strchr(title, ' ') + 1 : ""));
-        if (!again && stored_covers(&invocation->plan, stored, commits[i])) {
+        g_autoptr(GPtrArray) known =
+            again ? NULL : stored_find(&invocation->plan, stored, commits[i]);
+        if (known) {
             terminal_say("[%zu/%zu] stored already: %s", i + 1, count, title);
+            int status = review((Run **)known->pdata, known->len, commits[i]);
+            worst = MAX(worst, status);
             continue;
         }
         terminal_say("[%zu/%zu] measuring %s", i + 1, count, title);
@@ -119,12 +132,10 @@ int history_measure(Invocation *invocation, const char *name, const char *const 
             return project_conclude_run(project, invocation->arguments, record, error);
         if (!record || !project_store(project, record, error))
             return EXIT_UNABLE;
-        if (count_failures(record) > 0)
-            terminal_say("[%zu/%zu] %zu failed; `tare show %.7s` says why", i + 1, count,
-                         count_failures(record), commits[i]);
-        failures += count_failures(record);
+        int status = review(record->runs, record->run_count, commits[i]);
+        worst = MAX(worst, status);
         diagnostics_merge(diagnostics, record_head(record)->diagnostics);
     }
     int status = report_history(invocation, commits, subjects, diagnostics, error);
-    return status == EXIT_DONE && failures > 0 ? EXIT_BENCHMARK_FAILED : status;
+    return status == EXIT_DONE ? worst : status;
 }

@@ -8,6 +8,7 @@
 #include "measure/entry.h"
 #include "measure/machine.h"
 #include "measure/modes.h"
+#include "measure/stored.h"
 
 static Record *record_begin(const Plan *plan, size_t count)
 {
@@ -19,6 +20,8 @@ static Record *record_begin(const Plan *plan, size_t count)
         run->time = record->runs[0]->time;
         run->session = g_strdup(session);
         machine_describe(run);
+        if (plan->definition)
+            run_set_environment(run, FACT_DEFINITION, plan->definition);
         if (*selection_filters(plan->selection))
             run_set_environment(run, "filter", selection_filters(plan->selection));
     }
@@ -84,10 +87,25 @@ static bool shows_a_difference(const Record *record)
     return false;
 }
 
-Record *measure_sides(const Plan *plan, Workspace *workspace, const SideRequest *requests,
-                      size_t count, GError **error)
+static void put_a_built_side_first(GPtrArray *sides, SideRequest *requests)
+{
+    size_t built = 0;
+    while (built < sides->len && ((const Side *)sides->pdata[built])->build_failure)
+        built++;
+    if (built == sides->len)
+        return;
+    SideRequest request = requests[built];
+    memmove(requests + 1, requests, built * sizeof *requests);
+    requests[0] = request;
+    g_ptr_array_insert(sides, 0, g_ptr_array_steal_index(sides, built));
+}
+
+Record *measure_sides(const Plan *plan, Workspace *workspace, SideRequest *requests, size_t count,
+                      GError **error)
 {
     g_autoptr(GPtrArray) sides = workspace_build(workspace, requests, count, error);
+    if (sides && plan->has_equal_sides)
+        put_a_built_side_first(sides, requests);
     g_autoptr(Record) record = sides ? measure_built(plan, sides, requests, error) : NULL;
     if (!record || !shows_a_difference(record))
         return g_steal_pointer(&record);

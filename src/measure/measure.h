@@ -34,13 +34,17 @@ typedef struct {
     size_t family_size;             // entries that share the chance of a false alarm
     bool wants_profile;             // of every benchmark
     bool explains;                  // with profiles of the benchmarks that changed
-    bool spans_history;             // so that any side may be older than a benchmark
+    const char
+        *definition; // a digest of what is run and how, by which stored runs are known; or NULL
+    bool has_equal_sides; // any may be the baseline, so the first that builds is
+    bool spans_history;   // so that any side may be older than a benchmark
     void (*show_progress)(const char *activity);
 } Plan;
 
 // Builds the sides and measures them together. The first is the baseline, if there are several.
-Record *measure_sides(const Plan *plan, Workspace *workspace, const SideRequest *requests,
-                      size_t count, GError **error);
+// `requests` end in the order of the record's runs.
+Record *measure_sides(const Plan *plan, Workspace *workspace, SideRequest *requests, size_t count,
+                      GError **error);
 
 typedef struct {
     const char *commit; // NULL for the work tree

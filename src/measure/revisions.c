@@ -19,7 +19,9 @@ static Record *measure_variants(const Plan *plan, Workspace *workspace, const Re
         requests[i] = request_for(plan, revision, variant);
         requests[i].label = variant->name;
     }
-    Record *record = measure_sides(plan, workspace, requests, plan->variants->len, error);
+    Plan own = *plan;
+    own.has_equal_sides = true;
+    Record *record = measure_sides(&own, workspace, requests, plan->variants->len, error);
     for (size_t i = 0; record && i < record->run_count; i++)
         run_set_environment(record->runs[i], FACT_VARIANT, requests[i].label);
     return record;

@@ -139,7 +139,7 @@ static bool run_group(const Try *try, Trial *const *trials, size_t count, GError
 static bool any_trial(const RoundResult *result, bool (*holds)(const Trial *trial))
 {
     for (size_t side = 0; side < MOST_SIDES; side++) {
-        if (result->trials[side] && holds(result->trials[side]))
+        if (result->trials[side] && !result->is_final[side] && holds(result->trials[side]))
             return true;
     }
     return false;
@@ -160,7 +160,7 @@ static bool has_any_failure(const Trial *trial)
     return trial->failure != NULL;
 }
 
-// Sets `ran_at_once` if any two trials did. A side that has run out of time is not tried again.
+// Sets `ran_at_once` if any two trials did.
 static bool try_once(const Try *try, const Round *round, bool *ran_at_once, GError **error)
 {
     RoundResult *result = try->result;
@@ -173,8 +173,9 @@ static bool try_once(const Try *try, const Round *round, bool *ran_at_once, GErr
     for (size_t i = 0; i < round->turn.side_count; i++) {
         size_t side = round->turn.order[i];
         const Trial *earlier = result->trials[side];
-        if (!keeps_timeouts || !earlier || earlier->is_void ||
-            !g_error_matches(earlier->failure, TARE_ERROR, TARE_ERROR_TIMEOUT))
+        result->is_final[side] |= keeps_timeouts && earlier && !earlier->is_void &&
+                                  g_error_matches(earlier->failure, TARE_ERROR, TARE_ERROR_TIMEOUT);
+        if (!result->is_final[side])
             clear_side(result, side);
         if (result->trials[side] || choose_benchmarks(try, side))
             result->round.turn.order[result->round.turn.side_count++] = side;
@@ -220,7 +221,11 @@ static bool heed_leftovers(Try *try, bool *is_lost, GError **error)
     for (size_t side = 0; side < entry->side_count; side++) {
         const Trial *trial = try->result->trials[side];
         has_sound_side |= trial && !trial->failure;
-        *is_lost |= trial && trial->failure && leftovers_hindered(&entry->stages[side]);
+        if (!trial || !trial->failure || try->result->is_final[side])
+            continue;
+        // A crash on a cold start is no less a crash.
+        try->result->is_final[side] = !leftovers_hindered(&entry->stages[side]);
+        *is_lost |= !try->result->is_final[side];
     }
     *is_lost |=
         has_sound_side && (found.left_files || try->target->instrument->is_easily_disturbed);

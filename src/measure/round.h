@@ -20,6 +20,7 @@ typedef struct {
     GStrv listed[MOST_SIDES];  // what each was asked for
     Trial *trials[MOST_SIDES]; // by side, or NULL
     Trial *services[MOST_SIDES];
+    bool is_final[MOST_SIDES];           // its failure stands, even if the others are run again
     GPtrArray *observations[MOST_SIDES]; // for each window; NULL if it is unwanted or has failed
 } RoundResult;
 

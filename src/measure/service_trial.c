@@ -21,21 +21,43 @@ static bool blame_client(Trial *client, GError *cause, GError **error)
     return true;
 }
 
-static bool start_wrapped(Stage *stage, Trial *service, GError **error)
+static bool names_port(const char *const *texts)
 {
-    ProcessOptions options = {.before_exec = trial_before_exec, .data = service};
+    for (; *texts; texts++) {
+        if (strstr(*texts, "{port}"))
+            return true;
+    }
+    return false;
+}
+
+// Without {port}, the sides' services may all want the same one.
+static bool is_started_afresh(const Instrument *instrument, const Trial *service,
+                              const Trial *client)
+{
+    const Spec *spec = client->spec;
+    return is_wrapped(instrument, service) ||
+           (spec->service_run && client->side_count > 1 && client->core < 0 &&
+            !names_port((const char *[]){spec->service_run, spec->service_ready, NULL}) &&
+            !names_port((const char **)spec->env));
+}
+
+// `service` is NULL unless it is wrapped.
+static bool start_afresh(Stage *stage, Trial *service, const Trial *client, GError **error)
+{
+    ProcessOptions options = {.before_exec = service ? trial_before_exec : NULL, .data = service};
     return (!stage->service || stage_stop_service(stage, NULL, error)) &&
-           stage_start_service(stage, service->command, &options, error) &&
-           command_run(stage->command, NULL, error);
+           stage_start_service(stage, service ? service->command : NULL, &options, error) &&
+           (!client->prints_result || command_run(stage->command, NULL, error));
 }
 
 bool service_trial_begin(Stage *stage, const Instrument *instrument, Trial *service, Trial *client,
                          GError **error)
 {
     GError *cause = NULL;
-    bool is_up = is_wrapped(instrument, service)
-                     ? start_wrapped(stage, service, &cause)
-                     : stage->service || stage_start_service(stage, NULL, NULL, &cause);
+    bool is_up =
+        is_started_afresh(instrument, service, client)
+            ? start_afresh(stage, is_wrapped(instrument, service) ? service : NULL, client, &cause)
+            : stage->service || stage_start_service(stage, NULL, NULL, &cause);
     if (is_up && service) {
         service->pid = process_id(stage->service);
         service->open_window(service);
@@ -50,7 +72,7 @@ bool service_trial_end(Stage *stage, Instrument *instrument, Trial *service, Tri
         service->close_window(service);
     GError *cause = NULL;
     // Stopping it also tells whether a client failed because it had died.
-    if (stage->service && (is_wrapped(instrument, service) || client->failure))
+    if (stage->service && (is_started_afresh(instrument, service, client) || client->failure))
         stage_stop_service(stage, NULL, &cause);
     if (!service)
         return blame_client(client, cause, error);

@@ -1,11 +1,62 @@
 #include "measure/stored.h"
 
+#include "base/digest.h"
+#include "git/git.h"
 #include "measure/entry.h"
 #include "measure/machine.h"
 
+static void add_list(GChecksum *digest, char *const *texts)
+{
+    for (; *texts; texts++)
+        digest_add(digest, *texts);
+    digest_add(digest, NULL);
+}
+
+static void add_spec(GChecksum *digest, const Spec *spec)
+{
+    const char *texts[] = {spec->name,  spec->harness,    spec->directory,
+                           spec->setup, spec->stdin_path, spec->service_run};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        digest_add(digest, texts[i]);
+    add_list(digest, spec->argv);
+    add_list(digest, spec->env);
+    for (size_t i = 0; i < spec->limits->len; i++) {
+        const Limit *limit = spec->limits->pdata[i];
+        g_autofree char *text = g_strdup_printf("%s %a", limit->metric, limit->ceiling);
+        digest_add(digest, text);
+    }
+}
+
+char *stored_definition(const Plan *plan, const char *home)
+{
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    digest_add(digest, plan->settings.engine == ENGINE_CALLGRIND ? "callgrind" : NULL);
+    digest_add(digest, plan->settings.cpu_profile);
+    for (size_t i = 0; i < plan->specs->len; i++)
+        add_spec(digest, plan->specs->pdata[i]);
+    for (size_t i = 0; i < plan->variants->len; i++) {
+        const Variant *variant = plan->variants->pdata[i];
+        digest_add(digest, variant->build);
+        add_list(digest, variant->env);
+    }
+    for (const char *const *path = plan->overlay; *path; path++) {
+        g_auto(GStrv) files = git_list(
+            home,
+            GIT_WORDS("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *path),
+            NULL);
+        for (char **file = files; file && *file; file++) {
+            g_autofree char *whole = g_build_filename(home, *file, NULL);
+            digest_add(digest, *file);
+            digest_add_file(digest, whole);
+        }
+    }
+    return g_strndup(g_checksum_get_string(digest), 16);
+}
+
 static bool is_like(const Run *run, const Run *here)
 {
-    static const char *const FACTS[] = {"architecture", "cpu", "libc", "processors", "tare"};
+    static const char *const FACTS[] = {"architecture", "cpu",  "libc",
+                                        "processors",   "tare", FACT_DEFINITION};
     bool alike = !run->dirty && g_str_equal(run->source, here->source);
     for (size_t i = 0; i < G_N_ELEMENTS(FACTS); i++)
         alike &= g_strcmp0(g_tree_lookup(run->environment, FACTS[i]),
@@ -24,19 +75,18 @@ static bool was_too_old(const Run *run, const Spec *spec)
     return false;
 }
 
-// A failure stands for every mode, unless files are now brought that may mend it.
+// A failure stands for every mode.
 static ModeSet modes_held(const Plan *plan, const Run *run, const Spec *spec, const char *name)
 {
     const char *filter = g_tree_lookup(run->environment, "filter");
     if (spec->is_suite && filter && !g_str_equal(filter, selection_filters(plan->selection)))
         return 0;
-    ModeSet of_failure = *plan->overlay ? 0 : ~0U;
     ModeSet held = 0;
     for (size_t i = 0; i < run->benchmarks->len; i++) {
         const Benchmark *benchmark = run->benchmarks->pdata[i];
         if (!g_str_equal(benchmark->suite ?: benchmark->name, name))
             continue;
-        held |= benchmark->status != STATUS_OK ? of_failure : 0;
+        held |= benchmark->status != STATUS_OK ? ~0U : 0;
         for (size_t j = 0; j < benchmark->metrics->len; j++)
             held |= 1U << ((const Metric *)benchmark->metrics->pdata[j])->mode;
     }
@@ -54,10 +104,11 @@ static bool covers_entry(const Plan *plan, const GPtrArray *runs, const Spec *sp
     return wanted == 0;
 }
 
-bool stored_covers(const Plan *plan, const GPtrArray *runs, const char *commit)
+GPtrArray *stored_find(const Plan *plan, const GPtrArray *runs, const char *commit)
 {
     g_autoptr(Run) here = run_new("tare");
     machine_describe(here);
+    run_set_environment(here, FACT_DEFINITION, plan->definition);
     g_autoptr(GPtrArray) own = g_ptr_array_new();
     for (size_t i = 0; i < runs->len; i++) {
         Run *run = runs->pdata[i];
@@ -67,13 +118,13 @@ bool stored_covers(const Plan *plan, const GPtrArray *runs, const char *commit)
     for (size_t i = 0; i < plan->specs->len; i++) {
         const Spec *spec = plan->specs->pdata[i];
         bool is_excused = !selection_has_entry(plan->selection, spec);
-        for (size_t j = 0; j < own->len && !*plan->overlay; j++)
+        for (size_t j = 0; j < own->len; j++)
             is_excused |= was_too_old(own->pdata[j], spec);
         for (size_t j = 0; !is_excused && j < MAX(plan->variants->len, 1); j++) {
             if (!covers_entry(plan, own, spec,
                               plan->variants->len ? plan->variants->pdata[j] : NULL))
-                return false;
+                return NULL;
         }
     }
-    return own->len > 0;
+    return own->len > 0 ? g_steal_pointer(&own) : NULL;
 }

@@ -4,6 +4,7 @@
 typedef struct {
     int64_t least, most;
     size_t rounds; // in which it was seen
+    int64_t sum;   // over its callers, in the round that is being added
 } Range;
 
 struct CallRanges {
@@ -39,18 +40,23 @@ void call_ranges_add(CallRanges *ranges, size_t side, GPtrArray *tallies)
 {
     if (ranges->rounds[side]++ == 0)
         ranges->first[side] = g_ptr_array_ref(tallies);
+    g_autoptr(GPtrArray) seen = g_ptr_array_new();
     for (size_t i = 0; i < tallies->len; i++) {
         const CallTally *tally = tallies->pdata[i];
-        if (tally->caller)
-            continue;
         g_autofree char *key = key_of(tally);
         Range *sides = g_hash_table_lookup(ranges->by_key, key);
         if (!sides)
             g_hash_table_insert(ranges->by_key, g_steal_pointer(&key),
                                 sides = g_new0(Range, MOST_SIDES));
-        Range *range = &sides[side];
-        range->least = range->rounds++ ? MIN(range->least, tally->count) : tally->count;
-        range->most = MAX(range->most, tally->count);
+        if (sides[side].sum == 0)
+            g_ptr_array_add(seen, &sides[side]);
+        sides[side].sum += tally->count;
+    }
+    for (size_t i = 0; i < seen->len; i++) {
+        Range *range = seen->pdata[i];
+        range->least = range->rounds++ ? MIN(range->least, range->sum) : range->sum;
+        range->most = MAX(range->most, range->sum);
+        range->sum = 0;
     }
 }
 

@@ -20,7 +20,7 @@ def verdicts(document):
 
 def test_commands_are_each_judged_against_the_first(tare, compiled, root):
     work = compiled(root / "tests/compare/programs/work.c", "-O1")
-    commands = [f"{work} {units}" for units in (100, 110, 100, 90)]
+    commands = [f"{work} {units}" for units in ("100", "110", "0100", "090")]
     document = tare.json("compare", "--save", "all.tare", *COUNT, "--commands", *commands, status=1)
     assert verdicts(document) == ["regressed", "unchanged", "improved"]
     assert [each["head"]["label"] for each in document["comparisons"]] == commands[1:]
@@ -70,10 +70,15 @@ def test_two_revisions_are_compared_in_every_variant(tare, project):
 
 
 @pytest.mark.parametrize(
-    "broken, expected", [("120", ["failed", "improved"]), ("80", ["regressed", "failed"])]
+    "broken, expected",
+    [
+        ("100", ["failed", "improved"]),
+        ("120", ["failed", "improved"]),
+        ("80", ["regressed", "failed"]),
+    ],
 )
 def test_a_variant_that_does_not_build_fails_alone(tare, project, broken, expected):
-    project.commit({"tare.yml": VARIANTS.replace(broken, "nonsense")})
+    project.commit({"tare.yml": VARIANTS.replace(broken, "nonsense" + broken)})
     assert verdicts(tare.json("compare", status=3)) == expected
 
 

@@ -44,7 +44,18 @@ def test_a_range_follows_first_parents_and_passes_a_broken_commit(tare, project,
     project.set_steps(100)
     merge = project.commit()
     assert "1 failed" in tare("run", f"{commits[4]}..", status=3).stderr
+    assert "1 failed" in tare("run", f"{commits[4]}..", status=3).stderr
     assert stored(tare) == [broken, merge]
+
+
+def test_a_stored_run_of_another_command_or_limit_does_not_count(tare, project, commits):
+    tare("run", "HEAD")
+    project.configure("  - {name: work, run: ./work 10}")
+    assert "measuring" in tare("run", "HEAD").stderr
+    project.configure("  - {name: work, run: ./work 10, limits: {instructions: 1k}}")
+    for _ in range(2):
+        assert "over a limit" in tare("run", "HEAD~1..", status=1).stderr
+    assert len(stored(tare)) == 3
 
 
 def test_it_goes_on_after_an_interruption(tare, project, commits, outside):

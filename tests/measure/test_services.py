@@ -1,6 +1,7 @@
 """A service is measured itself, over its client's run."""
 
 import platform
+import socket
 
 import pytest
 
@@ -47,6 +48,15 @@ def test_its_allocations_and_clock_are_its_own(tare, edited):
     assert (allocations["base"], allocations["head"]) == (100, 300)
     assert result["metrics"]["service.cpu_time"]["base"] > 0
     assert result["metrics"]["service.peak_rss"]["base"] > 1e5
+
+
+def test_servers_on_one_fixed_port_take_turns(tare, repository, edited):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    repository.commit({"tare.yml": CONFIG.replace("{port}", str(port))})
+    edited("BLOCKS 1", "BLOCKS 2")
+    document = tare.json("compare", "--mode", "time", "--budget", "200ms", status=(0, 1))
+    assert "service.cpu_time" in document["benchmarks"][0]["metrics"]
 
 
 REDIS = """modes: [instructions]

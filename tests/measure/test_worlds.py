@@ -110,6 +110,13 @@ def test_a_warm_up_comes_first_in_the_other_modes_too(tare, tmp_path):
     assert cold("time", "peak_rss")["distribution"]["max"] < 30e6
 
 
+@pytest.mark.parametrize("mode", ["instructions", "time"])
+def test_a_crash_in_the_warm_up_is_a_failure(tare, tmp_path, mode):
+    (tmp_path / "job").write_text("test -e $1 && exit; : >$1; exit $2")
+    words = ("--mode", mode, "--budget", "100ms", "--commands", "sh job a 0", "sh job b 7")
+    assert "exited with status 7" in tare("compare", *words, status=3).stdout
+
+
 def test_a_loop_that_fills_a_time_is_not_judged_by_its_count(compare):
     result = compare("fill 1000", "fill 2000")
     assert result["verdict"] not in ("unchanged", "improved", "regressed")
@@ -148,10 +155,12 @@ def test_a_failed_profiling_run_fails_nothing(tare, program, outside):
 
 
 CALLER = """#include <stdlib.h>
-#include <unistd.h>
+#include <sys/random.h>
 #include <zlib.h>
 int main(int argc, char **argv) {
-    for (int i = 0; i < 50 + getpid() % 23; i++) zlibCompileFlags();
+    unsigned luck = 0;
+    getrandom(&luck, sizeof luck, 0);
+    for (int i = 0; i < 50 + luck % 997; i++) zlibCompileFlags();
     for (int i = 0; i < atoi(argv[1]); i++) zlibVersion();
 }
 """
@@ -164,5 +173,5 @@ def test_calls_that_vary_are_not_exact_and_raise_no_alarm(tare, compiled, tmp_pa
     (alone,) = tare.json("run", *calls, "--", caller, 1)["benchmarks"]
     assert not alone["metrics"]["calls"]["exact"]
     same = tare.json("compare", *calls, "--commands", f"{caller} 1", f"{caller} 1")
-    assert same["verdict"] != "improved"
+    assert same["verdict"] == "unchanged"
     tare("compare", *calls, "--commands", f"{caller} 1", f"{caller} 2", status=1)

@@ -69,6 +69,9 @@ static bool observe(G_GNUC_UNUSED Instrument *instrument, Trial *trial, const Wi
 {
     observation->timing =
         window->is_whole_process ? *(Timing *)trial->instrument_data : window->timing;
+    if (trial->is_service && observation->timing.cpu_ns <= 0)
+        observation_note(observation,
+                         "Its service has no CPU time, as it does not wait for its children.");
     observation->bytes = window->bytes;
     observation->items = window->items;
     observation->values = window->values ? g_ptr_array_ref(window->values) : NULL;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <glib.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <time.h>
 #include <unistd.h>
@@ -47,6 +48,7 @@ static double waited_children_ns(pid_t pid)
 FamilyUsage family_usage(pid_t root)
 {
     FamilyUsage usage = {0};
+    bool loses_children = false;
     g_autoptr(GArray) members = find_members(root);
     for (size_t i = 0; i < members->len; i++) {
         pid_t pid = g_array_index(members, pid_t, i);
@@ -58,7 +60,12 @@ FamilyUsage family_usage(pid_t root)
         g_autofree char *status = read_file_of(pid, "status");
         const char *peak = strstr(status, "\nVmHWM:");
         usage.peak_rss_bytes += peak ? g_ascii_strtod(peak + strlen("\nVmHWM:"), NULL) * 1024 : 0;
+        const char *ignored = strstr(status, "\nSigIgn:");
+        loses_children |=
+            ignored &&
+            g_ascii_strtoull(ignored + strlen("\nSigIgn:"), NULL, 16) >> (SIGCHLD - 1) & 1;
     }
+    usage.cpu_ns = loses_children ? 0 : usage.cpu_ns;
     return usage;
 }
 

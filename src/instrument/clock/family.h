@@ -4,7 +4,9 @@
 #include <sys/types.h>
 
 typedef struct {
-    double cpu_ns;         // user and system, with that of the children that they waited for
+    // User and system, with that of the children that they waited for. It is 0 if one ignores
+    // SIGCHLD, since the kernel then forgets its children's.
+    double cpu_ns;
     double peak_rss_bytes; // the sum of each one's own peak
 } FamilyUsage;
 
