@@ -34,7 +34,11 @@ def test_output_is_native_and_counts_agree(as_native, counted, programs, tmp_pat
     flat, profiled = as_native(command, cwd=tmp_path)
     assert flat.process.returncode == 0
     assert flat.process.stdout
-    results = [flat, profiled, *(counted(command, cwd=tmp_path) for _ in range(1 if name == "java" else 3))]
+    results = [
+        flat,
+        profiled,
+        *(counted(command, cwd=tmp_path) for _ in range(1 if name == "java" else 3)),
+    ]
     totals = [result.total for result in results]
     steady = [result.total for result in results if not result.disturbances]
     assert len(set(steady)) <= 1, steady
