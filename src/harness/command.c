@@ -9,7 +9,7 @@ static void open_suite(Suite *suite)
 
 static bool prepare(G_GNUC_UNUSED Suite *suite, Trial *trial, G_GNUC_UNUSED GError **error)
 {
-    trial->prints_result = true;
+    trial->prints_result = trial->side_count > 1;
     return true;
 }
 

@@ -47,7 +47,7 @@ static bool start_afresh(Stage *stage, Trial *service, const Trial *client, GErr
     ProcessOptions options = {.before_exec = service ? trial_before_exec : NULL, .data = service};
     return (!stage->service || stage_stop_service(stage, NULL, error)) &&
            stage_start_service(stage, service ? service->command : NULL, &options, error) &&
-           (!client->prints_result || command_run(stage->command, NULL, error));
+           (client->has_windows || command_run(stage->command, NULL, error));
 }
 
 bool service_trial_begin(Stage *stage, const Instrument *instrument, Trial *service, Trial *client,

@@ -83,6 +83,9 @@ def test_a_lone_run_that_leaves_nothing_is_counted_once(tare, program, outside):
     (outside / "log").touch()
     tare("run", *COUNT, "--", program("luck.c"), "log", 1000, outside / "log")
     assert (outside / "log").read_text() == "x"
+    script = f"sum(range(10**6)); open('{outside}/log', 'a').write('y')"
+    tare("run", *COUNT, "--", "/usr/bin/python3", "-S", "-c", script)
+    assert (outside / "log").read_text() == "xy"
 
 
 def test_a_first_run_that_fills_a_cache_is_a_warm_up(tare, compare, program, tmp_path):

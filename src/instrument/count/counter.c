@@ -10,8 +10,9 @@
 enum {
     // Less generated code than this is not worth another run to learn its names.
     UNNAMED_PERCENT = 1,
-    // With no verdict at stake, fewer are not worth a run to see whether the program fills a time.
-    SUSPICIOUS_CLOCK_READS = 64,
+    // With no verdict at stake, only a program that reads the clock this often is worth another run
+    // to see whether it fills a time. Python and Node read it a few hundred times unasked.
+    SUSPICIOUS_INSTRUCTIONS_PER_READ = 50000,
 };
 
 typedef struct {
@@ -230,7 +231,8 @@ static bool observe(Instrument *instrument, Trial *trial, const Window *window,
     observation->luck = ((Counter *)instrument)->is_go ? "Go's garbage collector" : NULL;
     observation->may_fill_time =
         window->is_whole_process && counts->may_fill_time && !trial->spec->service_run &&
-        (trial->side_count > 1 || counts->clock_reads >= SUSPICIOUS_CLOCK_READS);
+        (trial->side_count > 1 || counts->clock_reads * SUSPICIOUS_INSTRUCTIONS_PER_READ >=
+                                      (uint64_t)region->events[EVENT_INSTRUCTIONS]);
     return trial->detail == DETAIL_TOTALS || add_profile(trial, window, region, observation, error);
 }
 
