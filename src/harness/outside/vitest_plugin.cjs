@@ -78,7 +78,10 @@ async function measure(task, count, meeting) {
             if (now() - before < plan.window_ns / 8) count *= 2;
         }
     } else {
-        for (let i = 0; i < (isLong ? 1 : WARM_UP_WINDOWS); i++) await loop(task, task.fn, count);
+        // By time, since a batch that was sized on cold code is short once that is compiled.
+        const warmUpNs = Math.min(plan.window_ns * WARM_UP_WINDOWS, LONG_WINDOW_NS);
+        do await loop(task, task.fn, count);
+        while (now() - start < warmUpNs);
     }
     await task.bench.teardown(task, 'warmup');
 
