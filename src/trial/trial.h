@@ -77,8 +77,8 @@ struct Trial {
     // Only its workers are measured, so the engine's command line goes to it in this variable, a
     // word a line, and it starts them under that itself. Or NULL.
     const char *wrapper_variable;
-    GStrv requests_at;      // for the engine's --request-at, in a program that makes none; or NULL
-    GStrv skip_objects;     // globs; the spec's at first
+    GStrv requests_at;  // for the engine's --request-at, in a program that makes none; or NULL
+    GStrv skip_objects; // globs; the spec's at first
     const char *no_duets_because;
     const Attendant *attendant;
     GString *capture; // if set, it receives standard output; freed with the trial

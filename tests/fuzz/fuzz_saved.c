@@ -14,16 +14,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!record)
         return 0;
     Style style = {STYLE_TEXT};
-    g_autoptr(Comparison) comparison =
-        comparison_new(record_base(record) ?: record_head(record), record_head(record), NULL);
-    g_autoptr(GString) text = comparison_text(comparison, &style);
-    g_autoptr(GString) markdown = comparison_markdown(comparison, MARKDOWN_COMMENT_BYTES);
-    g_autoptr(GString) run = run_text(record_head(record), &style, true);
-    github_append_comparison(comparison, text);
-    g_autoptr(GString) page = html_comparison(comparison);
-    g_autoptr(GString) run_page = html_run(record_head(record));
-    json_decref(comparison_json(comparison));
-    json_decref(run_json(record_head(record)));
+    g_autoptr(View) view = view_of_record(record, (ViewOptions){0});
+    const Run *head = record_head(record);
+    if (record_base(record)) {
+        g_autoptr(GString) text = view_text(view, &style);
+        g_autoptr(GString) markdown = view_markdown(view, MARKDOWN_COMMENT_BYTES);
+        g_autoptr(GString) page = html_view(view);
+        github_append_view(view, NULL, text);
+        json_decref(view_json(view));
+    } else {
+        g_autoptr(GString) text = run_text(head, view, &style, true);
+        g_autoptr(GString) page = html_run(head, view);
+        json_decref(run_json(head, view));
+    }
 
     g_autoptr(GString) saved = saved_write(record);
     g_autoptr(Record) again = saved_parse(saved->str, saved->len, NULL);

@@ -18,7 +18,8 @@ static inline void profile_exercise_take(Profile *taken)
 
     g_autoptr(Profile) stacks = profile_with_stacks(profile);
     g_autoptr(Profile) skipped = profile_skip_objects(profile, (const char *[]){"*c*", NULL});
-    g_autoptr(GPtrArray) changes = functions_explain(profile, skipped, &(FunctionQuery){.keeps_noise = true}, NULL);
+    g_autoptr(GPtrArray) changes =
+        functions_explain(profile, skipped, &(FunctionQuery){.keeps_noise = true}, NULL);
     g_assert_nonnull(changes);
 
     g_autoptr(GString) out = g_string_new(NULL);
