@@ -7,6 +7,11 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+static unsigned same_line(G_GNUC_UNUSED const char *file, unsigned line)
+{
+    return line;
+}
+
 // Whatever opens must also be fit to report on and to save again.
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -20,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         g_autoptr(GString) text = view_text(view, &style);
         g_autoptr(GString) markdown = view_markdown(view, MARKDOWN_COMMENT_BYTES);
         g_autoptr(GString) page = html_view(view);
-        github_append_view(view, NULL, text);
+        github_append_view(view, same_line, text);
         json_decref(view_json(view));
     } else {
         g_autoptr(GString) text = run_text(head, view, &style, true);

@@ -20,12 +20,14 @@ func Benchmark_loop(b *testing.B) {
 
 
 @pytest.mark.parametrize("version", ["debian", "newer"])
-def test_go(sample, request, version):
+def test_go(sample, request, version, tmp_path):
     if version == "newer":
         sample.env["PATH"] = f"{request.getfixturevalue('newer')}/bin:{os.environ['PATH']}"
     sample.create("go", "work.go", more={"loop_test.go": LOOP} if version == "newer" else {})
     assert {"Benchmark_group/n=(1+1)/steady", "inner.BenchmarkOwnDirectory"} < set(sample.names())
     sample.run("--mode", "memory").check_allocations("steady", "paused")
+    # The worlds follow from this seed, and in some the runtime wakes inside a window.
+    (tmp_path / ".tare/runs.secret").write_bytes(bytes(range(32)))
     sample.plant()
     found = sample.compare(*COUNT)
     found.check_planted()

@@ -91,6 +91,10 @@ def command_of(tmp_path_factory, compiled, root, build, request):
                 return ["/usr/bin/python3", "-m", "pytest", "speed.py"]
             case _:
                 shutil.copytree(PROJECTS / "vitest", folder, dirs_exist_ok=True)
+                # Only buffers come from malloc, and with none there would be no memory figures.
+                work = folder / "work.js"
+                buffer = "steady_work() {\n    Buffer.allocUnsafeSlow(4800);"
+                work.write_text(work.read_text().replace("steady_work() {", buffer))
                 (folder / "node_modules").symlink_to(HERE / "node/node_modules")
                 return ["npx", "vitest", "bench"]
 

@@ -72,13 +72,13 @@ def test_two_revisions_are_compared_in_every_variant(tare, project):
 @pytest.mark.parametrize(
     "broken, expected",
     [
-        ("100", ["failed", "improved"]),
+        ("STEPS: 100", ["failed", "improved"]),
         ("120", ["failed", "improved"]),
         ("80", ["regressed", "failed"]),
     ],
 )
 def test_a_variant_that_does_not_build_fails_alone(tare, project, broken, expected):
-    project.commit({"tare.yml": VARIANTS.replace(broken, "nonsense" + broken)})
+    project.commit({"tare.yml": VARIANTS.replace(broken, broken + "x")})
     assert verdicts(tare.json("compare", status=3)) == expected
 
 

@@ -243,14 +243,20 @@ static void set_default(Command *command, const char *name, const char *value)
 }
 
 // Whether a collection falls inside the window is luck, and worth several per cent. An idle
-// processor's search for work would be counted too.
+// processor's search for work would be counted too, and so would what the runtime allocates for a
+// new thread.
+static void quieten_runtime(Trial *trial)
+{
+    set_default(trial->command, "GOGC", "off");
+    set_default(trial->command, "GOMEMLIMIT", "2GiB");
+    set_default(trial->command, "GOMAXPROCS", "1");
+}
+
 static void prepare_for_counting(Trial *trial, const GoCode *code)
 {
     trial->requests_at = g_strdupv(code->requests);
     trial->has_windows = code->requests != NULL;
-    set_default(trial->command, "GOGC", "off");
-    set_default(trial->command, "GOMEMLIMIT", "2GiB");
-    set_default(trial->command, "GOMAXPROCS", "1");
+    quieten_runtime(trial);
 }
 
 static bool prepare(Batch *batch, G_GNUC_UNUSED GError **error)
@@ -258,6 +264,8 @@ static bool prepare(Batch *batch, G_GNUC_UNUSED GError **error)
     Trial *trial = batch->trial;
     const Order *order = batch->orders;
     const GoCode *code = batch->program->data;
+    if (trial->marking == MARK_BY_RECORDER)
+        quieten_runtime(trial);
     g_autofree char *pattern = pattern_for(order->member->id);
     words_add(trial->command, "-test.bench=%s", pattern);
     words_add(trial->command, "-test.benchtime=%" G_GUINT64_FORMAT "x", order->iterations);
