@@ -1,8 +1,9 @@
-// tare-launch PROGRAM ARGV...: runs the command once for each request, and reports what it cost.
+// tare-launch PROGRAM ARGV...: runs the command on request, and reports what it cost.
 //
 // A process's peak RSS starts at that of the process that spawned it, so a command must come from
 // one smaller than itself. Being small also makes this the cheapest place to spawn from.
 #include "harness/clock.h"
+#include "layout.h"
 #include "protocol.h"
 #include "watch.h"
 
@@ -29,6 +30,7 @@ typedef struct {
     const char *program;
     char **argv;
     int exec_errno;
+    bool can_set_layout, sets_layout;
     cpu_set_t allowed_cores;
     int core; // that the launcher is pinned to, or -1
     int own_schedule_fd;
@@ -93,6 +95,7 @@ static int become_command(void *data)
     Launcher *launcher = data;
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    launcher->sets_layout = launcher->sets_layout && layout_await();
     execv(launcher->program, launcher->argv);
     launcher->exec_errno = errno;
     return 127;
@@ -124,11 +127,12 @@ static void reap(pid_t child, int64_t start_ns, LaunchReport *report)
     }
 }
 
-static LaunchReport run_once(Launcher *launcher, bool watches)
+static LaunchReport run_once(Launcher *launcher, const LaunchRequest *request)
 {
     _Alignas(16) static char stack[CHILD_STACK_BYTES];
     lseek(STDIN_FILENO, 0, SEEK_SET);
     launcher->exec_errno = 0;
+    launcher->sets_layout = launcher->can_set_layout && request->layout;
     int64_t start_ns = read_clock_ns(CLOCK_MONOTONIC);
     pid_t child =
         clone(become_command, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, launcher);
@@ -139,12 +143,14 @@ static LaunchReport run_once(Launcher *launcher, bool watches)
     bool inspects = launcher->core < 0;
     Schedule before = inspects ? read_schedule(launcher->own_schedule_fd) : (Schedule){0};
     LaunchReport report = {.exec_errno = launcher->exec_errno};
-    if (watches)
+    if (launcher->sets_layout)
+        report.cpu_ns = -layout_set(child, request->layout);
+    if (request->watches)
         watch_until_end(child, &report);
     siginfo_t ending;
     waitid(P_PID, child, &ending, WEXITED | WNOWAIT);
     report.wall_ns = read_clock_ns(CLOCK_MONOTONIC) - start_ns;
-    if (inspects && !watches)
+    if (inspects && !request->watches)
         report.queued_ns = read_schedule(launcher->own_schedule_fd).queued_ns - before.queued_ns;
     if (inspects)
         inspect_threads(child, &report);
@@ -161,6 +167,7 @@ int main(int argc, char **argv)
     Launcher launcher = {
         .program = argv[1],
         .argv = argv + 2,
+        .can_set_layout = layout_is_possible(argv[1]),
         .core = -1,
         .own_schedule_fd = open("/proc/self/schedstat", O_RDONLY | O_CLOEXEC),
     };
@@ -170,8 +177,15 @@ int main(int argc, char **argv)
     LaunchRequest request;
     while (recv(LAUNCH_SOCKET_FD, &request, sizeof request, 0) == sizeof request) {
         pin(&launcher, request.core);
-        LaunchReport report = run_once(&launcher, request.watches);
-        send(LAUNCH_SOCKET_FD, &report, sizeof report, MSG_NOSIGNAL);
+        LaunchReport reports[LAUNCH_MOST_RUNS];
+        int count = 0;
+        int64_t end_ns = read_clock_ns(CLOCK_MONOTONIC) + request.again_ns;
+        for (bool goes_on = true; goes_on && count < LAUNCH_MOST_RUNS; count++) {
+            reports[count] = run_once(&launcher, &request);
+            goes_on = reports[count].wait_status == 0 && !reports[count].left_children &&
+                      read_clock_ns(CLOCK_MONOTONIC) < end_ns;
+        }
+        send(LAUNCH_SOCKET_FD, reports, count * sizeof *reports, MSG_NOSIGNAL);
     }
     return 0;
 }

@@ -1,5 +1,5 @@
 # Static, so that it is smaller than the commands it starts and ignores their LD_PRELOAD.
-executable('tare-launch', 'launch.c', 'watch.c',
+executable('tare-launch', 'launch.c', 'layout.c', 'watch.c',
   include_directories: runtime_includes,
   override_options: ['optimization=2', 'b_sanitize=none'],
   link_args: '-static',

@@ -1,14 +1,17 @@
-// What tare and its launcher say to each other: one report for each request, over a socket.
+// What tare and its launcher say to each other: a request, and the reports of its runs in one
+// message, over a socket.
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { LAUNCH_SOCKET_FD = 3 };
+enum { LAUNCH_SOCKET_FD = 3, LAUNCH_MOST_RUNS = 32 };
 
 typedef struct {
-    int core;    // to pin the run to, or -1
-    int watches; // whether to look at the command's processes as they run
+    int64_t again_ns; // for how long to start further runs, unless one fails
+    int core;         // to pin them to, or -1
+    uint64_t layout;  // see layout.h; 0 for the kernel's own
+    bool watches;     // whether to look at the command's processes as they run
 } LaunchRequest;
 
 typedef struct {

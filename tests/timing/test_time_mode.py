@@ -1,6 +1,8 @@
 """The time mode on real processes. Changes are made far larger than any machine's noise."""
 
 import os
+import platform
+import re
 from pathlib import Path
 
 import pytest
@@ -78,6 +80,19 @@ def test_a_duet_has_one_of_the_allowed_cores(tare, tmp_path):
     assert pinned and (pinned[0] >= 4 or len(allowed) == 1)
     assert all(masks[a] == masks[b] for a, b in zip(pinned[::2], pinned[1::2], strict=True))
     assert {int(masks[i]) for i in pinned} <= allowed
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="layouts are set on x86-64 only")
+@pytest.mark.parametrize("linking", ["-pie", "-no-pie"])
+def test_the_sides_of_a_duet_share_a_fresh_layout(tare, tmp_path, compiled, linking):
+    program = compiled(Path(__file__).parent / "programs/places.c", "-O1", linking)
+    flags = ("--mode", "time", "--budget", "60s", "--threshold", "500%", "--pairing", "duet")
+    result = compare(tare, f"{program} base", f"{program} head", *flags)
+    assert result["metrics"]["cpu_time"]["method"] == "duet"
+    base, head = ((tmp_path / side).read_text().splitlines() for side in ("base", "head"))
+    shared = [places for places, others in zip(base, head, strict=True) if places == others]
+    assert len(shared) >= int(re.search(r"(\d+) duets", notes(result))[1])
+    assert len(set(shared)) == len(shared)
 
 
 def test_sides_that_collide_are_timed_in_turn(tare, tmp_path):

@@ -48,7 +48,7 @@ static bool is_launched(const Trial *trial)
 static void begin_round(Instrument *instrument, Trial *const *trials, size_t count)
 {
     Clock *clock = (Clock *)instrument;
-    if (count < 2 || !is_launched(trials[0]))
+    if (count < 2 || trials[0]->is_warm_up)
         return;
     if (!clock->has_begun)
         clock->pages = program_pages_new(trials, count);

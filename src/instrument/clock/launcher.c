@@ -18,11 +18,20 @@ static const double WAKING_NS = 300e3;
 static const double SOLITARY_SHARE = 0.95;
 // On a busy machine a parent and its new child both queue for a while, without working in parallel.
 static const double LEAST_OVERLAP = 0.4;
+// Setting a layout takes a good part of a millisecond, which shorter runs do not repay.
+static const int64_t SHORTEST_FOR_A_LAYOUT_NS = 5000000;
+// Waking tare costs as much as a tenth of the shortest run, so a lone side runs ahead for this
+// long.
+static const int64_t AHEAD_NS = 10000000;
 
 typedef struct {
     Process *process; // NULL before the first run and after a failure
     int socket;
     int64_t deadline_us;
+    LaunchReport reports[LAUNCH_MOST_RUNS];
+    size_t report_count, reports_taken;
+    int64_t cpu_ns; // of the latest run
+    bool is_silent; // so were the latest runs, so that a failure's output will be its own
 } Launcher;
 
 struct Launchers {
@@ -80,6 +89,7 @@ static bool launcher_start(Launcher *launcher, const char *launcher_program, Tri
     options.passed_count = 1;
     launcher->process = process_start(wrapped, &options, error);
     launcher->socket = ends[0];
+    launcher->report_count = launcher->reports_taken = 0;
     close(ends[1]);
     if (!launcher->process)
         close(ends[0]);
@@ -87,11 +97,15 @@ static bool launcher_start(Launcher *launcher, const char *launcher_program, Tri
 }
 
 // A launcher that has died is noticed when its report is awaited.
-static void launcher_request(Launcher *launcher, const Trial *trial, bool watches)
+static void launcher_request(Launcher *launcher, const Trial *trial, LaunchRequest request)
 {
+    if (launcher->reports_taken < launcher->report_count)
+        return;
+    if (trial->side_count == 1 && !trial->spec->service_run && launcher->is_silent)
+        request.again_ns = AHEAD_NS;
     int64_t timeout_us = trial->command->timeout_ms * 1000;
-    launcher->deadline_us = timeout_us ? g_get_monotonic_time() + timeout_us : INT64_MAX;
-    LaunchRequest request = {.core = trial->core, .watches = watches};
+    launcher->deadline_us =
+        timeout_us ? g_get_monotonic_time() + timeout_us + request.again_ns / 1000 : INT64_MAX;
     send(launcher->socket, &request, sizeof request, MSG_NOSIGNAL);
 }
 
@@ -106,8 +120,8 @@ static Outcome outcome_of(const LaunchReport *report)
 }
 
 // Drains the output of every side meanwhile, as the other may be running too.
-static bool await_report(Launchers *launchers, Launcher *launcher, LaunchReport *report,
-                         Outcome *outcome, GError **error)
+static bool await_reports(Launchers *launchers, Launcher *launcher, Outcome *outcome,
+                          GError **error)
 {
     Process *processes[MOST_SIDES];
     size_t count = 0;
@@ -115,20 +129,18 @@ static bool await_report(Launchers *launchers, Launcher *launcher, LaunchReport 
         if (launchers->sides[side].process)
             processes[count++] = launchers->sides[side].process;
     }
-    for (;;) {
+    while (launcher->reports_taken == launcher->report_count && outcome->ending == ENDING_RUNNING) {
         int64_t left_ms = (launcher->deadline_us - g_get_monotonic_time()) / 1000 + 1;
         if (!process_poll(processes, count, launcher->socket, (int)CLAMP(left_ms, 0, G_MAXINT),
                           error))
             return false;
-        if (recv(launcher->socket, report, sizeof *report, MSG_DONTWAIT) == sizeof *report)
-            *outcome = outcome_of(report);
-        else if (left_ms <= 0)
-            *outcome = (Outcome){.ending = ENDING_TIMED_OUT};
-        else
-            *outcome = *process_outcome(launcher->process);
-        if (outcome->ending != ENDING_RUNNING)
-            return true;
+        ssize_t size =
+            recv(launcher->socket, launcher->reports, sizeof launcher->reports, MSG_DONTWAIT);
+        launcher->report_count = MAX(size, 0) / sizeof(LaunchReport);
+        launcher->reports_taken = 0;
+        *outcome = left_ms <= 0 ? (Outcome){ENDING_TIMED_OUT} : *process_outcome(launcher->process);
     }
+    return true;
 }
 
 static bool check_run(Launcher *launcher, const LaunchReport *report, const Outcome *outcome,
@@ -181,8 +193,12 @@ static bool collect(Launchers *launchers, Trial *trial, GError **error)
     Launcher *launcher = &launchers->sides[trial->side];
     LaunchReport report = {0};
     Outcome outcome = {0};
-    if (!await_report(launchers, launcher, &report, &outcome, error))
+    if (!await_reports(launchers, launcher, &outcome, error))
         return false;
+    if (launcher->reports_taken < launcher->report_count) {
+        report = launcher->reports[launcher->reports_taken++];
+        outcome = outcome_of(&report);
+    }
     if (!check_run(launcher, &report, &outcome, trial)) {
         launcher_stop(launcher);
         return true;
@@ -190,7 +206,9 @@ static bool collect(Launchers *launchers, Trial *trial, GError **error)
     *(Timing *)trial->instrument_data = timing_of(&report);
     launchers->starts_programs |= has_working_children(&report);
     trial->duration_ms = report.wall_ns / 1000000;
-    process_forget_output(launcher->process);
+    launcher->cpu_ns = report.cpu_ns;
+    if (launcher->reports_taken == launcher->report_count)
+        launcher->is_silent = !process_forget_output(launcher->process);
     return true;
 }
 
@@ -203,14 +221,19 @@ void launchers_begin_round(Launchers *launchers, bool is_in_turn)
 
 bool launchers_run(Launchers *launchers, Trial *const *trials, size_t count, GError **error)
 {
+    LaunchRequest request = {.core = trials[0]->core, .watches = launchers->watches};
+    if (request.core >= 0)
+        request.layout = (uint64_t)g_random_int() << 32 | g_random_int();
     for (size_t i = 0; i < count; i++) {
         Launcher *launcher = &launchers->sides[trials[i]->side];
         if (!launcher->process)
             launcher_start(launcher, launchers->program, trials[i]);
+        if (launcher->cpu_ns < SHORTEST_FOR_A_LAYOUT_NS)
+            request.layout = 0;
     }
     for (size_t i = 0; i < count; i++) {
         if (!trials[i]->failure)
-            launcher_request(&launchers->sides[trials[i]->side], trials[i], launchers->watches);
+            launcher_request(&launchers->sides[trials[i]->side], trials[i], request);
     }
     for (size_t i = 0; i < count; i++) {
         if (!trials[i]->failure && !collect(launchers, trials[i], error))
