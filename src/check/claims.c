@@ -21,7 +21,8 @@ struct Claims {
     GArray *history;     // of Span: the claims in the order in which they were made
     Span hull;           // starts at NULL while there is no claim
     GHashTable *courses; // by a pattern's identity
-    Course *course;      // of the present directive, or NULL
+    GBytes *identity;    // of the present directive, or NULL
+    Course *course;      // likewise; a pattern has none until a match of it is discarded
 };
 
 static int compare_positions(const void *left, const void *right)
@@ -57,6 +58,7 @@ void claims_free(Claims *claims)
     g_tree_unref(claims->starts);
     g_array_unref(claims->history);
     g_hash_table_unref(claims->courses);
+    g_bytes_unref(claims->identity);
     g_free(claims);
 }
 
@@ -80,22 +82,26 @@ static void rewind_for(Course *course, Span claim)
 
 const char *claims_resume_take(Claims *claims, GBytes *identity)
 {
-    g_autoptr(GBytes) key = identity;
-    Course *course = claims->course = key ? g_hash_table_lookup(claims->courses, key) : NULL;
-    if (!key)
+    g_bytes_unref(claims->identity);
+    claims->identity = identity;
+    Course *course = claims->course =
+        identity ? g_hash_table_lookup(claims->courses, identity) : NULL;
+    if (!course)
         return claims->start;
-    if (!course) {
-        course = claims->course = g_memdup2(&(Course){claims->start}, sizeof(Course));
-        g_hash_table_insert(claims->courses, g_steal_pointer(&key), course);
-    }
     for (guint i = course->claims_seen; course->detours && i < claims->history->len; i++)
         rewind_for(course, g_array_index(claims->history, Span, i));
     course->claims_seen = claims->history->len;
     return course->position;
 }
 
-static void note_discard(Course *course, Span match, Span claim)
+static void note_discard(Claims *claims, Span match, Span claim)
 {
+    if (!claims->course) {
+        claims->course = g_new(Course, 1);
+        *claims->course = (Course){claims->start, .claims_seen = claims->history->len};
+        g_hash_table_insert(claims->courses, g_bytes_ref(claims->identity), claims->course);
+    }
+    Course *course = claims->course;
     if (match.start < claim.start) {
         Detour detour = {{match.start, claim.start}, course->position};
         if (!course->detours)
@@ -110,8 +116,8 @@ bool claims_add(Claims *claims, Span match, const char **position)
     GTreeNode *next = g_tree_upper_bound(claims->starts, match.start);
     if (next && (const char *)g_tree_node_value(next) < match.end) {
         *position = g_tree_node_key(next);
-        if (claims->course)
-            note_discard(claims->course, match, (Span){g_tree_node_value(next), *position});
+        if (claims->identity)
+            note_discard(claims, match, (Span){g_tree_node_value(next), *position});
         return false;
     }
     // An empty match adds nothing to a claim that ends at the same place.

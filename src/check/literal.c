@@ -5,21 +5,27 @@
 
 #include <stdint.h>
 
-enum { LANE_COUNT = 4, SLOTS_PER_LITERAL = 64, MIN_HASH_BITS = 10, MAX_HASH_BITS = 22 };
+enum { LANE_COUNT = 4, HASHES_PER_LITERAL = 64, MIN_HASH_BITS = 10, MAX_HASH_BITS = 22 };
+enum { HASHES_PER_SLOT = 32 };
+
+typedef struct {
+    uint32_t hashes; // a bit for each that an entry not yet found has
+    uint32_t first;  // of the chain of those entries: a position in the lane plus one, or 0
+} Slot;
 
 typedef struct {
     Span literal;
     const char *first; // NULL until found
     size_t gram_offset;
     uint64_t gram;
-    uint32_t next; // in its slot's chain: a position in the lane plus one, or 0
+    uint32_t next; // in its slot's chain
 } Entry;
 
 // The literals whose grams have one width: 1, 2, 4 or 8 bytes.
 typedef struct {
     size_t width;
     GPtrArray *entries;
-    uint32_t *slots; // chains of the entries not yet found; NULL before the first search
+    Slot *slots; // NULL before the first search
     unsigned hash_bits;
     const char *scanned_to;
 } Lane;
@@ -130,17 +136,22 @@ static inline uint64_t load_gram(const char *at, size_t width)
     return gram | 0x2020202020202020;
 }
 
-static inline size_t slot_of(uint64_t gram, unsigned hash_bits)
+static inline size_t hash_of(uint64_t gram, unsigned hash_bits)
 {
     return (gram * 0x9e3779b97f4a7c15) >> (64 - hash_bits);
 }
 
-static void choose_gram(Entry *entry, const Lane *lane, const uint32_t *counts)
+static inline uint32_t bit_of(size_t hash)
+{
+    return 1U << hash % HASHES_PER_SLOT;
+}
+
+static void choose_gram(Entry *entry, const Lane *lane, const uint8_t *counts)
 {
     uint32_t fewest = UINT32_MAX;
     for (size_t offset = 0; offset + lane->width <= span_length(entry->literal); offset++) {
         uint64_t gram = load_gram(entry->literal.start + offset, lane->width);
-        uint32_t count = counts[slot_of(gram, lane->hash_bits)];
+        uint32_t count = counts[hash_of(gram, lane->hash_bits)];
         if (count < fewest) {
             fewest = count;
             entry->gram = gram;
@@ -151,32 +162,36 @@ static void choose_gram(Entry *entry, const Lane *lane, const uint32_t *counts)
 
 static void fill_slots(Lane *lane)
 {
-    unsigned bits = g_bit_storage((gulong)lane->entries->len * SLOTS_PER_LITERAL);
+    unsigned bits = g_bit_storage((gulong)lane->entries->len * HASHES_PER_LITERAL);
     lane->hash_bits = CLAMP(bits, MIN_HASH_BITS, MAX_HASH_BITS);
-    size_t slot_count = (size_t)1 << lane->hash_bits;
-    uint32_t *counts = g_new0(uint32_t, slot_count);
+    size_t hash_count = (size_t)1 << lane->hash_bits;
+    g_autofree uint8_t *counts = g_malloc0(hash_count);
     for (guint i = 0; i < lane->entries->len; i++) {
         const Entry *entry = lane->entries->pdata[i];
-        for (Span rest = entry->literal; span_length(rest) >= lane->width; rest.start++)
-            counts[slot_of(load_gram(rest.start, lane->width), lane->hash_bits)]++;
+        for (Span rest = entry->literal; span_length(rest) >= lane->width; rest.start++) {
+            uint8_t *count = &counts[hash_of(load_gram(rest.start, lane->width), lane->hash_bits)];
+            *count += *count < UINT8_MAX;
+        }
     }
     for (guint i = 0; i < lane->entries->len; i++)
         choose_gram(lane->entries->pdata[i], lane, counts);
 
-    lane->slots = memset(counts, 0, slot_count * sizeof *counts);
+    lane->slots = g_new0(Slot, hash_count / HASHES_PER_SLOT);
     for (guint i = 0; i < lane->entries->len; i++) {
         Entry *entry = lane->entries->pdata[i];
-        uint32_t *slot = &lane->slots[slot_of(entry->gram, lane->hash_bits)];
-        entry->next = *slot;
-        *slot = i + 1;
+        size_t hash = hash_of(entry->gram, lane->hash_bits);
+        Slot *slot = &lane->slots[hash / HASHES_PER_SLOT];
+        entry->next = slot->first;
+        *slot = (Slot){slot->hashes | bit_of(hash), i + 1};
     }
 }
 
 // Records and unchains the literals whose gram is at `at` and which occur around it.
-static void visit_chain(const LiteralIndex *index, const Lane *lane, uint32_t *link, uint64_t gram,
+static void visit_chain(const LiteralIndex *index, const Lane *lane, Slot *slot, uint64_t gram,
                         const char *at)
 {
-    while (*link) {
+    slot->hashes = 0;
+    for (uint32_t *link = &slot->first; *link;) {
         Entry *entry = lane->entries->pdata[*link - 1];
         size_t offset = entry->gram_offset;
         if (entry->gram == gram && (size_t)(at - index->text.start) >= offset &&
@@ -185,6 +200,7 @@ static void visit_chain(const LiteralIndex *index, const Lane *lane, uint32_t *l
             entry->first = at - offset;
             *link = entry->next;
         } else {
+            slot->hashes |= bit_of(hash_of(entry->gram, lane->hash_bits));
             link = &entry->next;
         }
     }
@@ -202,8 +218,9 @@ static const char *first_occurrence(LiteralIndex *index, const Entry *entry)
     const char *at = lane->scanned_to;
     for (const char *last = index->text.end - constant.width; at <= last;) {
         uint64_t gram = load_gram(at++, constant.width);
-        uint32_t *slot = &constant.slots[slot_of(gram, constant.hash_bits)];
-        if (G_UNLIKELY(*slot)) {
+        size_t hash = hash_of(gram, constant.hash_bits);
+        Slot *slot = &constant.slots[hash / HASHES_PER_SLOT];
+        if (G_UNLIKELY(slot->hashes & bit_of(hash))) {
             visit_chain(index, lane, slot, gram, at - 1);
             if (entry->first)
                 break;
