@@ -13,6 +13,7 @@ enum {
     WALK_MAX_POINTERS = 8, // followed one after the other; a chain counts once
     WALK_MAX_NESTING = 48,
     WALK_MAX_SNAPSHOT = 2048,
+    WALK_MAX_SCALES = 2,
     WALK_CALL_ARGUMENTS = 2, // the most that an OPERAND_CALL passes
     WALK_DATA_SHARE = 16,    // TEXT_DATA is kept if it fits this often into the limit for strings
 };
@@ -34,6 +35,7 @@ typedef struct {
     bool is_pointed; // the source holds its address
     bool is_indexed; // that of an array, with one for each element of the enclosing list
     uint32_t where;
+    uint32_t offset; // from that address, of an element or a member
 } Operand;
 
 typedef enum {
@@ -81,9 +83,9 @@ typedef struct {
     uint32_t size;      // of the value where it stands
     uint32_t offset;
     uint32_t inner, next;
-    Operand length; // in elements
-    Operand scale;  // multiplies the length
-    Operand room;   // in bytes
+    Operand length;                  // in elements
+    Operand scales[WALK_MAX_SCALES]; // multiply the length
+    Operand room;                    // in bytes
     Operand filled; // how much of the room, or without one of the length, the call has used
     // Also a choice's mask, and a STEP_PRINTF's further conversions of strings: see letter_bit().
     uint64_t constant;
@@ -98,7 +100,7 @@ typedef enum {
     ITEM_NUMBER, // also a pointer that is NULL or cannot be followed
     ITEM_TEXT,
     ITEM_SIZE,    // of bytes that are not kept
-    ITEM_POINTER, // then what it points to
+    ITEM_POINTER, // an address, then what it points to
     ITEM_LIST,    // then values, up to an ITEM_END
     ITEM_STRUCT,  // then names and values, up to an ITEM_END
     ITEM_NAME,    // of a STEP_MEMBER or, with a position, of a STEP_PRINTF

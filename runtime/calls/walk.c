@@ -34,7 +34,8 @@ static bool evaluate(Walker *walker, const Operand *operand, uintptr_t self, uin
     if (operand->is_pointed) {
         if (!walker_read(walker, address, sizeof(void *), value) || !*value)
             return false;
-        address = *value + (operand->is_indexed ? walker->index * operand->size : 0);
+        address =
+            *value + operand->offset + (operand->is_indexed ? walker->index * operand->size : 0);
     }
     return walker_read(walker, address, operand->size, value);
 }
@@ -57,10 +58,12 @@ static int64_t lesser(int64_t amount, int64_t other)
 static int64_t count_of(Walker *walker, const Step *step, uint32_t element_size)
 {
     int64_t length = amount(walker, &step->length), room = amount(walker, &step->room);
-    int64_t scale = amount(walker, &step->scale);
     int64_t filled = walker->is_exit ? amount(walker, &step->filled) : -1;
-    if (length >= 0 && scale >= 0 && __builtin_mul_overflow(length, scale, &length))
-        length = INT64_MAX;
+    for (size_t i = 0; i < WALK_MAX_SCALES; i++) {
+        int64_t scale = amount(walker, &step->scales[i]);
+        if (length >= 0 && scale >= 0 && __builtin_mul_overflow(length, scale, &length))
+            length = INT64_MAX;
+    }
     if (room < 0)
         return lesser(length, filled);
     return lesser(length, lesser(room, filled) / (element_size ?: 1));
@@ -176,7 +179,7 @@ static void walk_single(Walker *walker, const Step *step, uintptr_t address)
     const Step *inner = inner_of(walker, step);
     int64_t room = count_of(walker, step, 1);
     uint64_t narrow = 0;
-    walker_add(walker, ITEM_POINTER, step, 0);
+    walker_add_word(walker, ITEM_POINTER, step, address);
     if (room < 0 || room >= inner->size)
         walk(walker, inner, &(Place){address});
     else if (room && inner->kind == STEP_NUMBER && !inner->is_real &&

@@ -71,8 +71,10 @@ static const char *parameter_name(Api *api, const char *declared, unsigned posit
 {
     if (declared && g_str_has_prefix(declared, "__") && g_ascii_isalpha(declared[2]))
         return declared + 2;
-    g_autofree char *numbered = declared ? NULL : g_strdup_printf("arg%u", position + 1);
-    return declared ?: api_intern(api, numbered);
+    if (declared)
+        return declared;
+    g_autofree char *numbered = g_strdup_printf("arg%u", position + 1);
+    return api_intern(api, numbered);
 }
 
 static ApiFunction *function_new(Api *api, const Prototype *prototype)
@@ -103,7 +105,7 @@ static int by_symbol(const void *left, const void *right)
 
 static void add_own_functions(Api *api)
 {
-    g_autoptr(GHashTable) symbols = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) symbols = g_hash_table_new(NULL, NULL);
     const GPtrArray *prototypes = api->declarations->prototypes;
     for (guint i = 0; i < prototypes->len; i++) {
         const Prototype *prototype = prototypes->pdata[i];
@@ -218,7 +220,7 @@ Names *api_function_names(const Api *api)
 
 const char *api_intern(Api *api, const char *text)
 {
-    return g_string_chunk_insert_const(api->tokens->strings, text);
+    return interner_add(api->tokens->strings, text);
 }
 
 Constant *api_constant(Api *api, const char *expression)

@@ -118,8 +118,7 @@ static bool is_known_tag(Declarations *declarations, const char *keyword, const 
     if (!g_strv_contains((const char *[]){"struct", "union", "enum", NULL}, keyword))
         return true;
     g_autofree char *spelling = g_strconcat(keyword, " ", tag, NULL);
-    return g_hash_table_contains(declarations->tags,
-                                 g_string_chunk_insert_const(declarations->strings, spelling));
+    return g_hash_table_contains(declarations->tags, interner_add(declarations->strings, spelling));
 }
 
 const Type *declarations_parse_type(Declarations *declarations, const char *text)
@@ -134,9 +133,8 @@ const Type *declarations_parse_type(Declarations *declarations, const char *text
         if (count == LONGEST_TYPE || !(is_word || g_str_equal(words[count], "*")) ||
             !is_known_tag(declarations, words[count], words[count + 1] ?: ""))
             return NULL;
-        tokens[count] =
-            (Token){is_word ? TOKEN_WORD : TOKEN_MARK,
-                    .text = g_string_chunk_insert_const(declarations->strings, words[count])};
+        tokens[count] = (Token){is_word ? TOKEN_WORD : TOKEN_MARK,
+                                .text = interner_add(declarations->strings, words[count])};
     }
     tokens[count].text = tokens[count + 1].text = "";
     Parser parser = parser_at(declarations, tokens, NULL);

@@ -22,7 +22,7 @@ typedef struct {
     GPtrArray *types;       // owns them all
     GHashTable *tags;       // "struct name", or a built-in type's spelling, to Type
     GHashTable *keywords;
-    GStringChunk *strings;
+    Interner *strings;
 } Declarations;
 
 // Borrows strings from `tokens`.

@@ -27,7 +27,7 @@ static bool is_elaborate(const Description *description)
     return description->reading || description->choice || description->type || description->room ||
            description->filled || description->is_list || description->is_indirect ||
            description->kind > SHAPE_BYTES ||
-           (description->length && strchr(description->length, '*'));
+           (description->length && strpbrk(description->length, "*[>"));
 }
 
 bool description_is_shape(const Description *description)

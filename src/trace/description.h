@@ -6,7 +6,7 @@
 #include "trace/api.h"
 
 typedef enum { DIRECTION_NONE, DIRECTION_IN, DIRECTION_OUT } Direction;
-typedef enum { READ_BY_KIND, READ_STRUCT, READ_CHAIN, READ_PRINTF } Reading;
+typedef enum { READ_BY_KIND, READ_STRUCT, READ_OBJECT, READ_CHAIN, READ_PRINTF } Reading;
 
 // Descriptions of one value, of which another value selects one.
 typedef struct {
@@ -24,11 +24,11 @@ typedef struct {
     Reading reading;
     const ConstantSet *constants;
     const Choice *choice;
-    const char *handle; // its kind or, after printf, the letters that convert strings
+    const char *handle; // its kind, a buffer's unit, or the letters that printf takes for strings
     const char *length; // in the brackets, where a choice has its selector and printf its format
     const char *room, *filled, *each, *end; // after within, filled, each and until
     const Type *type;                       // after as
-    bool is_timed, is_list, is_inline, is_indirect;
+    bool is_timed, is_list, is_inline, is_indirect, is_omitted;
     bool has_own_length; // an element whose `length` is an array with one for each
 } Description;
 

@@ -29,11 +29,13 @@ static const Word WORDS[] = {
     {"utf16be", {.kind = SHAPE_UTF16_BE}},
     {"untyped", {.kind = SHAPE_UNTYPED}},
     {"struct", {.reading = READ_STRUCT}},
+    {"object", {.reading = READ_OBJECT}},
     {"chain", {.reading = READ_CHAIN}},
     {"printf", {.reading = READ_PRINTF}},
     {"secret", {.secrecy = SECRECY_WHOLE}},
     {"redacted", {.secrecy = SECRECY_PARTS}},
     {"timed", {.is_timed = true}},
+    {"omitted", {.is_omitted = true}},
     {"list", {.is_list = true}},
     {"inline", {.is_list = true, .is_inline = true}},
     {"indirect", {.is_indirect = true}},
@@ -104,11 +106,12 @@ static bool refuse_word(const Vocabulary *vocabulary, const char *word, GError *
 static bool add_word(Api *api, const Vocabulary *vocabulary, const char *text,
                      Description *description, GError **error)
 {
-    if ((description->kind == SHAPE_HANDLE || description->reading == READ_PRINTF) &&
+    if ((description->kind == SHAPE_HANDLE || description->kind == SHAPE_BUFFER ||
+         description->reading == READ_PRINTF) &&
         !description->handle) {
         description->handle = api_intern(api, text);
         return is_plain_name(text) ||
-               fail(error, TARE_ERROR_USAGE, "a handle's name is made of letters, digits and _");
+               fail(error, TARE_ERROR_USAGE, "a name or a unit is made of letters, digits and _");
     }
     if (description->kind || description->constants || description->reading || description->choice)
         return fail(error, TARE_ERROR_USAGE,
@@ -130,6 +133,7 @@ static bool add_word(Api *api, const Vocabulary *vocabulary, const char *text,
     description->life = meaning->life ?: description->life;
     description->secrecy = meaning->secrecy ?: description->secrecy;
     description->is_timed |= meaning->is_timed;
+    description->is_omitted |= meaning->is_omitted;
     description->is_list |= meaning->is_list;
     description->is_inline |= meaning->is_inline;
     description->is_indirect |= meaning->is_indirect;

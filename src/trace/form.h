@@ -15,12 +15,13 @@ struct Form {
     Step step;
     uint32_t number;
     Shape shape;      // of a number, or of a pointer that is not followed
-    const char *name; // of a member, or of a choice
+    const char *name; // of a member or of a choice, or a buffer's unit
     Form *inner;
     GPtrArray *parts;         // of borrowed Form: members or cases, in order; or NULL
     const Constant *constant; // the step's; a case is left out if it has no value
     const Constant *offset;   // likewise, of a member
     bool is_link;             // a struct as a chain shows it, without the pointer to the next
+    bool is_object;           // a pointer whose handle is shown before the members
     bool is_partial;          // a struct of which some members cannot be shown
 };
 

@@ -80,6 +80,7 @@ static Form *build_text(const Scope *scope, const Description *description, Subj
     if (!type_pointee(subject.type))
         return form_refuse(error, "it is not a pointer");
     Form *form = pointer_form(scope, STEP_TEXT, description, subject);
+    form->name = description->handle;
     form->shape.kind = description->kind;
     form->shape.secrecy = description->secrecy;
     scope->api->has_secrets |= description->secrecy != SECRECY_NONE;
@@ -144,6 +145,7 @@ static Form *build_struct(const Scope *scope, const Description *description, Su
         return form_refuse(error, "a chain needs a member that points to the next struct");
     Form *form = pointer_form(scope, is_chain ? STEP_CHAIN : STEP_POINTER, description, subject);
     form->inner = members;
+    form->is_object = description->reading == READ_OBJECT;
     form->shape.secrecy = description->secrecy;
     api->has_secrets |= description->secrecy != SECRECY_NONE;
     if (is_chain)

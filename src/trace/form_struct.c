@@ -118,10 +118,9 @@ static Description guess(const Field *field, const Field *next)
 }
 
 // Sets `inner` to NULL if the member cannot be shown.
-static bool build_member(const Filler *filler, const Field *field, const Field *next,
-                         Subject subject, Form **inner, GError **error)
+static bool build_member(const Filler *filler, const Rule *rule, const Field *field,
+                         const Field *next, Subject subject, Form **inner, GError **error)
 {
-    const Rule *rule = filler->rules ? g_hash_table_lookup(filler->rules, field->name) : NULL;
     g_autoptr(GError) cause = NULL;
     *inner = rule ? form_build(&filler->scope, &rule->description, subject, &cause) : NULL;
     if (cause && rule->node) {
@@ -153,12 +152,14 @@ static bool add_member(Filler *filler, const Field *field, const Field *next, GE
     const char *spelling = filler->scope.record_spelling;
     g_autofree char *lvalue = g_strdup_printf("((%s *)0)->%s", spelling, field->name);
     const char *offset = member_offset_expression(api, spelling, field->name);
+    const Rule *rule = filler->rules ? g_hash_table_lookup(filler->rules, field->name) : NULL;
     bool is_link = filler->form->is_link && points_to_own_type(filler->scope.record, field) &&
                    (field == struct_find_link(filler->scope.record) || points_back(field));
+    bool is_left_out = is_link || (rule && rule->description.is_omitted);
     Form *inner = NULL, *member = NULL;
-    if (!is_link &&
-        !build_member(filler, field, next, (Subject){field->type, api_intern(api, lvalue), true},
-                      &inner, error))
+    if (!is_left_out &&
+        !build_member(filler, rule, field, next,
+                      (Subject){field->type, api_intern(api, lvalue), true}, &inner, error))
         return false;
     if (inner && (!field->width || inner->step.kind == STEP_NUMBER)) {
         member = form_new(api, STEP_MEMBER);
@@ -167,7 +168,7 @@ static bool add_member(Filler *filler, const Field *field, const Field *next, GE
         member->offset = field->width ? NULL : api_constant(api, offset);
         form_add_part(filler->form, member);
     }
-    filler->form->is_partial |= !member && !is_link;
+    filler->form->is_partial |= !member && !is_left_out;
     if (field->width) {
         add_bit_field(filler, field, member);
     } else {

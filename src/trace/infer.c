@@ -139,11 +139,10 @@ Shape infer_handle(Api *api, const Type *type)
     const char *kind = handle_kind(type) ?: "ptr";
     kind += kind[strspn(kind, "_")] ? strspn(kind, "_") : 0;
     size_t length = strlen(kind);
-    g_autofree char *name =
-        g_strndup(kind, length > 2 && g_str_has_suffix(kind, "_t") ? length - 2 : length);
+    length -= length > 2 && g_str_equal(kind + length - 2, "_t") ? 2 : 0;
     bool is_integer = type->real->kind == TYPE_INTEGER;
     return (Shape){SHAPE_HANDLE, is_integer ? type->real->size : sizeof(void *),
-                   .handle = api_intern(api, name)};
+                   .handle = interner_add_part(api->tokens->strings, kind, length)};
 }
 
 // Also libxml2's xmlChar and the like, which are unsigned.

@@ -202,6 +202,19 @@ static void append_output(Reader *reader, const Entry *entry)
     reader->outputs = output.cursor;
 }
 
+// JSON has an object as {"handle": NAME, "members": {...}}.
+static void append_pointer(Reader *reader, const Entry *entry)
+{
+    bool is_object = entry->form->is_object;
+    render_either(reader->renderer, is_object ? "" : "&", is_object ? "{\"handle\": " : "");
+    if (is_object) {
+        append_number(reader, entry);
+        render_either(reader->renderer, "", ", \"members\": ");
+    }
+    append_value(reader);
+    render_either(reader->renderer, "", is_object ? "}" : "");
+}
+
 static void append_entry(Reader *reader, const Entry *entry)
 {
     const Renderer *renderer = reader->renderer;
@@ -213,13 +226,13 @@ static void append_entry(Reader *reader, const Entry *entry)
         append_text(reader, entry);
         break;
     case ITEM_SIZE: {
-        g_autofree char *size = g_strdup_printf("<%" PRIu64 " bytes>", word_of(entry));
+        g_autofree char *size =
+            g_strdup_printf("<%" PRIu64 " %s>", word_of(entry), entry->form->name ?: "bytes");
         render_word(renderer, size);
         break;
     }
     case ITEM_POINTER:
-        render_either(renderer, "&", "");
-        append_value(reader);
+        append_pointer(reader, entry);
         break;
     case ITEM_LIST:
         append_list(reader, entry);

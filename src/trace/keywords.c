@@ -31,13 +31,13 @@ static const char *const SPELLINGS[KEYWORD_COUNT] = {
     [KEYWORD_EXOTIC_NAME] = "_Float16 _Float32 _Float32x _Float64 _Float64x _Float128",
 };
 
-GHashTable *keywords_new(GStringChunk *strings)
+GHashTable *keywords_new(Interner *strings)
 {
     GHashTable *keywords = g_hash_table_new(NULL, NULL);
     for (Keyword keyword = KEYWORD_IGNORED; keyword < KEYWORD_COUNT; keyword++) {
         g_auto(GStrv) words = g_strsplit(SPELLINGS[keyword], " ", -1);
         for (char **word = words; *word; word++)
-            g_hash_table_insert(keywords, g_string_chunk_insert_const(strings, *word),
+            g_hash_table_insert(keywords, (char *)interner_add(strings, *word),
                                 GINT_TO_POINTER(keyword));
     }
     return keywords;

@@ -1,6 +1,8 @@
 // The words that C and its GNU extensions reserve in declarations, by their effect.
 #pragma once
 
+#include "trace/interner.h"
+
 #include <glib.h>
 
 typedef enum {
@@ -34,4 +36,4 @@ typedef enum {
 } Keyword;
 
 // From each word's address in `strings` to its Keyword.
-GHashTable *keywords_new(GStringChunk *strings);
+GHashTable *keywords_new(Interner *strings);

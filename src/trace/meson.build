@@ -17,6 +17,7 @@ core_sources += files(
   'handles.c',
   'infer.c',
   'infer_forms.c',
+  'interner.c',
   'items.c',
   'keywords.c',
   'latency.c',

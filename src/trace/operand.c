@@ -56,6 +56,28 @@ static gboolean is_called(const void *function, const void *name)
     return g_str_equal(((const ApiFunction *)function)->name, name);
 }
 
+// `part` is what follows the parameter's name: "[1]" or "->width".
+static bool resolve_part(Api *api, const Parameter *source, const char *part, Operand *field,
+                         GError **error)
+{
+    const Type *pointee = type_pointee(source->type);
+    const char *spelling = pointee ? type_spelling(pointee) : NULL;
+    const Field *member =
+        spelling && g_str_has_prefix(part, "->") ? struct_find_member(pointee, part + 2) : NULL;
+    bool is_element = pointee && g_regex_match_simple("^\\[[0-9]{1,4}]$", part, G_REGEX_RAW, 0);
+    const Type *type = is_element ? pointee : member && !member->width ? member->type : NULL;
+    if (!type || type->real->kind != TYPE_INTEGER)
+        return fail(error, TARE_ERROR_USAGE, "%s%s is not an integer that can be read by itself",
+                    source->name, part);
+    field->is_pointed = true;
+    field->size = type->real->size;
+    if (is_element)
+        field->offset = field->size * g_ascii_strtoull(part + 1, NULL, 10);
+    else
+        form_defer(api, &field->offset, member_offset_expression(api, spelling, member->name));
+    return true;
+}
+
 bool operand_resolve(const Scope *scope, const char *text, bool may_be_result, Operand *field,
                      GError **error)
 {
@@ -74,7 +96,9 @@ bool operand_resolve(const Scope *scope, const char *text, bool may_be_result, O
     if (!function_find_parameter(scope->function, text, NULL) &&
         g_ptr_array_find_with_equal_func(scope->api->functions, text, is_called, &index))
         return resolve_call(scope, index, field, error);
-    const Parameter *source = function_find_parameter(scope->function, text, error);
+    const char *part = text + strcspn(text, "[-");
+    g_autofree char *name = g_strndup(text, part - text);
+    const Parameter *source = function_find_parameter(scope->function, name, error);
     if (!source)
         return false;
     if (!source->type)
@@ -82,29 +106,32 @@ bool operand_resolve(const Scope *scope, const char *text, bool may_be_result, O
     if (source == function_result(scope->function) && !may_be_result)
         return fail(error, TARE_ERROR_USAGE, "only an output can depend on the result; add 'out'");
     *field = (Operand){OPERAND_ARGUMENT, .where = source->first_value};
-    return describe_integer(source->type, text, field, error);
+    return *part ? resolve_part(scope->api, source, part, field, error)
+                 : describe_integer(source->type, text, field, error);
 }
 
-// Cuts "A * B" in two. The second is NULL if there is no such mark.
-static GStrv split_at(const char *text, const char *mark)
+// Cuts "A * B" into at most `most` pieces, of which there is always a first.
+static GStrv split_at(const char *text, const char *mark, int most)
 {
-    GStrv halves = g_strsplit(text && *text ? text : " ", mark, 2);
-    for (char **half = halves; *half; half++)
-        g_strstrip(*half);
-    return halves;
+    GStrv pieces = g_strsplit(text && *text ? text : " ", mark, most);
+    for (char **piece = pieces; *piece; piece++)
+        g_strstrip(*piece);
+    return pieces;
 }
 
 bool operands_resolve_extent(const Scope *scope, const Description *description, Step *step,
                              GError **error)
 {
-    g_auto(GStrv) factors = split_at(description->length, "*");
+    g_auto(GStrv) factors = split_at(description->length, "*", 1 + WALK_MAX_SCALES);
     bool is_late = step->is_output;
     if (!operand_resolve(scope, description->length ? factors[0] : NULL, is_late, &step->length,
                          error) ||
-        !operand_resolve(scope, factors[1], is_late, &step->scale, error) ||
         !operand_resolve(scope, description->room, false, &step->room, error) ||
         !operand_resolve(scope, description->filled, is_late, &step->filled, error))
         return false;
+    for (size_t i = 1; factors[i]; i++)
+        if (!operand_resolve(scope, factors[i], is_late, &step->scales[i - 1], error))
+            return false;
     step->length.is_indexed = description->has_own_length;
     return !step->length.is_indexed || step->length.is_pointed ||
            fail(error, TARE_ERROR_USAGE, "'each' needs an array of lengths");
@@ -124,7 +151,7 @@ static void name_selector(Api *api, Shape *shape, const ConstantSet *keys)
 
 bool operand_resolve_selector(const Scope *scope, const char *text, Form *choice, GError **error)
 {
-    g_auto(GStrv) halves = split_at(text, "&");
+    g_auto(GStrv) halves = split_at(text, "&", 2);
     if (halves[1] && !(choice->constant = description_constant(scope->api, halves[1], error)))
         return false;
     if (g_str_equal(halves[0], "*")) {
@@ -133,8 +160,10 @@ bool operand_resolve_selector(const Scope *scope, const char *text, Form *choice
     }
     if (!operand_resolve(scope, halves[0], false, &choice->step.length, error))
         return false;
-    if (choice->step.length.source == OPERAND_ARGUMENT && !halves[1])
-        name_selector(scope->api, &function_find_parameter(scope->function, halves[0], NULL)->shape,
-                      choice->shape.constants);
+    Parameter *selector = choice->step.length.source == OPERAND_ARGUMENT && !halves[1]
+                              ? function_find_parameter(scope->function, halves[0], NULL)
+                              : NULL;
+    if (selector)
+        name_selector(scope->api, &selector->shape, choice->shape.constants);
     return true;
 }

@@ -72,8 +72,9 @@ static void skip_to(Parser *parser, const Token *end, char mark, char other_mark
 
 static bool is_attribute(const char *word, const char *name)
 {
-    word += strspn(word, "_");
-    return g_str_has_prefix(word, name) &&
+    while (*word == '_')
+        word++;
+    return *word == *name && g_str_has_prefix(word, name) &&
            strspn(word + strlen(name), "_") == strlen(word + strlen(name));
 }
 
@@ -84,6 +85,8 @@ static void read_attribute(Parser *parser, Traits *traits)
     const Token *end = enter_brackets(parser);
     for (; parser->at < end; parser->at++) {
         const char *word = parser->at->text;
+        if (parser->at->kind != TOKEN_WORD)
+            continue;
         traits->is_unusual |= is_attribute(word, "returns_twice") || is_attribute(word, "ms_abi") ||
                               is_attribute(word, "vectorcall") || is_attribute(word, "regcall");
         if (is_attribute(word, "format") && end - parser->at > 4 &&
@@ -105,7 +108,7 @@ static void read_asm_label(Parser *parser, Traits *traits)
         if (parser->at->kind == TOKEN_STRING && strlen(parser->at->text) > 2)
             g_string_append_len(label, parser->at->text + 1, strlen(parser->at->text) - 2);
     parser->at++;
-    traits->label = g_string_chunk_insert_const(parser->strings, label->str);
+    traits->label = interner_add(parser->strings, label->str);
 }
 
 // Reads all that names no type and declares nothing, and returns whether `const` was among it.
@@ -158,7 +161,7 @@ static const char *read_width(Parser *parser, const Token *end)
     g_autoptr(GString) width = g_string_new("");
     for (; token < parser->at && keyword_at(parser, token) != KEYWORD_ATTRIBUTE; token++)
         g_string_append_printf(width, "%s%s", token->text, token->kind == TOKEN_MARK ? "" : " ");
-    return g_string_chunk_insert_const(parser->strings, width->str);
+    return interner_add(parser->strings, width->str);
 }
 
 static void read_members(Parser *parser, Type *type)
@@ -191,7 +194,7 @@ static const Type *read_tagged(Parser *parser, Keyword keyword)
     read_qualifiers(parser, &(Traits){0});
     if (parser->at->kind == TOKEN_WORD) {
         g_autofree char *spelling = g_strconcat(word, " ", parser->at++->text, NULL);
-        name = g_string_chunk_insert_const(parser->strings, spelling);
+        name = interner_add(parser->strings, spelling);
     }
     Type *type = name ? g_hash_table_lookup(parser->tags, name) : NULL;
     if (!type) {
@@ -227,7 +230,7 @@ static const Type *read_typeof(Parser *parser)
 
 static const Type *built_in(Parser *parser, const bool *has, const char *spelling)
 {
-    char *name = g_string_chunk_insert_const(parser->strings, spelling);
+    char *name = (char *)interner_add(parser->strings, spelling);
     Type *type = g_hash_table_lookup(parser->tags, name);
     if (type)
         return type;

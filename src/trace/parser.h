@@ -7,7 +7,7 @@
 typedef struct {
     Declarations *result;
     const Token *first, *at;
-    GStringChunk *strings;
+    Interner *strings;
     GHashTable *keywords;
     GHashTable *tags;       // "struct name", or a built-in type's spelling, to Type
     GHashTable *prototypes; // name to Prototype

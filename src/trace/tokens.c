@@ -5,30 +5,21 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { LONGEST_COMMENT = 400, RECENT_WORDS = 2048 };
-
-typedef struct {
-    const char *start; // in the text
-    size_t length;
-    const char *interned;
-} Word;
+enum { LONGEST_COMMENT = 400 };
 
 typedef struct {
     Tokens *result;
     const char *at, *end;
     const SourceFile *file;
     GHashTable *files_by_path, *macros_by_name;
-    GArray *open_brackets; // of token indices
-    GString *scratch;
+    GArray *open_brackets;             // of token indices
     const char *marks[UINT8_MAX + 1];  // the text of each mark of one byte, once it is seen
     const char *comment, *comment_end; // the last one since a token or a macro
-    Word recent_words[RECENT_WORDS];   // most words come again soon, and interning is slow
 } Lexer;
 
 static const char *intern(Lexer *lexer, const char *start, const char *end)
 {
-    g_string_append_len(g_string_truncate(lexer->scratch, 0), start, end - start);
-    return g_string_chunk_insert_const(lexer->result->strings, lexer->scratch->str);
+    return interner_add_part(lexer->result->strings, start, end - start);
 }
 
 static bool is_word_byte(char byte)
@@ -73,16 +64,9 @@ static const char *word_end(const char *at, const char *end)
 
 static const char *intern_word(Lexer *lexer, const char *start, const char *end)
 {
-    size_t length = end - start;
-    size_t key = length ? length * 61 + (uint8_t)start[0] * 331 + (uint8_t)start[length / 2] * 17 +
-                              (uint8_t)end[-1]
-                        : 0;
-    Word *recent = &lexer->recent_words[key % RECENT_WORDS];
-    if (length && recent->length == length && memcmp(recent->start, start, length) == 0)
-        return recent->interned;
-    *recent = (Word){start, length};
-
-    GString *word = g_string_truncate(lexer->scratch, 0);
+    if (!memchr(start, '\\', end - start))
+        return intern(lexer, start, end);
+    g_autoptr(GString) word = g_string_new("");
     for (const char *escape; (escape = memchr(start, '\\', end - start));) {
         gunichar letter = 0;
         g_string_append_len(word, start, escape - start);
@@ -90,7 +74,7 @@ static const char *intern_word(Lexer *lexer, const char *start, const char *end)
         g_string_append_unichar(word, letter);
     }
     g_string_append_len(word, start, end - start);
-    return recent->interned = g_string_chunk_insert_const(lexer->result->strings, word->str);
+    return interner_add(lexer->result->strings, word->str);
 }
 
 static const char *blanks_end(const char *at, const char *end)
@@ -124,8 +108,7 @@ static void enter_file(Lexer *lexer, const char *path, bool is_system)
     SourceFile *file = g_hash_table_lookup(lexer->files_by_path, path);
     if (!file) {
         file = g_new(SourceFile, 1);
-        *file = (SourceFile){g_string_chunk_insert(lexer->result->strings, path), lexer->file,
-                             is_system};
+        *file = (SourceFile){interner_add(lexer->result->strings, path), lexer->file, is_system};
         g_ptr_array_add(lexer->result->files, file);
         g_hash_table_insert(lexer->files_by_path, (char *)file->path, file);
     }
@@ -161,9 +144,8 @@ static void read_definition(Lexer *lexer, const char *at, const char *end, bool 
     macro->may_be_number =
         blanks_end(after, end) < end && *after != '(' && !memchr(after, '"', end - after);
     if (lexer->comment)
-        macro->comment =
-            g_string_chunk_insert_len(lexer->result->strings, lexer->comment,
-                                      MIN(lexer->comment_end - lexer->comment, LONGEST_COMMENT));
+        macro->comment = interner_copy(lexer->result->strings, lexer->comment,
+                                       MIN(lexer->comment_end - lexer->comment, LONGEST_COMMENT));
     lexer->comment = NULL;
     g_ptr_array_add(lexer->result->macros, macro);
     g_hash_table_insert(lexer->macros_by_name, (char *)name, macro);
@@ -279,13 +261,12 @@ Tokens *tokens_read(const char *text, size_t length, GError **error)
         .tokens = g_array_new(false, false, sizeof(Token)),
         .macros = g_ptr_array_new_with_free_func(g_free),
         .files = g_ptr_array_new_with_free_func(g_free),
-        .strings = g_string_chunk_new(1 << 16),
+        .strings = interner_new(),
     };
     g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) macros = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) open = g_array_new(false, false, sizeof(guint));
-    g_autoptr(GString) scratch = g_string_new("");
-    Lexer lexer = {tokens, text, text + length, NULL, files, macros, open, scratch};
+    Lexer lexer = {tokens, text, text + length, NULL, files, macros, open};
     return read_all(&lexer, error) ? g_steal_pointer(&tokens) : NULL;
 }
 
@@ -296,6 +277,6 @@ void tokens_free(Tokens *tokens)
     g_array_unref(tokens->tokens);
     g_ptr_array_unref(tokens->macros);
     g_ptr_array_unref(tokens->files);
-    g_string_chunk_free(tokens->strings);
+    interner_free(tokens->strings);
     g_free(tokens);
 }

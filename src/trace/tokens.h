@@ -1,6 +1,8 @@
 // The output of `cc -E -dD -C`, as tokens, macros and the files that they came from.
 #pragma once
 
+#include "trace/interner.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -36,7 +38,7 @@ typedef struct {
     GArray *tokens;    // of Token, ending in TOKEN_END; brackets are balanced
     GPtrArray *macros; // of Macro, in order
     GPtrArray *files;  // of SourceFile, each after its includer
-    GStringChunk *strings;
+    Interner *strings;
 } Tokens;
 
 Tokens *tokens_read(const char *text, size_t length, GError **error);

@@ -2,6 +2,7 @@
 
 import json
 import os
+import json
 import re
 
 import pytest
@@ -28,6 +29,10 @@ def test_opencl(trace, compiled, programs):
         "arg_value=&2 or 1073741824)",
         "ptr=<4096 bytes>",
         "param_value=&<timed>",
+        "host_ptr=<32 pixels>",
+        "ptr=<6 pixels>",
+        "ptr=<48 bytes>",
+        "user_data=user_data#1",
         "image_desc=&{image_type=CL_MEM_OBJECT_IMAGE2D, image_width=8, image_height=4,",
         "param_value=&{image_channel_order=CL_RGBA, image_channel_data_type=CL_FLOAT}",
     ):
@@ -99,7 +104,15 @@ def test_zlib(trace, compiled, programs):
     result = trace(program, header="zlib.h")
     assert (result.stdout, result.stderr) == ("line 1\n", "")
     assert "level=Z_BEST_COMPRESSION" in result.lines[0]
-    assert result.lines[1] == "deflate(strm=z_stream#1, flush=Z_FINISH) = Z_STREAM_END"
+    assert result.lines[1:3] == [
+        'deflate(strm=z_stream#1{next_in="to and fro, to and fro, to and fro\\x00", avail_in=35,'
+        " total_in=0, next_out=<100 bytes>, avail_out=100, total_out=0, msg=NULL,"
+        " zalloc=function#1, zfree=function#2, opaque=NULL}, flush=Z_FINISH) = Z_STREAM_END",
+        "deflateEnd(strm=z_stream#1) = Z_OK",
+    ]
+    as_json = trace(program, header="zlib.h", flags=["--format=json"]).lines[1]
+    stream = json.loads(as_json)["arguments"]["strm"]
+    assert (stream["handle"], stream["members"]["avail_in"]) == ("z_stream#1", 35)
     assert "destLen=&35" in result.lines[3] and result.lines[4].endswith("= Z_DATA_ERROR")
     assert 'dest="to and fro, to and fro, to and fro\\x00"' in result.lines[3]
     assert 'arg3="line", arg4=1) = 7' in result.text and "=buffer" not in result.text

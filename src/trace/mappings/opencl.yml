@@ -133,7 +133,7 @@ choices:
     CL_MEM_TYPE: as cl_mem_object_type *
     CL_MEM_FLAGS: as cl_mem_flags *
     CL_MEM_SIZE CL_MEM_OFFSET: as size_t *
-    CL_MEM_HOST_PTR: buffer as void **
+    CL_MEM_HOST_PTR: new handle host_memory as void **
     CL_MEM_MAP_COUNT CL_MEM_REFERENCE_COUNT: as cl_uint *
     CL_MEM_CONTEXT: as cl_context *
     CL_MEM_ASSOCIATED_MEMOBJECT: as cl_mem *
@@ -225,15 +225,22 @@ choices:
   # The program's memory is shown only at a moment when it is sure to hold the data.
   initial_data: {default: buffer(size), CL_MEM_COPY_HOST_PTR: data(size)}
   read_data: {default: buffer(size), CL_TRUE: out data(size)}
+  image_memory:
+    CL_MEM_OBJECT_IMAGE1D*: buffer pixels(image_desc->image_width)
+    CL_MEM_OBJECT_IMAGE1D_ARRAY: buffer pixels(image_desc->image_width * image_desc->image_array_size)
+    CL_MEM_OBJECT_IMAGE2D: buffer pixels(image_desc->image_width * image_desc->image_height)
+    CL_MEM_OBJECT_IMAGE2D_ARRAY:
+      buffer pixels(image_desc->image_width * image_desc->image_height * image_desc->image_array_size)
+    CL_MEM_OBJECT_IMAGE3D:
+      buffer pixels(image_desc->image_width * image_desc->image_height * image_desc->image_depth)
 
 functions:
-  # Where the program keeps its own data depends on what the driver's threads have allocated.
+  # Where the program keeps its own data depends on what the driver's threads have allocated. So
+  # each such address gets a new number, whether or not it has been seen before.
   cl*:
-    host_ptr: buffer
-    ptr: buffer
-    user_data: buffer
+    user_data: new handle user_data
     args: data(cb_args)
-    args_mem_loc: list buffer(num_mem_objects)
+    args_mem_loc: list new handle argument(num_mem_objects)
     il: data(length)
     binaries: list data(num_devices) each lengths
     strings: list string(count) each lengths
@@ -281,6 +288,13 @@ functions:
   # OpenCL does not say what type a kernel's argument has.
   clSetKernelArg: {arg_value: untyped(arg_size)}
   clCreateBuffer*: {host_ptr: initial_data(flags & CL_MEM_COPY_HOST_PTR)}
+  clCreateImage clCreateImageWithProperties: {host_ptr: image_memory(image_desc->image_type)}
+  clCreateImage2D: {host_ptr: buffer pixels(image_width * image_height)}
+  clCreateImage3D: {host_ptr: buffer pixels(image_width * image_height * image_depth)}
+  clEnqueueReadImage clEnqueueWriteImage:
+    ptr: buffer pixels(region[0] * region[1] * region[2])
+  clEnqueueReadBufferRect clEnqueueWriteBufferRect:
+    ptr: buffer(region[0] * region[1] * region[2])
   clEnqueueWriteBuffer: {ptr: data(size)}
   clEnqueueReadBuffer: {ptr: read_data(blocking_read)}
 

@@ -44,6 +44,7 @@ choices:
     CL_QUEUE_PRIORITY_KHR: priority as cl_uint
     CL_QUEUE_THROTTLE_KHR: throttle as cl_uint
     CL_QUEUE_JOB_SLOT_ARM CL_QUEUE_FAMILY_INTEL CL_QUEUE_INDEX_INTEL: as cl_uint
+    CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM: as cl_uint
     CL_QUEUE_KERNEL_BATCHING_ARM CL_QUEUE_DEFERRED_FLUSH_ARM: as cl_bool
   partition_property:
     CL_DEVICE_PARTITION_EQUALLY_EXT: as cl_uint
@@ -110,7 +111,7 @@ choices:
     CL_DEVICE_TERMINATE_CAPABILITY_KHR CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM: hex as cl_ulong *
     CL_DEVICE_PROFILING_TIMER_OFFSET_AMD: timed as cl_ulong *
     CL_DEVICE_GLOBAL_FREE_MEMORY_AMD CL_DEVICE_SUB_GROUP_SIZES_INTEL: list as size_t *
-    CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM: list as cl_uint *
+    CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM: list as int *
     CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL: list hex as cl_uint *
     CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR: as cl_device_command_buffer_capabilities_khr *
     CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: as cl_command_queue_properties *
@@ -220,7 +221,6 @@ functions:
     sema_props: semaphore_property until 0
     suggested_local_work_size: out(work_dim)
     descriptor: as cl_motion_estimation_desc_intel *
-  cl*INTEL: {ptr: handle}
   cl*MemAllocINTEL clCreateFromEGLImageKHR clGetImageRequirementsInfoEXT:
     properties: mem_property until 0
   clCreateSubDevicesEXT: {out_devices: out new(num_entries) filled num_devices}

@@ -5,7 +5,6 @@ enums:
   level: Z_NO_COMPRESSION..Z_DEFAULT_COMPRESSION
   strategy: Z_FILTERED..Z_DEFAULT_STRATEGY
   method: Z_DEFLATED
-  data_type: [Z_BINARY, Z_TEXT, Z_UNKNOWN]
   whence: [SEEK_SET, SEEK_CUR, SEEK_END]
 
 types:
@@ -13,9 +12,9 @@ types:
   voidpc: buffer
 
 structs:
-  # Calls show a stream by its number. To see its members too, map `strm: struct`.
-  z_stream: {next_in: data(avail_in), next_out: buffer(avail_out), msg: string, state: handle,
-             data_type: data_type, adler: hex}
+  # zlib leaves adler and data_type unset in some streams, so they would differ from run to run.
+  z_stream: {next_in: data(avail_in), next_out: buffer(avail_out), msg: string, state: omitted,
+             data_type: omitted, adler: omitted, reserved: omitted}
   gz_header: {text: boolean, extra: data(extra_len), name: string, comment: string, hcrc: boolean}
 
 functions:
@@ -37,6 +36,8 @@ functions:
   compress compress2 uncompress*: {dest: out data(destLen), source: data(sourceLen)}
   "*SetDictionary": {dictionary: data(dictLength)}
   "*GetDictionary": {dictionary: out data(dictLength)}
+  # Other functions may be given a stream whose input and output are not set.
+  deflate inflate inflateSync: {strm: object}
   deflateSetHeader: {head: struct}
   inflateBackInit_: {window: handle window}
   get_crc_table: {return: buffer(1024)}

@@ -8,22 +8,32 @@ enum { COUNT = 1024 };
 static const char *source =
     "kernel void twice(global int *x, float by) { x[get_global_id(0)] *= by; }";
 
+static void on_built(cl_program program, void *data)
+{
+    (void)program;
+    (void)data;
+}
+
 static cl_kernel build(cl_context context, cl_device_id device)
 {
     cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
-    clBuildProgram(program, 1, &device, "-w", NULL, NULL);
+    clBuildProgram(program, 1, &device, "-w", on_built, &program);
     cl_kernel kernel = clCreateKernel(program, "twice", NULL);
     clReleaseProgram(program);
     return kernel;
 }
 
-static void use_an_image(cl_context context)
+static void use_an_image(cl_context context, cl_command_queue queue)
 {
     cl_image_format format = {CL_RGBA, CL_FLOAT}, formats[200];
     cl_image_desc description = {CL_MEM_OBJECT_IMAGE2D, 8, 4};
     cl_uint count;
     clGetSupportedImageFormats(context, 0, CL_MEM_OBJECT_IMAGE2D, 200, formats, &count);
-    cl_mem image = clCreateImage(context, CL_MEM_READ_ONLY, &format, &description, NULL, NULL);
+    cl_float4 pixels[32] = {0};
+    cl_mem image =
+        clCreateImage(context, CL_MEM_COPY_HOST_PTR, &format, &description, pixels, NULL);
+    size_t origin[3] = {0}, region[] = {3, 2, 1};
+    clEnqueueReadImage(queue, image, CL_TRUE, origin, region, 0, 0, pixels, 0, NULL, NULL);
     clGetImageInfo(image, CL_IMAGE_FORMAT, sizeof format, &format, NULL);
     clReleaseMemObject(image);
 }
@@ -55,7 +65,10 @@ int main(void)
     clEnqueueReadBuffer(queue, memory, CL_TRUE, 0, sizeof numbers, numbers, 1, &event, NULL);
     clFinish(queue);
     clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof sizes, sizes, NULL);
-    use_an_image(context);
+    use_an_image(context, queue);
+    size_t corner[3] = {0}, block[] = {8, 3, 2};
+    clEnqueueWriteBufferRect(queue, memory, CL_TRUE, corner, corner, block, 0, 0, 0, 0, numbers, 0,
+                             NULL, NULL);
     clReleaseMemObject(NULL);
     clReleaseEvent(event);
     clReleaseKernel(kernel);
