@@ -2,8 +2,6 @@ core_sources += files(
   'call_ranges.c',
   'method.c',
   'observation.c',
-  'pace.c',
-  'paired.c',
   'profiling.c',
   'repeat.c',
   'schedule.c',
@@ -11,4 +9,5 @@ core_sources += files(
   'track.c',
   'traits.c',
   'values.c',
+  'worlds.c',
 )

@@ -1,5 +1,8 @@
 #include "schedule/method.h"
 
+#include "stats/critical.h"
+#include "stats/summary.h"
+
 #include <math.h>
 
 enum {
@@ -9,6 +12,8 @@ enum {
     FEWEST_PAIRS_FOR_RARE_RUNS = 72,
     FEWEST_STALLS = 3,
     MOST_PAIRS_FOR_STALLS = 512,
+    FEWEST_SINGLE_RUNS = 10,
+    MOST_SINGLE_RUNS = 2048,
 };
 // Of a benchmark's error rate. The other clock and peak RSS have half of the rest each.
 static const double LEADING_SHARE = 0.8;
@@ -17,9 +22,9 @@ static const double LARGEST_DUET_RATIO = 1.25;
 // Whoever sets a threshold this high is not looking for rare slow runs.
 static const double COARSE_THRESHOLD = 0.5;
 
-void method_init(Method *method, const PairedOptions *options)
+void method_init(Method *method, const ScheduleOptions *options)
 {
-    *method = (Method){*options, g_strdup(options->no_duets_because)};
+    *method = (Method){*options};
     for (size_t side = 0; side < options->side_count; side++)
         method->timed.sides[method->timed.count++] = side;
     size_t verdict_count = MAX(options->family_size, 1) * (MAX(options->side_count, 2) - 1);
@@ -94,7 +99,7 @@ static bool duets_stand(const Method *method)
 
 static const Metric *count_of(const Method *method, size_t side, const char *name)
 {
-    const Benchmark *result = method->options.results[side];
+    const Benchmark *result = method->options.known[side];
     return result && !result->times_itself ? benchmark_metric(result, name) : NULL;
 }
 
@@ -214,6 +219,15 @@ void method_add(Method *method, Sampling sampling, const Timing *timings)
         add_wall_times(method, timings);
         track_add(&method->cpu, timings, offsetof(Timing, cpu_ns));
     }
+    method_review(method);
+}
+
+void method_forbid_duets(Method *method, const char *reason)
+{
+    g_free(method->no_duets_because);
+    method->no_duets_because = g_strdup(reason);
+    track_drop_rounds(&method->duet_cpu);
+    method->needs_sizing = false;
 }
 
 // A side that blocks now and then shows it in duets, but only runs in turn can size it.
@@ -252,8 +266,21 @@ Sampling method_next_sampling(const Method *method)
                                                                          : SAMPLING_DUET;
 }
 
+// Whether the median is known to within half of the threshold.
+static bool is_precise(const Metric *wall)
+{
+    size_t count = wall->rounds->len;
+    // Looking costs a sort, so a long series is looked at less often.
+    if (count < FEWEST_SINGLE_RUNS || count >= MOST_SINGLE_RUNS || count % (1 + count / 32) != 0)
+        return count >= MOST_SINGLE_RUNS;
+    double noise = sample_spread((const double *)wall->rounds->data, count) / metric_value(wall);
+    return NORMAL_95_PERCENT * noise / sqrt((double)count) <= wall->threshold / 2;
+}
+
 bool method_is_settled(const Method *method)
 {
+    if (method->timed.count == 1)
+        return is_precise(track_baseline(&method->wall));
     if (MAX(track_length(&method->wall), track_length(&method->duet_cpu)) >= JUDGE_MOST_PAIRS)
         return true;
     if (wall_leads_because(method))

@@ -1,14 +1,14 @@
 // The timings of one benchmark so far, and the method that they call for: duets or runs in turn,
-// and which clock suits it. Private to the paired schedule.
+// and which clock suits it. Private to timed.c.
 #pragma once
 
 #include "compare/speed.h"
-#include "schedule/paired.h"
+#include "schedule/schedule.h"
 #include "schedule/track.h"
 #include "schedule/traits.h"
 
 typedef struct {
-    PairedOptions options;
+    ScheduleOptions options;
     char *no_duets_because;
     SideList timed;
     Traits traits;
@@ -21,13 +21,15 @@ typedef struct {
 } Method;
 
 // Tracks point into it, so it must not move afterwards.
-void method_init(Method *method, const PairedOptions *options);
+void method_init(Method *method, const ScheduleOptions *options);
 void method_clear(Method *method);
 
 // A warm-up only informs the choice of method.
 void method_learn(Method *method, Sampling sampling, const Timing *timings);
 void method_add(Method *method, Sampling sampling, const Timing *timings);
-// Call after any change to the timings, the sides or the error rate.
+// Drops the duets so far and asks for no more. `reason` follows "because".
+void method_forbid_duets(Method *method, const char *reason);
+// Call after changing the error rate.
 void method_review(Method *method);
 
 Sampling method_next_sampling(const Method *method);
@@ -36,4 +38,5 @@ bool method_is_settled(const Method *method);
 // The most that any side's verdict is in doubt.
 Doubt method_doubt(const Method *method);
 
+// Gives that side's result the clocks and peak RSS that its timings held, and a note on the method.
 void method_hand_over(const Method *method, size_t side, int64_t spent_ms, Benchmark *into);

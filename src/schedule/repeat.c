@@ -10,6 +10,7 @@
 #include "counter/record.h"
 #include "schedule/call_ranges.h"
 #include "schedule/schedule.h"
+#include "schedule/worlds.h"
 
 #include <math.h>
 
@@ -24,9 +25,6 @@ enum {
     // With nothing to compare, the spread of a count decides nothing and is not worth waiting for.
     LONGEST_ALONE_MS = 250,
 };
-// Worlds agree if their ratios differ by no more than this share of the change, and of the count.
-static const double AGREEMENT_OF_CHANGE = 0.02, AGREEMENT_OF_COUNT = 0.001;
-static const double START_UP_SHARE = 0.01;
 
 // One metric on every side.
 typedef struct {
@@ -76,11 +74,6 @@ static Count *count_named(Repeat *repeat, const char *name)
     return count_at(repeat, repeat->counts->len - 1);
 }
 
-static double round_of(const Metric *metric, size_t index)
-{
-    return g_array_index(metric->rounds, double, index);
-}
-
 static bool has_worlds(const Repeat *repeat)
 {
     return repeat->trust == TRUST_FIXED_WORLD;
@@ -101,55 +94,13 @@ static bool is_comparison(const Repeat *repeat)
     return repeat->is_present[0] && has_other;
 }
 
-static double change_between(double base, double head)
-{
-    return head == base ? 0 : (head - base) / fmax(base, 1e-9);
-}
-
-static double change_in(const Count *count, size_t side, size_t round)
-{
-    return change_between(round_of(count->sides[0], round), round_of(count->sides[side], round));
-}
-
-// The round whose change is least like the first one's.
-static size_t oddest_round(const Count *count, size_t side)
-{
-    size_t oddest = 0;
-    for (size_t round = 1; round < count->sides[side]->rounds->len; round++) {
-        if (fabs(change_in(count, side, round) - change_in(count, side, 0)) >
-            fabs(change_in(count, side, oddest) - change_in(count, side, 0)))
-            oddest = round;
-    }
-    return oddest;
-}
-
-// Starting a process costs every side a little more in some worlds, which moves a large ratio
-// though the difference stays.
-static bool worlds_agree(const Count *count, size_t side)
-{
-    const Metric *base = count->sides[0];
-    const Metric *head = count->sides[side];
-    double change = change_in(count, side, 0);
-    double allowed =
-        fmin(AGREEMENT_OF_CHANGE * fabs(change), AGREEMENT_OF_COUNT * fmax(1, 1 + change));
-    bool agree = true;
-    for (size_t round = 1; round < head->rounds->len; round++) {
-        double base_moved = round_of(base, round) - round_of(base, 0);
-        double head_moved = round_of(head, round) - round_of(head, 0);
-        agree &= fabs(change_in(count, side, round) - change) <= allowed ||
-                 (fabs(head_moved - base_moved) <= allowed * round_of(base, 0) &&
-                  fabs(base_moved) <= START_UP_SHARE * round_of(base, 0));
-    }
-    return agree;
-}
-
 static bool is_exact(const Repeat *repeat, const Count *count)
 {
     bool by_worlds = has_worlds(repeat) && is_comparison(repeat);
     bool exact = !count->unsteady_because;
     for (size_t side = 0; side < repeat->options.side_count; side++) {
         if (by_worlds && is_compared(repeat, count, side)) {
-            exact &= worlds_agree(count, side);
+            exact &= worlds_agree(count->sides[0], count->sides[side]);
         } else if (!by_worlds && count->sides[side]) {
             Extremes extremes = metric_extremes(count->sides[side]);
             exact &= extremes.least == extremes.most;
@@ -190,7 +141,10 @@ static size_t rounds_for_pair(const Repeat *repeat, const Count *count, size_t s
     if (count->sides[side]->informative || verdict == VERDICT_INCOMPARABLE)
         return 1;
     if (verdict == VERDICT_UNCHANGED)
-        return sampling == SAMPLING_EXACT && change_in(count, side, 0) == 0 ? 1 : ROUNDS_TO_CONFIRM;
+        return sampling == SAMPLING_EXACT &&
+                       worlds_change(count->sides[0], count->sides[side], 0) == 0
+                   ? 1
+                   : ROUNDS_TO_CONFIRM;
     if (sampling == SAMPLING_EXACT)
         return has_worlds(repeat) ? WORLDS_FOR_A_VERDICT : ROUNDS_FOR_A_VERDICT;
     // Each look is a chance for luck, so only a change that is clearly past the threshold ends
@@ -223,7 +177,8 @@ static const Count *find_luck(const Repeat *repeat, size_t *side)
     for (size_t i = 0; has_worlds(repeat) && i < repeat->counts->len; i++) {
         const Count *count = count_at(repeat, i);
         for (*side = 1; !count->unsteady_because && *side < repeat->options.side_count; ++*side) {
-            if (is_compared(repeat, count, *side) && !worlds_agree(count, *side))
+            if (is_compared(repeat, count, *side) &&
+                !worlds_agree(count->sides[0], count->sides[*side]))
                 return count;
         }
     }
@@ -259,7 +214,7 @@ static bool next(Schedule *schedule, Round *round)
         repeat->rounds <= ROUNDS_TO_CONFIRM)
         return false;
     repeat->probe = CHECK_DUE;
-    repeat->probed_world = oddest_round(lucky, side);
+    repeat->probed_world = worlds_oddest(lucky->sides[0], lucky->sides[side]);
     round->world = (World){.random = repeat->probed_world};
     round->is_optional = true;
     return true;
@@ -307,8 +262,10 @@ static bool check_clock(Repeat *repeat, const Observation *const *seen)
             continue;
         is_whole &= seen[side] != NULL;
         repeat->times_itself[side] =
-            seen[side] && record_fills_time((uint64_t)round_of(count_at(repeat, 0)->sides[side], 0),
-                                            (uint64_t)first_reading(seen[side]));
+            seen[side] &&
+            record_fills_time(
+                (uint64_t)g_array_index(count_at(repeat, 0)->sides[side]->rounds, double, 0),
+                (uint64_t)first_reading(seen[side]));
     }
     return is_whole && is_comparison(repeat) && !any_times_itself(repeat);
 }
@@ -356,9 +313,12 @@ static const char *cause_of_luck(const Repeat *repeat)
         return repeat->luck ?: "memory layout";
     if (repeat->probe != CHECK_DONE || count->probe[0] == 0)
         return "random numbers or memory layout";
-    double first = change_in(count, side, 0);
+    double first = worlds_change(count->sides[0], count->sides[side], 0);
     double probed = change_between(count->probe[0], count->probe[side]);
-    return fabs(probed - first) > fabs(change_in(count, side, repeat->probed_world) - first) / 2
+    return fabs(probed - first) >
+                   fabs(worlds_change(count->sides[0], count->sides[side], repeat->probed_world) -
+                        first) /
+                       2
                ? "random numbers"
                : "memory layout";
 }

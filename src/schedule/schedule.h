@@ -57,11 +57,17 @@ typedef struct {
     bool warms_itself;                  // its harness does, so that no round need be thrown away
     // Its trials hold other benchmarks too, so the budget is spent by the observations' durations.
     bool shares_trials;
+    // For a simulated machine: the time that has passed, and the seed of the sides' order.
+    const int64_t *clock_us;
+    uint32_t seed;
 } ScheduleOptions;
+
+// The most that a default budget for timing stretches to, unless that holds fewer turns than this.
+enum { TIMED_CAP_BUDGETS = 12, TIMED_CAP_TURNS = 4 };
 
 // Counts: once if that settles it, and in several worlds if the sides differ. See repeat.c.
 Schedule *schedule_repeat(const ScheduleOptions *options);
-// Times: pairs in turn or duets, until the verdict is settled. See paired.h.
+// Times: pairs in turn or duets, until the verdict is settled. See timed.c.
 Schedule *schedule_timed(const ScheduleOptions *options);
 // The values that a benchmark observed itself: pairs in turn, until the gated ones are settled.
 Schedule *schedule_values(const ScheduleOptions *options);

@@ -7,14 +7,9 @@ static const double LEVEL_SHARE = 1.0 / 3;
 
 Track track_new(const char *name, Sampling sampling, const Spec *spec, const SideList *timed)
 {
-    const MetricKind *kind = metric_kind(name);
-    const double *own = spec_find_threshold(spec, name);
     Track track = {.timed = timed};
-    for (size_t side = 0; side < timed->count; side++) {
-        track.sides[side] = metric_new_known(name, sampling);
-        track.sides[side]->threshold =
-            own ? *own : spec_threshold(spec, kind->name, kind->threshold_mode);
-    }
+    for (size_t side = 0; side < timed->count; side++)
+        track.sides[side] = spec_new_metric(spec, name, sampling);
     return track;
 }
 

@@ -1,7 +1,7 @@
-// The paired schedule on a simulated machine, whose clock and noise come from a seed.
+// The schedule of timings on a simulated machine, whose clock and noise come from a seed.
 #include "compare/comparison.h"
 #include "compare/ranking.h"
-#include "schedule/paired.h"
+#include "schedule/schedule.h"
 
 #include <math.h>
 
@@ -80,23 +80,26 @@ static Timing simulate_run(Trial *trial, const Turn *turn, size_t side, double m
     };
 }
 
-static void take_turn(Trial *trial, const Turn *turn, Paired *paired)
+static void take_turn(Trial *trial, const Round *round, Schedule *schedule)
 {
-    Timing timings[MOST_SIDES] = {0};
+    const Turn *turn = &round->turn;
+    Observation observations[MOST_SIDES] = {0};
+    const Observation *seen[MOST_SIDES] = {NULL};
     trial->turn_count++;
     trial->duet_count += turn->sampling == SAMPLING_DUET;
     double machine_speed = jitter(trial->random, trial->scenario.noise);
     for (size_t i = 0; i < turn->side_count; i++) {
         size_t side = turn->order[i];
-        timings[side] = simulate_run(trial, turn, side, machine_speed);
-        trial->clock_us += (int64_t)(timings[side].wall_ns / 1000);
+        observations[side].timing = simulate_run(trial, turn, side, machine_speed);
+        seen[side] = &observations[side];
+        trial->clock_us += (int64_t)(seen[side]->timing.wall_ns / 1000);
     }
     if (trial->turn_count == trial->scenario.failing_turn)
-        paired_drop_side(paired, 1);
+        seen[1] = NULL;
     if (trial->turn_count == trial->scenario.colliding_turn)
-        paired_forbid_duets(paired, "the sides fail when they run at the same time");
+        schedule->forbid_duets(schedule, "the sides fail when they run at the same time");
     else
-        paired_add(paired, turn, timings);
+        schedule->add(schedule, round, seen);
 }
 
 static Trial run_trial(Scenario scenario, uint32_t seed)
@@ -111,29 +114,30 @@ static Trial run_trial(Scenario scenario, uint32_t seed)
         spec_set_threshold(spec, "time", scenario.threshold ?: 0.01);
     }
     spec->pairing = scenario.pairing;
-    PairedOptions options = {spec,
-                             scenario.variant_count
-                                 ?: scenario.is_single ? 1U
-                                                       : 2U,
-                             scenario.family_size,
-                             .shares_directory = true,
-                             .clock_us = &trial.clock_us,
-                             .seed = seed + 1};
+    ScheduleOptions options = {spec,
+                               scenario.variant_count
+                                   ?: scenario.is_single ? 1U
+                                                         : 2U,
+                               scenario.family_size,
+                               .shares_directory = true,
+                               .clock_us = &trial.clock_us,
+                               .seed = seed + 1};
+    Benchmark *results[MOST_SIDES] = {NULL};
     for (size_t side = 0; side < options.side_count; side++) {
         trial.runs[side] = run_new("tare");
         trial.runs[side]->session = g_strdup("session");
-        Benchmark *result = run_benchmark(trial.runs[side], "work");
-        options.results[side] = result;
+        Benchmark *result = results[side] = run_benchmark(trial.runs[side], "work");
+        options.known[side] = result;
         if (scenario.count_ratio)
             metric_add_round(
                 benchmark_take_metric(result, metric_new_known("instructions", SAMPLING_EXACT)),
                 1e8 * (side ? scenario.count_ratio : 1));
     }
-    g_autoptr(Paired) paired = paired_new(&options);
-    for (Turn turn; paired_next(paired, &turn);)
-        take_turn(&trial, &turn, paired);
-    for (size_t side = 0; side < options.side_count; side++)
-        paired_finish(paired, side, run_find(trial.runs[side], "work"));
+    Schedule *schedule = schedule_timed(&options);
+    for (Round round; schedule->next(schedule, &round);)
+        take_turn(&trial, &round, schedule);
+    schedule->finish(schedule, results);
+    schedule_free(schedule);
     trial.spent_ms = trial.clock_us / 1000;
     return trial;
 }
