@@ -215,7 +215,7 @@ static bool heed_leftovers(Try *try, bool *is_lost, GError **error)
     Leftovers found = {0};
     if (!leftovers_assess(entry->stages, entry->side_count, &found, error))
         return false;
-    if (found.shared_path && entry->spec->pairing != PAIRING_DUET)
+    if (found.shared_path)
         forbid_duets(entry, "the sides both use ", found.shared_path);
     bool has_sound_side = false;
     for (size_t side = 0; side < entry->side_count; side++) {
@@ -227,13 +227,14 @@ static bool heed_leftovers(Try *try, bool *is_lost, GError **error)
         try->result->is_final[side] = !leftovers_hindered(&entry->stages[side]);
         *is_lost |= !try->result->is_final[side];
     }
-    *is_lost |=
-        has_sound_side && (found.left_files || try->target->instrument->is_easily_disturbed);
+    *is_lost |= has_sound_side && (found.left_files || found.warm_again ||
+                                   try->target->instrument->is_easily_disturbed);
     if (*is_lost)
         entry->date_us = g_get_real_time();
     // A harness warms its benchmarks up itself, and keeps new records with every run.
-    bool may_fill_more = found.warm_again || (found.left_files && entry_is_command(entry));
-    entry->is_warm = !has_sound_side || !may_fill_more || ++entry->warm_ups == MOST_WARM_UPS;
+    bool may_fill_more = found.left_files && entry_is_command(entry);
+    entry->is_warm = !has_sound_side ||
+                     (!found.warm_again && (!may_fill_more || ++entry->warm_ups == MOST_WARM_UPS));
     return true;
 }
 

@@ -162,21 +162,12 @@ static void add(Schedule *schedule, const Round *round, const Observation *const
     }
 }
 
-static bool reaches_zero(const Metric *metric)
-{
-    for (size_t i = 0; i < metric->rounds->len; i++) {
-        if (g_array_index(metric->rounds, double, i) <= 0)
-            return true;
-    }
-    return false;
-}
-
 // Zero gives no ratio, yet a queue that was always empty and now never is has changed. Such values
 // are judged as counts are: by whether the ranges of their rounds overlap.
 static bool review_percentile(Metric *base, Metric *head)
 {
     size_t rounds = MIN(base->rounds->len, head->rounds->len);
-    if (!reaches_zero(base) && !reaches_zero(head))
+    if (metric_extremes(base).least > 0 && metric_extremes(head).least > 0)
         return head->informative || rounds >= JUDGE_MOST_PAIRS || judge_is_settled(base, head);
     bool has_range = head->informative || rounds >= ROUNDS_FOR_A_RANGE;
     if (has_range)

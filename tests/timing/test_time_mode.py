@@ -70,15 +70,15 @@ def test_a_script_is_timed_by_what_its_programs_do(tare, tmp_path, subject, body
 
 def test_a_duet_has_one_of_the_allowed_cores(tare, tmp_path):
     allowed = os.sched_getaffinity(0)
-    command = script(tmp_path, "grep Cpus_allowed_list /proc/self/status >> cores")
+    command = script(tmp_path, "grep Cpus_allowed_list /proc/self/status >> $1")
     flags = ("--mode", "time", "--budget", "60s", "--threshold", "500%", "--pairing", "duet")
-    result = compare(tare, command, command, *flags)
+    result = compare(tare, f"{command} base", f"{command} head", *flags)
     assert result["metrics"]["cpu_time"]["method"] == "duet"
-    masks = [line.split()[1] for line in (tmp_path / "cores").read_text().splitlines()]
-    # Runs are pinned in twos, after the warm-up and a pair in turn.
+    masks, others = ((tmp_path / side).read_text().split()[1::2] for side in ("base", "head"))
+    assert masks == others
+    # Runs are pinned after the warm-up and a pair in turn.
     pinned = [i for i, mask in enumerate(masks) if mask != masks[0] or len(allowed) == 1]
-    assert pinned and (pinned[0] >= 4 or len(allowed) == 1)
-    assert all(masks[a] == masks[b] for a, b in zip(pinned[::2], pinned[1::2], strict=True))
+    assert pinned and (pinned[0] >= 2 or len(allowed) == 1)
     assert {int(masks[i]) for i in pinned} <= allowed
 
 
@@ -95,12 +95,19 @@ def test_the_sides_of_a_duet_share_a_fresh_layout(tare, tmp_path, compiled, link
     assert len(set(shared)) == len(shared)
 
 
-def test_sides_that_collide_are_timed_in_turn(tare, tmp_path):
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("mkdir lock && sleep 0.15 && rmdir lock", "the sides both use"),
+        ("exec 3< $0; flock -n 3 && sleep 0.15", "fail when they run at the same time"),
+    ],
+)
+def test_sides_that_collide_are_timed_in_turn(tare, tmp_path, body, reason):
     # The second to arrive in a duet fails, however long the first is kept from the core.
-    command = script(tmp_path, "mkdir lock && sleep 0.15 && rmdir lock")
+    command = script(tmp_path, body)
     flags = ("--mode", "time", "--budget", "60s", "--threshold", "900%", "--pairing", "duet")
     result = compare(tare, command, command, *flags)
-    assert "fail when they run at the same time" in notes(result)
+    assert reason in notes(result)
 
 
 def test_peak_rss_does_not_carry_over(tare, tmp_path, subject):
