@@ -5,9 +5,11 @@
 //   --output DIR        an existing directory, by absolute path; gets one record for each process.
 //                       Keep it inside a private one: it is opened up if the guest gives up root
 //   --profile           also record costs by stack and address; without it, totals only
+//   --cycles            also estimate cycles, and count the other events of RecordEvent
 //   --regions           count nothing until START_INSTRUMENTATION (Callgrind's --instr-atstart=no)
 //   --cpu NAME          x86-64-v2, x86-64-v3 or x86-64-v4; the default is v3, or v2 on a host
-//                       without it. A profile that the host lacks is refused
+//                       without it, and with --cycles also SHA and ADX where the host has them. A
+//                       profile that the host lacks is refused
 //   --date SECONDS      where the guest's wall clock starts, with or without a fraction; by default
 //                       now. Give runs that will be compared the same: the real time after their
 //                       builds and warm-ups. See RECORD_MOVED_BY_DATE
@@ -62,6 +64,9 @@
 enum {
     // Changes whenever the same program could get another count.
     RECORD_RULES_VERSION = 3,
+    // Changes whenever the same instructions could get another estimate.
+    RECORD_MODEL_VERSION = 1,
+    RECORD_TICKS_PER_CYCLE = 12,
     RECORD_REFUSAL_STATUS = 125,
     RECORD_SECRET_BYTES = 32,
 };
@@ -100,6 +105,8 @@ typedef enum {
     RECORD_USES_CLOCK = 1 << 1,
     // It set a timer, or one thread's timeout ran out while there were others.
     RECORD_USES_TIMER = 1 << 2,
+    // Code other than the loader asked which extensions the processor has.
+    RECORD_USES_EXTENSIONS = 1 << 3,
 } RecordUse;
 
 typedef struct {
@@ -129,6 +136,9 @@ typedef struct {
     uint64_t clock_reads;
     // Those run from the first to the last use of a clock or timer, counted or not.
     uint64_t timed_instructions;
+    // Of the host's extensions that make libraries pick other code, those which the guest is shown
+    // beyond its profile, and those which it is not shown: "SHA, ADX".
+    char added_extensions[16], hidden_extensions[64];
 } RecordHeader;
 
 // Whether the process may have worked until the clock said stop. If not, it did not. If so, count
@@ -157,7 +167,29 @@ typedef enum {
     RECORD_COSTS,    // an array of RecordCost
     RECORD_STACKS,   // an array of RecordStack
     RECORD_TREE,     // begins one
+    RECORD_TOTALS,   // with --cycles, a RecordEvents for each part
 } RecordChunkType;
+
+// The estimate of cycles is the sum of the five kinds of ticks.
+typedef enum {
+    RECORD_INSTRUCTIONS,
+    RECORD_BRANCH_MISSES,
+    RECORD_L1_MISSES,
+    RECORD_LAST_LEVEL_MISSES,
+    RECORD_SYSTEM_CALLS,
+    RECORD_PAGE_FAULTS,
+    RECORD_THROUGHPUT_TICKS,
+    RECORD_LATENCY_TICKS,
+    RECORD_BRANCH_TICKS,
+    RECORD_MEMORY_TICKS,
+    RECORD_KERNEL_TICKS,
+    RECORD_EVENTS,
+} RecordEvent;
+
+// The first is 0, as the part has that figure. With --profile, its trees sum to exactly these.
+typedef struct {
+    int64_t totals[RECORD_EVENTS];
+} RecordEvents;
 
 typedef struct {
     uint32_t type; // RecordChunkType
@@ -200,11 +232,14 @@ typedef struct {
 } RecordAddress;
 
 // Consecutive instructions. One byte for each gives its length. A PLT stub's instructions count at
-// the call that went through it, and have a length of 0.
+// the call that went through it, and have a length of 0. With `has_ticks`, one more byte for each
+// follows those, with its RECORD_THROUGHPUT_TICKS.
 typedef struct {
     RecordAddress start;
     uint32_t instructions;
-    uint32_t unused;
+    uint8_t event; // the RecordEvent that its counts are of; any but the first has one instruction
+    uint8_t has_ticks;
+    uint16_t system_call; // the number, plus 1, of the one that the event belongs to; or 0
 } RecordBlock;
 
 // A call or tail call under a stack, which makes a stack one frame deeper. Where recursion is

@@ -18,7 +18,7 @@ static const struct {
 } SHARED[] = {
     {FLAGS_MEASURE,
      0,
-     {"mode", "LIST", "instructions, time, memory, cache, calls, size (default: the first two)"}},
+     {"mode", "LIST", "instructions,time (the default), cycles, memory, cache, calls, size"}},
     {FLAGS_MEASURE, 0, {"engine", "NAME", "what counts instructions: auto, native or callgrind"}},
     {FLAGS_MEASURE, 0, {"cpu-profile", "NAME", "the processor that the native engine presents"}},
     {FLAGS_MEASURE,

@@ -65,7 +65,7 @@ Instrument *instrument_new(const InstrumentOptions *options, GError **error);
 void instrument_free(Instrument *instrument);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Instrument, instrument_free)
 
-Instrument *counter_new(const InstrumentOptions *options, GError **error); // instructions and cache
+Instrument *counter_new(const InstrumentOptions *options, GError **error); // also cycles and cache
 Instrument *clock_new(const InstrumentOptions *options, GError **error);
 Instrument *heap_new(const InstrumentOptions *options, GError **error);
 Instrument *calls_new(const InstrumentOptions *options, GError **error);

@@ -71,6 +71,12 @@ typedef struct {
 #define METRIC_WALL_TIME "wall_time"
 #define METRIC_CPU_TIME "cpu_time"
 #define METRIC_PEAK_RSS "peak_rss"
+#define METRIC_CYCLES "cycles"
+#define METRIC_BRANCH_MISSES "branch_misses"
+#define METRIC_L1D_MISSES "l1d_misses"
+#define METRIC_LLC_MISSES "llc_misses"
+#define METRIC_SYSTEM_CALLS "system_calls"
+#define METRIC_PAGE_FAULTS "page_faults"
 #define METRIC_CALLS "calls"
 #define METRIC_CODE_BYTES "code_bytes"
 // Before the name of any metric, for the same quantity of the benchmark's service.

@@ -4,7 +4,7 @@
 #include "base/text.h"
 
 static const char *const NAMES[] = {"instructions", "time", "memory", "cache",
-                                    "calls",        "size", NULL};
+                                    "calls",        "size", "cycles", NULL};
 
 const char *mode_name(Mode mode)
 {
@@ -37,6 +37,7 @@ double mode_default_threshold(Mode mode)
                                                   [MODE_TIME] = 0.03,
                                                   [MODE_MEMORY] = 0.05,
                                                   [MODE_CACHE] = 0.02,
-                                                  [MODE_SIZE] = 0.01};
+                                                  [MODE_SIZE] = 0.01,
+ [MODE_CYCLES] = 0.02};
     return thresholds[mode];
 }

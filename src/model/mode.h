@@ -4,8 +4,16 @@
 #include <glib.h>
 #include <stdbool.h>
 
-typedef enum { MODE_INSTRUCTIONS, MODE_TIME, MODE_MEMORY, MODE_CACHE, MODE_CALLS, MODE_SIZE } Mode;
-enum { MODE_COUNT = MODE_SIZE + 1 };
+typedef enum {
+    MODE_INSTRUCTIONS,
+    MODE_TIME,
+    MODE_MEMORY,
+    MODE_CACHE,
+    MODE_CALLS,
+    MODE_SIZE,
+    MODE_CYCLES,
+} Mode;
+enum { MODE_COUNT = MODE_CYCLES + 1 };
 
 // Bit `1 << mode` for each member.
 typedef unsigned ModeSet;

@@ -109,6 +109,9 @@ Metric *spec_new_metric(const Spec *spec, const char *name, Sampling sampling)
     const double *own = spec_find_threshold(spec, name) ?: spec_find_threshold(spec, kind->name);
     Metric *metric = metric_new_known(name, sampling);
     metric->threshold = own ? *own : spec_threshold(spec, name, kind->threshold_mode);
+    // The cycles mode counts them too, but does not judge by them.
+    metric->informative |= kind->mode == MODE_INSTRUCTIONS && spec->modes & 1U << MODE_CYCLES &&
+                           !(spec->modes & 1U << MODE_INSTRUCTIONS);
     metric->informative &= !own && !g_strv_contains((const char **)spec->gate_metrics, name);
     return metric;
 }

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
 
-HEADER = struct.Struct("<8sIIiIQIIiIQ16s256sIIQQ")
+HEADER = struct.Struct("<8sIIiIQIIiIQ16s256sIIQQ16s64s")
 ADDRESS = "QQII"
 BLOCK = struct.Struct(f"<{ADDRESS}II")
 COST = struct.Struct("<IIq")

@@ -19,6 +19,9 @@
 #include "arch/abi.h"
 // The sequences that translations are made of.
 #include "arch/emit.h"
+// For the model of cycles: what instructions cost, and its own sequences.
+#include "arch/effects.h"
+#include "arch/emit_model.h"
 // Recognising what linkers and Valgrind's headers put in a program.
 #include "arch/patterns.h"
 // The table through which indirect branches find their translations.

@@ -76,10 +76,11 @@ void emit_quantum_check(const void *exit, Freedom freedom);
 void emit_source_check(uint64_t address, size_t size, const void *exit);
 
 // On the probe's register: load it with the 32 bits at `offset` past where it points, copy it to
-// gate_probe_value, add 1 to the 64 bits at `offset`, and go to `exit` unless 32 there are `value`.
+// gate_probe_value, add to the 64 bits at `offset`, and go to `exit` unless 32 there are `value`.
 void emit_probe_load(int32_t offset);
 void emit_probe_publish(void);
 void emit_probe_increment(int32_t offset, Freedom freedom);
+void emit_probe_add(int32_t offset, int32_t amount, Freedom freedom);
 void emit_probe_expect(int32_t offset, uint32_t value, const void *exit, Freedom freedom);
 // Load 32 bits as far past it as the 32 bits at `field` of the object at `*object` say.
 void emit_probe_load_at(const uint32_t *object, int8_t field);

@@ -38,6 +38,7 @@ typedef struct {
     uint32_t clock_rate; // the guest's nanoseconds for each instruction, and for each real one
     bool sets_mark;
     bool profile;
+    bool cycles;
     bool callgrind_rep;
     bool inherited;
     Inheritance start;

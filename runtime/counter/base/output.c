@@ -36,6 +36,8 @@ void output_create(void)
     RecordHeader fresh = {.rules_version = RECORD_RULES_VERSION, .threads = 1};
     memcpy(fresh.magic, RECORD_MAGIC, sizeof fresh.magic);
     memcpy(fresh.cpu, header->cpu, sizeof fresh.cpu);
+    memcpy(fresh.added_extensions, header->added_extensions, sizeof fresh.added_extensions);
+    memcpy(fresh.hidden_extensions, header->hidden_extensions, sizeof fresh.hidden_extensions);
     // If this fails in a forked child, the refusal goes to the parent's record.
     long descriptor = create_file(&fresh.id);
     if (descriptor < 0 || KERNEL(write, descriptor, &fresh, sizeof fresh) != sizeof fresh ||

@@ -20,6 +20,8 @@ void block_emit_bookkeeping(Translation *translation, int count, Freedom freedom
     emit_add(block_next_total(translation), block->addition, freedom);
     if (probe)
         probe->emit_block(block, count + block->folded, freedom);
+    if (model)
+        model->emit_price(freedom);
     if (spills)
         emit_unspill();
     cache_end_step(block, STEP_BOOKKEEPING, 0);
@@ -70,6 +72,8 @@ static void translate_instruction(Translation *translation, const Instruction *i
     case KIND_REPEAT:
     case KIND_REPEAT_WHILE:
         emit_repeat(translation, instruction);
+        if (model)
+            model->emit_after_repeat(instruction);
         return;
     case KIND_BRANCH:
     case KIND_LOOP:
@@ -183,7 +187,9 @@ void block_emit(Translation *translation, const Instruction *first, const Instru
     if (windows_has_request_at(block->address))
         emit_requests(block);
 
-    bool owed = block->addition || probe;
+    if (model)
+        model->begin_block(&translation->run, block, first, last);
+    bool owed = block->addition || probe || model;
     const Instruction *dead_flags = owed ? find_dead_flags(translation, first, last) : NULL;
     for (const Instruction *instruction = first; instruction <= last; instruction++) {
         if (instruction->shape.loads_sp && probe && !translation->switches_stack &&
@@ -192,6 +198,8 @@ void block_emit(Translation *translation, const Instruction *first, const Instru
             emit_store_sp(&gate_former_sp);
             cache_end_step(block, STEP_OPAQUE, 0);
         }
+        if (model)
+            model->emit_before(instruction);
         bool indirect = instruction == last && branch_borrows_scratch(last);
         if (owed && (instruction == dead_flags || (instruction == last && !indirect))) {
             block_emit_bookkeeping(translation, count, dead_flags ? FREE_FLAGS : FREE_NOTHING);

@@ -50,7 +50,7 @@ void branch_emit_jump(Translation *translation, const Instruction *jump, Block *
 {
     Transfer edge = transfer_of(translation, jump);
     bool marked = probe && probe->marks_edge(translation->within, edge);
-    if (!marked && jump->shape.kind != KIND_LOOP) {
+    if (!marked && !model && jump->shape.kind != KIND_LOOP) {
         int condition =
             jump->shape.kind == KIND_JUMP ? ALWAYS : emit_condition_of(jump->address, jump->shape);
         branch_emit_edge(translation, condition, jump->target, target);
@@ -59,6 +59,8 @@ void branch_emit_jump(Translation *translation, const Instruction *jump, Block *
     }
     uint8_t *not_taken =
         jump->shape.kind == KIND_JUMP ? NULL : emit_jump_unless_taken(jump->address, jump->shape);
+    if (model)
+        model->emit_outcome(jump, true, NULL);
     if (marked)
         probe->emit_edge(translation->within, edge, freedom_at(translation, jump->target));
     // It is linked as it would be without a probe, so that threads get the same turns.
@@ -68,6 +70,8 @@ void branch_emit_jump(Translation *translation, const Instruction *jump, Block *
         branch_emit_edge(translation, ALWAYS, jump->target, target);
     if (not_taken)
         emit_patch(not_taken, emit_cursor);
+    if (not_taken && model)
+        model->emit_outcome(jump, false, not_taken);
     cache_end_step(translation->block, STEP_OPAQUE, jump->shape.length);
 }
 
@@ -146,6 +150,8 @@ void branch_emit_indirect(Translation *translation, const Instruction *branch, i
         emit_load_word(branch->target);
     else
         emit_load_branch_operand(branch->address, shape);
+    if (model)
+        model->emit_target(branch);
     if (shape.kind == KIND_JUMP_INDIRECT) {
         emit_indirect_jump();
         cache_end_step(block, STEP_SPILLED, shape.length);

@@ -4,7 +4,7 @@
 
 #include "base/output.h"
 #include "core/memory.h"
-#include "core/probe.h"
+#include "core/model.h"
 #include "core/watch.h"
 
 enum {
@@ -19,6 +19,7 @@ enum {
 };
 
 const Probe *probe;
+const Model *model;
 
 // An array that fills densely. Huge pages spare most of its faults, but clearing one takes longer
 // than a short process has, so they begin only after `small` bytes.
@@ -60,7 +61,7 @@ void cache_init(void)
     prefer_huge_pages(&exits, sizeof exits);
     prefer_huge_pages(&blocks, sizeof blocks);
     prefer_huge_pages(&steps, sizeof steps);
-    emit_init(probe);
+    emit_init(probe_register_is_taken());
     targets_init();
 }
 
@@ -68,6 +69,8 @@ void cache_flush(void)
 {
     if (probe)
         probe->forget_blocks();
+    if (model)
+        model->forget_blocks();
     watch_forget_runs();
     memory_forget_code();
     targets_withdraw_all();
@@ -81,7 +84,7 @@ bool cache_make_room(void)
 {
     if (emit_cursor + RUN_MARGIN < code.all + CODE_BYTES &&
         block_count + RUN_MARGIN < CACHE_MAX_BLOCKS && step_count + RUN_MARGIN < MAX_STEPS &&
-        exit_count + RUN_MARGIN < MAX_EXITS && watch_has_room() && (!probe || probe->has_room()))
+        exit_count + RUN_MARGIN < MAX_EXITS && watch_has_room() && (!probe || probe->has_room()) && (!model || model->has_room()))
         return false;
     cache_flush();
     return true;

@@ -2,7 +2,7 @@
 
 #include "arch/arch.h"
 #include "core/cache.h"
-#include "core/probe.h"
+#include "core/model.h"
 
 typedef struct {
     const Step *step;
@@ -32,20 +32,24 @@ static bool locate(const Block *block, uint64_t host_address, Position *position
 }
 
 // The block's counter stands for all of its instructions or for none.
-static void correct_probe(const Block *block, const Position *position)
+static void correct_counts(const Block *block, const Position *position)
 {
     const Step *steps = cache_steps(block);
     uint64_t address = block->address, last = address;
+    size_t index = 0;
     for (const Step *step = steps; step < steps + block->step_count; step++) {
         if (!step->guest_length)
             continue;
         int correction = (step < position->step) - position->booked;
-        if (correction)
+        if (correction && probe)
             probe->add_cost(address, correction);
+        if (correction && model)
+            model->correct(block, index, address, correction);
+        index++;
         last = address;
         address += step->guest_length;
     }
-    if (position->booked && block->folded)
+    if (probe && position->booked && block->folded)
         probe->add_cost(last, -block->folded);
 }
 
@@ -87,10 +91,9 @@ bool recover_guest_state(Registers *registers, bool faulted)
                                               : 0;
     gate_totals[0] +=
         block->pending + position.completed - (position.booked ? block->addition : 0) - unrun_cost;
-    if (probe) {
-        correct_probe(block, &position);
-        if (unrun_cost)
-            probe->add_cost(position.address, -unrun_cost);
-    }
+    if (probe || model)
+        correct_counts(block, &position);
+    if (probe && unrun_cost)
+        probe->add_cost(position.address, -unrun_cost);
     return true;
 }

@@ -3,7 +3,7 @@
 #include "arch/arch.h"
 #include "base/output.h"
 #include "core/memory.h"
-#include "core/probe.h"
+#include "core/model.h"
 
 uint64_t tally_base;
 
@@ -28,6 +28,8 @@ static void settle(void)
 {
     bool counting = instrumenting && collecting;
     tally_publish();
+    if (model)
+        model->settle(counting);
     uint32_t disturbances = output_take_disturbances(), uses = output_take_uses();
     if (counting) {
         part_disturbances |= disturbances;
@@ -49,6 +51,8 @@ static void begin_part(void)
 {
     in_part = part_disturbances = part_uses = 0;
     epoch++;
+    if (model)
+        model->begin_part();
     tally_publish();
 }
 
@@ -66,6 +70,8 @@ static void write_part(RecordPartKind kind, const char *name)
     settle();
     if (probe)
         probe->write_part();
+    if (model)
+        model->write_part();
     RecordPart part = {in_part, epoch, kind, part_disturbances, part_uses, output_header()->marks};
     output_write_with_text(RECORD_PART, &part, sizeof part, name);
     output_commit();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "arch/arch.h"
-#include "core/probe.h"
+#include "core/model.h"
 #include "core/run.h"
 
 // A block's `pending` until the first jump to it, or the block before it, decides.

@@ -2,7 +2,7 @@
 
 #include "arch/arch.h"
 #include "base/output.h"
-#include "core/probe.h"
+#include "core/model.h"
 #include "core/run.h"
 #include "core/tally.h"
 #include "core/translate.h"
@@ -10,6 +10,7 @@
 #include "core/windows.h"
 #include "linux/clock.h"
 #include "linux/entropy.h"
+#include "linux/loader.h"
 #include "linux/scheduler.h"
 #include "linux/settings.h"
 #include "linux/signals.h"
@@ -71,7 +72,7 @@ static const void *resume(Thread *thread)
         if (probe)
             probe->resume(block->address);
         if (enter_guest(thread)) {
-            if (probe)
+            if (probe_register_is_taken())
                 take_probe_register(&thread->registers);
             return (const void *)(uint64_t)block->entries[ENTRY_BODY];
         }
@@ -97,6 +98,10 @@ static void emulate(Thread *thread, Kind kind, size_t length)
 {
     static const Oracle ORACLE = {clock_read_counter, entropy_next, settings_processor,
                                   tally_answer_request};
+    Extent loader = loader_image()->loader;
+    if (kind == KIND_CPUID && cpu_asks_for_extensions(&thread->registers) &&
+        thread->registers.pc - loader.address >= loader.size)
+        output_note_use(RECORD_USES_EXTENSIONS);
     if (kind == KIND_SYSCALL)
         syscall_handle(thread);
     else if (kind == KIND_BREAKPOINT)
@@ -150,7 +155,7 @@ const void *dispatch_exit(Registers *registers)
         gate_totals[0] -= exit->pending;
         return carry_on(thread, (const void *)(uint64_t)exit->patch, false);
     }
-    if (probe)
+    if (probe_register_is_taken())
         registers->probe_register = gate_displaced;
     registers->pc = exit->target;
     if (exit->kind == EXIT_FAULT)

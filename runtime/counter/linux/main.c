@@ -16,6 +16,7 @@
 #include "linux/process.h"
 #include "linux/shared.h"
 #include "linux/signals.h"
+#include "probes/cycles/cycles.h"
 #include "probes/stacks.h"
 
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
@@ -86,8 +87,10 @@ int main(int count, char **words, char **environment)
     if (error)
         fail_to_start(name, &program, -error);
 
-    cpu_init(options.cpu);
-    memcpy(output_header()->cpu, cpu_profile(), strlen(cpu_profile()));
+    cpu_init(options.cpu, options.cycles);
+    cpu_describe(output_header());
+    if (options.cycles)
+        model = cycles_model();
     cache_init();
     Thread *thread = thread_new();
     thread->signal_mask = options.start.signal_mask;

@@ -2,7 +2,7 @@
 
 #include "base/output.h"
 #include "core/memory.h"
-#include "core/probe.h"
+#include "core/model.h"
 #include "core/tally.h"
 #include "linux/clock_calls.h"
 #include "linux/descriptors.h"
@@ -228,16 +228,22 @@ static long carry_out(Thread *thread, Syscall *call)
 void syscall_handle(Thread *thread)
 {
     Registers *registers = &thread->registers;
-    Syscall call = abi_begin_syscall(registers);
-    long number = call.number;
+    const Syscall asked = abi_begin_syscall(registers);
+    Syscall call = asked;
+    uint64_t address = registers->pc - 1;
     tally_publish();
+    if (model)
+        model->begin_syscall(address, &asked);
     long result = thread->signalled ? SYSCALL_RESTART : carry_out(thread, &call);
-    if (result == SYSCALL_RESTART || (result == -EINTR && signals_is_nudged(thread))) {
+    result = result == -EINTR && signals_is_nudged(thread) ? SYSCALL_RESTART : result;
+    if (model)
+        model->end_syscall(address, &asked, result);
+    if (result == SYSCALL_RESTART) {
         abi_rewind_syscall(registers);
         gate_totals[0]--;
         if (probe)
             probe->add_cost(registers->pc, -1);
-    } else if (number != SYS_rt_sigreturn) {
+    } else if (asked.number != SYS_rt_sigreturn) {
         abi_set_result(registers, result);
     }
 }

@@ -13,6 +13,9 @@ typedef struct {
     uint32_t number;  // in the record
     uint16_t weight;  // instructions for each count; 0 for a word that remembers a link
     bool is_block;
+    // For a Place: what is counted, as in a RecordBlock, and its slot before this one.
+    uint8_t event;
+    uint16_t system_call, previous;
 } Slot;
 
 // A function, or a fixed stretch of code where no table says what the functions are. An address
@@ -39,7 +42,7 @@ struct Place {
     uint32_t next_in_bucket;
     uint32_t number;     // in the record
     int32_t link_offset; // of the word that remembers its link
-    uint16_t cost_slot;
+    uint16_t cost_slot; // its latest
     uint8_t length; // of a call or jump
     bool is_computed : 1, switches_stack : 1;
     bool resolves : 1;

@@ -39,10 +39,15 @@ static void emit_block(const Block *block, unsigned instructions, Freedom freedo
     emit_probe_increment(offset_of_slot(slot), freedom);
 }
 
+int32_t stacks_place_event(const Block *block, uint64_t address, RecordEvent event)
+{
+    Slot slot = {low_address(place_at(address)), .weight = 1, .event = event};
+    return offset_of_slot(add_slot(sheet_at(block->address), slot));
+}
+
 static int32_t place_cost(const Block *block, uint64_t address)
 {
-    Slot slot = {low_address(place_at(address)), .weight = 1};
-    return offset_of_slot(add_slot(sheet_at(block->address), slot));
+    return stacks_place_event(block, address, RECORD_INSTRUCTIONS);
 }
 
 static Place *site_of(Transfer transfer)
@@ -184,15 +189,38 @@ static void forget_blocks(void)
     counts_settle();
 }
 
+static __attribute__((noinline)) void add_elsewhere(const Place *place, uint32_t slot, int64_t amount)
+{
+    Node *running = counts_current();
+    questions_move_to(place->at.address);
+    gate_probe_value[slot] += amount;
+    counts_set_current(running);
+}
+
+static __attribute__((noinline)) uint32_t add_event_slot(Place *place, RecordEvent event,
+                                                         unsigned system_call)
+{
+    Slot slot = {low_address(place), .weight = 1, .event = event, .system_call = system_call,
+                 .previous = place->cost_slot};
+    return place->cost_slot = add_slot(place->sheet, slot);
+}
+
+void stacks_add_event(Place *place, RecordEvent event, unsigned system_call, int64_t amount)
+{
+    const Slot *slots = place->sheet->slots;
+    uint32_t slot = place->cost_slot;
+    while (slot && (slots[slot].event != event || slots[slot].system_call != system_call))
+        slot = slots[slot].previous;
+    slot = slot ?: add_event_slot(place, event, system_call);
+    if (((const CountsHeader *)gate_probe_value)->sheet == low_address(place->sheet))
+        gate_probe_value[slot] += amount;
+    else
+        add_elsewhere(place, slot, amount);
+}
+
 static void add_cost(uint64_t address, int64_t instructions)
 {
-    Place *place = place_at(address);
-    if (!place->cost_slot)
-        place->cost_slot = add_slot(place->sheet, (Slot){low_address(place), .weight = 1});
-    Node *running = counts_current();
-    questions_move_to(address);
-    gate_probe_value[place->cost_slot] += instructions;
-    counts_set_current(running);
+    stacks_add_event(place_at(address), RECORD_INSTRUCTIONS, 0, instructions);
 }
 
 static void start(uint64_t function)

@@ -10,6 +10,12 @@
 #pragma once
 
 #include "core/probe.h"
+#include "probes/places.h"
 
 // `clock` dates generated code.
 const Probe *stacks_probe(uint64_t (*clock)(void));
+
+// For the model of cycles. The first counts under the running stack; the second gives the offset,
+// from the probe's register, of a word that the block's own code may add to.
+void stacks_add_event(Place *place, RecordEvent event, unsigned system_call, int64_t amount);
+int32_t stacks_place_event(const Block *block, uint64_t address, RecordEvent event);

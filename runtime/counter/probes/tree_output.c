@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "core/run.h"
 #include "probes/counts.h"
+#include "probes/cycles/throughput.h"
 #include "probes/modules.h"
 
 // Numbers rise from one tree to the next, so those of an earlier tree need no clearing.
@@ -13,14 +14,19 @@ typedef struct {
 static Numbering blocks, stacks;
 static uint32_t *stack_numbers; // by node
 
+static void write_place(const Place *place, RecordEvent event, unsigned system_call)
+{
+    struct {
+        RecordBlock head;
+        uint8_t length;
+    } record = {{place->at, 1, event, false, system_call}, place->length};
+    output_write(RECORD_BLOCKS, &record, sizeof record.head + 1);
+}
+
 static uint32_t number_place(Place *place)
 {
     if (place->number <= blocks.base) {
-        struct {
-            RecordBlock head;
-            uint8_t length;
-        } record = {{place->at, 1}, place->length};
-        output_write(RECORD_BLOCKS, &record, sizeof record.head + 1);
+        write_place(place, RECORD_INSTRUCTIONS, 0);
         place->number = ++blocks.latest;
     }
     return place->number - blocks.base;
@@ -30,7 +36,7 @@ static void write_block(const Block *block)
 {
     static struct {
         RecordBlock head;
-        uint8_t lengths[RUN_MAX_INSTRUCTIONS + 4];
+        uint8_t lengths[2 * (RUN_MAX_INSTRUCTIONS + 4)];
     } record;
     size_t count = 0;
     const Step *steps = cache_steps(block);
@@ -41,16 +47,22 @@ static void write_block(const Block *block)
         record.lengths[count] = record.lengths[count - 1];
         record.lengths[count - 1] = 0;
     }
-    record.head = (RecordBlock){places_locate_block(block), count};
-    output_write(RECORD_BLOCKS, &record, sizeof record.head + count);
+    for (size_t i = 0; model && i < count; i++)
+        record.lengths[count + i] = i < count - block->folded ? throughput_of(block)[i] : 0;
+    record.head = (RecordBlock){places_locate_block(block), count, .has_ticks = model != NULL};
+    output_write(RECORD_BLOCKS, &record, sizeof record.head + (model ? 2 * count : count));
 }
 
 static uint32_t number_slot(Slot *slot)
 {
-    if (!slot->is_block)
-        return number_place((Place *)(uint64_t)slot->subject);
+    Place *place = (Place *)(uint64_t)slot->subject;
+    if (!slot->is_block && slot->event == RECORD_INSTRUCTIONS)
+        return number_place(place);
     if (slot->number <= blocks.base) {
-        write_block(cache_block(slot->subject));
+        if (slot->is_block)
+            write_block(cache_block(slot->subject));
+        else
+            write_place(place, slot->event, slot->system_call);
         slot->number = ++blocks.latest;
     }
     return slot->number - blocks.base;

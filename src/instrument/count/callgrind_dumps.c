@@ -43,7 +43,7 @@ static bool read_totals(const char *text, size_t size, int64_t events[EVENT_COUN
     size_t tail_size = MIN(size, 512);
     g_autofree char *totals = text_between(text + size - tail_size, tail_size, "\ntotals:", "\n");
     char *at = totals;
-    for (size_t event = 0; totals && event < EVENT_COUNT; event++)
+    for (size_t event = 0; totals && event < EVENT_MODELLED; event++)
         events[event] = g_ascii_strtoll(at, &at, 10);
     return totals != NULL;
 }

@@ -137,7 +137,7 @@ static void charge(Reader *reader, StackId stack, const Costs *costs)
 static Costs costs_of(const Reader *reader, const int64_t *recorded)
 {
     int64_t events[EVENT_COUNT] = {0};
-    memcpy(events, recorded, MIN(reader->event_count, EVENT_COUNT) * sizeof *events);
+    memcpy(events, recorded, MIN(reader->event_count, EVENT_MODELLED) * sizeof *events);
     Costs costs = {0};
     for (size_t column = 0; column < reader->quantities.count; column++)
         costs.of[column] = quantity_value(&reader->quantities.items[column], events);

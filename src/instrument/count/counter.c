@@ -1,4 +1,5 @@
-// Counts instructions, on tare's own engine or on Callgrind, and simulates caches on the latter.
+// Counts instructions, on tare's own engine or on Callgrind. Only the first estimates cycles, and
+// only the second simulates caches.
 #include "base/error.h"
 #include "base/text.h"
 #include "instrument/count/quantity.h"
@@ -36,6 +37,11 @@ static void use_engine(Counter *counter, Engine engine)
 static bool fall_back(Counter *counter, const char *cause, GError **error)
 {
     const char *name = counter->options.spec->name;
+    if (counter->options.mode == MODE_CYCLES)
+        return fail(error, TARE_ERROR_UNSUPPORTED,
+                    "the cycles of %s cannot be estimated, as %s; only tare's own engine can do "
+                    "that, so use --mode cache, which runs on Callgrind",
+                    name, cause);
     g_autofree char *valgrind = g_find_program_in_path("valgrind");
     if (counter->options.settings->engine == ENGINE_NATIVE || !valgrind)
         return fail(error, TARE_ERROR_UNSUPPORTED, "the native engine cannot count %s, as %s; %s",
@@ -199,6 +205,21 @@ static bool add_profile(Trial *trial, const Window *window, const Region *region
     return true;
 }
 
+static void add_readings(const Counter *counter, const Window *window, const Region *region,
+                         Observation *observation)
+{
+    const char *unsteady = window->inexact_because ?: region->unsteady;
+    Quantities quantities = quantities_of(counter->options.mode);
+    for (size_t i = 0; i < quantities.count; i++) {
+        double value = (double)quantity_value(&quantities.items[i], region->events);
+        observation_add(observation, quantities.items[i].name, value / window->iterations, unsteady);
+    }
+    if (counter->options.mode == MODE_CYCLES &&
+        !(counter->options.spec->modes & 1 << MODE_INSTRUCTIONS))
+        observation_add(observation, METRIC_INSTRUCTIONS,
+                        (double)region->events[EVENT_INSTRUCTIONS] / window->iterations, unsteady);
+}
+
 static bool observe(Instrument *instrument, Trial *trial, const Window *window,
                     Observation *observation, GError **error)
 {
@@ -221,12 +242,12 @@ static bool observe(Instrument *instrument, Trial *trial, const Window *window,
         return true;
     }
     const Region *region = counts->regions->pdata[index];
-    Quantities quantities = quantities_of(counts->source->mode);
-    for (size_t i = 0; i < quantities.count; i++) {
-        double value = (double)quantity_value(&quantities.items[i], region->events);
-        observation_add(observation, quantities.items[i].name, value / window->iterations,
-                        window->inexact_because ?: region->unsteady);
-    }
+    add_readings((Counter *)instrument, window, region, observation);
+    if (counts->source->mode == MODE_CYCLES && counts->hidden_extensions)
+        observation_note(observation,
+                         "It asked what the processor offers, and the model hid %s; it may run "
+                         "other code outside the model.",
+                         counts->hidden_extensions);
     observation->drew_random_bytes = region->drew_random_bytes;
     observation->luck = ((Counter *)instrument)->is_go ? "Go's garbage collector" : NULL;
     observation->may_fill_time =
@@ -250,13 +271,18 @@ static bool choose_engine(Counter *counter, GError **error)
         !(counter->options.spec->modes & 1 << MODE_INSTRUCTIONS))
         return fail(error, TARE_ERROR_UNSUPPORTED,
                     "the native engine does not simulate caches; leave out --engine native");
+    bool models = counter->options.mode == MODE_CYCLES;
+    if (models && settings->engine == ENGINE_CALLGRIND)
+        return fail(error, TARE_ERROR_UNSUPPORTED,
+                    "Callgrind does not estimate cycles; leave out --engine callgrind, or use "
+                    "--mode cache");
     if (settings->cpu_profile &&
         text_choose(settings->cpu_profile, "CPU profile", CPU_PROFILES, error) < 0)
         return false;
     bool is_native = !simulates && settings->engine != ENGINE_CALLGRIND && native_is_installed();
     use_engine(counter, is_native ? ENGINE_NATIVE : ENGINE_CALLGRIND);
     // Where there is no other engine, using Callgrind is no news.
-    return is_native || simulates || settings->engine != ENGINE_NATIVE ||
+    return is_native || simulates || (!models && settings->engine != ENGINE_NATIVE) ||
            fall_back(counter, "tare was built without Zydis or not for x86-64", error);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     Part part;
     RecordId record;
     RecordPart counted;
+    RecordEvents modelled;
     char *name;
     bool in_child;  // of a process that was started inside a region, and asked for none itself
     RecordId owner; // in that case the record of the region,
@@ -92,6 +93,8 @@ bool native_prepare(Counts *counts, Trial *trial, const InstrumentSettings *sett
     add_number(words, "--clock-world", trial->world.clock);
     if (settings->cpu_profile)
         g_strv_builder_add_many(words, "--cpu", settings->cpu_profile, NULL);
+    if (counts->source->mode == MODE_CYCLES)
+        g_strv_builder_add(words, "--cycles");
     if (counts->source->extent == EXTENT_REGIONS && !trial->counts_from_start)
         g_strv_builder_add(words, "--regions");
     for (char **request = trial->requests_at; request && *request; request++)
@@ -145,11 +148,14 @@ static void read_pieces(RecordFile *record, const char *path, GArray *pieces,
     size_t start = record_file_offset(record);
     RecordChunkType type;
     Cursor body;
+    RecordEvents modelled = {0};
     for (size_t offset = start; record_file_next(record, &type, &body);
          offset = record_file_offset(record)) {
         if (type == RECORD_MODULE)
             g_array_append_val(module_offsets, offset);
-        Piece piece = {.record = header->id};
+        if (type == RECORD_TOTALS)
+            record_read(&body, &modelled, sizeof modelled);
+        Piece piece = {.record = header->id, .modelled = modelled};
         if (type != RECORD_PART || !record_read(&body, &piece.counted, sizeof piece.counted))
             continue;
         piece.name = g_strdup(cursor_string(&body) ?: "");
@@ -168,6 +174,17 @@ static char *region_key(RecordId record, uint64_t epoch)
     return g_strdup_printf("%d-%u-%" G_GUINT64_FORMAT, record.pid, record.serial, epoch);
 }
 
+static char *describe_conditions(const RecordHeader *header, Mode mode)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "rules %u, %s", header->rules_version, header->cpu);
+    if (header->added_extensions[0])
+        g_string_append_printf(text, " with %s", header->added_extensions);
+    if (mode == MODE_CYCLES)
+        g_string_append_printf(text, ", model %d", RECORD_MODEL_VERSION);
+    return g_string_free(text, false);
+}
+
 static bool read_record(Counts *counts, const char *path, Records *records, GError **error)
 {
     g_auto(RecordFile) record = {0};
@@ -177,7 +194,10 @@ static bool read_record(Counts *counts, const char *path, Records *records, GErr
     if (header->state == RECORD_REFUSED && !counts->source->refusal)
         counts->source->refusal = g_utf8_make_valid(header->cause, -1);
     if (!counts->conditions && header->rules_version)
-        counts->conditions = g_strdup_printf("rules %u, %s", header->rules_version, header->cpu);
+        counts->conditions = describe_conditions(header, counts->source->mode);
+    if (!counts->hidden_extensions && header->uses & RECORD_USES_EXTENSIONS &&
+        header->hidden_extensions[0])
+        counts->hidden_extensions = g_utf8_make_valid(header->hidden_extensions, -1);
     if (counts->source->jit_files && header->id.pid)
         jit_files_note_process(counts->source->jit_files, header->id.pid);
     records->disturbances |= header->disturbances;
@@ -195,6 +215,7 @@ static bool read_record(Counts *counts, const char *path, Records *records, GErr
 static void add_piece(Region *region, const Piece *piece)
 {
     int64_t events[EVENT_COUNT] = {[EVENT_INSTRUCTIONS] = piece->counted.instructions};
+    memcpy(events + EVENT_MODELLED, piece->modelled.totals, sizeof piece->modelled.totals);
     region_add_part(region, &piece->part, events);
     region->drew_random_bytes |= (piece->counted.uses & RECORD_USES_RANDOM) != 0;
     region->unsteady = region->unsteady ?: describe_disturbances(piece->counted.disturbances);

@@ -88,9 +88,10 @@ void native_code_read_modules(NativeCode *code, RecordFile *record, const Part *
 void native_code_add_blocks(NativeCode *code, Cursor body)
 {
     for (RecordBlock read; record_read(&body, &read, sizeof read) && read.instructions;) {
-        CodeBlock block = {read.start, cursor_bytes(&body, (read.instructions + 7ULL) & ~7ULL),
-                           read.instructions};
-        if (!block.lengths)
+        uint64_t size = (uint64_t)read.instructions * (read.has_ticks ? 2 : 1);
+        CodeBlock block = {read.start, cursor_bytes(&body, (size + 7) & ~7ULL), read.instructions,
+                           read.event, read.has_ticks != 0, read.system_call};
+        if (!block.lengths || block.event >= RECORD_EVENTS)
             return;
         g_array_append_val(code->blocks, block);
     }
@@ -124,6 +125,14 @@ static Stretch stretch_at(NativeCode *code, const Mapping *mapping, uint64_t add
     return *latest;
 }
 
+static uint32_t ticks_of(const CodeBlock *block, uint32_t first, uint32_t count)
+{
+    uint32_t ticks = 0;
+    for (uint32_t i = first; block->has_ticks && i < first + count; i++)
+        ticks += block->lengths[block->instructions + i];
+    return ticks;
+}
+
 static void resolve_in_module(NativeCode *code, const Mapping *mapping, CodeBlock *block)
 {
     uint64_t address = block->start.address;
@@ -134,6 +143,8 @@ static void resolve_in_module(NativeCode *code, const Mapping *mapping, CodeBloc
             address += block->lengths[done++];
             stretch.piece.instructions++;
         } while (done < block->instructions && address < stretch.end);
+        stretch.piece.ticks =
+            ticks_of(block, done - stretch.piece.instructions, stretch.piece.instructions);
         g_array_append_val(code->pieces, stretch.piece);
     }
 }
@@ -147,7 +158,7 @@ static void resolve_generated(NativeCode *code, CodeBlock *block)
     const SourceFrame *frame =
         jit_code_find(generated, block->start.address, block->start.time_ns ?: JIT_LATEST);
     FrameId id = stack_builder_generated_frame(names->builder, frame);
-    CodePiece piece = {code->frames->len, 1, block->instructions};
+    CodePiece piece = {code->frames->len, 1, block->instructions, ticks_of(block, 0, block->instructions)};
     block->is_unnamed = !frame;
     g_array_append_val(code->frames, id);
     g_array_append_val(code->pieces, piece);

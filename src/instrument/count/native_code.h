@@ -9,12 +9,16 @@
 typedef struct {
     uint32_t first_frame, frame_count; // in NativeCode.frames, outermost first
     uint32_t instructions;
+    uint32_t ticks; // of throughput
 } CodePiece;
 
 typedef struct {
     RecordAddress start;
     const uint8_t *lengths;
     uint32_t instructions;
+    uint8_t event; // these three as in its RecordBlock
+    bool has_ticks;
+    uint16_t system_call;
     uint32_t first_piece, piece_count; // at least one
     bool is_skipped;
     bool is_unnamed; // generated code of which nothing is known

@@ -1,4 +1,5 @@
 // Turns the trees in the engine's records into a profile of stacks.
+#include "instrument/count/cycle_columns.h"
 #include "instrument/count/native_code.h"
 
 // The engine bounds each tree, but a command may have thousands of processes. Once the profile has
@@ -86,6 +87,20 @@ static void add_to_total(Reader *reader, RecordCost cost, CodeBlock *block)
     stack->total = cost_add(stack->total, cost_of(cost.count, block->instructions));
 }
 
+static void add_modelled(Profile *profile, StackId stack, int64_t count, const CodeBlock *block,
+                         const CodePiece *piece)
+{
+    if (block->system_call)
+        stack = cycle_columns_push_call(profile, stack, block->system_call - 1);
+    if (block->event == RECORD_SYSTEM_CALLS)
+        profile_add_calls(profile, stack, count);
+    profile_add_cost(profile, stack, cycle_column_of(block->event),
+                     cost_of(count, piece->instructions));
+    if (piece->ticks)
+        profile_add_cost(profile, stack, cycle_column_of(RECORD_THROUGHPUT_TICKS),
+                         cost_of(count, piece->ticks));
+}
+
 // A skipped object's cost goes to the call that entered it, if there is one.
 static void charge(Reader *reader, RecordCost cost, CodeBlock *block)
 {
@@ -94,8 +109,13 @@ static void charge(Reader *reader, RecordCost cost, CodeBlock *block)
     for (size_t i = 0; i < block->piece_count; i++) {
         StackId stack =
             block->is_skipped && callers ? callers : push_leaf(reader, callers, &pieces[i]);
-        profile_add_cost(reader->profile, stack, 0, cost_of(cost.count, pieces[i].instructions));
+        if (reader->counts->source->mode == MODE_CYCLES)
+            add_modelled(reader->profile, stack, cost.count, block, &pieces[i]);
+        else
+            profile_add_cost(reader->profile, stack, 0, cost_of(cost.count, pieces[i].instructions));
     }
+    if (block->event != RECORD_INSTRUCTIONS)
+        return;
     block->count = cost_add(block->count, cost.count);
     if (block->is_unnamed)
         reader->counts->unnamed_instructions = cost_add(reader->counts->unnamed_instructions,
@@ -190,7 +210,11 @@ static bool add_part(Reader *reader, const Part *part, GError **error)
 Profile *native_profile(Counts *counts, const Region *region, GError **error)
 {
     g_autoptr(Profile) profile = profile_new();
-    profile_add_column(profile, "instructions", "count");
+    bool has_cycles = counts->source->mode == MODE_CYCLES;
+    if (has_cycles)
+        cycle_columns_add(profile);
+    else
+        profile_add_column(profile, METRIC_INSTRUCTIONS, "count");
     g_autoptr(NativeCode) code = native_code_new(counts->source, profile);
     g_autoptr(GArray) stacks = g_array_set_size(g_array_new(false, true, sizeof(TreeStack)), 1);
     g_autoptr(GArray) cost_chunks = g_array_new(false, false, sizeof(Cursor));
@@ -200,5 +224,7 @@ Profile *native_profile(Counts *counts, const Region *region, GError **error)
             return NULL;
     }
     native_code_finish(code);
+    if (has_cycles)
+        cycle_columns_finish(profile);
     return g_steal_pointer(&profile);
 }

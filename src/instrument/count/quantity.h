@@ -6,6 +6,7 @@
 typedef struct {
     const char *name;
     int weights[EVENT_COUNT];
+    int divisor; // of each event, or 0
 } Quantity;
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     size_t count;
 } Quantities;
 
+// Of a mode that Callgrind counts.
 enum { MAX_QUANTITIES = 3 };
 
 Quantities quantities_of(Mode mode);

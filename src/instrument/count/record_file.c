@@ -13,6 +13,8 @@ bool record_file_open(RecordFile *record, const char *path, GError **error)
     if (!record_read(&record->chunks, header, sizeof *header) || !header->magic[0])
         return true;
     header->cpu[sizeof header->cpu - 1] = '\0';
+    header->added_extensions[sizeof header->added_extensions - 1] = '\0';
+    header->hidden_extensions[sizeof header->hidden_extensions - 1] = '\0';
     header->cause[sizeof header->cause - 1] = '\0';
     if (memcmp(header->magic, RECORD_MAGIC, sizeof header->magic) != 0)
         return fail(error, TARE_ERROR_SYSTEM,

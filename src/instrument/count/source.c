@@ -85,6 +85,7 @@ void counts_free(Counts *counts)
     g_clear_error(&counts->failure);
     g_ptr_array_unref(counts->regions);
     g_free(counts->conditions);
+    g_free(counts->hidden_extensions);
     g_free(counts);
 }
 

@@ -1,6 +1,7 @@
 // What one counted run leaves behind, and what the two engines each do to produce and read it.
 #pragma once
 
+#include "counter/record.h"
 #include "instrument/instrument.h"
 #include "symbol/jit_files.h"
 
@@ -8,7 +9,8 @@
 #define CACHE_L1 "32768,8,64"
 #define CACHE_LL "8388608,16,64"
 
-// Callgrind's events, in its order. The instructions mode fills in only the first.
+// Callgrind's events, in its order, and then the engine's. The instructions mode fills in only the
+// first.
 typedef enum {
     EVENT_INSTRUCTIONS,
     EVENT_DATA_READS,
@@ -19,7 +21,8 @@ typedef enum {
     EVENT_LL_INSTRUCTION_MISSES,
     EVENT_LL_READ_MISSES,
     EVENT_LL_WRITE_MISSES,
-    EVENT_COUNT,
+    EVENT_MODELLED, // plus a RecordEvent other than the first
+    EVENT_COUNT = EVENT_MODELLED + RECORD_EVENTS,
 } Event;
 
 // What was counted up to one DUMP_STATS or DUMP_STATS_AT request, in all threads, and in the child
@@ -66,6 +69,7 @@ typedef struct {
     GError *failure;    // the trial's, while the run is read; the regions before it still stand
     GPtrArray *regions; // of Region, in order
     char *conditions;   // for Metric
+    char *hidden_extensions; // as in a RecordHeader, if a library asked for them; or NULL
     // By region: what a process that asked for regions counted after its last one.
     int64_t undumped_instructions;
     // Set by counts_profile(): the cost that it found in generated code that has no name.

@@ -51,7 +51,25 @@ static const Answer COMPONENTS[] = {
 
 static const char BRAND[48] = "tare counting engine";
 
+// Those for which common libraries have other algorithms. Leaf 7 has their bits, in ebx and ecx.
+typedef struct {
+    const char *name;
+    uint64_t bit;
+} Extension;
+
+static const Extension EXTENSIONS[] = {
+    {"SHA", bit_SHA},
+    {"ADX", bit_ADX},
+    {"AVX2", bit_AVX2},
+    {"AVX-512", bit_AVX512F},
+    {"VAES", (uint64_t)bit_VAES << 32},
+    {"VPCLMULQDQ", (uint64_t)bit_VPCLMULQDQ << 32},
+    {"GFNI", (uint64_t)bit_GFNI << 32},
+};
+
 static const Profile *profile;
+static uint64_t host_extensions;
+static uint32_t added_extensions;
 static Profile host;
 static uint32_t state_size;
 
@@ -69,12 +87,14 @@ static bool host_has(const Profile *wanted)
            !(wanted->amd_features & ~host.amd_features) && !(wanted->components & ~host.components);
 }
 
-void cpu_init(const char *name)
+void cpu_init(const char *name, bool extends)
 {
     host.features = ask_host(1, 0).ecx;
     if (!(host.features & bit_OSXSAVE))
         refuse("this processor has no XSAVE");
-    host.extended_features = ask_host(7, 0).ebx;
+    Answer extensions = ask_host(7, 0);
+    host.extended_features = extensions.ebx;
+    host_extensions = (uint64_t)extensions.ecx << 32 | extensions.ebx;
     host.amd_features = ask_host(0x80000001, 0).ecx;
     uint32_t enabled, high;
     __asm__("xgetbv" : "=a"(enabled), "=d"(high) : "c"(0));
@@ -89,11 +109,32 @@ void cpu_init(const char *name)
             profile = &PROFILES[i];
     if (!profile)
         refuse("this processor does not offer the CPU profile");
+    // The others would tell apart most of the machines that are in use.
+    added_extensions = extends && !name ? host.extended_features & (bit_SHA | bit_ADX) : 0;
 }
 
-const char *cpu_profile(void)
+static void list_extensions(char *list, uint64_t bits)
 {
-    return profile->name;
+    Text text;
+    text_set(&text, "");
+    for (size_t i = 0; i < COUNT_OF(EXTENSIONS); i++) {
+        text_append(&text, bits & EXTENSIONS[i].bit && text.length ? ", " : "");
+        text_append(&text, bits & EXTENSIONS[i].bit ? EXTENSIONS[i].name : "");
+    }
+    memcpy(list, text.bytes, text.length + 1);
+}
+
+void cpu_describe(RecordHeader *header)
+{
+    memcpy(header->cpu, profile->name, strlen(profile->name));
+    list_extensions(header->added_extensions, added_extensions);
+    list_extensions(header->hidden_extensions,
+                    host_extensions & ~(uint64_t)(profile->extended_features | added_extensions));
+}
+
+bool cpu_asks_for_extensions(const Registers *registers)
+{
+    return (uint32_t)registers->rax == 7;
 }
 
 static Answer describe_components(uint32_t subleaf)
@@ -118,7 +159,7 @@ static Answer describe(uint32_t leaf, uint32_t subleaf)
     case 4:
         return subleaf < COUNT_OF(CACHES) ? CACHES[subleaf] : answer;
     case 7:
-        return (Answer){.ebx = subleaf ? 0 : profile->extended_features | FAST_STRINGS};
+        return (Answer){.ebx = subleaf ? 0 : profile->extended_features | added_extensions | FAST_STRINGS};
     case 0xb:
         return subleaf == 0   ? (Answer){1, 2, 0x100, 2}
                : subleaf == 1 ? (Answer){4, 8, 0x201, 2}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gate.h"
+#include "record.h"
 
 // The standard XSAVE layout, up to AVX-512.
 typedef struct {
@@ -19,9 +20,13 @@ typedef struct {
     uint8_t extended_registers[2240];
 } VectorState;
 
-// Refuses a profile that is unknown or that the host lacks. NULL picks the default.
-void cpu_init(const char *name);
-const char *cpu_profile(void);
+// Refuses a profile that is unknown or that the host lacks. NULL picks the default, to which
+// `extends` adds the host's SHA and ADX.
+void cpu_init(const char *name, bool extends);
+// Fills in the profile and the extensions.
+void cpu_describe(RecordHeader *header);
+// At a KIND_CPUID.
+bool cpu_asks_for_extensions(const Registers *registers);
 
 void cpu_identify(Registers *registers);
 void cpu_read_control_register(Registers *registers);

@@ -35,13 +35,23 @@ void emit_probe_load_at(const uint32_t *object, int8_t field)
 
 void emit_probe_increment(int32_t offset, Freedom freedom)
 {
-    if (freedom == FREE_FLAGS) {
+    if (freedom == FREE_FLAGS)
         put_with_probe(REX_W, 0xff, 0, offset); // incq offset(%r11)
+    else
+        emit_probe_add(offset, 1, freedom);
+}
+
+void emit_probe_add(int32_t offset, int32_t amount, Freedom freedom)
+{
+    if (freedom == FREE_FLAGS) {
+        put_with_probe(REX_W, 0x81, 0, offset); // addq $amount, offset(%r11)
+        put_int32(amount);
         return;
     }
     borrow_rcx(freedom);
     put_with_probe(REX_W, OPCODE_LOAD, RCX, offset);
-    EMIT(REX_W, OPCODE_LEA, 0x49, 1); // lea 1(%rcx), %rcx
+    EMIT(REX_W, OPCODE_LEA, fits_int8(amount) ? 0x49 : 0x89); // lea amount(%rcx), %rcx
+    put_amount(amount);
     put_with_probe(REX_W, OPCODE_STORE, RCX, offset);
     return_rcx(freedom);
 }

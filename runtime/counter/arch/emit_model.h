@@ -1,0 +1,60 @@
+// The sequences of the model of cycles. Each checks, in a few instructions, that nothing happened
+// which has a price, and otherwise goes to a *stub*, which calls the model and comes back.
+//
+// They overwrite the probe's register, and the flags if those are `free`. Addresses of the model's
+// own data fit 31 bits.
+#pragma once
+
+#include "arch/effects.h"
+#include "arch/emit.h"
+
+// In the byte that the model has for each line of 64 bytes in the low 32 bits of an address.
+enum { LINE_SHIFT = 6, LINE_IN_L1 = 0x80 };
+enum { HISTORY_BITS = 16, JUMP_BYTES = 5 };
+
+// What is expected of the next indirect branch, and the address of the Guess after that one.
+typedef struct {
+    uint32_t negated_target; // its low 32 bits
+    uint32_t next;
+    bool was_right;
+} Guess;
+
+// How far a repeated instruction went.
+typedef struct {
+    uint64_t first_destination, destination, source; // the last two as it left them
+} Sweep;
+
+// The model has these, for stubs to call. They run on a stack of their own, and may use neither
+// vector registers nor libc. Signals are still the guest's meanwhile.
+void model_on_access(uint32_t subject, uint64_t address);
+void model_on_outcome(uint32_t subject);
+void model_on_target(uint32_t subject, uint64_t target);
+void model_on_repeat(uint32_t subject);
+
+// The bodies of stubs, after which the probe's register is restored.
+void emit_call_on_access(uint32_t subject, Operand operand);
+void emit_call_on_outcome(uint32_t subject);
+void emit_call_on_target(uint32_t subject);
+// These two go around a repeated instruction.
+void emit_begin_sweep(Sweep *sweep);
+void emit_call_on_repeat(uint32_t subject, Sweep *sweep);
+
+// Says whether that is needed after the sequences below.
+void emit_model_init(bool restores_probe);
+void emit_restore_probe(void);
+
+void emit_check_line(Operand operand, const uint8_t *lines, const void *stub, bool free);
+// Expects `counters[*history]` to be `expected`, and then shifts the outcome into the history.
+void emit_check_outcome(uint32_t *history, const uint8_t *counters, uint8_t expected, bool taken,
+                        const void *stub, bool free);
+// With the target in the scratch register. The second marks the Guess as right, and moves on.
+void emit_check_target(uint32_t expected, const void *stub);
+void emit_check_guess(uint32_t *current, const void *stub);
+// Jumps unless every bit of the history is set. The flags must be free.
+uint8_t *emit_jump_unless_all_taken(const uint32_t *history);
+
+void emit_model_add(uint64_t *total, int32_t amount, bool free);
+// Does nothing up to `end`, as quickly as can be.
+void emit_padding(const uint8_t *end);
+
+bool emit_repeat_has_source(uint64_t address, Shape shape);

@@ -1,0 +1,220 @@
+#include "arch/emit_model.h"
+
+#include "encoding.h"
+
+enum { REX_X = 0x42, SIB_NONE = 4, SIB_NO_BASE = 5, CONDITION_NOT_SIGN = 9 };
+
+// In gate_model.S.
+extern const char gate_on_access[], gate_on_outcome[], gate_on_target[], gate_on_repeat[];
+extern char gate_model_stack[];
+
+static bool restores;
+
+void emit_model_init(bool restores_probe)
+{
+    restores = restores_probe;
+}
+
+void emit_restore_probe(void)
+{
+    if (restores)
+        put_with_memory(OPCODE_LOAD, R11, &gate_probe_value);
+}
+
+static void put_r11d_with_memory(uint8_t opcode, const void *memory)
+{
+    EMIT(REX_R, opcode, (R11 & 7) << 3 | 5);
+    put_offset(memory, 0);
+}
+
+static void put_rcx_into_r11(void)
+{
+    EMIT(REX_W | REX_B, OPCODE_STORE, 0xcb);
+}
+
+static void put_r11_into_rcx(void)
+{
+    EMIT(REX_W | REX_R, OPCODE_STORE, 0xd9);
+}
+
+// lea OPERAND, %r11 or %r11d
+static void put_address(Operand operand, uint8_t width)
+{
+    bool has_base = operand.base != NO_REGISTER, has_index = operand.index != NO_REGISTER;
+    if (operand.base == R11 || operand.index == R11)
+        put_with_memory(OPCODE_LOAD, R11, &gate_displaced);
+    uint8_t base = has_base ? operand.base : SIB_NO_BASE;
+    uint8_t index = has_index ? operand.index : SIB_NONE;
+    uint8_t mode = !has_base ? 0 : fits_int8(operand.displacement) ? 0x40 : 0x80;
+    EMIT(width | REX_R | (base & 8 ? REX_B : 0) | (index & 8 ? REX_X : 0), OPCODE_LEA);
+    if (has_index || (base & 7) == RSP)
+        EMIT(mode | (R11 & 7) << 3 | RSP, operand.scale_shift << 6 | (index & 7) << 3 | (base & 7));
+    else
+        EMIT(mode | (R11 & 7) << 3 | (base & 7));
+    if (has_base)
+        put_amount(operand.displacement);
+    else
+        put_int32(operand.displacement);
+}
+
+// A real call keeps the way back predicted, and the guest's stack is not ours to push on.
+static void put_call(const char *gate, uint32_t subject)
+{
+    emit_store_sp(&gate_guest_sp);
+    EMIT(0xb8 + RSP); // mov $gate_model_stack, %esp
+    put_int32((uint64_t)gate_model_stack);
+    emit_push(subject);
+    emit_call(gate);
+    put_with_memory(OPCODE_LOAD, RSP, &gate_guest_sp);
+}
+
+void emit_call_on_access(uint32_t subject, Operand operand)
+{
+    put_address(operand, REX_W);
+    put_call(gate_on_access, subject);
+}
+
+void emit_call_on_outcome(uint32_t subject)
+{
+    put_call(gate_on_outcome, subject);
+}
+
+void emit_call_on_target(uint32_t subject)
+{
+    put_rcx_into_r11();
+    put_call(gate_on_target, subject);
+}
+
+void emit_begin_sweep(Sweep *sweep)
+{
+    put_with_memory(OPCODE_STORE, RDI, &sweep->first_destination);
+}
+
+void emit_call_on_repeat(uint32_t subject, Sweep *sweep)
+{
+    put_with_memory(OPCODE_STORE, RDI, &sweep->destination);
+    put_with_memory(OPCODE_STORE, RSI, &sweep->source);
+    put_call(gate_on_repeat, subject);
+}
+
+// jrcxz is the one branch that needs no flags. rcx is back from r11 on the way to the stub only.
+static void put_leave_unless_rcx_is_zero(const void *stub)
+{
+    uint8_t *skip = put_skip(OPCODE_JRCXZ);
+    put_r11_into_rcx();
+    emit_jump(ALWAYS, stub);
+    land_skip(skip);
+}
+
+void emit_check_line(Operand operand, const uint8_t *lines, const void *stub, bool free)
+{
+    put_address(operand, 0);
+    if (free) {
+        EMIT(REX_B, 0xc1, 0xeb, LINE_SHIFT); // shr $LINE_SHIFT, %r11d
+        EMIT(REX_B, 0x80, 0xbb);             // cmpb $0, lines(%r11)
+        put_int32((uint64_t)lines);
+        EMIT(0);
+        emit_jump(CONDITION_NOT_SIGN, stub);
+        return;
+    }
+    // A shift would change the flags, so this multiplies by 4 and drops a byte.
+    EMIT(REX_W | REX_R | REX_X, OPCODE_LEA, 0x1c, 0x9d, 0, 0, 0, 0); // lea (,%r11,4), %r11
+    put_with_memory(OPCODE_STORE, R11, &gate_second_spill);
+    put_rcx_into_r11();
+    put_with_memory32(OPCODE_LOAD, RCX, (const char *)&gate_second_spill + 1);
+    EMIT(0x0f, 0xbe, 0x89); // movsbl lines(%rcx), %ecx
+    put_int32((uint64_t)lines);
+    EMIT(0xf7, 0xd1, 0x0f, 0xb6, 0xcd); // not %ecx; movzbl %ch, %ecx
+    put_leave_unless_rcx_is_zero(stub);
+    put_r11_into_rcx();
+}
+
+void emit_check_outcome(uint32_t *history, const uint8_t *counters, uint8_t expected, bool taken,
+                        const void *stub, bool free)
+{
+    if (free) {
+        put_r11d_with_memory(OPCODE_LOAD, history);
+        EMIT(REX_B, 0x80, 0xbb); // cmpb $expected, counters(%r11)
+        put_int32((uint64_t)counters);
+        EMIT(expected);
+        emit_jump(CONDITION_NOT_EQUAL, stub);
+    } else {
+        put_rcx_into_r11();
+        put_with_memory32(OPCODE_LOAD, RCX, history);
+        EMIT(0x0f, 0xb6, 0x89); // movzbl counters(%rcx), %ecx
+        put_int32((uint64_t)counters);
+        EMIT(OPCODE_LEA, 0x49, -expected); // lea -expected(%rcx), %ecx
+        put_leave_unless_rcx_is_zero(stub);
+        put_r11_into_rcx();
+        put_r11d_with_memory(OPCODE_LOAD, history);
+    }
+    EMIT(REX_R | REX_X | REX_B, OPCODE_LEA, 0x5c, 0x1b, taken); // lea taken(%r11,%r11), %r11d
+    EMIT(REX_R | REX_B, 0x0f, 0xb7, 0xdb);                      // movzwl %r11w, %r11d
+    put_r11d_with_memory(OPCODE_STORE, history);
+}
+
+void emit_check_target(uint32_t expected, const void *stub)
+{
+    put_rcx_into_r11();
+    EMIT(OPCODE_LEA, 0x89); // lea -expected(%rcx), %ecx
+    put_int32(-expected);
+    put_leave_unless_rcx_is_zero(stub);
+    put_r11_into_rcx();
+}
+
+void emit_check_guess(uint32_t *current, const void *stub)
+{
+    put_rcx_into_r11();
+    put_with_memory32(OPCODE_LOAD, RCX, current);
+    EMIT(OPCODE_LOAD, 0x09);             // mov negated_target(%rcx), %ecx
+    EMIT(REX_X, OPCODE_LEA, 0x0c, 0x19); // lea (%rcx,%r11), %ecx
+    put_leave_unless_rcx_is_zero(stub);
+    put_with_memory32(OPCODE_LOAD, RCX, current);
+    EMIT(0xc6, 0x41, offsetof(Guess, was_right), true); // movb $true, was_right(%rcx)
+    EMIT(OPCODE_LOAD, 0x49, offsetof(Guess, next));     // mov next(%rcx), %ecx
+    put_with_memory32(OPCODE_STORE, RCX, current);
+    put_r11_into_rcx();
+}
+
+uint8_t *emit_jump_unless_all_taken(const uint32_t *history)
+{
+    EMIT(0x81, 0x3d); // cmpl $ALL, history
+    put_offset(history, 4);
+    put_int32((1 << HISTORY_BITS) - 1);
+    return emit_jump(CONDITION_NOT_EQUAL, emit_cursor);
+}
+
+void emit_model_add(uint64_t *total, int32_t amount, bool free)
+{
+    if (free || !amount) {
+        emit_add(total, amount, FREE_FLAGS);
+        return;
+    }
+    put_with_memory(OPCODE_LOAD, R11, total);
+    put_with_probe(REX_W, OPCODE_LEA, R11, amount);
+    put_with_memory(OPCODE_STORE, R11, total);
+    emit_restore_probe();
+}
+
+void emit_padding(const uint8_t *end)
+{
+    static const uint8_t NOPS[][8] = {{0x90},
+                                      {0x66, 0x90},
+                                      {0x0f, 0x1f, 0},
+                                      {0x0f, 0x1f, 0x40},
+                                      {0x0f, 0x1f, 0x44},
+                                      {0x66, 0x0f, 0x1f, 0x44},
+                                      {0x0f, 0x1f, 0x80},
+                                      {0x0f, 0x1f, 0x84}};
+    size_t size = end - emit_cursor;
+    if (size > COUNT_OF(NOPS))
+        emit_final_jump(ALWAYS, end);
+    else if (size)
+        memcpy(emit_cursor, NOPS[size - 1], size);
+    emit_cursor = (uint8_t *)end;
+}
+
+bool emit_repeat_has_source(uint64_t address, Shape shape)
+{
+    return (((const uint8_t *)address)[shape.length - 1] & 0xfc) == 0xa4; // movs or cmps
+}

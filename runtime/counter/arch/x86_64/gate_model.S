@@ -1,0 +1,53 @@
+// The way from a stub into the model of cycles; see emit_model.h. The stub has pushed its subject,
+// and r11 holds the second argument.
+#define STACK_BYTES 262144
+#define DIRECTION_FLAG 0x400
+
+.macro gate name, function
+    .balign 32
+    .globl \name
+    .hidden \name
+\name:
+    push %rax
+    lahf
+    seto %al
+    .irp saved, rax, rcx, rdx, rsi, rdi, r8, r9, r10
+    push %\saved
+    .endr
+    mov 80(%rsp), %edi
+    mov %r11, %rsi
+    pushfq
+    pop %rax
+    test $DIRECTION_FLAG, %eax
+    jnz 2f
+    call \function
+1:  .irp saved, r10, r9, r8, rdi, rsi, rdx, rcx, rax
+    pop %\saved
+    .endr
+    add $127, %al
+    sahf
+    pop %rax
+    mov gate_probe_value(%rip), %r11
+    ret
+2:  cld
+    call \function
+    std
+    jmp 1b
+.endm
+
+    .text
+    gate gate_on_access, model_on_access
+    gate gate_on_outcome, model_on_outcome
+    gate gate_on_target, model_on_target
+    gate gate_on_repeat, model_on_repeat
+
+    // Eleven words are pushed before the call, which needs a multiple of 16.
+    .bss
+    .balign 64
+    .zero STACK_BYTES - 8
+    .globl gate_model_stack
+    .hidden gate_model_stack
+gate_model_stack:
+    .zero 8
+
+    .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,51 @@
+// A model estimates what the instructions cost. The translator shows it each instruction and each
+// outcome of a branch, and it emits code of its own there. Plain counting has no model, and pays
+// nothing.
+//
+// It works with or without a probe. Its code borrows the probe's register, which translated code
+// therefore keeps for it too.
+#pragma once
+
+#include "core/probe.h"
+#include "core/run.h"
+
+typedef struct {
+    // Translating. The others are about the block that was begun last.
+
+    void (*begin_block)(const Run *run, Block *block, const Instruction *first,
+                        const Instruction *last);
+    // This one ends its own steps.
+    void (*emit_before)(const Instruction *instruction);
+    void (*emit_after_repeat)(const Instruction *instruction);
+    // Part of the block's bookkeeping.
+    void (*emit_price)(Freedom freedom);
+    // Each way out of a direct jump. `skip` is the offset of the jump that leads here, if any does.
+    void (*emit_outcome)(const Instruction *jump, bool taken, uint8_t *skip);
+    // The scratch register holds the target of this indirect jump or call.
+    void (*emit_target)(const Instruction *branch);
+    bool (*has_room)(void);
+    void (*forget_blocks)(void);
+
+    // Running.
+
+    // Corrects how often the instruction at `address`, which has that index in the block, has run.
+    void (*correct)(const Block *block, size_t index, uint64_t address, int times);
+    // `address` is in the instruction. A call that does not return has no end.
+    void (*begin_syscall)(uint64_t address, const Syscall *call);
+    void (*end_syscall)(uint64_t address, const Syscall *call, long result);
+
+    // Recording.
+
+    // Keeps for the part what has happened since the last time, or drops it.
+    void (*settle)(bool keeps);
+    void (*write_part)(void);
+    void (*begin_part)(void);
+} Model;
+
+// NULL unless cycles are wanted. It is set before anything is translated.
+extern const Model *model;
+
+static inline bool probe_register_is_taken(void)
+{
+    return probe || model;
+}

@@ -1,0 +1,96 @@
+#include "probes/cycles/accesses.h"
+
+#include "probes/cycles/caches.h"
+
+enum { ACCESSES_COMPARED = 8, FARTHEST_MOVE = 12 };
+
+typedef struct {
+    Operand operand;
+    uint8_t index, position; // of the instruction, and of the one that its check comes before
+    bool is_stale;           // its registers have changed since
+} Access;
+
+static Access accesses[RUN_MAX_INSTRUCTIONS + 2];
+static size_t access_count;
+
+static Access *find_neighbour(Operand operand)
+{
+    for (size_t i = access_count; i > 0 && i + ACCESSES_COMPARED > access_count; i--) {
+        const Operand *other = &accesses[i - 1].operand;
+        int64_t distance = operand.displacement - other->displacement;
+        if (!accesses[i - 1].is_stale && other->base == operand.base &&
+            other->index == operand.index && other->scale_shift == operand.scale_shift &&
+            distance > -LINE_BYTES && distance < LINE_BYTES)
+            return &accesses[i - 1];
+    }
+    return NULL;
+}
+
+static size_t find_position(BlockView *view, size_t index, uint64_t registers)
+{
+    for (size_t i = index; index - i < FARTHEST_MOVE; i--) {
+        if (view->flags_are_dead[i])
+            return i;
+        if (i == 0 || view->effects[i - 1].writes & registers)
+            break;
+    }
+    for (size_t i = index + 1; i < view->count && !(view->effects[i - 1].writes & registers); i++)
+        if (view->flags_are_dead[i])
+            return i;
+    view->flags_are_dead[index] = run_flags_are_dead(view->run, view->first[index].address);
+    return index;
+}
+
+static void plan_access(BlockView *view, size_t index)
+{
+    const Instruction *instruction = &view->first[index];
+    Operand operand = effects_operand(&view->effects[index], instruction->address, instruction->shape);
+    if (find_neighbour(operand))
+        return;
+    // Effects do not say when the stack pointer changes, so an operand that has it stays in place.
+    size_t position = operand.base == EFFECTS_STACK_POINTER
+                          ? index
+                          : find_position(view, index, operand_registers(operand));
+    accesses[access_count++] = (Access){operand, index, position};
+}
+
+void accesses_plan(BlockView *view)
+{
+    uint8_t live = STATUS_ALL;
+    for (size_t i = view->count; i-- > 0;) {
+        live = (live & ~view->first[i].shape.status_written) | view->first[i].shape.status_read;
+        view->flags_are_dead[i] = !live;
+    }
+    access_count = 0;
+    // The tables that indirect branches go through are taken to be in the cache too.
+    for (size_t i = 0; i < view->count && view->first[i].shape.kind < KIND_BRANCH; i++) {
+        if (view->effects[i].is_computed)
+            plan_access(view, i);
+        for (size_t j = access_count; j > 0 && j + ACCESSES_COMPARED > access_count; j--)
+            accesses[j - 1].is_stale |=
+                !!(view->effects[i].writes & operand_registers(accesses[j - 1].operand));
+    }
+}
+
+void accesses_emit(const BlockView *view, size_t index)
+{
+    bool has_any = false;
+    for (const Access *access = accesses; access < accesses + access_count; access++) {
+        if (access->position != index)
+            continue;
+        const Effects *effects = &view->effects[access->index];
+        Site *site = site_make(view->block, view->first[access->index].address, SITE_ACCESS);
+        site->access.is_waited_for = effects->loads && !effects->prefetches;
+        site->access.only_prefetches = effects->prefetches;
+        emit_check_line(access->operand, caches_lines(), stub_next(), view->flags_are_dead[index]);
+        stub_begin();
+        emit_call_on_access(site_number(site), access->operand);
+        stub_end();
+        cache_end_step(view->block, STEP_OPAQUE, 0);
+        has_any = true;
+    }
+    if (has_any && probe) {
+        emit_restore_probe();
+        cache_end_step(view->block, STEP_OPAQUE, 0);
+    }
+}

@@ -1,0 +1,21 @@
+// Which of a block's accesses to memory are checked, and where.
+//
+// The stack, thread-local variables and fixed addresses are taken to be in the cache. Accesses
+// within a line's length of each other share a check. A check is much cheaper where the flags are
+// dead, so it moves to such a place if its address is the same there.
+#pragma once
+
+#include "core/model.h"
+
+typedef struct {
+    const Run *run;
+    Block *block;
+    const Instruction *first;
+    size_t count;
+    Effects effects[RUN_MAX_INSTRUCTIONS + 2];
+    bool flags_are_dead[RUN_MAX_INSTRUCTIONS + 2]; // before each instruction
+} BlockView;
+
+void accesses_plan(BlockView *view);
+// The checks that come before the instruction with that index.
+void accesses_emit(const BlockView *view, size_t index);

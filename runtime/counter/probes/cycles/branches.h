@@ -1,0 +1,14 @@
+// The predictor of conditional branches.
+//
+// Most branches nearly always go one way, and should cost nothing to model. So a new branch is
+// watched for a while, and if it has a bias, the check on its usual way is removed. One that keeps
+// surprising gets a counter for each history of the last outcomes of such branches.
+//
+// A jump that goes backwards is watched in the same way, to find the loops that are hot.
+#pragma once
+
+#include "core/model.h"
+
+void branches_init(void);
+void branches_emit(const Run *run, const Block *block, const Instruction *jump, bool taken,
+                   uint8_t *skip);

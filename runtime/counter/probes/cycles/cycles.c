@@ -1,0 +1,126 @@
+#include "probes/cycles/cycles.h"
+
+#include "probes/cycles/accesses.h"
+#include "probes/cycles/branches.h"
+#include "probes/cycles/caches.h"
+#include "probes/cycles/indirect.h"
+#include "probes/cycles/kernel.h"
+#include "probes/cycles/ledger.h"
+#include "probes/cycles/misses.h"
+#include "probes/cycles/pages.h"
+#include "probes/cycles/throughput.h"
+
+static BlockView view;
+static unsigned block_ticks;
+static Sweep sweep;
+
+static void begin_block(const Run *run, Block *block, const Instruction *first,
+                        const Instruction *last)
+{
+    view.run = run;
+    view.block = block;
+    view.first = first;
+    view.count = last + 1 - first;
+    for (size_t i = 0; i < view.count; i++)
+        view.effects[i] = effects_of(first[i].address, first[i].shape);
+    block_ticks = throughput_price(run, block, first, last, view.effects);
+    accesses_plan(&view);
+}
+
+static void emit_before(const Instruction *instruction)
+{
+    size_t index = instruction - view.first;
+    accesses_emit(&view, index);
+    const uint8_t *start = emit_cursor;
+    Kind kind = instruction->shape.kind;
+    if (kind == KIND_REPEAT || kind == KIND_REPEAT_WHILE)
+        emit_begin_sweep(&sweep);
+    ledger_emit_wait(view.block, instruction->address,
+                     TICKS(OPERATION_PRICES[view.effects[index].operation].stall),
+                     view.flags_are_dead[index]);
+    if (emit_cursor != start)
+        cache_end_step(view.block, STEP_OPAQUE, 0);
+}
+
+static void emit_after_repeat(const Instruction *instruction)
+{
+    Site *site = site_make(view.block, instruction->address, SITE_ACCESS);
+    site->access.has_source = emit_repeat_has_source(instruction->address, instruction->shape);
+    site->access.compares = instruction->shape.kind == KIND_REPEAT_WHILE;
+    emit_call_on_repeat(site_number(site), &sweep);
+    cache_end_step(view.block, STEP_OPAQUE, 0);
+}
+
+void model_on_repeat(uint32_t subject)
+{
+    Site *site = &sites[subject];
+    bool descends = sweep.destination < sweep.first_destination;
+    uint64_t start = MINIMUM(sweep.first_destination, sweep.destination);
+    int64_t size = MAXIMUM(sweep.first_destination, sweep.destination) - start;
+    if (site->access.has_source)
+        caches_sweep(site, descends ? sweep.source : sweep.source - size, size);
+    caches_sweep(site, start, size);
+    int64_t ticks = site->access.compares || descends ? TICKS(size * REPEAT_WHILE_CYCLES_PER_BYTE)
+                                                      : TICKS(size) / REPEAT_BYTES_PER_CYCLE;
+    ledger_charge(site, RECORD_THROUGHPUT_TICKS, TICKS(REPEAT_START) + ticks);
+}
+
+static void emit_price(Freedom freedom)
+{
+    static size_t turn;
+    emit_model_add(&ledger_clocks[turn++ % COUNT_OF(ledger_clocks)], block_ticks,
+                   freedom == FREE_FLAGS);
+}
+
+static void emit_outcome(const Instruction *jump, bool taken, uint8_t *skip)
+{
+    branches_emit(view.run, view.block, jump, taken, skip);
+}
+
+static void emit_target(const Instruction *branch)
+{
+    indirect_emit(view.block, branch);
+}
+
+static void forget_blocks(void)
+{
+    sites_forget();
+    throughput_forget();
+    indirect_forget();
+    misses_forget();
+}
+
+static void correct(const Block *block, size_t index, uint64_t address, int times)
+{
+    ledger_charge_at(address, RECORD_THROUGHPUT_TICKS, 0,
+                     (int64_t)times * throughput_of(block)[index]);
+}
+
+const Model *cycles_model(void)
+{
+    static const Model CYCLES = {
+        .begin_block = begin_block,
+        .emit_before = emit_before,
+        .emit_after_repeat = emit_after_repeat,
+        .emit_price = emit_price,
+        .emit_outcome = emit_outcome,
+        .emit_target = emit_target,
+        .has_room = sites_have_room,
+        .forget_blocks = forget_blocks,
+        .correct = correct,
+        .begin_syscall = kernel_begin_call,
+        .end_syscall = kernel_end_call,
+        .settle = ledger_settle,
+        .write_part = ledger_write_part,
+        .begin_part = ledger_begin_part,
+    };
+    emit_model_init(probe);
+    effects_init();
+    sites_init();
+    throughput_init();
+    caches_init();
+    pages_init();
+    branches_init();
+    indirect_init();
+    return &CYCLES;
+}

@@ -1,0 +1,74 @@
+#include "probes/cycles/throughput.h"
+
+enum { LOOKAHEAD_INSTRUCTIONS = 128 };
+
+static uint8_t *prices;
+static size_t price_count;
+static uint32_t *first_prices; // by block
+
+void throughput_init(void)
+{
+    prices = host_reserve((size_t)CACHE_MAX_BLOCKS * (RUN_MAX_INSTRUCTIONS + 2), PAGE_BYTES);
+    first_prices = host_reserve(CACHE_MAX_BLOCKS * sizeof *first_prices, PAGE_BYTES);
+}
+
+void throughput_forget(void)
+{
+    price_count = 0;
+}
+
+static void occupy(Workload *workload, Unit unit, unsigned ticks)
+{
+    workload->busy_ticks[unit] += ticks;
+    workload->ticks = MAXIMUM(workload->ticks, workload->busy_ticks[unit]);
+}
+
+unsigned workload_add(Workload *workload, const Effects *effects)
+{
+    const OperationPrice *price = &OPERATION_PRICES[effects->operation];
+    unsigned before = workload->ticks;
+    occupy(workload, UNIT_SLOT, (price->slots + (effects->loads & effects->stores)) * SLOT_TICKS);
+    occupy(workload, UNIT_LOAD, effects->loads * LOAD_TICKS);
+    occupy(workload, UNIT_STORE, effects->stores * STORE_TICKS);
+    occupy(workload, price->unit, price->busy_ticks);
+    return workload->ticks - before;
+}
+
+static void add_up_to_branch(Workload *workload, uint64_t address, uint64_t limit)
+{
+    for (size_t i = 0; i < LOOKAHEAD_INSTRUCTIONS && address < limit; i++) {
+        Shape shape = decode(address, limit);
+        if (shape.kind >= KIND_USES_GS)
+            return;
+        Effects effects = effects_of(address, shape);
+        workload_add(workload, &effects);
+        if (shape.kind >= KIND_BRANCH)
+            return;
+        address += shape.length;
+    }
+}
+
+unsigned throughput_price(const Run *run, const Block *block, const Instruction *first,
+                          const Instruction *last, const Effects *effects)
+{
+    size_t count = last + 1 - first;
+    uint8_t *own = prices + price_count;
+    first_prices[cache_block_index(block)] = price_count;
+    price_count += count;
+
+    Workload workload = {0};
+    if (last->shape.kind < KIND_BRANCH)
+        add_up_to_branch(&workload, last[1].address, run->span.end);
+    unsigned ticks = 0;
+    for (size_t i = count; i-- > 0;) {
+        own[i] = workload_add(&workload, &effects[i]);
+        own[i] += first[i].folded ? OPERATION_PRICES[OPERATION_JUMP].busy_ticks : 0;
+        ticks += own[i];
+    }
+    return ticks;
+}
+
+const uint8_t *throughput_of(const Block *block)
+{
+    return prices + first_prices[cache_block_index(block)];
+}
