@@ -6,8 +6,9 @@
 
 static bool may_be_of_service(const MetricKind *kind)
 {
-    return kind->mode == MODE_INSTRUCTIONS || kind->mode == MODE_MEMORY ||
-           g_str_equal(kind->name, METRIC_CPU_TIME) || g_str_equal(kind->name, METRIC_PEAK_RSS);
+    return kind->mode == MODE_INSTRUCTIONS || kind->mode == MODE_CYCLES ||
+           kind->mode == MODE_MEMORY || g_str_equal(kind->name, METRIC_CPU_TIME) ||
+           g_str_equal(kind->name, METRIC_PEAK_RSS);
 }
 
 static GStrv metric_names(void)

@@ -33,11 +33,8 @@ bool mode_set_parse(const char *comma_list, ModeSet *modes, GError **error)
 
 double mode_default_threshold(Mode mode)
 {
-    static const double thresholds[MODE_COUNT] = {[MODE_INSTRUCTIONS] = 0.01,
-                                                  [MODE_TIME] = 0.03,
-                                                  [MODE_MEMORY] = 0.05,
-                                                  [MODE_CACHE] = 0.02,
-                                                  [MODE_SIZE] = 0.01,
- [MODE_CYCLES] = 0.02};
+    static const double thresholds[MODE_COUNT] = {
+        [MODE_INSTRUCTIONS] = 0.01, [MODE_TIME] = 0.03, [MODE_MEMORY] = 0.05,
+        [MODE_CACHE] = 0.02,        [MODE_SIZE] = 0.01, [MODE_CYCLES] = 0.02};
     return thresholds[mode];
 }

@@ -84,7 +84,8 @@ bool cache_make_room(void)
 {
     if (emit_cursor + RUN_MARGIN < code.all + CODE_BYTES &&
         block_count + RUN_MARGIN < CACHE_MAX_BLOCKS && step_count + RUN_MARGIN < MAX_STEPS &&
-        exit_count + RUN_MARGIN < MAX_EXITS && watch_has_room() && (!probe || probe->has_room()) && (!model || model->has_room()))
+        exit_count + RUN_MARGIN < MAX_EXITS && watch_has_room() && (!probe || probe->has_room()) &&
+        (!model || model->has_room()))
         return false;
     cache_flush();
     return true;

@@ -42,8 +42,8 @@ struct Place {
     uint32_t next_in_bucket;
     uint32_t number;     // in the record
     int32_t link_offset; // of the word that remembers its link
-    uint16_t cost_slot; // its latest
-    uint8_t length; // of a call or jump
+    uint16_t cost_slot;  // its latest
+    uint8_t length;      // of a call or jump
     bool is_computed : 1, switches_stack : 1;
     bool resolves : 1;
     bool is_root : 1; // has begun a stack

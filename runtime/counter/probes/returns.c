@@ -2,11 +2,13 @@
 
 #include "core/memory.h"
 #include "probes/counts.h"
+#include "probes/modules.h"
 
 enum {
     WORD = sizeof(uint64_t),
     // How far below its place a return address is looked for, when arguments have been dropped.
     ARGUMENT_WORDS = 32,
+    SEARCHED_WORDS = 128,
     MOST_MOVED_FRAMES = 1 << 22,
 };
 
@@ -159,12 +161,27 @@ static bool are_on_one_stack(uint64_t sp, uint64_t other)
            other < region->end;
 }
 
+// The JVM pops frames when it moves a method between its interpreter and compiled code, and then
+// returns where nothing was called from. The innermost return address left says which call goes on.
+static Node *find_open_call(Arrival arrival)
+{
+    uint64_t words[SEARCHED_WORDS];
+    if (modules_number_at(arrival.target) || !memory_read(words, arrival.sp, sizeof words))
+        return NULL;
+    for (size_t i = 0; i < SEARCHED_WORDS; i++) {
+        const Node *link = returns_link_to(words[i], arrival.sp + (i + 1) * WORD);
+        if (link)
+            return node_at(link->to);
+    }
+    return NULL;
+}
+
 static Node *after_return(Node *current, Arrival arrival)
 {
     Node *context = find_caller_by_site(current, arrival.target) ?: find_moved_return(arrival);
     Place *function = context ? NULL : place_starting_at(arrival.target);
     if (!function)
-        return context ?: current;
+        return context ?: find_open_call(arrival) ?: current;
     // A retpoline calls by returning. So does setcontext, but on a new stack.
     Node *frame = node_frame(current);
     return enter(is_frame_at(current, arrival.sp - WORD) ? tree_retarget(frame, function)

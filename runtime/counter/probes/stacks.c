@@ -189,7 +189,8 @@ static void forget_blocks(void)
     counts_settle();
 }
 
-static __attribute__((noinline)) void add_elsewhere(const Place *place, uint32_t slot, int64_t amount)
+static __attribute__((noinline)) void add_elsewhere(const Place *place, uint32_t slot,
+                                                    int64_t amount)
 {
     Node *running = counts_current();
     questions_move_to(place->at.address);

@@ -105,7 +105,7 @@ static bool attach(Instrument *instrument, Trial *trial, GError **error)
     counter->is_go |= trial->world.layout > 0 && is_written_in_go(program);
     bool names_code = trial->detail == DETAIL_NAMED_PROFILE;
     if (names_code)
-        counts->source->jit_files = jit_files_request(trial->command, JIT_MAPS);
+        counts->source->jit_files = jit_files_request(trial->command, JIT_MAPS_AND_DUMPS);
     else if (trial->detail == DETAIL_PROFILE || trial->has_windows)
         counts->source->jit_files = jit_files_expect(trial->command);
     if (names_code && trial->side_count > 1 && !node_inlining_turn_off(trial, error))
@@ -212,7 +212,8 @@ static void add_readings(const Counter *counter, const Window *window, const Reg
     Quantities quantities = quantities_of(counter->options.mode);
     for (size_t i = 0; i < quantities.count; i++) {
         double value = (double)quantity_value(&quantities.items[i], region->events);
-        observation_add(observation, quantities.items[i].name, value / window->iterations, unsteady);
+        observation_add(observation, quantities.items[i].name, value / window->iterations,
+                        unsteady);
     }
     if (counter->options.mode == MODE_CYCLES &&
         !(counter->options.spec->modes & 1 << MODE_INSTRUCTIONS))
@@ -233,7 +234,7 @@ static bool observe(Instrument *instrument, Trial *trial, const Window *window,
 
     ptrdiff_t index = window->is_whole_process ? 0 : window->dump;
     if (index == NO_DUMP || (size_t)index >= counts->regions->len) {
-        if (is_native && window->timing.wall_ns > 0)
+        if (is_native && counts->source->mode == MODE_INSTRUCTIONS && window->timing.wall_ns > 0)
             observation_add(observation, METRIC_INSTRUCTIONS, window->timing.wall_ns,
                             window->inexact_because ?: "being read from its own clock");
         else

@@ -89,8 +89,9 @@ void native_code_add_blocks(NativeCode *code, Cursor body)
 {
     for (RecordBlock read; record_read(&body, &read, sizeof read) && read.instructions;) {
         uint64_t size = (uint64_t)read.instructions * (read.has_ticks ? 2 : 1);
-        CodeBlock block = {read.start, cursor_bytes(&body, (size + 7) & ~7ULL), read.instructions,
-                           read.event, read.has_ticks != 0, read.system_call};
+        CodeBlock block = {read.start,          cursor_bytes(&body, (size + 7) & ~7ULL),
+                           read.instructions,   read.event,
+                           read.has_ticks != 0, read.system_call};
         if (!block.lengths || block.event >= RECORD_EVENTS)
             return;
         g_array_append_val(code->blocks, block);
@@ -149,19 +150,28 @@ static void resolve_in_module(NativeCode *code, const Mapping *mapping, CodeBloc
     }
 }
 
-// A block of generated code lies within one function.
+// A block of generated code lies within one function, but may have several of its lines.
 static void resolve_generated(NativeCode *code, CodeBlock *block)
 {
     const NativeNames *names = code->names;
     JitCode *generated =
         jit_files_code(names->source->jit_files, names->pid, names->source->diagnostics);
-    const SourceFrame *frame =
-        jit_code_find(generated, block->start.address, block->start.time_ns ?: JIT_LATEST);
-    FrameId id = stack_builder_generated_frame(names->builder, frame);
-    CodePiece piece = {code->frames->len, 1, block->instructions, ticks_of(block, 0, block->instructions)};
-    block->is_unnamed = !frame;
-    g_array_append_val(code->frames, id);
-    g_array_append_val(code->pieces, piece);
+    uint64_t address = block->start.address;
+    const SourceFrame *latest = NULL;
+    for (uint32_t i = 0; i < block->instructions; address += block->lengths[i++]) {
+        const SourceFrame *frame =
+            jit_code_find(generated, address, block->start.time_ns ?: JIT_LATEST);
+        if (i == 0 || frame != latest) {
+            FrameId id = stack_builder_generated_frame(names->builder, frame);
+            g_array_append_vals(code->pieces, &(CodePiece){code->frames->len, 1}, 1);
+            g_array_append_val(code->frames, id);
+        }
+        CodePiece *piece = &g_array_index(code->pieces, CodePiece, code->pieces->len - 1);
+        piece->instructions++;
+        piece->ticks += ticks_of(block, i, 1);
+        latest = frame;
+    }
+    block->is_unnamed = !latest;
 }
 
 void native_code_resolve(NativeCode *code)

@@ -112,7 +112,8 @@ static void charge(Reader *reader, RecordCost cost, CodeBlock *block)
         if (reader->counts->source->mode == MODE_CYCLES)
             add_modelled(reader->profile, stack, cost.count, block, &pieces[i]);
         else
-            profile_add_cost(reader->profile, stack, 0, cost_of(cost.count, pieces[i].instructions));
+            profile_add_cost(reader->profile, stack, 0,
+                             cost_of(cost.count, pieces[i].instructions));
     }
     if (block->event != RECORD_INSTRUCTIONS)
         return;

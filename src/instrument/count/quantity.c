@@ -41,6 +41,7 @@ int64_t quantity_value(const Quantity *quantity, const int64_t events[EVENT_COUN
 {
     uint64_t value = 0;
     for (size_t event = 0; event < EVENT_COUNT; event++)
-        value += (uint64_t)(quantity->divisor ? events[event] / quantity->divisor : events[event]) * quantity->weights[event];
+        value += (uint64_t)(quantity->divisor ? events[event] / quantity->divisor : events[event]) *
+                 quantity->weights[event];
     return value;
 }

@@ -163,7 +163,8 @@ static bool clears_itself(const Decoding *decoding, const Effects *effects)
     size_t count = decoding->instruction.operand_count_visible;
     const ZydisDecodedOperand *last = &decoding->operands[count ? count - 1 : 0];
     return count >= 2 && last[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
-           last[-1].type == ZYDIS_OPERAND_TYPE_REGISTER && last[0].reg.value == last[-1].reg.value &&
+           last[-1].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+           last[0].reg.value == last[-1].reg.value &&
            starts_with_any(name_of(decoding, effects->is_vector), CLEARS_ITSELF);
 }
 
@@ -174,7 +175,8 @@ static bool decode_with_unit(const uint8_t *bytes, size_t length, Decoding *deco
     ZydisDecoderContext context;
     ZydisDecodedInstruction *instruction = &decoding->instruction;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, &context, bytes, length, instruction)))
+    if (!ZYAN_SUCCESS(
+            ZydisDecoderDecodeInstruction(&decoder, &context, bytes, length, instruction)))
         return false;
     instruction->raw.disp.value = 1;
     return ZYAN_SUCCESS(ZydisDecoderDecodeOperands(&decoder, &context, instruction,

@@ -159,7 +159,8 @@ static Answer describe(uint32_t leaf, uint32_t subleaf)
     case 4:
         return subleaf < COUNT_OF(CACHES) ? CACHES[subleaf] : answer;
     case 7:
-        return (Answer){.ebx = subleaf ? 0 : profile->extended_features | added_extensions | FAST_STRINGS};
+        return (Answer){
+            .ebx = subleaf ? 0 : profile->extended_features | added_extensions | FAST_STRINGS};
     case 0xb:
         return subleaf == 0   ? (Answer){1, 2, 0x100, 2}
                : subleaf == 1 ? (Answer){4, 8, 0x201, 2}

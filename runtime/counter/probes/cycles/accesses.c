@@ -44,7 +44,8 @@ static size_t find_position(BlockView *view, size_t index, uint64_t registers)
 static void plan_access(BlockView *view, size_t index)
 {
     const Instruction *instruction = &view->first[index];
-    Operand operand = effects_operand(&view->effects[index], instruction->address, instruction->shape);
+    Operand operand =
+        effects_operand(&view->effects[index], instruction->address, instruction->shape);
     if (find_neighbour(operand))
         return;
     // Effects do not say when the stack pointer changes, so an operand that has it stays in place.

@@ -106,8 +106,7 @@ static __attribute__((noinline)) void change_state(Site *site, BranchState state
     BranchSite *branch = &site->branch;
     branch->state = state;
     if (state == BRANCH_VARIED)
-        branch->counters =
-            world_mix(options.random_world, varied_count++) % (COUNTERS - HISTORIES);
+        branch->counters = world_mix(options.random_world, varied_count++) % (COUNTERS - HISTORIES);
     chains_study(site);
     for (uint32_t number = branch->first_check; number; number = checks[number].next)
         rewrite(site, &checks[number]);

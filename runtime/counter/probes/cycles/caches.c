@@ -81,7 +81,8 @@ static inline int64_t price_unforeseen(AccessSite *access, Source source)
     if (!access->is_waited_for)
         return TICKS(price->overlapped);
     if (access->is_chased)
-        return TICKS(price->chased) / (overlaps && chains - 1U < MOST_OVERLAPPED_MISSES ? chains : 1);
+        return TICKS(price->chased) /
+               (overlaps && chains - 1U < MOST_OVERLAPPED_MISSES ? chains : 1);
     return overlaps ? TICKS(price->overlapped) +
                           (int64_t)gap * (price->alone - price->overlapped) / OVERLAP_WINDOW
                     : TICKS(price->alone);

@@ -63,7 +63,8 @@ static Value load(const Paper *paper, Value address, bool is_vector, uint32_t sc
                                scale * (is_vector ? VECTOR_FORWARDING_LATENCY : FORWARDING_LATENCY),
                            cell->value.identity};
     }
-    return (Value){address.ready + (paper->slows_loads ? SLOWING : scale) * LOAD_LATENCY, address.identity};
+    return (Value){address.ready + (paper->slows_loads ? SLOWING : scale) * LOAD_LATENCY,
+                   address.identity};
 }
 
 static void run_link(Paper *paper, Link *link, const Waypoint *point)
@@ -125,7 +126,8 @@ static int64_t read_route(const Route *route)
         const Waypoint *point = &route->points[i];
         Effects effects = effects_of(point->address, point->shape);
         links[i] = (Link){effects, effects_operand(&effects, point->address, point->shape)};
-        ticks += workload_add(&workload, &effects) + TICKS(OPERATION_PRICES[effects.operation].stall);
+        ticks +=
+            workload_add(&workload, &effects) + TICKS(OPERATION_PRICES[effects.operation].stall);
         if (point->shape.kind >= KIND_BRANCH)
             workload = (Workload){0};
     }

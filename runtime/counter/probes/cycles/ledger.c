@@ -26,7 +26,8 @@ void ledger_emit_wait(const Block *block, uint64_t address, int32_t ticks, bool 
 void ledger_settle(bool keeps)
 {
     for (size_t event = 0; event < RECORD_EVENTS; event++) {
-        uint64_t total = ledger_totals[event] + (event == RECORD_THROUGHPUT_TICKS ? ledger_now() : 0);
+        uint64_t total =
+            ledger_totals[event] + (event == RECORD_THROUGHPUT_TICKS ? ledger_now() : 0);
         in_part.totals[event] += keeps ? total - settled[event] : 0;
         settled[event] = total;
     }
