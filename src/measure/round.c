@@ -76,6 +76,7 @@ static bool prepare_side(const Try *try, size_t side, GError **error)
     Stage *stage = &entry->stages[side];
     Trial *trial = try->result->trials[side] = trial_for(try, side, stage->command);
     trial->benchmarks = (const char *const *)try->result->listed[side];
+    trial->used_files = stage->files && !try->is_watched ? file_log_uses(stage->files) : NULL;
     trial->core = turn->sampling == SAMPLING_DUET ? turn->core : -1;
     if (!entry->harness->prepare(&entry->suite, trial, error))
         return false;
@@ -293,6 +294,9 @@ static bool observe_side(const Try *try, size_t side, GPtrArray *profiles, GErro
         g_ptr_array_add(observations, observation);
         if (!observation)
             continue;
+        if (trial->spec->service_run && !entry_is_command(try->entry))
+            observation_note(observation, "Its service shows only in wall time. To measure the "
+                                          "service itself, list a client under `run:`.");
         observation->duration_ms = trial->duration_ms / trial->windows->len;
         if (!instrument->observe(instrument, trial, window, observation, error) ||
             !service_trial_observe(instrument, try->result->services[side], observation, error))

@@ -53,7 +53,8 @@ struct Trial {
     // From the loop.
     const Spec *spec;
     size_t side, side_count;
-    const char *root; // of the side's tree: source files under it are named relative to it
+    const char *root;       // of the side's tree: source files under it are named relative to it
+    GHashTable *used_files; // as file_log_uses() gave them for an earlier run; or NULL
     // The listed benchmarks to run. NULL stands for the unlisted ones, which all run together.
     const char *const *benchmarks;
     Marking marking;

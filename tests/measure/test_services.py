@@ -50,6 +50,23 @@ def test_its_allocations_and_clock_are_its_own(tare, edited):
     assert result["metrics"]["service.peak_rss"]["base"] > 1e5
 
 
+def test_cpu_time_that_the_kernel_forgets_is_not_reported(tare, repository, edited):
+    repository.commit(
+        {"tare.yml": CONFIG.replace('"./server serve', '"env --ignore-signal=CHLD ./server serve')}
+    )
+    (result,) = tare.json("run", "--mode", "time", "--budget", "100ms")["benchmarks"]
+    assert "service.peak_rss" in result["metrics"]
+    assert "service.cpu_time" not in result["metrics"]
+    assert "does not wait for its children" in " ".join(result["notes"])
+
+
+def test_a_suite_says_that_its_service_is_not_measured(tare, repository, edited):
+    suite = "suite: sh -c './server ask {port} 9; echo BenchmarkAsk 9 5 ns/op'"
+    repository.commit({"tare.yml": CONFIG.replace("run: ./server ask {port} 100", suite)})
+    (result,) = tare.json("run", "--mode", "time", "--budget", "100ms")["benchmarks"]
+    assert "service shows only in wall time" in " ".join(result["notes"])
+
+
 def test_servers_on_one_fixed_port_take_turns(tare, repository, edited):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]

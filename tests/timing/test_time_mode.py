@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -108,6 +109,21 @@ def test_sides_that_collide_are_timed_in_turn(tare, tmp_path, body, reason):
     flags = ("--mode", "time", "--budget", "60s", "--threshold", "900%", "--pairing", "duet")
     result = compare(tare, command, command, *flags)
     assert reason in notes(result)
+
+
+def test_the_code_in_each_tree_gets_new_pages(tare, repository, tmp_path_factory):
+    build = "cc -shared -fPIC w.c -o libw.so && cc main.c -L. -lw -Wl,-rpath,. -o main"
+    config = f"build: {build}\nbenchmarks:\n- run: sh -c './main; cat w.c'\n"
+    main = "int w(void); int main(void) { return w(); }"
+    repository.commit({"tare.yml": config, "main.c": main, "w.c": "int w(void) { return 0; }"})
+    repository.write({"notes": "changed"})
+    log = tmp_path_factory.mktemp("strace") / "log"
+    # LeakSanitizer cannot work in a traced process.
+    tracer = ["strace", "-E", "ASAN_OPTIONS=detect_leaks=0", "-ye", "fadvise64", "-o", log]
+    flags = ["--mode", "time", "--budget", "100ms", "--threshold", "900%"]
+    subprocess.run([*tracer, tare.path, "compare", *flags], cwd=tare.directory, check=True)
+    dropped = set(re.findall(r"<(.*)>.*DONTNEED", log.read_text()))
+    assert sorted(Path(path).name for path in dropped) == ["libw.so", "libw.so", "main", "main"]
 
 
 def test_peak_rss_does_not_carry_over(tare, tmp_path, subject):

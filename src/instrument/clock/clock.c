@@ -9,7 +9,6 @@ typedef struct {
     Instrument instrument;
     Launchers *launchers;
     ProgramPages *pages;
-    bool has_begun;
 } Clock;
 
 static uint32_t open_window(Trial *trial)
@@ -50,9 +49,7 @@ static void begin_round(Instrument *instrument, Trial *const *trials, size_t cou
     Clock *clock = (Clock *)instrument;
     if (count < 2 || trials[0]->is_warm_up)
         return;
-    if (!clock->has_begun)
-        clock->pages = program_pages_new(trials, count);
-    clock->has_begun = true;
+    clock->pages = clock->pages ?: program_pages_new(trials, count);
     program_pages_renew(clock->pages, trials, count);
     launchers_begin_round(clock->launchers, trials[0]->core < 0);
 }

@@ -1,76 +1,102 @@
 #include "instrument/clock/program_pages.h"
 
+#include "base/files.h"
+#include "symbol/elf_file.h"
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LARGEST_PROGRAM_BYTES = 64 << 20, CHUNK_BYTES = 65536 };
+enum { LARGEST_FILE_BYTES = 256 << 20, CHUNK_BYTES = 65536 };
 static const double MOST_TIME_SHARE = 0.05;
 
 struct ProgramPages {
-    int fds[MOST_SIDES];
+    GPtrArray *paths[MOST_SIDES]; // of char *, or NULL
     int64_t start_us, spent_us;
 };
 
-static int open_program(const Command *command, struct stat *status)
+static bool is_code(const char *path)
 {
-    g_autofree char *path = command_find_program(command, NULL);
-    bool suits = path && stat(path, status) == 0 && status->st_size <= LARGEST_PROGRAM_BYTES;
-    return suits ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    struct stat status;
+    bool suits =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= LARGEST_FILE_BYTES;
+    g_autoptr(Elf) elf = suits ? elf_file_open(path) : NULL;
+    return elf != NULL;
+}
+
+// `program` may be NULL.
+static GPtrArray *find_code(const Trial *trial, const char *program)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    if (program && is_code(program))
+        g_ptr_array_add(paths, g_strdup(program));
+    g_autofree char **used =
+        trial->used_files ? (char **)g_hash_table_get_keys_as_array(trial->used_files, NULL) : NULL;
+    for (char **path = used; path && *path; path++) {
+        if (path_below(trial->root, *path) && g_strcmp0(*path, program) != 0 && is_code(*path))
+            g_ptr_array_add(paths, g_strdup(*path));
+    }
+    return paths;
+}
+
+static void for_each_file(const GPtrArray *paths, void (*act)(int fd))
+{
+    for (size_t i = 0; paths && i < paths->len; i++) {
+        int fd = open(paths->pdata[i], O_RDONLY | O_CLOEXEC);
+        if (fd < 0)
+            continue;
+        act(fd);
+        close(fd);
+    }
+}
+
+static void drop_from_cache(int fd)
+{
+    // Pages that are not yet on disk cannot be dropped.
+    sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE_AND_WAIT);
+    posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+}
+
+static void read_into_cache(int fd)
+{
+    char chunk[CHUNK_BYTES];
+    while (read(fd, chunk, sizeof chunk) > 0)
+        continue;
 }
 
 ProgramPages *program_pages_new(Trial *const *trials, size_t count)
 {
-    ProgramPages *pages = g_new0(ProgramPages, 1);
-    memset(pages->fds, -1, sizeof pages->fds);
-    struct stat files[MOST_SIDES] = {0};
-    bool all_open = true;
+    g_auto(GStrv) programs = g_new0(char *, count + 1);
     bool differ = false;
     for (size_t i = 0; i < count; i++) {
-        int fd = pages->fds[trials[i]->side] = open_program(trials[i]->command, &files[i]);
-        all_open &= fd >= 0;
-        differ |= files[i].st_dev != files[0].st_dev || files[i].st_ino != files[0].st_ino;
+        g_autofree char *path = command_find_program(trials[i]->command, NULL);
+        programs[i] = g_canonicalize_filename(path ?: "/", NULL);
+        differ |= !g_str_equal(programs[i], programs[0]);
     }
-    if (!all_open || !differ) {
-        program_pages_free(pages);
-        return NULL;
-    }
-    // Pages that are not yet on disk cannot be dropped.
+    ProgramPages *pages = g_new0(ProgramPages, 1);
     for (size_t i = 0; i < count; i++)
-        sync_file_range(pages->fds[trials[i]->side], 0, 0, SYNC_FILE_RANGE_WRITE_AND_WAIT);
+        pages->paths[trials[i]->side] = find_code(trials[i], differ ? programs[i] : NULL);
     pages->start_us = g_get_monotonic_time();
     return pages;
 }
 
 void program_pages_free(ProgramPages *pages)
 {
-    for (size_t side = 0; pages && side < MOST_SIDES; side++) {
-        if (pages->fds[side] >= 0)
-            close(pages->fds[side]);
-    }
+    for (size_t side = 0; pages && side < MOST_SIDES; side++)
+        g_clear_pointer(&pages->paths[side], g_ptr_array_unref);
     g_free(pages);
-}
-
-static void read_into_cache(int fd)
-{
-    char chunk[CHUNK_BYTES];
-    lseek(fd, 0, SEEK_SET);
-    while (read(fd, chunk, sizeof chunk) > 0)
-        continue;
 }
 
 void program_pages_renew(ProgramPages *pages, Trial *const *trials, size_t count)
 {
     int64_t now_us = g_get_monotonic_time();
-    if (!pages || (double)pages->spent_us > MOST_TIME_SHARE * (double)(now_us - pages->start_us))
+    if ((double)pages->spent_us > MOST_TIME_SHARE * (double)(now_us - pages->start_us))
         return;
     // The kernel hands out the pages that were freed last, so a file that is read back at once gets
     // its own again. Freeing all first lets the turn's random order deal them out.
-    for (size_t side = 0; side < MOST_SIDES; side++) {
-        if (pages->fds[side] >= 0)
-            posix_fadvise(pages->fds[side], 0, 0, POSIX_FADV_DONTNEED);
-    }
+    for (size_t side = 0; side < MOST_SIDES; side++)
+        for_each_file(pages->paths[side], drop_from_cache);
     for (size_t i = 0; i < count; i++)
-        read_into_cache(pages->fds[trials[i]->side]);
+        for_each_file(pages->paths[trials[i]->side], read_into_cache);
     pages->spent_us += g_get_monotonic_time() - now_us;
 }

@@ -1,4 +1,4 @@
-// Moves the sides' programs about in physical memory.
+// Moves the sides' programs and libraries about in physical memory.
 //
 // How fast code runs depends on which physical pages hold it, and a file keeps its pages for as
 // long as it is cached. Two copies of one program can so differ steadily by several percent, which
@@ -9,11 +9,10 @@
 
 typedef struct ProgramPages ProgramPages;
 
-// NULL if there is nothing to do: the same file on every side, or a file that is very large or
-// cannot be read.
+// For the commands' programs, unless all are one file, and whatever code they use in their trees.
 ProgramPages *program_pages_new(Trial *const *trials, size_t count);
 void program_pages_free(ProgramPages *pages);
 
 // Drops the files from the page cache and reads them back, unless that has taken too much of the
-// time so far. `pages` may be NULL.
+// time so far.
 void program_pages_renew(ProgramPages *pages, Trial *const *trials, size_t count);
