@@ -17,11 +17,16 @@ from peers import ROOT, TARE, finish, target
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 RECENT_PYTHON = CACHE / "tare-test-harnesses/bin/python3"
+# That one comparison takes beside its base.
+MOST_HEADS = 14
 CONFIGURATIONS = {
     "shop.c": "build: gcc -O3 -g shop.c -o shop\nbenchmarks: [{name: shop, run: ./shop}]",
     "shop.cc": "build: g++ -O1 -g shop.cc -o shop\nbenchmarks: [{name: shop, run: ./shop}]",
     "shop.py": f"benchmarks: [{{name: shop, run: {RECENT_PYTHON} -S shop.py}}]",
     "shop.mjs": "benchmarks: [{name: shop, run: node --single-threaded shop.mjs}]",
+    "shop.rs": "build: rustc -O -g shop.rs\nbenchmarks: [{name: shop, run: ./shop}]",
+    "shop.go": "build: go build shop.go\nbenchmarks: [{name: shop, run: ./shop}]",
+    "Shop.java": "build: javac Shop.java\nbenchmarks: [{name: shop, run: java Shop}]",
 }
 
 
@@ -91,6 +96,32 @@ PLANTS = {
             "numbers.includes(number + 0.5) + known.size",
         ),
     ],
+    "shop.rs": [
+        Plant("more work", "label", "number.to_string()", 'format!("{number:>12}")'),
+        Plant("an added call", "invoice", "total(order) as", "total(order).max(total(black_box(order))) as"),
+        Plant("a copy", "invoice", "order.customer.len()", "black_box(order.customer.clone()).len()"),
+        Plant("lost inlining", "with_tax", "#[inline]", "#[inline(never)]"),
+        Plant("lost vectorisation", "total", ".sum()", ".fold(0, |sum, &each| sum.checked_add(each).unwrap())"),
+        Plant(
+            "a worse container",
+            "count_stock",
+            "vec![0u32; 512];\n    for &price in prices {\n        stock[price as usize % 512]",
+            "BTreeMap::new();\n    for &price in prices {\n        *stock.entry(price % 512).or_insert(0)",
+        ),
+    ],
+    "shop.go": [
+        Plant("more work", "weigh", "grams += parcel", "grams += parcel % (sink | 5)"),
+        Plant("an added call", "ship", "weigh(parcels)", "weigh(parcels) + weigh(parcels)"),
+        Plant("a copy", "checkOut", "sink += weigh(each.", "own := *each\n\t\tsink += weigh(own."),
+        Plant("lost inlining", "discount", "func discount", "//go:noinline\nfunc discount"),
+        Plant("a worse container", "countStock", "var stock [512]int", "stock := map[int]int{}"),
+    ],
+    "Shop.java": [
+        Plant("more work", "weigh", "* 3 + parcel;", "* 3 + parcel + grams % 1009;"),
+        Plant("an added call", "ship", "weigh(prices);", "weigh(prices) + weigh(prices);"),
+        Plant("a copy", "checkOut", "prices[step]", "Arrays.stream(prices).toArray()[step]"),
+        Plant("a worse container", "findStock", "new HashSet", "new LinkedList"),
+    ],
 }
 
 
@@ -111,42 +142,47 @@ def commit(directory: Path, files: dict[str, str]) -> str:
     return subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
 
 
-def blamed_functions(directory: Path, base: str, head: str) -> list[str]:
-    """Their bare names, from the first."""
-    words = [
-        "compare",
-        base,
-        head,
-        "--mode",
-        "instructions",
-        "--threshold",
-        "0.1%",
-        "--format",
-        "json",
-    ]
-    result = subprocess.run([TARE, *words], cwd=directory, capture_output=True, text=True)
+def bare_name(name: str) -> str:
+    """ "weigh" for "py::weigh", "shop::weigh", "main.weigh" and "long Shop.weigh(int[])"."""
+    return re.split(r"::|[. ]", name.partition("(")[0])[-1]
+
+
+def blamed_functions(directory: Path, base: str, heads: list[str]) -> list[list[str]]:
+    """Their names for each head, from the first."""
+    words = ["compare", base, *heads, "--mode", "instructions", "--threshold", "0.1%"]
+    result = subprocess.run(
+        [TARE, *words, "--format", "json"], cwd=directory, capture_output=True, text=True
+    )
     if result.returncode > 1:
         sys.exit(f"tare exited with {result.returncode}: {result.stdout}{result.stderr}")
-    functions = json.loads(result.stdout)["benchmarks"][0]["functions"]
-    return [re.sub(r"^py::|\(.*", "", function["name"]) for function in functions]
+    return [
+        [function["name"] for function in comparison["benchmarks"][0]["functions"]]
+        for comparison in json.loads(result.stdout)["comparisons"]
+    ]
 
 
 def try_program(name: str) -> list[int]:
     """The place of the edited function for each slowdown, from 1; or 0 where it is not listed."""
     source = (ROOT / "bench/programs/blame" / name).read_text()
-    places = []
+    trials = []
+    for plant in PLANTS[name]:
+        if source.count(plant.old) != 1:
+            sys.exit(f"{name} does not have {plant.old!r} exactly once")
+        slowed = source.replace(plant.old, plant.new)
+        trials += [(plant, "", slowed), (plant, " and a rename", slowed.replace("scan", "scan_all"))]
+    found = []
     with tempfile.TemporaryDirectory() as scratch:
         directory = Path(scratch)
         base = commit(directory, {name: source, "tare.yml": CONFIGURATIONS[name]})
-        for plant in PLANTS[name]:
-            if source.count(plant.old) != 1:
-                sys.exit(f"{name} does not have {plant.old!r} exactly once")
-            slowed = source.replace(plant.old, plant.new)
-            for beside, text in ("", slowed), (" and a rename", slowed.replace("scan", "scan_all")):
-                names = blamed_functions(directory, base, commit(directory, {name: text}))
-                places.append(names.index(plant.function) + 1 if plant.function in names else 0)
-                if places[-1] != 1:
-                    print(f"  {name}, {plant.kind}{beside} in {plant.function}: named {names[:3]}")
+        heads = [commit(directory, {name: text}) for _, _, text in trials]
+        for first in range(0, len(heads), MOST_HEADS):
+            found += blamed_functions(directory, base, heads[first : first + MOST_HEADS])
+    places = []
+    for (plant, beside, _), names in zip(trials, found, strict=True):
+        bare = [bare_name(each) for each in names]
+        places.append(bare.index(plant.function) + 1 if plant.function in bare else 0)
+        if places[-1] != 1:
+            print(f"  {name}, {plant.kind}{beside} in {plant.function}: named {names[:3]}")
     return places
 
 

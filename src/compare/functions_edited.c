@@ -49,6 +49,23 @@ static bool is_in_scope(const Hunk *hunk, uint32_t first_line)
     return false;
 }
 
+static bool changes_inlining(const Link *link)
+{
+    return link->total[SIDE_BASE] != 0 && link->total[SIDE_HEAD] != 0 &&
+           link->is_called[SIDE_BASE] != link->is_called[SIDE_HEAD];
+}
+
+// An attribute that decides whether a function is inlined stands on the lines above it.
+static uint32_t lines_of_attributes(const Graph *graph, uint32_t match)
+{
+    enum { MOST_LINES = 2 };
+    for (size_t i = graph->incoming.start[match]; i < graph->incoming.start[match + 1]; i++) {
+        if (changes_inlining(graph_link(graph, graph->incoming.ids[i])))
+            return MOST_LINES;
+    }
+    return 0;
+}
+
 // Adds the hunks that touch the lines of the function that ran. False if that cannot be told.
 static bool find_hunks(const Edited *edited, int side, uint32_t match, GPtrArray *hunks)
 {
@@ -58,9 +75,10 @@ static bool find_hunks(const Edited *edited, int side, uint32_t match, GPtrArray
     if (!file || !usage->chief->line)
         return file && !file->hunks->len;
     uint32_t first = usage->chief->line, last = MAX(usage->last_line, first);
+    uint32_t top = first - MIN(first - 1, lines_of_attributes(edited->graph, match));
     for (size_t i = 0; i < file->hunks->len; i++) {
         Hunk *hunk = &g_array_index(file->hunks, Hunk, i);
-        if (hunk_touches(hunk, side, first, last) ||
+        if (hunk_touches(hunk, side, top, last) ||
             (side == SIDE_HEAD && is_in_scope(hunk, first)))
             g_ptr_array_add(hunks, hunk);
     }
@@ -153,9 +171,7 @@ static uint32_t find_inlining_change(const Edited *edited, uint32_t match)
     const Graph *graph = edited->graph;
     for (size_t i = graph->outgoing.start[match]; i < graph->outgoing.start[match + 1]; i++) {
         const Link *link = graph_link(graph, graph->outgoing.ids[i]);
-        if (link->total[SIDE_BASE] != 0 && link->total[SIDE_HEAD] != 0 &&
-            link->is_called[SIDE_BASE] != link->is_called[SIDE_HEAD] &&
-            edited->states[link->callee] == STATE_EDITED)
+        if (changes_inlining(link) && edited->states[link->callee] == STATE_EDITED)
             return link->callee;
     }
     return NO_MATCH;

@@ -128,13 +128,14 @@ def test_a_function_that_is_given_more_to_do_is_shown_under_the_edit(edit):
     assert (first["parts"][0]["name"], first["parts"][0]["kind"]) == ("checksum", "work")
 
 
-def test_lost_inlining_is_blamed_on_the_function_that_was_edited(edit):
+@pytest.mark.parametrize("attribute", ["APART ", "APART\n"])
+def test_lost_inlining_is_blamed_on_the_function_that_was_edited(edit, attribute):
     inlined = (
         SOURCE.replace("APART static void checksum", "static void checksum")
         .replace("(100)", "(1)")
         .replace("i < 900", "i < 2")
     )
-    first = edit(inlined, ("static void checksum", "APART static void checksum"))[0]
+    first = edit(inlined, ("static void checksum", f"{attribute}static void checksum"))[0]
     assert first["name"] == "checksum"
     assert ("store", "inlining") in [(part["name"], part["kind"]) for part in first["parts"]]
 
