@@ -11,7 +11,7 @@ static const char *const BINARIES[] = {
     "libstdc++", "libc++",      "libatomic",   "libstd-",     "libgomp", "libomp",
     "libpython", "libjemalloc", "libtcmalloc", "libmimalloc", "libnode", "libjvm",
     "libjava",   "libjli",      "libjimage",   "libruby",     "libperl", "python",
-    "[kernel",   "[vdso",       "vmlinux",     "vgpreload",   "libtare", NULL};
+    "[kernel",   "[vdso",       "vmlinux",     "vgpreload",   "libtare", "[syscall", NULL};
 static const char *const INTERPRETERS[] = {"node", "nodejs", "java", "ruby", "perl", NULL};
 
 // Found anywhere in the absolute path of a source file.
@@ -71,6 +71,16 @@ static const char *const JVM_PACKAGES[] = {" java.",   " javax.", " jdk.", " sun
                                            " kotlin.", " scala.", NULL};
 static const char *const STUBS[] = {"Interpreter", "StubRoutines", "vtable ", "itable ",
                                     "Stub:",       "Handler:",     "RegExp",  NULL};
+static const char *const STUB_ENDINGS[] = {" stub", " adapters", "Blob", "_blob", "_Java", NULL};
+
+static bool is_stub(const char *name)
+{
+    for (const char *const *ending = STUB_ENDINGS; *ending; ending++) {
+        if (g_str_has_suffix(name, *ending))
+            return true;
+    }
+    return false;
+}
 
 static bool starts_with_any(const char *text, const char *const *prefixes)
 {
@@ -110,7 +120,7 @@ bool function_is_runtime(const Function *function)
         return is_library_source(function->file);
     // The JVM writes a method's result first, and has stubs of its own.
     if (g_strcmp0(function->module, GENERATED_CODE_MODULE) == 0 &&
-        (starts_with_any(name + strcspn(name, " "), JVM_PACKAGES) || starts_with_any(name, STUBS)))
+        (starts_with_any(name + strcspn(name, " "), JVM_PACKAGES) || starts_with_any(name, STUBS) || is_stub(name)))
         return true;
     // Without even a binary, a bare "free" may be anybody's.
     return starts_with_any(name, NAMESPACES) || (function->module && g_strv_contains(NAMES, name));

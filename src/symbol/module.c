@@ -199,7 +199,10 @@ static bool load_names(Module *module)
     if (!module->skips_details)
         module->dwarf = dwarf_index_new(module->debug ? module->debug : module->binary,
                                         module->symbols, set->strings);
-    if (module->dwarf || !is_users_own(module))
+    // A library outside the project may have been installed anywhere.
+    bool is_outside_library =
+        set->root && !path_under_root(module) && strstr(basename(module->path), ".so");
+    if (module->dwarf || is_outside_library || !is_users_own(module))
         return true;
     if (symbol_table_is_complete(module->symbols))
         diagnostics_warn(set->diagnostics, "no-debug-info", shown_path(module),

@@ -123,7 +123,7 @@ FrameId stack_builder_frame(StackBuilder *builder, Module *module, uint64_t elf_
 
 FrameId stack_builder_generated_frame(StackBuilder *builder, const SourceFrame *frame)
 {
-    static const SourceFrame unnamed = {.function = "[generated code]"};
+    static const SourceFrame unnamed = {.function = GENERATED_CODE_NAME};
     return intern_frame(builder, GENERATED_CODE_MODULE, frame ? frame : &unnamed, false);
 }
 

@@ -4,6 +4,9 @@
 #include "model/profile.h"
 #include "symbol/module.h"
 
+// The function that stands for generated code that has no name.
+#define GENERATED_CODE_NAME "[generated code]"
+
 typedef struct StackBuilder StackBuilder;
 
 // It borrows the profile, and must not outlive the modules and generated code given to it.

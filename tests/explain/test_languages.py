@@ -65,7 +65,7 @@ def annotate_churn(tare, mode, *command):
     diagnostics = tare.json("run", *words, "--", *command)["diagnostics"]
     if any(entry["code"] == "sampling-forbidden" for entry in diagnostics):
         pytest.skip("this machine does not allow sampling")
-    functions = tare.json("show", "run.tare", "--functions")["functions"]
+    functions = tare.json("show", "run.tare", "--cumulative")["functions"]
     (function,) = [entry for entry in functions if "churn" in entry["name"]]
     (listing,) = tare.json("annotate", "run.tare", "churn")["functions"]
     lines = {
@@ -74,13 +74,16 @@ def annotate_churn(tare, mode, *command):
     return function, lines
 
 
-@pytest.mark.parametrize("flag", ["--sourceMap", "--inlineSourceMap"])
-def test_typescript_is_followed_through_its_source_map(tare, repository, root, flag):
+@pytest.mark.parametrize(
+    ("flag", "mode"),
+    [("--sourceMap", "time"), ("--inlineSourceMap", "instructions"), ("--sourceMap", "cycles")],
+)
+def test_typescript_is_followed_through_its_source_map(tare, repository, root, flag, mode):
     repository.commit({"src/churn.ts": TYPESCRIPT})
     compiler = root / "node_modules/.bin/tsc"
     words = [compiler, flag, "--noCheck", "--lib", "es5", "--outDir", "dist", "src/churn.ts"]
     subprocess.run(words, cwd=repository.path, check=True)
-    function, lines = annotate_churn(tare, "time", "node", "dist/churn.js")
+    function, lines = annotate_churn(tare, mode, "node", "dist/churn.js")
     assert (function["file"], function["line"]) == ("src/churn.ts", 8)
     assert 11 in lines and lines <= set(range(8, 15))
 
@@ -93,15 +96,22 @@ def test_lines_of_code_that_was_compiled_in_memory_are_not_believed(tare, reposi
     assert (function["file"], function["line"], lines) == ("churn.ts", 8, set())
 
 
-def test_java_has_its_file(tare, repository):
+def test_javascript_is_named_in_the_memory_mode(tare, repository):
+    repository.commit({"work.js": "\nfunction churn() { Buffer.alloc(1e6); }\nchurn();\n"})
+    function, _ = annotate_churn(tare, "memory", "node", "work.js")
+    assert (function["file"], function["line"]) == ("work.js", 2)
+
+
+@pytest.mark.parametrize("mode", ["time", "cycles"])
+def test_java_has_its_file(tare, repository, mode):
     other = JAVA.replace("package shop", "package bank")
     repository.commit({"src/shop/Till.java": JAVA, "src/bank/Till.java": other})
     subprocess.run(["javac", "-d", "out", "src/shop/Till.java"], cwd=repository.path, check=True)
-    function, _ = annotate_churn(tare, "time", "java", "-Xbatch", "-cp", "out", "shop.Till")
+    function, _ = annotate_churn(tare, mode, "java", "-Xbatch", "-cp", "out", "shop.Till")
     assert (function["file"], function["line"]) == ("src/shop/Till.java", 8)
 
 
-@pytest.mark.parametrize("mode", ["instructions", "time"])
+@pytest.mark.parametrize("mode", ["instructions", "time", "cycles", "memory"])
 def test_python_functions_are_named(tare, repository, mode):
     python = CACHE / "tare-test-harnesses/bin/python3"
     if not python.exists():

@@ -7,6 +7,7 @@
 #include "instrument/heap/stacks.h"
 #include "model/profile_edit.h"
 #include "symbol/python.h"
+#include "symbol/stack_builder.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -112,6 +113,13 @@ const AllocWindow *recording_totals(const Recording *recording, WindowId window)
 
 bool recording_lacks_names(const Recording *recording, const Profile *profile)
 {
+    // V8's interpreter gets a copy of that routine for each function only when asked for names.
+    static const char *const NAMELESS[] = {GENERATED_CODE_NAME,
+                                           "Builtins_InterpreterEntryTrampoline", NULL};
+    for (FunctionId id = 0; id < profile_function_count(profile); id++) {
+        if (g_strv_contains(NAMELESS, profile_function(profile, id)->name))
+            return true;
+    }
     return python_lacks_names(profile, recording->modules);
 }
 
