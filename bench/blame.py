@@ -98,10 +98,22 @@ PLANTS = {
     ],
     "shop.rs": [
         Plant("more work", "label", "number.to_string()", 'format!("{number:>12}")'),
-        Plant("an added call", "invoice", "total(order) as", "total(order).max(total(black_box(order))) as"),
-        Plant("a copy", "invoice", "order.customer.len()", "black_box(order.customer.clone()).len()"),
+        Plant(
+            "an added call",
+            "invoice",
+            "total(order) as",
+            "total(order).max(total(black_box(order))) as",
+        ),
+        Plant(
+            "a copy", "invoice", "order.customer.len()", "black_box(order.customer.clone()).len()"
+        ),
         Plant("lost inlining", "with_tax", "#[inline]", "#[inline(never)]"),
-        Plant("lost vectorisation", "total", ".sum()", ".fold(0, |sum, &each| sum.checked_add(each).unwrap())"),
+        Plant(
+            "lost vectorisation",
+            "total",
+            ".sum()",
+            ".fold(0, |sum, &each| sum.checked_add(each).unwrap())",
+        ),
         Plant(
             "a worse container",
             "count_stock",
@@ -169,7 +181,10 @@ def try_program(name: str) -> list[int]:
         if source.count(plant.old) != 1:
             sys.exit(f"{name} does not have {plant.old!r} exactly once")
         slowed = source.replace(plant.old, plant.new)
-        trials += [(plant, "", slowed), (plant, " and a rename", slowed.replace("scan", "scan_all"))]
+        trials += [
+            (plant, "", slowed),
+            (plant, " and a rename", slowed.replace("scan", "scan_all")),
+        ]
     found = []
     with tempfile.TemporaryDirectory() as scratch:
         directory = Path(scratch)

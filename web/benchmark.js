@@ -24,14 +24,16 @@ function metricCard({ title, base, head, change, interval, verdict, tone, decide
 /** @param {Explanation} explanation @param {(name: string) => void} reveal */
 function explanationPanel({ column, rows, sentences }, reveal) {
     const withCalls = rows.some(({ calls }) => calls);
+    const withCauses = rows.some(({ cause }) => cause);
     const table = plainTable(
         [
             [column, "number"],
             ["Of its own", "number wide"],
             ["Function", ""],
+            withCauses && ["Cause", ""],
             withCalls && ["Calls", "number wide"],
         ],
-        rows.map(({ amount, tone, ownChange, name, isPart, place, calls }, index) => [
+        rows.map(({ amount, tone, ownChange, name, isPart, place, cause, calls }, index) => [
             cell(`number ${tone}`, amount),
             cell("number wide", ownChange),
             cell(
@@ -40,6 +42,7 @@ function explanationPanel({ column, rows, sentences }, reveal) {
                 place && " ",
                 place && html("span", { class: "faint place", title: place }, formatPath(place)),
             ),
+            withCauses && cell("", cause),
             withCalls && cell("number wide faint", calls),
         ]),
     );

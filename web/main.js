@@ -68,7 +68,7 @@ function masthead(report) {
 /** @param {PageData} report */
 function content(report) {
     if (report.kind === "history") return historyView(report.history);
-    if (report.kind === "profile") return [profilesView([report.profile]).element];
+    if (report.kind === "profile") return [profilesView(report.profiles).element];
     const { benchmarks } = report;
     /** @param {Benchmark} benchmark */
     const detailOf = (benchmark) =>

@@ -30,7 +30,7 @@ export function profilesView(profiles) {
         );
     };
     show(0);
-    const titles = profiles.map(({ title, column }) => title ?? column);
+    const titles = profiles.map(({ title }) => title);
     const choice = profiles.length > 1 && switcher("Profile", titles, show);
     return {
         element: html("div", { class: "stack" }, choice, view),

@@ -25,7 +25,7 @@ type PageData = {
           summaries: Summary[];
           rankings: Ranking[];
       }
-    | { kind: "profile"; profile: Profile }
+    | { kind: "profile"; profiles: Profile[] }
     | { kind: "history"; history: Series[] }
 );
 
@@ -108,6 +108,7 @@ interface Explanation {
         name: string;
         isPart: boolean;
         place: string | null;
+        cause: string | null;
         calls: string | null;
     }[];
     sentences: string[];
@@ -131,8 +132,7 @@ interface Values {
 }
 
 interface Profile {
-    /** Where its column does not say what it is of. */
-    title?: string;
+    title: string;
     column: string;
     unit: string;
     /** If not, every cost of the base is 0. */

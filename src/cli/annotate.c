@@ -2,7 +2,10 @@
 #include "base/error.h"
 #include "cli/output.h"
 #include "cli/profile_choice.h"
+#include "compare/attribution.h"
+#include "compare/comparison.h"
 #include "compare/functions_names.h"
+#include "model/profile_edit.h"
 #include "model/runtime_code.h"
 #include "report/listing.h"
 #include "report/table.h"
@@ -74,6 +77,29 @@ static const char *likeliest_benchmark(const Run *base, const Run *head, const c
         most = fmax(change, most);
     }
     return name;
+}
+
+// Unless the flags choose, the profiles are those that explain the benchmark's verdict. They are
+// put first, which is where a choice looks.
+static void follow_verdict(const Arguments *arguments, const Run *const runs[SIDES],
+                           const char *name)
+{
+    if (!name || !runs[SIDE_BASE] || arguments_has(arguments, "mode") ||
+        arguments_has(arguments, "metric") || arguments_has(arguments, "service"))
+        return;
+    Benchmark *sides[SIDES] = {run_find(runs[SIDE_BASE], name), run_find(runs[SIDE_HEAD], name)};
+    g_autoptr(BenchmarkChange) change = sides[SIDE_BASE] && sides[SIDE_HEAD]
+                                            ? comparison_judge(sides[SIDE_BASE], sides[SIDE_HEAD])
+                                            : NULL;
+    if (!change || !attribution_choose(change, NULL) || change->profiles_service)
+        return;
+    const Profile *chosen[SIDES] = {change->base_profile, change->head_profile};
+    for (int side = 0; side < SIDES; side++) {
+        if (chosen[side] != sides[side]->profiles[0])
+            benchmark_take_profile(sides[side], 0, profile_copy(chosen[side]));
+        profile_set_default_column(sides[side]->profiles[0],
+                                   side == SIDE_HEAD ? change->columns.head : change->columns.base);
+    }
 }
 
 typedef struct {
@@ -238,6 +264,8 @@ static int annotate(const Arguments *arguments, GError **error)
     if (runs[SIDE_BASE] && head->run)
         sources_find_edits(&(Record){{base->run, head->run}, SIDES});
     const char *benchmark = likeliest_benchmark(runs[SIDE_BASE], head->run, pattern);
+    if (head->run)
+        follow_verdict(arguments, runs, arguments_value(arguments, "benchmark") ?: benchmark);
     g_autoptr(Profile) before = NULL, after = NULL;
     Profile **profiles[SIDES] = {&before, &after};
     for (int side = SIDES; side-- > 0 && sources[side];) {
@@ -252,7 +280,7 @@ static int annotate(const Arguments *arguments, GError **error)
         return EXIT_UNABLE;
     g_autoptr(Subject) subject =
         base ? subject_of_pair((const Profile *[]){before, after}, columns, runs)
-             : subject_of_profile(after, head->run);
+             : subject_of_profile(after, profile_default_column(after), head->run);
     return report(arguments, &style, subject, pattern, benchmark, head->diagnostics, error);
 }
 

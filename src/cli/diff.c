@@ -69,9 +69,9 @@ static void adjust(Run *run, double threshold, const char *const *skipped)
         Benchmark *benchmark = run->benchmarks->pdata[i];
         for (size_t j = 0; j < benchmark->metrics->len && threshold >= 0; j++)
             ((Metric *)benchmark->metrics->pdata[j])->threshold = threshold;
-        for (Mode mode = 0; mode <= MODE_CALLS; mode++) {
-            skip_objects(&benchmark->profiles[mode], skipped);
-            skip_objects(&benchmark->service_profiles[mode], skipped);
+        for (size_t slot = 0; slot < PROFILE_SLOTS; slot++) {
+            if (slot % MODE_COUNT != MODE_SIZE)
+                skip_objects(benchmark_profile_slot(benchmark, slot), skipped);
         }
     }
 }

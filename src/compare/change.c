@@ -10,6 +10,7 @@ BenchmarkChange *change_new(const Benchmark *base, const Benchmark *head)
                                 g_array_new(false, false, sizeof(MetricChange)),
                                 .gates = either->gate,
                                 .functions = g_ptr_array_new(),
+                                .system_calls = g_array_new(false, false, sizeof(SystemCall)),
                                 .findings = g_ptr_array_new_with_free_func(g_free)};
     return change;
 }
@@ -22,6 +23,8 @@ void change_free(BenchmarkChange *change)
     g_free(change->headline);
     g_free(change->accepted);
     g_ptr_array_unref(change->functions);
+    g_clear_pointer(&change->modelled, g_ptr_array_unref);
+    g_array_unref(change->system_calls);
     g_ptr_array_unref(change->findings);
     g_free(change);
 }
@@ -38,6 +41,11 @@ MetricChange *change_metric(const BenchmarkChange *change, const char *name)
             return change_metric_at(change, i);
     }
     return NULL;
+}
+
+const Profile *change_profile(const Benchmark *side, Mode mode, bool of_service)
+{
+    return (of_service ? side->service_profiles : side->profiles)[mode];
 }
 
 void change_say(BenchmarkChange *change, const char *format, ...)

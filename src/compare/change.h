@@ -3,6 +3,7 @@
 
 #include "compare/functions.h"
 #include "compare/judge.h"
+#include "compare/system_calls.h"
 #include "model/run.h"
 
 typedef struct {
@@ -27,6 +28,11 @@ typedef struct {
     GPtrArray *functions; // of FunctionChange, largest first; may be empty
     int64_t whole_delta;  // of all functions, listed or not
 
+    // What the cycle model's profiles say, whichever those are.
+    GPtrArray *modelled;   // as `functions`, by cycles; or NULL without them
+    int64_t cycles[SIDES]; // of all functions
+    GArray *system_calls;  // of SystemCall: those whose number matters to the change
+
     GPtrArray *findings; // of char *: sentences that a reader of the verdict needs
 } BenchmarkChange;
 
@@ -38,4 +44,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BenchmarkChange, change_free)
 MetricChange *change_metric_at(const BenchmarkChange *change, size_t index);
 // That of this name, or NULL.
 MetricChange *change_metric(const BenchmarkChange *change, const char *name);
+// Of the benchmark itself or of its service; or NULL.
+const Profile *change_profile(const Benchmark *side, Mode mode, bool of_service);
 void change_say(BenchmarkChange *change, const char *format, ...) G_GNUC_PRINTF(2, 3);

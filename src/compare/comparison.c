@@ -1,6 +1,7 @@
 #include "compare/comparison.h"
 
 #include "compare/acceptance.h"
+#include "compare/attribution.h"
 #include "compare/calls.h"
 #include "compare/gate.h"
 #include "compare/profile_runs.h"
@@ -80,99 +81,6 @@ static void judge_metrics(BenchmarkChange *change, bool side_by_side)
     }
 }
 
-static bool adopt_profiles(BenchmarkChange *change, Mode mode, bool of_service)
-{
-    const Profile *base =
-        (of_service ? change->base->service_profiles : change->base->profiles)[mode];
-    const Profile *head =
-        (of_service ? change->head->service_profiles : change->head->profiles)[mode];
-    if (!base || !head)
-        return false;
-    change->base_profile = base;
-    change->head_profile = head;
-    change->profiles_service = of_service;
-    return true;
-}
-
-// A profile of something that moved against the verdict would explain the wrong thing.
-static bool runs_against_verdict(const BenchmarkChange *change, Mode mode, bool of_service)
-{
-    for (size_t i = 0; i < change->metrics->len; i++) {
-        const MetricChange *metric = change_metric_at(change, i);
-        Verdict own = metric->judgement.verdict;
-        if (metric->head->mode == mode && metric_is_of_service(metric->head) == of_service &&
-            !metric->head->informative && verdict_is_change(own) &&
-            verdict_is_change(change->verdict) && own != change->verdict)
-            return true;
-    }
-    return false;
-}
-
-static bool choose_profiles(BenchmarkChange *change)
-{
-    const Metric *ground = change->ground ? change->ground->head : NULL;
-    if (ground && metric_aspect(ground) == ASPECT_MEMORY)
-        return adopt_profiles(change, MODE_MEMORY, metric_is_of_service(ground));
-    // The time that a client waits is its service's.
-    bool service_first =
-        ground && (metric_is_of_service(ground) || metric_aspect(ground) == ASPECT_TIME);
-    bool prefers_count = change->verdict == VERDICT_UNCHANGED;
-    for (int attempt = 0; attempt < 2; attempt++) {
-        bool of_service = service_first == (attempt == 0);
-        if (ground && !prefers_count && adopt_profiles(change, ground->mode, of_service))
-            return true;
-        for (Mode mode = 0; mode < (Mode)MODE_COUNT; mode++) {
-            if (!runs_against_verdict(change, mode, of_service) &&
-                adopt_profiles(change, mode, of_service))
-                return true;
-        }
-    }
-    return false;
-}
-
-// A profile's column is named after the metric that it breaks down, where it has one for each.
-static const char *column_for(const BenchmarkChange *change, const Profile *profile)
-{
-    // A file's growth is mostly its debug information's, which only follows the code's.
-    const MetricChange *code = change_metric(change, METRIC_CODE_BYTES);
-    const MetricChange *ground =
-        code && code->judgement.verdict == change->verdict ? code : change->ground;
-    if (!ground)
-        return NULL;
-    const char *name = ground->head->name;
-    name += metric_is_of_service(ground->head) ? strlen(METRIC_OF_SERVICE) : 0;
-    size_t column = 0;
-    return profile_find_column(profile, name, &column, NULL) ? name : NULL;
-}
-
-static void rank_functions(const Comparison *comparison, BenchmarkChange *change,
-                           const char *column)
-{
-    if (change->verdict == VERDICT_INCOMPARABLE || !choose_profiles(change))
-        return;
-    const Profile *base = change->base_profile;
-    const Profile *head = change->head_profile;
-    column = column ?: column_for(change, head);
-    ColumnPair pair;
-    if (!functions_pair_columns(base, head, column, &pair, NULL)) {
-        change->base_profile = change->head_profile = NULL;
-        return;
-    }
-    change->columns = pair;
-    change->column = profile_column(head, pair.head);
-    double before = (double)profile_total(base, pair.base) * pair.base_factor;
-    change->whole_delta = cost_subtract(profile_total(head, pair.head), cost_round(before));
-    g_ptr_array_unref(change->functions);
-    FunctionQuery query = {.columns = &pair,
-                           .edits = comparison->head->edits,
-                           .limit = comparison->of_profiles ? 0 : MOST_FUNCTIONS,
-                           .keeps_noise = comparison->of_profiles};
-    change->functions = functions_explain(base, head, &query, NULL);
-    if (change->ground && verdict_is_change(change->verdict) && change->column->samples &&
-        change->functions->len == 0)
-        change_say(change, "No one function changed by more than the noise of sampling.");
-}
-
 static void add_change(Comparison *comparison, const Benchmark *base, const Benchmark *head,
                        const char *column)
 {
@@ -190,7 +98,11 @@ static void add_change(Comparison *comparison, const Benchmark *base, const Benc
         if (comparison->of_profiles)
             profile_runs_check_alike(change);
         verdict_decide(change, meeting);
-        rank_functions(comparison, change, column);
+        if (attribution_choose(change, column))
+            attribution_explain(
+                change, (FunctionQuery){.edits = comparison->head->edits,
+                                        .limit = comparison->of_profiles ? 0 : MOST_FUNCTIONS,
+                                        .keeps_noise = comparison->of_profiles});
         gate_apply_output(change);
     }
     gate_apply_limits(change);
@@ -338,27 +250,17 @@ GPtrArray *comparison_worst_first(const Comparison *comparison)
     return sorted;
 }
 
-ModeSet comparison_modes_to_explain(const Benchmark *base, const Benchmark *head, bool of_service)
+ModeSet comparison_modes_to_explain(const Benchmark *base, const Benchmark *head)
 {
     g_autoptr(BenchmarkChange) change = change_new(base, head);
     judge_metrics(change, true);
-    const MetricChange *count = change_metric(
-        change, of_service ? METRIC_OF_SERVICE METRIC_INSTRUCTIONS : METRIC_INSTRUCTIONS);
-    ModeSet modes = 0;
-    for (size_t i = 0; i < change->metrics->len; i++) {
-        const MetricChange *metric = change_metric_at(change, i);
-        Verdict verdict = metric->judgement.verdict;
-        bool is_clock = metric_aspect(metric->head) == ASPECT_TIME;
-        bool concerns =
-            metric_is_of_service(metric->head) == of_service || (is_clock && of_service);
-        // An exact profile explains the same change better than a sampled one would.
-        bool is_counted =
-            metric->head->mode == MODE_TIME && count && count->judgement.verdict == verdict;
-        bool is_rss =
-            metric->head->mode == MODE_TIME && metric_aspect(metric->head) == ASPECT_MEMORY;
-        if (concerns && verdict_is_change(verdict) && !metric->head->informative && !is_counted &&
-            !is_rss)
-            modes |= 1U << metric->head->mode;
-    }
-    return modes;
+    return attribution_modes(change, false) | attribution_modes(change, true);
+}
+
+BenchmarkChange *comparison_judge(const Benchmark *base, const Benchmark *head)
+{
+    BenchmarkChange *change = change_new(base, head);
+    judge_metrics(change, true);
+    verdict_decide(change, SIDES_TOGETHER);
+    return change;
 }

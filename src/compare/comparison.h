@@ -28,6 +28,7 @@ GPtrArray *comparison_worst_first(const Comparison *comparison);
 // Of two verdicts, the one that needs attention more.
 Verdict verdict_worse(Verdict one, Verdict other);
 
-// The modes whose profiles would explain how two sound results of one invocation differ: the
-// benchmark's own, or else its service's.
-ModeSet comparison_modes_to_explain(const Benchmark *base, const Benchmark *head, bool of_service);
+// For two sound results of one invocation: the modes whose profiles would explain how they or their
+// services differ, and their verdict so far, without any explanation.
+ModeSet comparison_modes_to_explain(const Benchmark *base, const Benchmark *head);
+BenchmarkChange *comparison_judge(const Benchmark *base, const Benchmark *head);

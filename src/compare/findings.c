@@ -1,6 +1,7 @@
 #include "compare/findings.h"
 
 #include "base/units.h"
+#include "compare/account.h"
 
 static bool has_changed(const MetricChange *metric)
 {
@@ -84,6 +85,14 @@ static const MetricChange *overruled_count(const BenchmarkChange *change)
     return NULL;
 }
 
+static bool has_layout_change(const BenchmarkChange *change)
+{
+    bool has_any = false;
+    for (size_t i = 0; i < change->metrics->len; i++)
+        has_any |= change_metric_at(change, i)->judgement.is_from_layout;
+    return has_any;
+}
+
 char *findings_headline(const BenchmarkChange *change)
 {
     size_t count = 0;
@@ -102,12 +111,13 @@ char *findings_headline(const BenchmarkChange *change)
                : time->ratio <= 1 / limit                       ? g_strdup("may be faster")
                                                                 : NULL;
     }
-    if (!ground || !verdict_is_change(change->verdict)) {
-        const MetricChange *counted = change_metric(change, METRIC_INSTRUCTIONS);
-        return counted && counted->judgement.is_from_layout
-                   ? g_strdup("the count moved through memory layout")
-                   : NULL;
-    }
+    if (change->verdict == VERDICT_INCONCLUSIVE && overruled && ground && ground->head->informative)
+        return g_strdup_printf("%s, but %s cycles", despite,
+                               has_changed(ground) ? ground->judgement.ratio > 1 ? "more" : "fewer"
+                               : overruled->judgement.ratio > 1 ? "no more"
+                                                                : "no fewer");
+    if (!ground || !verdict_is_change(change->verdict))
+        return has_layout_change(change) ? g_strdup("the count moved through memory layout") : NULL;
     if (better && worse)
         return g_strdup_printf("%s, but %s", better, worse);
     if (overruled && metric_aspect(ground->head) == ASPECT_TIME)
@@ -119,17 +129,42 @@ char *findings_headline(const BenchmarkChange *change)
     return is_plain ? NULL : g_strdup(better ?: worse);
 }
 
-static const char *reason_for_disagreement(const MetricChange *count, const MetricChange *clock)
+// NULL where the model accounts for it, since the explanation then gives the cause itself.
+static const char *reason_for_disagreement(const BenchmarkChange *change, const MetricChange *count)
 {
-    if (clock->judgement.verdict == VERDICT_REGRESSED)
-        return g_str_equal(clock->head->name, METRIC_WALL_TIME)
-                   ? "the time goes on waiting, the kernel or cache misses, not on more code"
-                   : "each instruction costs more: look for cache misses, mispredicted branches or "
-                     "system calls";
-    if (clock->judgement.verdict == VERDICT_IMPROVED)
-        return "each instruction costs less, or there is less waiting";
-    return count->judgement.ratio > 1 ? "the added instructions are cheap on this machine"
-                                      : "the removed instructions were cheap on this machine";
+    const MetricChange *clock = change->clock;
+    bool is_slower = clock->judgement.verdict == VERDICT_REGRESSED;
+    if (!has_changed(clock))
+        return count->judgement.ratio > 1 ? "the added instructions are cheap on this machine"
+                                          : "the removed instructions were cheap on this machine";
+    if (account_for(change, clock, false) != ACCOUNT_NONE)
+        return NULL;
+    if (account_is_of_waiting(change))
+        return is_slower ? "the time goes on waiting, not on more code" : "there is less waiting";
+    if (change_metric(change, METRIC_CYCLES))
+        return "the cause is something that the cycle model leaves out";
+    return is_slower ? "each instruction costs more" : "each instruction costs less";
+}
+
+// For waiting that takes longer or less long in as many calls, such as one longer sleep.
+static void tell_where_it_waits(BenchmarkChange *change)
+{
+    enum { MOST_NAMED = 3 };
+    const Profile *base = change->base->profiles[MODE_CYCLES];
+    const Profile *head = change->head->profiles[MODE_CYCLES];
+    if (!account_is_of_waiting(change) || !figures_are_in(base) || !figures_are_in(head))
+        return;
+    g_autoptr(GArray) calls = system_calls_compare(base, head);
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0, named = 0; i < calls->len && named < MOST_NAMED; i++) {
+        const SystemCall *call = &g_array_index(calls, SystemCall, i);
+        if (call->waits && call->calls[SIDE_HEAD] && call->caller)
+            g_string_append_printf(list, "%s%s, from %s", named++ ? "; " : "", call->name,
+                                   call->caller);
+    }
+    if (list->len)
+        change_say(change, "The system calls in which it can wait are as many as before: %s.",
+                   list->str);
 }
 
 static void tell_disagreement(BenchmarkChange *change)
@@ -151,8 +186,11 @@ static void tell_disagreement(BenchmarkChange *change)
     g_autofree char *title = metric_title(clock->head);
     g_autofree char *counted = format_change(count->judgement.ratio);
     g_autofree char *timed = format_change(clock->judgement.ratio);
-    change_say(change, "Instructions (%s) and %s (%s) disagree, and the clock decides: %s.",
-               counted, title, timed, reason_for_disagreement(count, clock));
+    const char *reason = reason_for_disagreement(change, count);
+    change_say(change, "Instructions (%s) and %s (%s) disagree, and the clock decides%s%s.",
+               counted, title, timed, reason ? ": " : "", reason ?: "");
+    if (reason)
+        tell_where_it_waits(change);
 }
 
 static void tell_of_model(BenchmarkChange *change)
@@ -165,8 +203,9 @@ static void tell_of_model(BenchmarkChange *change)
     g_autofree char *title = metric_title(model->head);
     g_autofree char *counted = format_change(count->judgement.ratio);
     g_autofree char *estimated = format_change(model->judgement.ratio);
-    change_say(change, "Instructions (%s) and %s (%s) disagree, so the count decides nothing.",
-               counted, title, estimated);
+    change_say(change, "Instructions (%s) and %s (%s) disagree%s, so the count decides nothing.",
+               counted, title, estimated,
+               change->clock && model->head->informative ? " and the clock cannot tell" : "");
 }
 
 static void tell_of_rare_runs(BenchmarkChange *change, const MetricChange *metric)

@@ -193,8 +193,9 @@ GPtrArray *functions_explain(const Profile *base, const Profile *head, const Fun
     Blame *blames = blames_new(graph);
     edited_move_blame(edited, paths, blames);
     g_autoptr(GArray) candidates = find_candidates(sides, blames, query->keeps_noise);
+    g_auto(FunctionFigures) figures = function_figures_sum(graph);
     GPtrArray *changes =
-        describe(candidates, &(Evidence){graph, blames, paths, edited}, query->limit);
+        describe(candidates, &(Evidence){graph, blames, paths, edited, &figures}, query->limit);
     blames_free(blames, sides->match_count);
     return changes;
 }

@@ -7,8 +7,7 @@
 // Over all functions, either adds up to the whole change.
 #pragma once
 
-#include "model/edits.h"
-#include "model/profile.h"
+#include "compare/figures.h"
 
 // Why cost that arose in one function is blamed on another.
 typedef enum {
@@ -62,6 +61,7 @@ typedef struct {
     PathMark *path_marks; // for each of those
     GArray
         *changed_lines; // of ChangedLines: those on its path or, for the first, else any that ran
+    Figures *figures;   // the cycle model's, for the code in which its change arose; or NULL
     bool has_edited_path;
     bool is_runtime;
     bool within_noise; // sampling alone could explain the change

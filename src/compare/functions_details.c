@@ -30,6 +30,7 @@ void function_change_free(void *data)
     g_strfreev(change->path);
     g_free(change->path_marks);
     g_array_unref(change->changed_lines);
+    g_free(change->figures);
     g_free(change);
 }
 
@@ -266,6 +267,9 @@ void details_add(FunctionChange *change, const Evidence *evidence, size_t rank)
         side_match(&sides->sides[path.side], graph->charges[path.side][path.stack].holder);
     change->charged_to = holder == match ? NULL : g_strdup(sides->matching->names->pdata[holder]);
 
+    const Figures *figures =
+        callee == NO_MATCH ? evidence->figures->held : evidence->figures->total;
+    change->figures = figures ? g_memdup2(&figures[match], sizeof *figures) : NULL;
     change->is_runtime = graph->is_runtime[match];
     change->changed_lines =
         edited_lines_on(evidence->edited, rank < MOST_IN_FULL ? path : (Path){0});

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "compare/functions_edited.h"
+#include "compare/functions_figures.h"
 
 typedef struct {
     const Graph *graph;
     const Blame *blames;
     const Paths *paths;
     const Edited *edited;
+    const FunctionFigures *figures;
 } Evidence;
 
 // Given its match and its costs. `rank` is its place in the list, from 0.

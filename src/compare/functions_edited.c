@@ -78,8 +78,7 @@ static bool find_hunks(const Edited *edited, int side, uint32_t match, GPtrArray
     uint32_t top = first - MIN(first - 1, lines_of_attributes(edited->graph, match));
     for (size_t i = 0; i < file->hunks->len; i++) {
         Hunk *hunk = &g_array_index(file->hunks, Hunk, i);
-        if (hunk_touches(hunk, side, top, last) ||
-            (side == SIDE_HEAD && is_in_scope(hunk, first)))
+        if (hunk_touches(hunk, side, top, last) || (side == SIDE_HEAD && is_in_scope(hunk, first)))
             g_ptr_array_add(hunks, hunk);
     }
     return true;

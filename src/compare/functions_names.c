@@ -20,8 +20,7 @@ static bool is_address(const char *text)
     return starts_with(text, "0x") && text[2] && !text[2 + strspn(text + 2, HEX_DIGITS)];
 }
 
-// A bare address, or one in its binary such as "libm.so+0x1a40".
-static bool is_nameless(const Function *function)
+bool function_is_nameless(const Function *function)
 {
     const char *name = function->name, *binary = path_file_name(function->module ?: "");
     if (*binary && starts_with(name, binary) && name[strlen(binary)] == '+')
@@ -129,7 +128,7 @@ static void drop_sampled_line(GString *name)
 
 char *function_stable_name(const Function *function)
 {
-    if (is_nameless(function))
+    if (function_is_nameless(function))
         return unnamed_function_name(function->module);
     const char *name = without_tier(function->name);
     GString *stable = g_string_sized_new(strlen(name));

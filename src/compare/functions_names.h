@@ -3,6 +3,9 @@
 
 #include "model/profile.h"
 
+// Whether its name is a bare address, or one in its binary such as "libm.so+0x1a40".
+bool function_is_nameless(const Function *function);
+
 // Without Rust's hashes, the suffixes of clones and symbol versions, an offset, a JIT's tier and
 // position, the numbers of the JVM's lambdas and a sampler's line. Code known only by address is
 // named after its binary.

@@ -1,5 +1,7 @@
 #include "compare/layout.h"
 
+#include "compare/functions_names.h"
+#include "model/metric.h"
 #include "model/profile_analysis.h"
 
 #include <math.h>
@@ -59,7 +61,8 @@ static bool is_nameless_routine(const Profile *profile, StackId stack)
 {
     const Function *function = profile_function(profile, profile_stack_function(profile, stack));
     StackId caller = profile_stack_caller(profile, stack);
-    return function->name[0] == '[' && is_in_libc(function) && caller != STACK_EMPTY &&
+    return (function->name[0] == '[' || function_is_nameless(function)) && is_in_libc(function) &&
+           caller != STACK_EMPTY &&
            !is_in_libc(profile_function(profile, profile_stack_function(profile, caller)));
 }
 
@@ -68,8 +71,17 @@ typedef struct {
     double changes[CODE_KINDS], calls[CODE_KINDS];
 } Ledger;
 
+static size_t instructions_in(const Profile *profile)
+{
+    size_t column = 0;
+    return profile_find_column(profile, METRIC_INSTRUCTIONS, &column, NULL)
+               ? column
+               : profile_default_column(profile);
+}
+
 static void enter(Ledger *ledger, const Profile *profile, double sign)
 {
+    size_t column = instructions_in(profile);
     g_autofree CodeKind *of_function = g_new(CodeKind, profile_function_count(profile));
     for (FunctionId id = 0; id < profile_function_count(profile); id++)
         of_function[id] = kind_of(profile_function(profile, id));
@@ -83,7 +95,7 @@ static void enter(Ledger *ledger, const Profile *profile, double sign)
                         : is_nameless_routine(profile, stack) ? CODE_SCAN
                                                               : of_function[id];
         kinds[stack] = kind;
-        double cost = sign * (double)profile_cost(profile, stack, profile_default_column(profile));
+        double cost = sign * (double)profile_cost(profile, stack, column);
         ledger->changes[kind] += cost;
         ledger->calls[kind] += (double)profile_calls(profile, stack) / 2;
         if (kind != CODE_OTHER || cost == 0)
@@ -104,8 +116,8 @@ bool layout_explains(const Profile *base, const Profile *head, double ratio)
 {
     if (!profile_column_count(base) || !profile_column_count(head))
         return false;
-    double before = (double)profile_total(base, profile_default_column(base));
-    double change = (double)profile_total(head, profile_default_column(head)) - before;
+    double before = (double)profile_total(base, instructions_in(base));
+    double change = (double)profile_total(head, instructions_in(head)) - before;
     if (!(change / before / (ratio - 1) >= 0.5))
         return false;
 

@@ -7,5 +7,5 @@
 
 #include "model/profile.h"
 
-// Whether the two exact profiles of instructions differ in that way, and by about `ratio`.
+// Whether the two exact profiles differ in that way, and their instructions by about `ratio`.
 bool layout_explains(const Profile *base, const Profile *head, double ratio);

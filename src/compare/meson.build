@@ -1,9 +1,12 @@
 core_sources += files(
   'acceptance.c',
+  'account.c',
+  'attribution.c',
   'call_sites.c',
   'calls.c',
   'change.c',
   'comparison.c',
+  'figures.c',
   'findings.c',
   'functions.c',
   'functions_alignment.c',
@@ -12,6 +15,7 @@ core_sources += files(
   'functions_columns.c',
   'functions_details.c',
   'functions_edited.c',
+  'functions_figures.c',
   'functions_graph.c',
   'functions_lines.c',
   'functions_matching.c',
@@ -28,5 +32,6 @@ core_sources += files(
   'ranking.c',
   'rare_runs.c',
   'speed.c',
+  'system_calls.c',
   'verdict.c',
 )

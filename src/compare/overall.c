@@ -13,7 +13,7 @@ static Overall mean_of(const Comparison *comparison, const char *name)
         const BenchmarkChange *change = comparison->benchmarks->pdata[i];
         const MetricChange *metric = name ? change_metric(change, name) : change->clock;
         const Judgement *judgement = metric ? &metric->judgement : NULL;
-        if (!judgement || judgement->verdict == VERDICT_INCOMPARABLE ||
+        if (!judgement || metric->head->informative || judgement->verdict == VERDICT_INCOMPARABLE ||
             change->verdict == VERDICT_FAILED || !isfinite(log(judgement->ratio)))
             continue;
         overall.count++;
@@ -32,6 +32,8 @@ Overall overall_mean(const Comparison *comparison)
 {
     Overall timed = mean_of(comparison, NULL);
     Overall counted = mean_of(comparison, METRIC_INSTRUCTIONS);
+    Overall modelled = mean_of(comparison, METRIC_CYCLES);
+    counted = modelled.count >= counted.count ? modelled : counted;
     bool is_time_vague = !isfinite(timed.high) && counted.count > 0;
     Overall overall = counted.count > timed.count || is_time_vague ? counted : timed;
     return overall.count > 1 ? overall : (Overall){0};

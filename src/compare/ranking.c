@@ -73,14 +73,21 @@ static size_t order_by(Ranking *ranking, const char *name)
 
 static bool clock_objects(const Ranking *ranking, const char *count_name, const char *clock_name)
 {
+    bool has_model = g_str_equal(count_name, METRIC_INSTRUCTIONS);
+    for (size_t i = 0; i < ranking->placings->len; i++)
+        has_model &= benchmark_metric(placing_at(ranking, i)->benchmark, METRIC_CYCLES) != NULL;
     for (size_t to = 1; to < ranking->placings->len; to++) {
         const size_t earlier[] = {0, to - 1};
         for (size_t i = 0; i < G_N_ELEMENTS(earlier); i++) {
             MetricChange count = judge_step(ranking, earlier[i], to, count_name);
             MetricChange clock = judge_step(ranking, earlier[i], to, clock_name);
+            MetricChange model = {0};
+            if (has_model)
+                model = judge_step(ranking, earlier[i], to, METRIC_CYCLES);
             bool is_work = placing_at(ranking, to)->benchmark->suite;
-            Speed speed = speed_judge(&(SpeedEvidence){
-                &count, &clock, .clocked = is_work ? CLOCKED_WORK : CLOCKED_PROCESS});
+            Speed speed = speed_judge(&(SpeedEvidence){&count, &clock, NULL,
+                                                       is_work ? CLOCKED_WORK : CLOCKED_PROCESS,
+                                                       has_model ? &model : NULL});
             if (speed.overrules_count || (verdict_is_change(clock.judgement.verdict) &&
                                           clock.judgement.verdict != count.judgement.verdict))
                 return true;

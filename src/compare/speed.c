@@ -14,6 +14,11 @@ static const double PROCESS_START_NS = 1e6, PROCESS_SLACK_NS = 5e4;
 static const double MOST_NARROWING = 3;
 enum { FEWEST_PAIRS_TO_DESPAIR = 12 };
 
+// Where code and data lie moves the model by less than this.
+static const double MODEL_NOISE = 0.005;
+// Far more than any processor runs, so instructions that cost less than this are free.
+static const double INSTRUCTIONS_PER_CYCLE = 30;
+
 static const MetricChange *usable(const MetricChange *metric)
 {
     return metric && !metric->head->informative && metric->judgement.verdict != VERDICT_INCOMPARABLE
@@ -88,21 +93,21 @@ static Doubt doubt_in_clock(const MetricChange *clock)
 }
 
 // The size of the change in time that the count foretells, or 0 if the clock could not show it.
-static double foretold(const SpeedEvidence *evidence, const MetricChange *clock)
+static double foretold(const MetricChange *count, const MetricChange *clock, Clocked clocked)
 {
-    double change = fabs(log(evidence->count->judgement.ratio));
-    if (evidence->clocked != CLOCKED_PROCESS)
-        return evidence->clocked == CLOCKED_WORK ? change : 0;
+    double change = fabs(log(count->judgement.ratio));
+    if (clocked != CLOCKED_PROCESS)
+        return clocked == CLOCKED_WORK ? change : 0;
     double time_ns = clock->judgement.base;
     return fmax(0, (change * fmax(0, time_ns - PROCESS_START_NS) - PROCESS_SLACK_NS) / time_ns);
 }
 
-static Speed weigh_changed_count(const SpeedEvidence *evidence, const MetricChange *clock)
+static Speed weigh_changed_count(const MetricChange *count, const MetricChange *clock,
+                                 Clocked clocked)
 {
-    const MetricChange *count = evidence->count;
     bool more = count->judgement.verdict == VERDICT_REGRESSED;
     Lean lean = lean_of(clock, more);
-    double expected = foretold(evidence, clock);
+    double expected = foretold(count, clock, clocked);
     Speed by_count = {count->judgement.verdict, count, clock};
     if (expected > 0 && lean.far_end < fmin(expected, lean.threshold) &&
         lean.estimate < expected / 2) {
@@ -122,10 +127,8 @@ static Speed weigh_changed_count(const SpeedEvidence *evidence, const MetricChan
     return by_count;
 }
 
-Speed speed_judge(const SpeedEvidence *evidence)
+static Speed weigh(const MetricChange *count, const MetricChange *clock, Clocked clocked)
 {
-    const MetricChange *count = usable(evidence->count);
-    const MetricChange *clock = choose_clock(usable(evidence->wall), usable(evidence->cpu));
     Verdict counted = count ? count->judgement.verdict : VERDICT_INCOMPARABLE;
     if (!clock)
         return (Speed){counted, count};
@@ -139,10 +142,42 @@ Speed speed_judge(const SpeedEvidence *evidence)
                        has_changed(count) && counted != timed};
     if (has_changed(count))
         return may_be_slower ? (Speed){counted, count, clock, .doubt = DOUBT_SLIGHT}
-                             : weigh_changed_count(evidence, clock);
+                             : weigh_changed_count(count, clock, clocked);
     if (leans_past_threshold(clock, false))
         return (Speed){VERDICT_INCONCLUSIVE, clock, clock, .doubt = DOUBT_GRAVE};
+    // Where the very same instructions ran, a lean short of the threshold stretches no budget.
     if (counted == VERDICT_UNCHANGED)
-        return (Speed){counted, count, clock, .doubt = doubt_in_clock(clock)};
+        return (Speed){counted, count, clock,
+                       .doubt = MIN(doubt_in_clock(clock),
+                                    count->judgement.ratio == 1 ? DOUBT_SLIGHT : DOUBT_GRAVE)};
     return (Speed){timed, clock, clock, .doubt = doubt_in_clock(clock)};
+}
+
+// Whether it moved against a changed count, or finds the instructions that came or went to be free.
+// Against a count and a clock that lean alike, it must have changed itself.
+static bool contradicts(const MetricChange *model, const MetricChange *count,
+                        const MetricChange *clock)
+{
+    if (!model || model->judgement.verdict == VERDICT_INCOMPARABLE || !has_changed(count))
+        return false;
+    bool more = count->judgement.verdict == VERDICT_REGRESSED;
+    Lean lean = lean_of(model, more);
+    if (clock && leans_past_threshold(clock, more))
+        return lean.far_end <= -lean.threshold;
+    double least_cost = fabs(count->judgement.head - count->judgement.base) /
+                        INSTRUCTIONS_PER_CYCLE / model->judgement.base;
+    return lean.far_end < fmin(least_cost - MODEL_NOISE, lean.threshold);
+}
+
+Speed speed_judge(const SpeedEvidence *evidence)
+{
+    const MetricChange *count = usable(evidence->count), *model = evidence->model;
+    const MetricChange *clock = choose_clock(usable(evidence->wall), usable(evidence->cpu));
+    bool is_contradicted = contradicts(model, count, clock);
+    if (usable(model) && (!count || has_changed(model) || is_contradicted))
+        return weigh(model, clock, evidence->clocked);
+    Speed speed = weigh(count, clock, evidence->clocked);
+    bool is_alone = is_contradicted && speed.ground == count &&
+                    !(clock && lean_of(clock, speed.verdict == VERDICT_REGRESSED).near_end > 0);
+    return is_alone ? (Speed){VERDICT_INCONCLUSIVE, model, clock, true, DOUBT_GRAVE} : speed;
 }

@@ -4,12 +4,15 @@
 //     proves a change                                anything     the clock's
 //     leans past the threshold, unproven             not worse    inconclusive
 //     rules out the change that the count foretells  changed      unchanged
+//     cannot tell, and the model contradicts it      changed      inconclusive
 //     anything else                                  changed      the count's
 //     anything else                                  unchanged    unchanged
 //
 // A count is a good witness of ordinary edits and a poor one of deliberate optimisation, which
-// often trades a few dear instructions for many cheap ones. The schedule of timings asks the same
-// rule whether more pairs are worth their time, so the two cannot disagree.
+// often trades a few dear instructions for many cheap ones. A model of cycles knows what each
+// costs. One that was asked for takes the count's place where it changed or contradicts it; one
+// that was run unasked only holds the count back. The schedule of timings asks the same rule
+// whether more pairs are worth their time, so the two cannot disagree.
 #pragma once
 
 #include "compare/judge.h"
@@ -28,10 +31,11 @@ typedef enum {
     CLOCKED_SERVICE, // it is mostly the kernel's networking, so only a proven change speaks
 } Clocked;
 
-// Any of the three may be NULL.
+// Any metric may be NULL.
 typedef struct {
     const MetricChange *count, *wall, *cpu;
     Clocked clocked;
+    const MetricChange *model;
 } SpeedEvidence;
 
 typedef struct {

@@ -40,38 +40,38 @@ static void set_aside_whole_costs(BenchmarkChange *change)
                "or give it a fixed number of iterations.");
 }
 
-static void set_aside_layout(MetricChange *count, const Profile *base, const Profile *head)
-{
-    if (!has_changed(count) || !base || !head ||
-        !layout_explains(base, head, count->judgement.ratio))
-        return;
-    count->judgement.is_from_layout = true;
-    set_aside(count, VERDICT_INCONCLUSIVE,
-              "the change comes from memory layout, as the program's own code ran the same "
-              "instructions and all of it is inside the allocator or a string routine");
-}
-
-// The first of the client's or the service's counts of work that is not its instructions.
-static MetricChange *find_model(const BenchmarkChange *change, bool of_service)
+static void set_aside_layout(BenchmarkChange *change)
 {
     for (size_t i = 0; i < change->metrics->len; i++) {
-        MetricChange *metric = change_metric_at(change, i);
-        if (metric_aspect(metric->head) == ASPECT_WORK && metric->head->mode != MODE_INSTRUCTIONS &&
-            metric_is_of_service(metric->head) == of_service &&
-            metric->judgement.verdict != VERDICT_INCOMPARABLE)
-            return metric;
+        MetricChange *count = change_metric_at(change, i);
+        Mode mode = count->head->mode;
+        if (metric_aspect(count->head) != ASPECT_WORK || mode == MODE_CACHE ||
+            count->head->informative || !has_changed(count))
+            continue;
+        const Profile *base = change_profile(change->base, mode, metric_is_of_service(count->head));
+        const Profile *head = change_profile(change->head, mode, metric_is_of_service(count->head));
+        if (!base || !head || !layout_explains(base, head, count->judgement.ratio))
+            continue;
+        count->judgement.is_from_layout = true;
+        set_aside(count, VERDICT_INCONCLUSIVE,
+                  "the change comes from memory layout, as the program's own code ran the same "
+                  "instructions and all of it is inside the allocator or a string routine");
     }
-    return NULL;
 }
 
-// An estimate of cycles knows what each instruction costs, so its word goes before the count's.
-static const MetricChange *choose_count(const MetricChange *count, const MetricChange *model)
+// The client's or the service's estimate of cycles: the engine's, unless only the cache mode's was
+// asked for.
+static const MetricChange *find_model(const BenchmarkChange *change, bool of_service)
 {
-    if (!count || !model)
-        return count ?: model;
-    bool contradicts =
-        has_changed(count) && (count->judgement.ratio - 1) * (model->judgement.ratio - 1) <= 0;
-    return !model->head->informative && (has_changed(model) || contradicts) ? model : count;
+    const MetricChange *found = NULL;
+    for (size_t i = 0; i < change->metrics->len; i++) {
+        const MetricChange *metric = change_metric_at(change, i);
+        if (metric_aspect(metric->head) == ASPECT_WORK && metric->head->mode != MODE_INSTRUCTIONS &&
+            metric_is_of_service(metric->head) == of_service &&
+            (!found || found->head->informative || !metric->head->informative))
+            found = metric;
+    }
+    return found;
 }
 
 static const MetricChange *heeded_clock(const MetricChange *clock, const MetricChange *count,
@@ -87,33 +87,30 @@ static const MetricChange *heeded_clock(const MetricChange *clock, const MetricC
 static Speed judge_program(const BenchmarkChange *change, Meeting meeting)
 {
     const MetricChange *model = find_model(change, false);
-    const MetricChange *count = choose_count(change_metric(change, METRIC_INSTRUCTIONS), model);
+    const MetricChange *count = change_metric(change, METRIC_INSTRUCTIONS);
+    const MetricChange *asked = model && !model->head->informative ? model : count;
     Speed speed = speed_judge(&(SpeedEvidence){
-        count, heeded_clock(change_metric(change, METRIC_WALL_TIME), count, meeting),
-        heeded_clock(change_metric(change, METRIC_CPU_TIME), count, meeting),
-        change->head->suite ? CLOCKED_WORK : CLOCKED_PROCESS});
-    bool rests_on_count = speed.verdict == VERDICT_REGRESSED && speed.ground == count &&
-                          (!speed.clock || speed.doubt != DOUBT_NONE);
-    if (rests_on_count && model && model->judgement.ratio <= 1)
-        return (Speed){VERDICT_INCONCLUSIVE, model, speed.clock, true};
-    if (count && count->judgement.verdict == VERDICT_INCOMPARABLE &&
+        count, heeded_clock(change_metric(change, METRIC_WALL_TIME), asked, meeting),
+        heeded_clock(change_metric(change, METRIC_CPU_TIME), asked, meeting),
+        change->head->suite ? CLOCKED_WORK : CLOCKED_PROCESS, model});
+    if (asked && asked->judgement.verdict == VERDICT_INCOMPARABLE &&
         !verdict_is_change(speed.verdict))
-        return (Speed){VERDICT_INCOMPARABLE, count, speed.clock};
+        return (Speed){VERDICT_INCOMPARABLE, asked, speed.clock};
     return speed;
 }
 
 // What the client waited is what the service's users see, so that clock goes before its own.
 static Speed judge_service(const BenchmarkChange *change, const MetricChange *client_clock)
 {
-    const MetricChange *count = choose_count(
-        change_metric(change, METRIC_OF_SERVICE METRIC_INSTRUCTIONS), find_model(change, true));
+    const MetricChange *count = change_metric(change, METRIC_OF_SERVICE METRIC_INSTRUCTIONS);
     const MetricChange *own = change_metric(change, METRIC_OF_SERVICE METRIC_CPU_TIME);
     const MetricChange *clock = has_changed(client_clock) ? client_clock
                                 : has_changed(own)        ? own
                                                           : NULL;
     if (!count && !has_changed(own))
         return (Speed){VERDICT_INCOMPARABLE};
-    Speed speed = speed_judge(&(SpeedEvidence){count, clock, .clocked = CLOCKED_SERVICE});
+    Speed speed = speed_judge(
+        &(SpeedEvidence){count, clock, NULL, CLOCKED_SERVICE, find_model(change, true)});
     if (speed.ground == client_clock && has_changed(own) && own->judgement.verdict == speed.verdict)
         speed.ground = own;
     return speed;
@@ -147,7 +144,7 @@ static void assign_roles(BenchmarkChange *change, const Speed *program, const Sp
     for (size_t i = 0; i < change->metrics->len; i++) {
         MetricChange *metric = change_metric_at(change, i);
         const Speed *speed = metric_is_of_service(metric->head) ? service : program;
-        if (metric->head->informative && metric != speed->ground)
+        if (metric->head->informative)
             metric->role = ROLE_SHOWN;
         else if (is_witness_of_speed(metric->head))
             metric->role = role_in_speed(metric, speed);
@@ -226,11 +223,7 @@ void verdict_decide(BenchmarkChange *change, Meeting meeting)
     bool times_itself = base->times_itself || head->times_itself;
     if (times_itself)
         set_aside_whole_costs(change);
-    set_aside_layout(change_metric(change, METRIC_INSTRUCTIONS), base->profiles[MODE_INSTRUCTIONS],
-                     head->profiles[MODE_INSTRUCTIONS]);
-    set_aside_layout(change_metric(change, METRIC_OF_SERVICE METRIC_INSTRUCTIONS),
-                     base->service_profiles[MODE_INSTRUCTIONS],
-                     head->service_profiles[MODE_INSTRUCTIONS]);
+    set_aside_layout(change);
 
     Speed program = judge_program(change, meeting);
     Speed service = judge_service(change, program.clock);

@@ -1,6 +1,7 @@
 #include "measure/explain.h"
 
 #include "compare/comparison.h"
+#include "measure/model.h"
 #include "measure/pass.h"
 
 #include <math.h>
@@ -13,13 +14,16 @@ bool explain_is_due_anyway(const Entry *entry)
     return entry->plan->wants_profile && !(own && benchmark_first_profile(own));
 }
 
-static bool has_changed(const Benchmark *base, const Benchmark *head, Mode mode)
+bool explain_has_changed(const Entry *entry, const char *name)
 {
-    if (!head || base->status != STATUS_OK || head->status != STATUS_OK || head->times_itself)
-        return false;
-    return (comparison_modes_to_explain(base, head, false) |
-            comparison_modes_to_explain(base, head, true)) &
-           1U << mode;
+    const Benchmark *base = run_find(entry->runs[0], name);
+    ModeSet modes = 0;
+    for (size_t side = 1; base && base->status == STATUS_OK && side < entry->side_count; side++) {
+        const Benchmark *head = run_find(entry->runs[side], name);
+        if (head && head->status == STATUS_OK && !head->times_itself)
+            modes |= comparison_modes_to_explain(base, head);
+    }
+    return modes & 1U << entry->mode;
 }
 
 static bool needs_profile(const Entry *entry, const char *name)
@@ -31,10 +35,7 @@ static bool needs_profile(const Entry *entry, const char *name)
     if (entry->plan->wants_profile)
         return !benchmark_first_profile(first) &&
                (first->status == STATUS_OK || entry->mode == MODE_TIME);
-    bool changed = false;
-    for (size_t side = 1; entry->plan->explains && side < entry->side_count; side++)
-        changed |= has_changed(first, run_find(entry->runs[side], name), entry->mode);
-    return changed;
+    return entry->plan->explains && explain_has_changed(entry, name);
 }
 
 static void schedule_exact(G_GNUC_UNUSED const Pass *pass, const ScheduleOptions *options,
@@ -119,17 +120,25 @@ static bool sample(Pass *pass, const char *const *names, GError **error)
     return true;
 }
 
+// A copy, since a pass adds to them.
+static GStrv unlisted_names(const Entry *entry)
+{
+    g_autofree char **names = (char **)g_hash_table_get_keys_as_array(entry->unlisted_names, NULL);
+    return g_strdupv(names);
+}
+
 bool explain(Entry *entry, Instrument *instrument, const char *const *listed, GError **error)
 {
-    g_autofree const char **unlisted =
-        listed ? NULL : (const char **)g_hash_table_get_keys_as_array(entry->unlisted_names, NULL);
-    const char *const *own = (const char *[]){entry->spec->name, NULL};
+    g_auto(GStrv) measured = listed ? g_strdupv((char **)listed)
+                             : entry_is_command(entry)
+                                 ? g_strdupv((char *[]){entry->spec->name, NULL})
+                                 : unlisted_names(entry);
+    // What the model accounts for needs no samples.
+    if (!model_run(entry, (const char **)measured, listed != NULL, error))
+        return false;
     g_autoptr(GHashTable) wanted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (const char *const *name = listed
-                                       ?: entry_is_command(entry) ? own
-                                                                  : unlisted;
-         *name; name++) {
+    for (char **name = measured; *name; name++) {
         if (needs_profile(entry, *name) && g_hash_table_add(wanted, g_strdup(*name)))
             g_strv_builder_add(builder, *name);
     }

@@ -3,6 +3,7 @@ core_sources += files(
   'explain.c',
   'machine.c',
   'measure.c',
+  'model.c',
   'modes.c',
   'pass.c',
   'revisions.c',

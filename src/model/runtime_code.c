@@ -6,12 +6,12 @@
 
 // How the file names of binaries start.
 static const char *const BINARIES[] = {
-    "libc.so",   "libc-2.",     "libm.so",     "libm-2.",     "libmvec", "libpthread",
-    "libdl",     "librt",       "ld-linux",    "ld-2.",       "ld-musl", "libgcc_s",
-    "libstdc++", "libc++",      "libatomic",   "libstd-",     "libgomp", "libomp",
-    "libpython", "libjemalloc", "libtcmalloc", "libmimalloc", "libnode", "libjvm",
-    "libjava",   "libjli",      "libjimage",   "libruby",     "libperl", "python",
-    "[kernel",   "[vdso",       "vmlinux",     "vgpreload",   "libtare", "[syscall", NULL};
+    "libc.so",     "libc-2.",  "libm.so", "libm-2.", "libmvec",   "libpthread",  "libdl",
+    "librt",       "ld-linux", "ld-2.",   "ld-musl", "libgcc_s",  "libstdc++",   "libc++",
+    "libatomic",   "libstd-",  "libgomp", "libomp",  "libpython", "libjemalloc", "libtcmalloc",
+    "libmimalloc", "libnode",  "libjvm",  "libjava", "libjli",    "libjimage",   "libruby",
+    "libperl",     "python",   "[kernel", "[vdso",   "vmlinux",   "vgpreload",   "libtare",
+    "[syscall",    NULL};
 static const char *const INTERPRETERS[] = {"node", "nodejs", "java", "ruby", "perl", NULL};
 
 // Found anywhere in the absolute path of a source file.
@@ -120,7 +120,8 @@ bool function_is_runtime(const Function *function)
         return is_library_source(function->file);
     // The JVM writes a method's result first, and has stubs of its own.
     if (g_strcmp0(function->module, GENERATED_CODE_MODULE) == 0 &&
-        (starts_with_any(name + strcspn(name, " "), JVM_PACKAGES) || starts_with_any(name, STUBS) || is_stub(name)))
+        (starts_with_any(name + strcspn(name, " "), JVM_PACKAGES) || starts_with_any(name, STUBS) ||
+         is_stub(name)))
         return true;
     // Without even a binary, a bare "free" may be anybody's.
     return starts_with_any(name, NAMESPACES) || (function->module && g_strv_contains(NAMES, name));

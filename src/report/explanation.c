@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "model/profile_analysis.h"
+#include "report/causes.h"
 #include "report/explanation_sentences.h"
 #include "report/phrases.h"
 
@@ -145,11 +146,13 @@ static void add_parts(Explanation *explanation, const FunctionChange *function)
 
 static void add_cause(Explanation *explanation, const FunctionChange *function)
 {
+    bool is_of_cycles = g_str_equal(explanation->column->name, METRIC_CYCLES);
     ExplanationRow row = {
         function,
         .tone = function->within_noise ? TONE_FAINT
                 : function->blame > 0  ? TONE_BAD
                                        : TONE_GOOD,
+        .cause = is_of_cycles ? causes_word(function) : NULL,
         .amount = phrase_delta(function->blame, explanation->column),
         .own_change = phrase_own_change(function),
         .name = phrase_function_name(function->name),
@@ -222,12 +225,15 @@ Table *explanation_table(const Explanation *explanation, bool with_paths)
     const GArray *rows = explanation->rows;
     if (!rows->len)
         return NULL;
-    bool with_calls = false;
-    for (size_t i = 0; i < rows->len; i++)
+    bool with_calls = false, with_causes = false;
+    for (size_t i = 0; i < rows->len; i++) {
         with_calls |= g_array_index(rows, ExplanationRow, i).calls != NULL;
+        with_causes |= g_array_index(rows, ExplanationRow, i).cause != NULL;
+    }
     g_autofree char *heading = g_strconcat(">", explanation->column->name, NULL);
-    const char *headings[7] = {heading, ">of its own", "function", "where", "calls"};
-    headings[4 + with_calls] = with_paths ? "called from" : NULL;
+    const char *headings[8] = {heading, ">of its own", "function", "where", "cause"};
+    headings[4 + with_causes] = "calls";
+    headings[4 + with_causes + with_calls] = with_paths ? "called from" : NULL;
     Table *table = table_new(headings);
     for (size_t i = 0; i < rows->len; i++) {
         const ExplanationRow *row = &g_array_index(rows, ExplanationRow, i);
@@ -237,6 +243,8 @@ Table *explanation_table(const Explanation *explanation, bool with_paths)
         table_add_take(table, i == 0 ? TONE_STRONG : plain,
                        g_strconcat(row->part ? "└ " : "", row->name, NULL));
         table_add(table, plain, row->place);
+        if (with_causes)
+            table_add(table, plain, row->cause);
         if (with_calls)
             table_add(table, plain, row->calls);
         if (with_paths)

@@ -10,6 +10,7 @@ typedef struct {
     const FunctionChange *function; // of the row, or of the one that it is below; NULL for the rest
     const Part *part;               // or NULL
     Tone tone;
+    const char *cause; // or NULL
     char *amount, *own_change, *name, *place, *calls, *path;
 } ExplanationRow;
 

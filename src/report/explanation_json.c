@@ -1,5 +1,7 @@
 #include "report/explanation.h"
 
+#include "report/causes.h"
+
 static json_t *line_json(uint32_t line)
 {
     return line ? json_integer(line) : json_null();
@@ -53,6 +55,8 @@ static json_t *function_json(const FunctionChange *function)
     set_calls(object, function->calls);
     if (function->calls[SIDE_HEAD] != CALLS_UNKNOWN)
         json_object_set_new(object, "delta_from_calls", json_integer(function->from_calls));
+    if (function->figures)
+        causes_add_to_function(function->figures, object);
     const char *const texts[][2] = {{"renamed_from", function->renamed_from},
                                     {"charged_to", function->charged_to}};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {

@@ -1,6 +1,7 @@
 #include "report/explanation_sentences.h"
 
 #include "base/units.h"
+#include "model/cycles.h"
 #include "report/phrases.h"
 
 // Less than this share of a figure is not worth a word.
@@ -87,6 +88,7 @@ static void tell_library(Explanation *explanation)
     for (size_t i = 0; i < MIN(culprit->library->len, MOST_NAMED); i++) {
         const Part *part = &g_array_index(culprit->library, Part, i);
         if (llabs(part->amount) <= llabs(culprit->blame) / NOTABLE_SHARE ||
+            g_strcmp0(part->module, SYSTEM_CALL_MODULE) == 0 ||
             (i == 0 && culprit->parts->len &&
              g_str_equal(part->name, g_array_index(culprit->parts, Part, 0).name)))
             break;

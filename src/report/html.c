@@ -11,6 +11,7 @@
 // The page has room for this many stacks, which its profiles share. One that explains a change
 // gets a larger share.
 enum { PAGE_STACKS = 500000, FEWEST_STACKS = 100, SHARES_FOR_CHANGE = 10 };
+enum { MOST_CAUSES = 20 };
 
 static size_t room_for(size_t shares, size_t all_shares)
 {
@@ -65,19 +66,80 @@ static size_t count_profiles(const Benchmark *benchmark)
     return count;
 }
 
-static json_t *lone_profile_json(const Profile *profile, const Run *run, size_t room)
+// A benchmark's profile of one mode, or a pair of them.
+typedef struct {
+    const Profile *profiles[SIDES]; // the base's may be NULL
+    const Run *runs[SIDES];
+    bool of_service;
+} Shown;
+
+// `functions` are those of a pair in these columns, or NULL to have them found.
+static void add_column(json_t *list, const Shown *shown, ColumnPair columns,
+                       const GPtrArray *functions, size_t room)
 {
-    g_autoptr(Subject) subject = subject_of_profile(profile, run);
-    return html_profile_json(subject, NULL, room);
+    const Profile *base = shown->profiles[SIDE_BASE], *head = shown->profiles[SIDE_HEAD];
+    g_autoptr(Subject) subject =
+        base ? subject_of_pair(shown->profiles, columns, shown->runs)
+             : subject_of_profile(head, columns.head, shown->runs[SIDE_HEAD]);
+    FunctionQuery query = {.columns = &columns, subject->sides->edits, MOST_CAUSES};
+    g_autoptr(GPtrArray) found =
+        base && !functions ? functions_explain(base, head, &query, NULL) : NULL;
+    json_t *profile = html_profile_json(subject, functions ?: found, room);
+    const MetricKind *kind = metric_kind(subject->column->name);
+    g_autofree char *title = g_strconcat(shown->of_service ? "the service's " : "",
+                                         kind ? kind->title : subject->column->name, NULL);
+    json_object_set_new(profile, "title", json_text(title));
+    json_array_append_new(list, profile);
 }
 
-static void detail_take_profile(json_t *detail, json_t *profile, bool of_service)
+static bool lists_column(const json_t *list, size_t from, const char *name)
 {
-    g_autofree char *title =
-        g_strconcat("the service's ", json_text_member(profile, "column"), NULL);
-    if (of_service)
-        json_object_set_new(profile, "title", json_text(title));
-    json_array_append_new(json_object_get(detail, "profiles"), profile);
+    for (size_t i = from; i < json_array_size(list); i++) {
+        if (g_str_equal(json_text_member(json_array_get(list, i), "column"), name))
+            return true;
+    }
+    return false;
+}
+
+// Each column that is a metric and has any cost, unless the list has it from the index `from` on.
+// They share the room.
+static void add_other_metrics(json_t *list, size_t from, const Shown *shown, size_t room)
+{
+    const Profile *base = shown->profiles[SIDE_BASE], *head = shown->profiles[SIDE_HEAD];
+    g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(ColumnPair));
+    for (size_t column = 0; column < profile_column_count(head); column++) {
+        const char *name = profile_column(head, column)->name;
+        ColumnPair pair = {.head = column};
+        if (metric_kind(name) && !lists_column(list, from, name) &&
+            (!base || functions_pair_columns(base, head, name, &pair, NULL)) &&
+            (profile_total(head, column) || (base && profile_total(base, pair.base))))
+            g_array_append_val(pairs, pair);
+    }
+    for (size_t i = 0; i < pairs->len && room / pairs->len >= FEWEST_STACKS; i++)
+        add_column(list, shown, g_array_index(pairs, ColumnPair, i), NULL, room / pairs->len);
+}
+
+static void add_lone_profile(json_t *list, const Profile *profile, const Run *run, bool of_service,
+                             size_t room)
+{
+    Shown shown = {{NULL, profile}, {NULL, run}, of_service};
+    add_column(list, &shown, (ColumnPair){.head = profile_default_column(profile)}, NULL, room);
+    add_other_metrics(list, json_array_size(list) - 1, &shown, room);
+}
+
+// Those that explain it, then the other metrics of those and of the cycle model's.
+static void add_paired_profiles(json_t *list, const Comparison *comparison,
+                                const BenchmarkChange *change, size_t room)
+{
+    Shown shown = {{change->base_profile, change->head_profile},
+                   {comparison->base, comparison->head},
+                   change->profiles_service};
+    add_column(list, &shown, change->columns, change->functions, room);
+    if (change->modelled && !figures_are_in(change->head_profile)) {
+        shown.profiles[SIDE_BASE] = change_profile(change->base, MODE_CYCLES, shown.of_service);
+        shown.profiles[SIDE_HEAD] = change_profile(change->head, MODE_CYCLES, shown.of_service);
+    }
+    add_other_metrics(list, 0, &shown, room);
 }
 
 static void detail_add_profiles(json_t *detail, const Benchmark *benchmark, const Run *run,
@@ -88,7 +150,7 @@ static void detail_add_profiles(json_t *detail, const Benchmark *benchmark, cons
         const Profile *profile =
             (of_service ? benchmark->service_profiles : benchmark->profiles)[i % MODE_COUNT];
         if (profile && profile_column_count(profile))
-            detail_take_profile(detail, lone_profile_json(profile, run, room), of_service);
+            add_lone_profile(json_object_get(detail, "profiles"), profile, run, of_service, room);
     }
 }
 
@@ -106,11 +168,12 @@ static json_t *explanation_rows_json(const Explanation *explanation)
     json_t *rows = json_array();
     for (size_t i = 0; i < explanation->rows->len; i++) {
         const ExplanationRow *row = &g_array_index(explanation->rows, ExplanationRow, i);
-        json_array_append_new(
-            rows, json_pack("{s:o, s:s, s:o, s:o, s:b, s:o, s:o}", "amount", json_text(row->amount),
-                            "tone", html_tone(row->tone), "ownChange", json_text(row->own_change),
-                            "name", json_text(row->name), "isPart", row->part != NULL, "place",
-                            json_text(row->place), "calls", json_text(row->calls)));
+        json_array_append_new(rows, json_pack("{s:o, s:s, s:o, s:o, s:b, s:o, s:s?, s:o}", "amount",
+                                              json_text(row->amount), "tone", html_tone(row->tone),
+                                              "ownChange", json_text(row->own_change), "name",
+                                              json_text(row->name), "isPart", row->part != NULL,
+                                              "place", json_text(row->place), "cause", row->cause,
+                                              "calls", json_text(row->calls)));
     }
     return json_pack("{s:o, s:o, s:o}", "column", json_text(explanation->column->name), "rows",
                      rows, "sentences", texts_json(explanation->sentences));
@@ -127,16 +190,11 @@ static json_t *section_detail(const Comparison *comparison, const Section *secti
     json_object_set_new(detail, "headline", json_text(change->headline));
     json_object_set_new(detail, "explanation", explanation_rows_json(section->explanation));
     json_object_set_new(detail, "spreads", html_spreads(change->base, change->head));
-    if (change->head_profile) {
-        g_autoptr(Subject) subject =
-            subject_of_pair((const Profile *[]){change->base_profile, change->head_profile},
-                            change->columns, (const Run *[]){comparison->base, comparison->head});
-        size_t room = room_for(shares_of(change), all_shares);
-        detail_take_profile(detail, html_profile_json(subject, change->functions, room),
-                            change->profiles_service);
-    } else if (!change->base) {
+    if (change->head_profile)
+        add_paired_profiles(json_object_get(detail, "profiles"), comparison, change,
+                            room_for(shares_of(change), all_shares));
+    else if (!change->base)
         detail_add_profiles(detail, change->head, comparison->head, room_for(1, all_shares));
-    }
     return detail;
 }
 
@@ -255,7 +313,9 @@ GString *html_profile(const Profile *profile, const char *title, const Run *run,
     json_t *report = report_new("profile", title, diagnostics);
     if (run)
         report_add_side(report, run);
-    json_object_set_new(report, "profile", lone_profile_json(profile, run, PAGE_STACKS));
+    json_t *list = json_array();
+    add_lone_profile(list, profile, run, false, PAGE_STACKS);
+    json_object_set_new(report, "profiles", list);
     return finish_take(html_page_start(), report);
 }
 

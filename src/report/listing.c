@@ -17,13 +17,12 @@ Subject *subject_of_pair(const Profile *const profiles[SIDES], ColumnPair column
     return subject;
 }
 
-Subject *subject_of_profile(const Profile *profile, const Run *run)
+Subject *subject_of_profile(const Profile *profile, size_t column, const Run *run)
 {
     Profile *nothing = profile_new();
     profile_add_column(nothing, "nothing", "count");
     Subject *subject = subject_of_pair((const Profile *[]){nothing, profile},
-                                       (ColumnPair){0, profile_default_column(profile), 1},
-                                       (const Run *[]){NULL, run});
+                                       (ColumnPair){0, column, 1}, (const Run *[]){NULL, run});
     subject->stand_in = nothing;
     return subject;
 }

@@ -17,8 +17,8 @@ typedef struct {
     bool *recursions[SIDES]; // by stack
 } Subject;
 
-// Of the default column. `run` may be NULL.
-Subject *subject_of_profile(const Profile *profile, const Run *run);
+// `run` may be NULL.
+Subject *subject_of_profile(const Profile *profile, size_t column, const Run *run);
 Subject *subject_of_pair(const Profile *const profiles[SIDES], ColumnPair columns,
                          const Run *const runs[SIDES]);
 void subject_free(Subject *subject);

@@ -1,5 +1,6 @@
 core_sources += files(
   'calibration.c',
+  'causes.c',
   'comparison_markdown.c',
   'comparison_text.c',
   'distribution.c',

@@ -1,6 +1,7 @@
 #include "report/results_json.h"
 
 #include "compare/gate.h"
+#include "report/causes.h"
 #include "report/distribution.h"
 #include "report/phrases.h"
 
@@ -174,6 +175,8 @@ static json_t *section_json(const Section *section)
         json_object_set_new(object, "explanation", texts_json(section->explanation->sentences));
     if (change->verdict == VERDICT_FAILED)
         json_object_set_new(object, "error", json_text(section->failure ?: change->headline));
+    if (change->system_calls->len)
+        json_object_set_new(object, "system_calls", causes_system_calls_json(change->system_calls));
     if (change->output_differs)
         json_object_set_new(object, "output_differs", json_true());
     if (change->is_over_limit)

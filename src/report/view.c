@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "compare/findings.h"
+#include "report/causes.h"
 #include "report/phrases.h"
 #include "report/view_rows.h"
 
@@ -35,8 +36,13 @@ static Explanation *explain(const Comparison *comparison, const BenchmarkChange 
         return NULL;
     bool is_less = verdict_is_change(change->verdict) ? change->verdict == VERDICT_IMPROVED
                                                       : change->whole_delta < 0;
-    return explanation_new(change->functions, change->column, change->whole_delta, is_less,
-                           limit || !comparison->of_profiles ? limit : FUNCTIONS_OF_PROFILES);
+    Explanation *explanation =
+        explanation_new(change->functions, change->column, change->whole_delta, is_less,
+                        limit || !comparison->of_profiles ? limit : FUNCTIONS_OF_PROFILES);
+    GPtrArray *sentences = causes_sentences(change, is_less);
+    g_ptr_array_extend_and_steal(sentences, explanation->sentences);
+    explanation->sentences = sentences;
+    return explanation;
 }
 
 static char *heading_of(const BenchmarkChange *change)

@@ -73,7 +73,8 @@ GArray *metric_rows_new(const BenchmarkChange *change)
         MetricRow row = unjudged_row(change);
         return g_array_append_val(rows, row);
     }
-    bool only_timed = true;
+    const MetricChange *model = change_metric(change, METRIC_CYCLES);
+    bool only_timed = true, is_model_asked = model && !model->head->informative;
     for (size_t i = 0; i < change->metrics->len; i++)
         only_timed &= change_metric_at(change, i)->head->mode == MODE_TIME;
     for (size_t i = 0; i < change->metrics->len; i++) {
@@ -83,7 +84,10 @@ GArray *metric_rows_new(const BenchmarkChange *change)
         bool comes_with_timing =
             metric->head->mode == MODE_TIME && !metric_is_of_service(metric->head) &&
             (metric_kind(metric->head->name) || metric->head->higher_is_better);
-        row.is_minor = metric->role == ROLE_SHOWN && comes_with_timing && !only_timed;
+        bool comes_with_model = metric->head->mode == MODE_CYCLES && !is_model_asked &&
+                                metric_aspect(metric->head) != ASPECT_WORK;
+        row.is_minor =
+            metric->role == ROLE_SHOWN && ((comes_with_timing && !only_timed) || comes_with_model);
         g_array_append_val(rows, row);
     }
     return rows;

@@ -47,6 +47,47 @@ def test_the_clock_answers_and_a_count_stands_in(judge, counted, timed, noise, h
     assert ": ".join(filter(None, [found["verdict"], found.get("headline")])) == heading
 
 
+def cycles(value, asked=False):
+    return count(value, "cycles", "cycles", threshold=0.02, informative=not asked)
+
+
+@pytest.mark.parametrize(
+    ("counted", "modelled", "timed", "noise", "heading"),
+    [
+        (1.06, 0.2, 1, VAGUE, "inconclusive: more instructions, but fewer cycles"),
+        (1.02, 0.99, 1, VAGUE, "inconclusive: more instructions, but no more cycles"),
+        (1.5, 1.001, 1, VAGUE, "inconclusive: more instructions, but no more cycles"),
+        (0.9, 1.3, 1, VAGUE, "inconclusive: fewer instructions, but more cycles"),
+        (1.02, 0.999, 1, VAGUE, "regressed"),
+        (1.02, 1.02, 1, VAGUE, "regressed"),
+        (1.06, 0.99, 1.07, VAGUE, "regressed"),
+        (1.06, 0.5, 1.06, SURE, "regressed"),
+        (1.02, 0.5, 1.018, SURE, "regressed"),
+        (1, 2, 1, VAGUE, "unchanged"),
+    ],
+)
+def test_a_count_that_the_model_contradicts_fails_no_gate_alone(
+    judge, counted, modelled, timed, noise, heading
+):
+    base = benchmark(*BASE, cycles(5e7))
+    head = [count(1e8 * counted), clock(timed, noise), cycles(5e7 * modelled)]
+    found, _ = judge(base, benchmark(*head))
+    assert ": ".join(filter(None, [found["verdict"], found.get("headline")])) == heading
+    gated, _ = judge(base, benchmark(*head, gate_metrics=["instructions"]))
+    assert (gated["verdict"] == "regressed") == (counted > 1)
+
+
+@pytest.mark.parametrize(
+    ("counted", "modelled", "verdict"),
+    [(0.5, 1.021, "regressed"), (1.5, 1.019, "unchanged"), (1.5, 0.97, "improved")],
+)
+def test_cycles_alone_gate_at_their_threshold(judge, counted, modelled, verdict):
+    def side_of(instructions, ratio):
+        return benchmark(count(1e8 * instructions, informative=True), cycles(5e7 * ratio, True))
+
+    assert judge(side_of(1, 1), side_of(counted, modelled))[0]["verdict"] == verdict
+
+
 def test_no_row_or_sentence_contradicts_the_verdict(judge):
     chance = random.Random(7)
     for _ in range(40):

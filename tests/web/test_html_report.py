@@ -182,7 +182,7 @@ def test_hostile_function_names_stay_text(browse, tare, tmp_path):
 def test_stacks_beyond_the_room_are_joined_and_the_total_kept(tare, tmp_path):
     stacks = (f"top{i};" + ";".join("ab" * 300) + f" {i + 1}\n" for i in range(1000))
     (tmp_path / "big.folded").write_text("".join(stacks))
-    kept = data_in(page_of(tare, "show", "big.folded"), "report")["profile"]["stacks"]
+    kept = data_in(page_of(tare, "show", "big.folded"), "report")["profiles"][0]["stacks"]
     assert 499_000 < len(kept["head"]) < 501_000
     assert sum(kept["head"]) == 1000 * 1001 // 2
 
