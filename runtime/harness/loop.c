@@ -3,14 +3,13 @@
 #include "alloc/window.h"
 #include "clock.h"
 #include "keep_errno.h"
+#include "queued.h"
 #include "values.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <instrument-hooks/core.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
 #include <tare.h>
 #include <unistd.h>
 
@@ -68,19 +67,6 @@ static void tell_recorder(AllocRequest request)
 {
     if (loop.control_recorder && loop.stage == STAGE_MEASURING)
         loop.measurement->allocation_window = loop.control_recorder(request);
-}
-
-// The second of the file's three numbers, or 0 on a kernel that keeps none.
-static uint64_t read_queued_ns(void)
-{
-    KEEP_ERRNO;
-    char text[128] = "";
-    int fd = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return 0;
-    const char *space = read(fd, text, sizeof text - 1) > 0 ? strchr(text, ' ') : NULL;
-    close(fd);
-    return space ? strtoull(space, NULL, 10) : 0;
 }
 
 // The running totals that pauses do not stop.

@@ -1,14 +1,11 @@
 // Marks a window for every instrument at once. Those that are not attached ignore it.
 #include "alloc/window.h"
-#include "harness/keep_errno.h"
+#include "harness/queued.h"
 #include "stopwatch.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <instrument-hooks/core.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+#include <stdio.h>
 
 enum { NS_PER_SECOND = 1000000000 };
 
@@ -31,14 +28,7 @@ static uint64_t now_ns(clockid_t clock)
 
 static uint64_t queued_ns(void)
 {
-    KEEP_ERRNO;
-    char text[128] = "";
-    int fd = table->plan.is_timed ? open("/proc/self/schedstat", O_RDONLY | O_CLOEXEC) : -1;
-    if (fd < 0)
-        return 0;
-    const char *space = read(fd, text, sizeof text - 1) > 0 ? strchr(text, ' ') : NULL;
-    close(fd);
-    return space ? strtoull(space, NULL, 10) : 0;
+    return table->plan.is_timed ? read_queued_ns() : 0;
 }
 
 static uint64_t other_cpu_ns(void)
