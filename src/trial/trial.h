@@ -99,7 +99,7 @@ struct Trial {
     GError
         *failure; // the program's own: TARE_ERROR_FAILED or _TIMEOUT. Windows may stand beside it
     char *last_output;
-    int64_t duration_ms;
+    int64_t duration_ms, cpu_ms;
 
     // From the instrument, after the run.
     GArray *dumps;      // of Dump, in order

@@ -9,7 +9,7 @@
 #include "harness/outside/printed.h"
 #include "harness/outside/words.h"
 
-enum { LARGEST_SOURCE_BYTES = 64 << 20 };
+enum { LARGEST_SOURCE_BYTES = 64 << 20, WINDOWS_WITH_PAUSES = 3 };
 
 static const Dialect DIALECT;
 
@@ -259,6 +259,17 @@ static void prepare_for_counting(Trial *trial, const GoCode *code)
     quieten_runtime(trial);
 }
 
+// Go's runtime wakes now and then, which is much of a count if pauses keep the window short. So the
+// least of several is taken. A benchmark may also have had no iteration yet to warm it.
+static unsigned count_windows(const Batch *batch)
+{
+    const Order *order = batch->orders;
+    const GoCode *code = batch->program->data;
+    if (batch->trial->clock_is_virtual && go_code_may_be_in(code->pausers, order->member->id))
+        return WINDOWS_WITH_PAUSES;
+    return order->iterations == 1 || code->has_loop ? 2 : 1;
+}
+
 static bool prepare(Batch *batch, G_GNUC_UNUSED GError **error)
 {
     Trial *trial = batch->trial;
@@ -269,7 +280,7 @@ static bool prepare(Batch *batch, G_GNUC_UNUSED GError **error)
     g_autofree char *pattern = pattern_for(order->member->id);
     words_add(trial->command, "-test.bench=%s", pattern);
     words_add(trial->command, "-test.benchtime=%" G_GUINT64_FORMAT "x", order->iterations);
-    words_add(trial->command, "-test.count=%d", order->iterations == 1 || code->has_loop ? 2 : 1);
+    words_add(trial->command, "-test.count=%u", count_windows(batch));
     strv_extend(&trial->command->argv,
                 (const char *[]){"-test.run=^$", "-test.benchmem", "-test.v", NULL});
     printed_prepare(trial);
@@ -296,47 +307,56 @@ static char *find_log(const char *output)
     return g_utf8_make_valid(log ?: "no reason given", -1);
 }
 
-// The last line with a result, and how many there are.
-static size_t find_result(GStrv lines, const char **last)
+// Of Run, one for each window, the last first.
+static GPtrArray *read_results(const Batch *batch)
 {
-    size_t count = 0;
-    for (char **line = lines; *line; line++) {
-        if (g_regex_match_simple("^Benchmark\\S*\\s+\\d+\\s+[0-9.e+-]+ \\S", *line, G_REGEX_RAW,
-                                 0)) {
-            *last = *line;
-            count++;
-        }
+    GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
+    g_auto(GStrv) lines = g_strsplit(batch->trial->capture->str, "\n", -1);
+    for (size_t i = g_strv_length(lines); i-- > 0 && runs->len < count_windows(batch);) {
+        Run *run = results_read_as(RESULTS_GO, lines[i], strlen(lines[i]), NULL);
+        if (run && run->benchmarks->len == 1)
+            g_ptr_array_add(runs, run);
+        else
+            run_free(run);
     }
-    return count;
+    return runs;
 }
 
-static void read_result(Batch *batch, const char *line)
+static double time_of(const Run *run)
+{
+    const Metric *wall = benchmark_metric(run->benchmarks->pdata[0], METRIC_WALL_TIME);
+    return wall ? metric_value(wall) : 0;
+}
+
+static void read_window(Batch *batch)
 {
     Trial *trial = batch->trial;
     Order *order = batch->orders;
     const GoCode *code = batch->program->data;
-    g_autoptr(Run) run = results_read_as(RESULTS_GO, line, strlen(line), NULL);
-    if (!run || run->benchmarks->len != 1)
+    g_autoptr(GPtrArray) runs = read_results(batch);
+    if (runs->len == 0)
         return;
+    size_t chosen = 0;
+    for (size_t i = 1; trial->clock_is_virtual && i < runs->len; i++)
+        chosen = time_of(runs->pdata[i]) < time_of(runs->pdata[chosen]) ? i : chosen;
     Window *window = order_add_window(batch, order);
-    printed_fill(trial, window, run->benchmarks->pdata[0]);
+    printed_fill(trial, window, ((const Run *)runs->pdata[chosen])->benchmarks->pdata[0]);
     window->iterations = (double)order->iterations;
-    if (trial->requests_at)
-        window->dump = (ptrdiff_t)trial->dumps->len - 1;
+    if (trial->requests_at && chosen < trial->dumps->len)
+        window->dump = (ptrdiff_t)(trial->dumps->len - 1 - chosen);
     order->cost_ns = window->timing.wall_ns;
     order->hides_pauses = go_code_may_be_in(code->pausers, order->member->id);
 }
 
 static void read_batch(Batch *batch)
 {
-    const char *output = batch->trial->capture->str, *result = NULL;
+    const char *output = batch->trial->capture->str;
     bool has_failed = strstr(output, "--- FAIL") != NULL;
-    g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
     if (has_failed || strstr(output, "--- SKIP")) {
         g_autofree char *log = find_log(output);
         order_fail(batch, batch->orders, "it %s: %s", has_failed ? "failed" : "was skipped", log);
-    } else if (!batch->trial->failure && find_result(lines, &result)) {
-        read_result(batch, result);
+    } else if (!batch->trial->failure) {
+        read_window(batch);
     }
 }
 

@@ -3,10 +3,9 @@
 #include <math.h>
 
 enum {
-    MOST_ATTEMPTS = 5,
+    MOST_ATTEMPTS = 7,
     WORTHWHILE_GROWTH = 16,
-    BLIND_GROWTH = 64,   // the most at once, where pauses cannot be seen
-    START_NOISE_MS = 30, // by which two starts of one program may differ
+    START_NOISE_MS = 10, // by which the CPU time of two starts of one program may differ
     PAUSE_SHARE = 10,    // pauses may take this many times as long as the window
 };
 
@@ -55,10 +54,11 @@ static uint64_t how_many_fit(const Pace *pace, const Order *order, const Trial *
     Purpose purpose = purpose_of(trial);
     double window_ns = pace_window_ns(dialect, trial);
     double cost_ns = fmax(order->cost_ns, 0.1), most = TARGETS[purpose].most_iterations;
+    // Pauses show in the process's CPU time only once they are long, so it grows in small steps.
     if (order->hides_pauses) {
-        double extra_ms = (double)(trial->duration_ms - pace->first_duration_ms - START_NOISE_MS);
+        double extra_ms = (double)(trial->cpu_ms - pace->first_cpu_ms - START_NOISE_MS);
         cost_ns = fmax(cost_ns, extra_ms * 1e6 / (double)order->iterations / PAUSE_SHARE);
-        most = fmin(most, (double)order->iterations * BLIND_GROWTH);
+        most = fmin(most, (double)order->iterations * WORTHWHILE_GROWTH);
     }
     uint64_t count = 1;
     while ((double)(count * dialect->radix) <= fmin(window_ns / cost_ns, most))
@@ -71,7 +71,7 @@ bool pace_learn(Pace *pace, const Order *order, const Trial *trial)
     if (pace->is_settled)
         return false;
     if (order->is_first)
-        pace->first_duration_ms = MAX(pace->first_duration_ms, trial->duration_ms);
+        pace->first_cpu_ms = MAX(pace->first_cpu_ms, trial->cpu_ms);
     uint64_t count = how_many_fit(pace, order, trial);
     pace->most_that_fit = pace->has_news ? MIN(pace->most_that_fit, count) : count;
     pace->has_news = true;

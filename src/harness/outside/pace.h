@@ -7,7 +7,7 @@ typedef struct {
     uint64_t iterations; // 0 before the first trial
     unsigned attempts;
     bool is_settled;
-    int64_t first_duration_ms;
+    int64_t first_cpu_ms;
     // From the trials of the last round.
     bool has_news, wants_more;
     uint64_t most_that_fit; // on the slowest side
