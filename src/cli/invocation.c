@@ -106,8 +106,7 @@ static bool select_benchmarks(Invocation *invocation, GError **error)
         selection_new(invocation->config->specs, arguments_values(invocation->arguments, "filter"),
                       invocation->plan.shard, invocation->plan.shard_count,
                       earlier ? record_head(earlier) : NULL);
-    return selection_entry_count(invocation->selection) > 0 ||
-           fail(error, TARE_ERROR_USAGE, "no benchmark matches --filter; `tare list` names them");
+    return true;
 }
 
 static bool check_destinations(const Arguments *arguments, GError **error)

@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "base/masking.h"
 
+enum { SUITE_BUDGETS = 8, SHORTEST_BUDGET_MS = 1000 };
+
 static bool enter(Entry *entry, size_t side, const char *const *argv, GError **error)
 {
     g_autoptr(GError) cause = NULL;
@@ -12,6 +14,28 @@ static bool enter(Entry *entry, size_t side, const char *const *argv, GError **e
     entry->suite.commands[side] = stage->command;
     entry->digests[side] = stage_output_digest(stage);
     return true;
+}
+
+// Without its set-up, which a filter that leaves the entry out is meant to save.
+static bool runs_a_harness(const Spec *spec, const Side *side, const char *const *argv)
+{
+    Spec bare = *spec;
+    bare.setup = bare.teardown = NULL;
+    Stage stage;
+    bool runs_one = stage_enter(&stage, &bare, side, argv, NULL, 0, NULL) &&
+                    harness_for(&(Suite){&bare, 1, {stage.command}}, NULL) != &HARNESS_COMMAND;
+    stage_leave(&stage, NULL);
+    return runs_one;
+}
+
+bool entry_is_wanted(const Plan *plan, const Spec *spec, const GPtrArray *sides,
+                     const CommandSide *commands)
+{
+    bool is_wanted = selection_has_entry(plan->selection, spec);
+    for (size_t i = 0; !is_wanted && selection_shard_has(plan->selection, spec) && i < sides->len;
+         i++)
+        is_wanted = runs_a_harness(spec, sides->pdata[i], commands ? commands[i].argv : NULL);
+    return is_wanted;
 }
 
 Entry *entry_new(const Plan *plan, size_t position, const GPtrArray *sides,
@@ -88,10 +112,25 @@ bool entry_is_command(const Entry *entry)
     return entry->harness == &HARNESS_COMMAND;
 }
 
-// A harness under `run` is selected whole, as no other shard will start it.
 bool entry_selects(const Entry *entry, const char *name)
 {
-    return !entry->spec->is_suite || selection_has(entry->plan->selection, entry->spec, name);
+    return selection_has(entry->plan->selection, entry->spec, name);
+}
+
+const Spec *entry_spec_for_one(Entry *entry)
+{
+    const GPtrArray *names = entry->suite.catalogues[entry->side_count - 1].names;
+    if (names->len == 0)
+        return entry->spec;
+    if (entry->for_one.name)
+        return &entry->for_one;
+    int64_t count = 0, budget_ms = entry->spec->budget_ms;
+    for (size_t i = 0; i < names->len; i++)
+        count += entry_selects(entry, names->pdata[i]);
+    entry->for_one = *entry->spec;
+    if (!entry->spec->budget_is_set && count > SUITE_BUDGETS)
+        entry->for_one.budget_ms = MAX(budget_ms * SUITE_BUDGETS / count, SHORTEST_BUDGET_MS);
+    return &entry->for_one;
 }
 
 Benchmark *entry_result(Entry *entry, size_t side, const char *name)

@@ -23,6 +23,7 @@ typedef struct {
 
     const Harness *harness;
     Suite suite;
+    Spec for_one; // see entry_spec_for_one()
     bool is_listed[MOST_SIDES];
     GHashTable *unlisted_names; // that any side has reported
 
@@ -37,6 +38,10 @@ typedef struct {
 } Entry;
 
 // `sides` is of Side. `commands` replace the entry's own, unless that is NULL.
+//
+// Whether --filter and --shard may leave anything of it. A filter also looks inside `run:`.
+bool entry_is_wanted(const Plan *plan, const Spec *spec, const GPtrArray *sides,
+                     const CommandSide *commands);
 Entry *entry_new(const Plan *plan, size_t position, const GPtrArray *sides,
                  const CommandSide *commands, Diagnostics *diagnostics, GError **error);
 // Stops its services and runs its teardowns, if handing over has not.
@@ -51,6 +56,9 @@ InstrumentOptions entry_instrument_options(const Entry *entry);
 bool entry_is_command(const Entry *entry);
 // Whether --filter and --shard leave one of its benchmarks to this invocation.
 bool entry_selects(const Entry *entry, const char *name);
+// The spec by which each of its benchmarks is timed. A large suite divides a few default budgets
+// among them, and those whose verdicts are in doubt then stretch theirs.
+const Spec *entry_spec_for_one(Entry *entry);
 // A side's result, added if it is new.
 Benchmark *entry_result(Entry *entry, size_t side, const char *name);
 // Whether neither the entry nor that benchmark has failed on that side.

@@ -32,13 +32,17 @@ static Record *record_begin(const Plan *plan, size_t count)
     return record;
 }
 
+static bool fail_to_match(GError **error)
+{
+    return fail(error, TARE_ERROR_USAGE, "no benchmark matches --filter; `tare list` names them");
+}
+
 // `commands` may be NULL.
 static bool measure_entries(const Plan *plan, const GPtrArray *sides, const CommandSide *commands,
                             Record *record, GError **error)
 {
     for (size_t i = 0; i < plan->specs->len; i++) {
-        const Spec *spec = plan->specs->pdata[i];
-        if (!selection_has_entry(plan->selection, spec))
+        if (!entry_is_wanted(plan, plan->specs->pdata[i], sides, commands))
             continue;
         g_autoptr(Entry) entry =
             entry_new(plan, i, sides, commands, record_head(record)->diagnostics, error);
@@ -51,8 +55,7 @@ static bool measure_entries(const Plan *plan, const GPtrArray *sides, const Comm
         record->shard_count > 1 || diagnostics_has(record_head(record)->diagnostics, NEW_BENCHMARK);
     for (size_t side = 0; side < record->run_count; side++)
         has_any |= record->runs[side]->benchmarks->len > 0;
-    return has_any ||
-           fail(error, TARE_ERROR_USAGE, "no benchmark matches --filter; `tare list` names them");
+    return has_any || fail_to_match(error);
 }
 
 static Record *measure_built(const Plan *plan, const GPtrArray *sides, const SideRequest *requests,
@@ -160,5 +163,6 @@ GPtrArray *measure_names(const Plan *plan, Workspace *workspace, Diagnostics *di
         if (!entry || !modes_name_benchmarks(entry, names, error))
             return NULL;
     }
-    return g_steal_pointer(&names);
+    bool has_any = names->len > 0 || plan->shard_count > 1 || !*selection_filters(plan->selection);
+    return has_any || fail_to_match(error) ? g_steal_pointer(&names) : NULL;
 }

@@ -47,8 +47,8 @@ static bool shares_trials(const Pass *pass)
 
 static ScheduleOptions options_for(const Pass *pass, const char *name)
 {
-    const Entry *entry = pass->entry;
-    ScheduleOptions options = {entry->spec, entry->side_count,
+    Entry *entry = pass->entry;
+    ScheduleOptions options = {entry_spec_for_one(entry), entry->side_count,
                                .warms_itself = !entry_is_command(entry),
                                .shares_trials = shares_trials(pass)};
     size_t most_listed = 0;
@@ -79,6 +79,15 @@ static Subject *subject_named(Loop *loop, const char *name)
     return subject;
 }
 
+static bool wants_round(Subject *subject, Round *round)
+{
+    bool wants = false;
+    for (size_t i = 0; i < MOST_SCHEDULES && subject->schedules[i] && !subject->is_closed; i++)
+        wants = wants || subject->schedules[i]->next(subject->schedules[i], round);
+    return wants;
+}
+
+// Listed benchmarks that share trials each leave once they are settled.
 static bool next_round(Loop *loop, Round *round)
 {
     const char *no_duets_because = loop->pass->entry->no_duets_because ?: loop->no_duets_because;
@@ -89,28 +98,26 @@ static bool next_round(Loop *loop, Round *round)
             Schedule *schedule = subject->schedules[j];
             if (no_duets_because && !subject->knows_no_duets && schedule->forbid_duets)
                 schedule->forbid_duets(schedule, no_duets_because);
-            found = found || (!subject->is_closed && schedule->next(schedule, round));
         }
         subject->knows_no_duets = no_duets_because != NULL;
+        if (found && !loop->pass->target.listed)
+            continue;
+        bool wants = wants_round(subject, found ? &(Round){0} : round);
+        subject->is_closed |= !wants && loop->pass->target.listed;
+        found |= wants;
     }
     return found;
 }
 
-// Counts need no company, so listed benchmarks that share trials each leave once they are settled.
-// Returns those that stay, or NULL if the pass keeps them all. The names are borrowed.
-static const char **keep_unsettled(Loop *loop)
+// The listed benchmarks that stay, or NULL for unlisted ones. The names are borrowed.
+static const char **keep_unsettled(const Loop *loop)
 {
-    const Target *target = &loop->pass->target;
-    if (!target->listed || !target->listed[1] || !target->instrument->ignores_load)
+    if (!loop->pass->target.listed)
         return NULL;
     GPtrArray *names = g_ptr_array_new();
     for (size_t i = 0; i < loop->subjects->len; i++) {
-        Subject *subject = loop->subjects->pdata[i];
-        bool wants_more = false;
-        for (size_t j = 0; j < MOST_SCHEDULES && subject->schedules[j] && !subject->is_closed; j++)
-            wants_more |= subject->schedules[j]->next(subject->schedules[j], &(Round){0});
-        subject->is_closed = !wants_more;
-        if (wants_more)
+        const Subject *subject = loop->subjects->pdata[i];
+        if (!subject->is_closed)
             g_ptr_array_add(names, subject->name);
     }
     g_ptr_array_add(names, NULL);
@@ -234,7 +241,7 @@ static bool take_round(Loop *loop, const Round *round, GError **error)
     g_auto(RoundResult) result = {0};
     g_autofree const char **unsettled = keep_unsettled(loop);
     Target target = pass->target;
-    target.listed = unsettled ?: target.listed;
+    target.listed = unsettled;
     if (!round_run(entry, &target, round, &result, error))
         return false;
     bool has_failure = false;

@@ -127,10 +127,15 @@ static unsigned shard_of(const Selection *selection, const char *name)
     return g_ascii_strtoull(hash, NULL, 16) % selection->shard_count;
 }
 
+bool selection_shard_has(const Selection *selection, const Spec *spec)
+{
+    return shard_of(selection, spec->name) == selection->shard;
+}
+
 bool selection_has(const Selection *selection, const Spec *spec, const char *name)
 {
     return (is_wanted(selection, name) || is_wanted(selection, spec->name)) &&
-           shard_of(selection, name) == selection->shard;
+           shard_of(selection, spec->is_suite ? name : spec->name) == selection->shard;
 }
 
 bool selection_has_entry(const Selection *selection, const Spec *spec)
@@ -140,7 +145,7 @@ bool selection_has_entry(const Selection *selection, const Spec *spec)
 
 size_t selection_entry_count(const Selection *selection)
 {
-    return selection->entry_count;
+    return MAX(selection->entry_count, 1);
 }
 
 const char *selection_filters(const Selection *selection)

@@ -15,9 +15,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
 
 // Whether to start the entry. A suite is always started, as only it knows its names.
 bool selection_has_entry(const Selection *selection, const Spec *spec);
-// Whether to measure `name`, which is the entry's own or one that its suite reports.
+// Whether it is this shard's, whatever the filters say. It is not divided unless it is a `suite`.
+bool selection_shard_has(const Selection *selection, const Spec *spec);
+// Whether to measure `name`, which is the entry's own or one that its harness reports.
 bool selection_has(const Selection *selection, const Spec *spec, const char *name);
-// How many entries all shards together start.
+// How many entries all shards together are known to start, and at least one.
 size_t selection_entry_count(const Selection *selection);
 // The filters, with a line break between two; "" if there are none.
 const char *selection_filters(const Selection *selection);

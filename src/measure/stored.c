@@ -75,16 +75,26 @@ static bool was_too_old(const Run *run, const Spec *spec)
     return false;
 }
 
+// A filter may choose among the benchmarks of a harness under `run:`.
+static bool has_suite(const Run *run, const char *name)
+{
+    for (size_t i = 0; i < run->benchmarks->len; i++) {
+        if (g_strcmp0(((const Benchmark *)run->benchmarks->pdata[i])->suite, name) == 0)
+            return true;
+    }
+    return false;
+}
+
 // A failure stands for every mode.
 static ModeSet modes_held(const Plan *plan, const Run *run, const Spec *spec, const char *name)
 {
     const char *filter = g_tree_lookup(run->environment, "filter");
-    if (spec->is_suite && filter && !g_str_equal(filter, selection_filters(plan->selection)))
-        return 0;
+    bool is_other_part = filter && !g_str_equal(filter, selection_filters(plan->selection));
     ModeSet held = 0;
     for (size_t i = 0; i < run->benchmarks->len; i++) {
         const Benchmark *benchmark = run->benchmarks->pdata[i];
-        if (!g_str_equal(benchmark->suite ?: benchmark->name, name))
+        if (!g_str_equal(benchmark->suite ?: benchmark->name, name) ||
+            (is_other_part && (spec->is_suite || benchmark->suite)))
             continue;
         held |= benchmark->status != STATUS_OK ? ~0U : 0;
         for (size_t j = 0; j < benchmark->metrics->len; j++)
@@ -118,6 +128,8 @@ GPtrArray *stored_find(const Plan *plan, const GPtrArray *runs, const char *comm
     for (size_t i = 0; i < plan->specs->len; i++) {
         const Spec *spec = plan->specs->pdata[i];
         bool is_excused = !selection_has_entry(plan->selection, spec);
+        for (size_t j = 0; j < own->len; j++)
+            is_excused &= !has_suite(own->pdata[j], spec->name);
         for (size_t j = 0; j < own->len; j++)
             is_excused |= was_too_old(own->pdata[j], spec);
         for (size_t j = 0; !is_excused && j < MAX(plan->variants->len, 1); j++) {

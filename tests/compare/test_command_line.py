@@ -26,7 +26,6 @@ def test_help_starts_with_examples(tare, command):
         ("run --budget 2 -- true", "like 500ms"),
         ("run --threshold 0,5% -- true", "like 0.5%"),
         ("run --shard 0/2 -- true", "I from 1"),
-        ("run --filter nothing -- true", "no benchmark matches"),
         ("run -o missing/out -- true", "cannot write missing/out"),
         ("run true", "a command goes after --"),
         ("run", "`tare init` writes one"),
@@ -40,6 +39,12 @@ def test_a_mistake_gets_advice_and_stores_nothing(tare, tmp_path, words, advice)
     result = tare(*words.split(), status=2)
     assert advice in result.stderr and result.stdout == ""
     assert not list(tmp_path.iterdir())
+
+
+def test_a_filter_that_matches_nothing_stores_no_run(tare):
+    result = tare("run", "--filter", "nothing", "--", "true", status=2)
+    assert "no benchmark matches" in result.stderr and result.stdout == ""
+    assert "no run is stored" in tare("show", status=2).stderr
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
