@@ -24,12 +24,13 @@ GArray *client_timings_new(void)
     return timings;
 }
 
-// The Rust and Go clients round each statistic down to whole nanoseconds, but not the total. Where
-// a round is one call, a whole number is what the clock gave.
+// The Rust and Go clients round each round's time down to whole nanoseconds, but not the total, and
+// their median may lie half way between two. Where a round is one call, that is what the clock
+// gave.
 static double unrounded(const json_t *stats, double median_ns, double mean_ns)
 {
     double per_round = json_amount_member(stats, "iter_per_round", 1);
-    if (median_ns != floor(median_ns) || median_ns >= COARSE_BELOW_NS || per_round <= 1)
+    if (fmod(median_ns, 0.5) != 0 || median_ns >= COARSE_BELOW_NS || per_round <= 1)
         return median_ns;
     double from_total_ns = json_amount_member(stats, "total_time", NAN) * 1e9 /
                            json_amount_member(stats, "rounds", NAN) / per_round;
