@@ -30,7 +30,10 @@ typedef struct {
     // iteration are taken, if it `has_allocations`.
     uint32_t recorder_window;
     bool has_allocations;
-    double allocations, allocated_bytes;
+    double allocations, allocated_bytes; // the first is negative if it cannot tell
+    // What one iteration takes of a runtime's own heap, which is added to the recorder's figure.
+    bool has_collected_heap;
+    double collected_bytes;
     // MARK_BY_CLOCK and MARK_BY_SPANS.
     Timing timing;
     double bytes, items; // that one iteration processes, or 0

@@ -1,5 +1,6 @@
 """Small projects on real harnesses, each with a `planted` benchmark and others that stay."""
 
+import fcntl
 import os
 import re
 import shutil
@@ -9,6 +10,12 @@ import pytest
 
 PROJECTS = Path(__file__).parent / "projects"
 NEWER = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tare-test-harnesses"
+DEBIAN_CRATES = """[source.crates-io]
+replace-with = "debian"
+
+[source.debian]
+directory = "/usr/share/cargo/registry"
+"""
 
 
 class Sample:
@@ -27,6 +34,10 @@ class Sample:
         self.tare("init", env=self.env)
         self.repository.commit()
 
+    def create_rust(self, name):
+        more = {".cargo/config.toml": DEBIAN_CRATES, ".gitignore": "/target\n"}
+        self.create(name, "src/lib.rs", {"lib.rs": "src/lib.rs"}, more)
+
     def set(self, name, value):
         text, count = re.subn(rf"\b({name}(: \w+)? = )\w+", rf"\g<1>{value}", self.work.read_text())
         assert count == 1
@@ -43,6 +54,13 @@ class Sample:
 
     def run(self, *words):
         return Found(self.tare.json("run", *words, env=self.env, status=(0, 3)))
+
+    def check_allocations(self, *parts):
+        """The measured part allocates 48 bytes, and set-up much more."""
+        found = self.run("--mode", "memory", *(f"--filter=*{part}" for part in parts))
+        for part in parts:
+            assert found.metric(part, "allocations")["value"] == 1
+            assert found.metric(part, "allocated_bytes")["value"] == 48
 
     def names(self, *words):
         return [item["name"] for item in self.tare.json("list", *words, env=self.env)["benchmarks"]]
@@ -85,12 +103,6 @@ class Found:
             assert cause in found.get("error", ""), found
             assert not [item for item in found["metrics"].values() if item.get("head")]
 
-    def check_allocations(self, *parts):
-        """The measured part allocates 48 bytes, and set-up much more."""
-        for part in parts:
-            assert self.metric(part, "allocations")["value"] == 1
-            assert self.metric(part, "allocated_bytes")["value"] == 48
-
 
 @pytest.fixture
 def sample(repository, tare):
@@ -98,16 +110,57 @@ def sample(repository, tare):
 
 
 @pytest.fixture(scope="session")
-def newer(is_sanitized):
+def newer():
     """Where `prepare` has put later versions than Debian's."""
     if not (NEWER / "bin/pytest").exists():
         pytest.skip("the newer harnesses need micromamba")
-    if is_sanitized:
-        pytest.skip("Debian's versions run the same code of tare's")
     return NEWER
 
 
+@pytest.fixture(params=["debian", "newer"])
+def prefix(request, is_sanitized):
+    """Where the harness is installed. One version is enough to sanitize tare's own code."""
+    if is_sanitized and request.param == "debian":
+        pytest.skip("the newer version runs the same code of tare's")
+    return request.getfixturevalue("newer") if request.param == "newer" else Path("/usr")
+
+
 @pytest.fixture(scope="session")
-def catch_main(compiled):
-    """The object file with main() for Catch2 2."""
-    return compiled(PROJECTS / "catch2/main.cc", "-g0", "-c", compiler="g++")
+def made_once(tmp_path_factory):
+    """made_once(name, make) gives a folder that `make` has filled, once for all workers."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+    def find(name, make):
+        folder = shared / f"harness-{name}"
+        with open(f"{folder}.lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not folder.exists():
+                folder.mkdir()
+                make(folder)
+        return folder
+
+    return find
+
+
+@pytest.fixture
+def criterion(made_once, repository, tare, is_sanitized):
+    """Gives a project that tare has built once, and a copy of the executable."""
+    if is_sanitized:
+        pytest.skip("Criterion takes long to build, and libtest runs the same code of tare's")
+
+    def sample_in(folder):
+        sample = Sample(type(repository)(folder / "project"), type(tare)(folder / "project"))
+        sample.env["TARE_TREES"] = str(folder / "trees")
+        sample.work = sample.path / "src/lib.rs"
+        return sample
+
+    def make(folder):
+        sample = sample_in(folder)
+        sample.create_rust("criterion")
+        assert "planted" in sample.names()
+        built = folder.glob("trees/*/*/**/deps/speed-*")
+        shutil.copy(next(path for path in built if not path.suffix), folder / "speed")
+
+    folder = made_once("criterion", make)
+    return lambda: sample_in(folder), folder / "speed"

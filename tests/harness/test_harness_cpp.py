@@ -2,23 +2,16 @@
 
 import collections
 import shutil
+from pathlib import Path
 
 import pytest
 
 COUNT = ("--mode", "instructions")
 
 
-@pytest.fixture(params=["debian", "newer"])
-def create(request, sample):
-    if request.param == "newer":
-        sample.env["CMAKE_PREFIX_PATH"] = str(request.getfixturevalue("newer"))
-    return lambda name: sample.create(name, "work.h")
-
-
-def test_google_benchmark(sample, create):
-    create("google")
-    assert sample.names()[:3] == ["planted", "steady", "form<(a+b)*>/8/real_time"]
-    sample.run("--mode", "memory").check_allocations("steady", "paused")
+def test_google_benchmark(sample, prefix):
+    sample.env["CMAKE_PREFIX_PATH"] = str(prefix)
+    sample.create("google", "work.h")
     sample.plant()
     found = sample.compare(*COUNT)
     found.check_planted()
@@ -27,11 +20,21 @@ def test_google_benchmark(sample, create):
     for form in found.each("form"):
         each = form["metrics"]["instructions"]["base"]
         assert each == pytest.approx(found.metric("steady")["base"], rel=0.02), form["name"]
+    assert sample.names()[:3] == ["planted", "steady", "form<(a+b)*>/8/real_time"]
+    sample.check_allocations("steady", "paused")
 
 
-def test_catch2(sample, create, catch_main):
-    sample.env["CATCH_MAIN"] = str(catch_main)
-    create("catch2")
+def test_catch2(sample, prefix, compiled, root):
+    sample.env["CMAKE_PREFIX_PATH"] = str(prefix)
+    if prefix == Path("/usr"):
+        main = root / "tests/harness/projects/catch2/main.cc"
+        sample.env["CATCH_MAIN"] = str(compiled(main, "-g0", "-c", compiler="g++"))
+    sample.create("catch2", "work.h")
+    sample.plant()
+    found = sample.compare(*COUNT)
+    found.check_planted()
+    found.check_unchanged("steady", "paused")
+    found.check_broken(failing="no input today", crashing="SIGABRT")
     assert sorted(sample.names()) == [
         "exception/failing",
         "hidden/crashing",
@@ -39,12 +42,7 @@ def test_catch2(sample, create, catch_main):
         "work, [mostly]/part/planted",
         "work, [mostly]/steady",
     ]
-    sample.run("--mode", "memory").check_allocations("steady", "paused")
-    sample.plant()
-    found = sample.compare(*COUNT)
-    found.check_planted()
-    found.check_unchanged("steady", "paused")
-    found.check_broken(failing="no input today", crashing="SIGABRT")
+    sample.check_allocations("steady", "paused")
 
 
 @pytest.fixture
@@ -65,9 +63,7 @@ def programs(root, tmp_path, compiled):
 def test_a_command_is_measured_as_the_suite_that_it_is(tare, programs, tmp_path):
     log = tmp_path / "iterations"
     commands = [f"env ITERATION_LOG={log} {program}" for program in programs]
-    found = tare.json(
-        "compare", *COUNT, "--suite", "--filter", "planted", "--commands", *commands, status=1
-    )
+    found = tare.json("compare", *COUNT, "--filter", "planted", "--commands", *commands, status=1)
     (planted,) = found["benchmarks"]
     assert planted["metrics"]["instructions"]["ratio"] == pytest.approx(30, rel=0.01)
 
@@ -80,6 +76,18 @@ def test_a_command_is_measured_as_the_suite_that_it_is(tare, programs, tmp_path)
     log.unlink()
     tare("compare", *COUNT, "--suite", "--filter", "steady", "--commands", *commands)
     assert not log.exists()
+
+
+def test_a_filter_looks_inside_a_harness_and_sets_up_nothing_else(tare, programs, repository):
+    entries = [
+        f"{{name: inside, run: {programs[0]}}}",
+        f"{{name: plain, run: ls, setup: touch {repository.path}/set-up}}",
+    ]
+    repository.commit({"tare.yml": f"benchmarks: [{', '.join(entries)}]\n"})
+    (found,) = tare.json("run", *COUNT, "--filter", "steady")["benchmarks"]
+    assert (found["name"], found["suite"]) == ("steady", "inside")
+    assert not (repository.path / "set-up").exists()
+    assert "no benchmark matches" in tare("run", *COUNT, "--filter", "none", status=2).stderr
 
 
 def test_a_program_that_only_knows_of_harnesses_is_a_command(tare):

@@ -1,6 +1,7 @@
 """`go test -bench`, and programs that only print its format."""
 
 import os
+from pathlib import Path
 
 import pytest
 
@@ -19,21 +20,17 @@ func Benchmark_loop(b *testing.B) {
 """
 
 
-@pytest.mark.parametrize("version", ["debian", "newer"])
-def test_go(sample, request, version, tmp_path):
-    if version == "newer":
-        sample.env["PATH"] = f"{request.getfixturevalue('newer')}/bin:{os.environ['PATH']}"
-    sample.create("go", "work.go", more={"loop_test.go": LOOP} if version == "newer" else {})
-    assert {"Benchmark_group/n=(1+1)/steady", "inner.BenchmarkOwnDirectory"} < set(sample.names())
-    sample.run("--mode", "memory").check_allocations("steady", "paused")
-    # The worlds follow from this seed, and in some the runtime wakes inside a window.
-    (tmp_path / ".tare/runs.secret").write_bytes(bytes(range(32)))
+def test_go(sample, prefix):
+    has_loop = prefix != Path("/usr")
+    sample.env["PATH"] = f"{prefix}/bin:{os.environ['PATH']}"
+    sample.create("go", "work.go", more={"loop_test.go": LOOP} if has_loop else {})
     sample.plant()
     found = sample.compare(*COUNT)
     found.check_planted()
-    found.check_unchanged("steady", "OwnDirectory", *["loop"] * (version == "newer"), within=0.01)
-    found.check_unchanged("paused", within=0.01)
+    found.check_unchanged("steady", "paused", "OwnDirectory", *["loop"] * has_loop, within=0.01)
     found.check_broken(failing="no input today", skipped="not today", crashing="no luck")
+    assert {"Benchmark_group/n=(1+1)/steady", "inner.BenchmarkOwnDirectory"} < set(sample.names())
+    sample.check_allocations("steady", "paused")
 
 
 @pytest.mark.parametrize("form", ["go", "json"])

@@ -6,6 +6,21 @@ from pathlib import Path
 import pytest
 
 COUNT = ("--mode", "instructions")
+LATE = """import os, time
+
+def note(step):
+    if len(os.sched_getaffinity(0)) == 1:
+        with open("{log}", "a") as log:
+            print(step, file=log)
+
+def test_late(benchmark):
+    time.sleep({delay})
+    note("ready")
+    benchmark.pedantic(note, ["run"])
+
+def test_other(benchmark):
+    benchmark.pedantic(dict)
+"""
 
 
 def create_python(sample, bin_directory):
@@ -17,11 +32,8 @@ def create_python(sample, bin_directory):
     sample.create("pytest", "work.py", {"pytest/speed.py": "test_speed.py"}, more)
 
 
-@pytest.mark.parametrize("version", ["debian", "newer"])
-def test_pytest_benchmark(sample, request, version):
-    create_python(
-        sample, request.getfixturevalue("newer") / "bin" if version == "newer" else "/usr/bin"
-    )
+def test_pytest_benchmark(sample, prefix):
+    create_python(sample, prefix / "bin")
     sample.plant(broken="True")
     found = sample.compare(*COUNT, *(f"--filter=*::test_{start}*" for start in "psf"))
     found.check_planted()
@@ -35,6 +47,24 @@ def test_a_crash_of_pytest_loses_one_benchmark(sample):
     found = sample.run("--mode", "memory", "--filter", "*crashing", "--filter", "*steady*")
     found.check_broken(crashing="SIGABRT")
     assert found.metric("steady", "allocations")["value"] > 400
+
+
+def test_the_sides_of_a_duet_wait_for_each_other(tare, tmp_path):
+    """A side that ran its window alone would not meet the same machine as the other."""
+    if len(os.sched_getaffinity(0)) == 1:
+        pytest.skip("with one core, a duet cannot be told by its affinity")
+    log = tmp_path / "log"
+    for side, delay in (("base", 0), ("head", 0.2)):
+        (tmp_path / side).mkdir()
+        (tmp_path / side / "test_late.py").write_text(LATE.format(log=log, delay=delay))
+    commands = [
+        f"sh -c 'cd {side} && /usr/bin/python3 -m pytest -p no:cacheprovider'"
+        for side in ("base", "head")
+    ]
+    flags = ("--mode", "time", "--budget", "1ms", "--pairing", "duet", "--suite")
+    tare("compare", *flags, "--commands", *commands, status=(0, 1))
+    steps = log.read_text().split()
+    assert steps and steps == ["ready", "ready", "run", "run"] * (len(steps) // 4)
 
 
 def test_a_file_that_fails_to_load_loses_no_other(tare, tmp_path):

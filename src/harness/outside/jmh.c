@@ -4,18 +4,31 @@
 #include "base/text.h"
 #include "harness/outside/driver.h"
 #include "harness/outside/outside.h"
+#include "harness/outside/plugin.h"
 #include "harness/outside/printed.h"
 #include "harness/outside/stopwatch.h"
 #include "harness/outside/words.h"
 
 #include <math.h>
+#include <sys/stat.h>
 
 enum {
     LARGEST_FILE_BYTES = 256 << 20,
     MOST_COMBINATIONS = 10000, // of one benchmark's parameters
-    WARM_UP_BATCHES = 24,
+    WARM_UP_BATCHES = 12,
     MEASURED_BATCHES = 5,
 };
+
+// JMH starts several JVMs, of which only the fork need run under the engine. The loader's variables
+// are renamed as counter/record.h asks.
+static const char FORK_SCRIPT[] =
+    "#!/bin/sh\n"
+    "case $* in *ForkedMain*) ;; *) exec \"$TARE_JAVA\" \"$@\" ;; esac\n"
+    "for name in $(env | sed -n 's/^\\(LD_[A-Z_]*\\)=.*/\\1/p'); do\n"
+    "    eval \"export TARE_GUEST_$name=\\\"\\$$name\\\"; unset $name\"\n"
+    "done\n"
+    "set -f; IFS='\n'\n"
+    "exec $TARE_WRAPPER \"$TARE_JAVA\" \"$@\"\n";
 
 // An archive's directory has its files' names as they are.
 static bool is_jmh_archive(const Command *command, const char *name)
@@ -102,6 +115,8 @@ static bool list(Program *program, Listing *listing, GError **error)
         has_begun |= g_str_has_prefix(*line, "Benchmarks:");
     }
     keep_jvm_options(program->command);
+    // Code is compiled as soon as it is hot, so a warm-up does as much however busy the machine is.
+    command_prepend_env(program->command, "JAVA_TOOL_OPTIONS", "-Xbatch", ' ');
     // Two sides may run at once, and so may two users of one machine.
     if (word_names(program->command->argv[0], "java"))
         command_insert(program->command, 1, (const char *[]){"-Djmh.ignoreLock=true", NULL});
@@ -137,6 +152,25 @@ static bool prepare_for_profile(Batch *batch, const char *method, GError **error
     return plan != NULL;
 }
 
+static bool count_only_the_fork(Trial *trial, const char *java, GError **error)
+{
+    g_autofree char *script = plugin_install(trial->directory, "java", FORK_SCRIPT, error);
+    if (!script)
+        return false;
+    chmod(script, 0700);
+    command_setenv(trial->command, "TARE_JAVA", java);
+    strv_extend(&trial->command->argv, (const char *[]){"-jvm", script, NULL});
+    trial->wrapper_variable = "TARE_WRAPPER";
+    return true;
+}
+
+// Cold code is too slow to tell how large a batch should be. And what JMH itself allocates vanishes
+// only beside very many iterations.
+static bool runs_freely(const Batch *batch)
+{
+    return batch->orders->is_first || batch->trial->marking == MARK_BY_RECORDER;
+}
+
 static bool prepare(Batch *batch, GError **error)
 {
     Trial *trial = batch->trial;
@@ -150,8 +184,9 @@ static bool prepare(Batch *batch, GError **error)
     for (char **parameter = parts + 1; *parameter; parameter++)
         strv_extend(&trial->command->argv, (const char *[]){"-p", *parameter, NULL});
     add_words(trial->command, "-rf json -f 1 -wf 0 -t 1 -tu ns -opi 1 -foe true");
-    // Cold code is too slow to tell how large a batch should be.
-    if (order->is_first)
+    if (trial->marking == MARK_BY_RECORDER)
+        add_words(trial->command, "-prof gc");
+    if (runs_freely(batch))
         add_words(trial->command, "-bm avgt -wi 2 -w 200ms -i 1 -r 50ms");
     else
         add_words(trial->command, "-bm ss -wi %d -wbs %d -i %d -bs %d",
@@ -160,7 +195,11 @@ static bool prepare(Batch *batch, GError **error)
     printed_prepare(trial);
     trial->has_windows = trial->detail != DETAIL_TOTALS && !order->is_first &&
                          (trial->clock_is_virtual || trial->marking == MARK_BY_SPANS);
-    return !trial->has_windows || prepare_for_profile(batch, parts[0], error);
+    if (trial->has_windows)
+        return prepare_for_profile(batch, parts[0], error);
+    const char *java = batch->program->path;
+    bool knows_fork = word_names(java, "java") && !words_find(trial->command, "-jvm");
+    return !trial->clock_is_virtual || !knows_fork || count_only_the_fork(trial, java, error);
 }
 
 // Compilations and collections only ever add to a batch.
@@ -200,7 +239,9 @@ static void read_batch(Batch *batch)
     const Benchmark *reported = run->benchmarks->pdata[0];
     Window *window = order_add_window(batch, order);
     printed_fill(trial, window, reported);
-    if (window->failure)
+    window->allocated_bytes = round(window->allocated_bytes);
+    order->cost_ns = INFINITY;
+    if (window->failure || trial->marking == MARK_BY_RECORDER)
         return;
     window->iterations = order->is_first ? 1 : (double)order->iterations;
     const Metric *batches = benchmark_metric(reported, "wall_time");
@@ -218,7 +259,7 @@ static void read_batch(Batch *batch)
 static const Dialect DIALECT = {
     .title = "JMH",
     .radix = 2,
-    .window_size = 32,
+    .window_size = 8,
     .list = list,
     .prepare = prepare,
     .read = read_batch,

@@ -1,9 +1,10 @@
 // Harnesses in Python and JavaScript, into which tare puts a plugin of its own for the run.
 //
 // The plugin reads a plan, in JSON: {"report": PATH, "orders": {ID: ITERATIONS}, "is_first",
-// "window_ns", "profiles"}. Without "orders" it only lists. It marks windows by calling the
-// stopwatch, and appends a line of JSON to the report for each benchmark: {"id", "window"} with the
-// window's index, or {"id", "failure"}.
+// "window_ns", "profiles", "is_timed", "weighs"}. Without "orders" it only lists. It marks windows
+// by calling the stopwatch, and appends a line of JSON to the report for each benchmark: {"id",
+// "window"} with the window's index, or {"id", "failure"}. If it `weighs`, it may add the "bytes"
+// that an iteration takes of its runtime's own heap.
 //
 // The sides of a duet drift apart over many benchmarks. So the plan also has "meetings", which
 // gives each id the path of a file for each side, its own first. Before a window the plugin removes

@@ -22,7 +22,7 @@ void printed_fill(const Trial *trial, Window *window, const Benchmark *reported)
     window->bytes = MAX(0, figure(reported, "bytes_per_second") * window->timing.wall_ns / 1e9);
     window->allocations = figure(reported, "allocations");
     window->allocated_bytes = figure(reported, "allocated_bytes");
-    window->has_allocations = window->allocations >= 0 && window->allocated_bytes >= 0;
+    window->has_allocations = window->allocated_bytes >= 0;
 
     GError **failure = &window->failure;
     if (reported->status != STATUS_OK)

@@ -7,6 +7,7 @@ import ctypes
 import gc
 import json
 import os
+import random
 import sys
 import time
 from collections.abc import Callable
@@ -40,6 +41,14 @@ WARM_UP_CALLS = 32
 LONGEST_WAIT_S = 2
 # Later versions can name their functions to an outside profiler.
 NAMES_FUNCTIONS = sys.version_info >= (3, 12)
+
+# Where an object happens to lie can be worth several per cent of a tight loop's time, and would be
+# the same in all of a side's runs. Ballast of every size moves what is loaded later, run by run.
+BALLAST = [
+    bytes(size)
+    for size in range(0, 1024, 16)
+    for _ in range(random.Random().randrange(64) if PLAN.get("is_timed") else 0)
+]
 
 outcomes: dict[str, dict[str, Any]] = {}
 

@@ -190,11 +190,15 @@ static bool prepare(Batch *batch, GError **error)
 
 static void read_batch(Batch *batch)
 {
-    json_decref(plugin_read(batch));
+    g_autoptr(json_t) report = plugin_read(batch);
     for (Order *order = batch->orders; order < batch->orders + batch->count; order++) {
         order->is_estimate = order->is_first;
-        if (order->window)
-            order->window->inexact_because = "its JIT compiler";
+        if (!order->window)
+            continue;
+        order->window->inexact_because = "its JIT compiler";
+        order->window->has_collected_heap = true;
+        order->window->collected_bytes =
+            json_amount_member(json_object_get(report, order->member->id), "bytes", 0);
     }
 }
 

@@ -6,6 +6,7 @@
 'use strict';
 const fs = require('node:fs');
 const path = require('node:path');
+const v8 = require('node:v8');
 const { createRequire, syncBuiltinESMExports } = require('node:module');
 const { pathToFileURL } = require('node:url');
 
@@ -55,6 +56,30 @@ async function runWindow(task, isAsync, count) {
     return { ns: now() - start, count };
 }
 
+// What the heap has grown by, and what was collected meanwhile.
+async function heapGrowth(run) {
+    const profiler = new v8.GCProfiler();
+    profiler.start();
+    let bytes = -v8.getHeapStatistics().used_heap_size;
+    await run();
+    bytes += v8.getHeapStatistics().used_heap_size;
+    for (const { beforeGC, afterGC } of profiler.stop().statistics)
+        bytes += beforeGC.heapStatistics.usedHeapSize - afterGC.heapStatistics.usedHeapSize;
+    return bytes;
+}
+
+// Asking takes some bytes too, so an empty loop's are left out.
+async function weigh(loop, task, count) {
+    const least = async (iterations) => {
+        let bytes = Infinity;
+        for (let i = 0; i < MEASURED_WINDOWS; i++)
+            bytes = Math.min(bytes, await heapGrowth(() => loop(task, task.fn, iterations)));
+        return bytes;
+    };
+    const empty = await least(0);
+    return Math.max(0, Math.round(((await least(count)) - empty) / count));
+}
+
 function meet(paths) {
     fs.rmSync(paths[0], { force: true });
     const end = now() + LONGEST_WAIT_NS;
@@ -92,8 +117,9 @@ async function measure(task, count, meeting) {
         const { ns } = await runWindow(task, isAsync, count);
         windows.push({ ns, index: stopwatch.close(count) });
     }
+    const bytes = plan.weighs && !plan.is_first ? await weigh(loop, task, count) : 0;
     await task.bench.teardown(task, 'run');
-    return windows.sort((a, b) => a.ns - b.ns)[0].index;
+    return { window: windows.sort((a, b) => a.ns - b.ns)[0].index, bytes };
 }
 
 const taskCounts = new Map();
@@ -113,7 +139,7 @@ async function run() {
     } else if (plan.orders[id]) {
         try {
             if (!stopwatch) await prepare();
-            report({ id, window: await measure(this, plan.orders[id], plan.meetings[id]) });
+            report({ id, ...(await measure(this, plan.orders[id], plan.meetings[id])) });
         } catch (error) {
             report({ id, failure: `it failed: ${error?.stack ?? error}` });
         }

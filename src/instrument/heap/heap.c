@@ -48,12 +48,14 @@ static bool observe(Instrument *instrument, Trial *trial, const Window *window,
     Recording *recording = trial->instrument_data;
     observation->trust = TRUST_USUALLY;
     if (window->has_allocations) {
-        observation_add(observation, "allocations", window->allocations, NULL);
+        if (window->allocations >= 0)
+            observation_add(observation, "allocations", window->allocations, NULL);
         observation_add(observation, "allocated_bytes", window->allocated_bytes, NULL);
         return true;
     }
     WindowId id = window->is_whole_process ? WINDOW_WHOLE : window->recorder_window;
-    if (!is_visible((Heap *)instrument, trial) || !recording_totals(recording, id)) {
+    bool is_seen = window->has_collected_heap || is_visible((Heap *)instrument, trial);
+    if (!is_seen || !recording_totals(recording, id)) {
         observation_note(observation, "%s allocations cannot be seen, so it has no memory figures.",
                          trial->is_service ? "Its service's" : "Its");
         return true;
@@ -61,8 +63,8 @@ static bool observe(Instrument *instrument, Trial *trial, const Window *window,
     const AllocWindow *totals = recording_totals(recording, id);
     observation_add(observation, "allocations", (double)totals->allocations / window->iterations,
                     NULL);
-    observation_add(observation, "allocated_bytes", (double)totals->bytes / window->iterations,
-                    NULL);
+    observation_add(observation, "allocated_bytes",
+                    (double)totals->bytes / window->iterations + window->collected_bytes, NULL);
     observation_add(observation, "peak_heap", (double)totals->peak,
                     totals->threaded ? "the order in which its threads run" : NULL);
     if (trial->detail == DETAIL_TOTALS)
