@@ -1,6 +1,7 @@
 #include "base/file_log.h"
 
 #include "base/files.h"
+#include "counter/file_remarks.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -95,9 +96,22 @@ static void emit(GArray *filter, uint16_t code, uint32_t operand, uint8_t if_tru
     g_array_append_val(filter, instruction);
 }
 
+enum { LOAD = BPF_LD | BPF_W | BPF_ABS, IF_EQUAL = BPF_JMP | BPF_JEQ, RETURN = BPF_RET };
+enum { STOP_LENGTH = 6 };
+
+static void emit_stop_unless_engines(GArray *filter)
+{
+    size_t remark = offsetof(struct seccomp_data, args[FILE_REMARK_ARGUMENT]);
+    emit(filter, LOAD, remark, 0, 0);
+    emit(filter, IF_EQUAL, (uint32_t)FILE_REMARK_OWN, 0, 3);
+    emit(filter, LOAD, remark + sizeof(uint32_t), 0, 0);
+    emit(filter, IF_EQUAL, FILE_REMARK_OWN >> 32, 0, 1);
+    emit(filter, RETURN, SECCOMP_RET_ALLOW, 0, 0);
+    emit(filter, RETURN, SECCOMP_RET_USER_NOTIF, 0, 0);
+}
+
 static GArray *compile_filter(FileUse also)
 {
-    enum { LOAD = BPF_LD | BPF_W | BPF_ABS, IF_EQUAL = BPF_JMP | BPF_JEQ, RETURN = BPF_RET };
     GArray *filter = g_array_new(false, false, sizeof(struct sock_filter));
     emit(filter, LOAD, offsetof(struct seccomp_data, arch), 0, 0);
     emit(filter, IF_EQUAL, OWN_ARCHITECTURE, 1, 0);
@@ -106,7 +120,7 @@ static GArray *compile_filter(FileUse also)
     for (const Call *call = CALLS; call < CALLS + G_N_ELEMENTS(CALLS); call++) {
         if (call->kind == CALL_LOOKS && !(also & FILE_MISSED))
             continue;
-        emit(filter, IF_EQUAL, call->number, 0, call->kind == CALL_OPENS ? 4 : 1);
+        emit(filter, IF_EQUAL, call->number, 0, STOP_LENGTH + (call->kind == CALL_OPENS ? 3 : 0));
         if (call->kind == CALL_OPENS) {
             emit(filter, LOAD, offsetof(struct seccomp_data, args) + 8 * call->flags, 0, 0);
             if (also)
@@ -115,7 +129,7 @@ static GArray *compile_filter(FileUse also)
                 emit(filter, BPF_JMP | BPF_JSET, WRITING_FLAGS, 1, 0);
             emit(filter, RETURN, SECCOMP_RET_ALLOW, 0, 0);
         }
-        emit(filter, RETURN, SECCOMP_RET_USER_NOTIF, 0, 0);
+        emit_stop_unless_engines(filter);
     }
     emit(filter, RETURN, SECCOMP_RET_ALLOW, 0, 0);
     return filter;
@@ -212,6 +226,8 @@ static void note(FileLog *log, const char *path, FileUse use)
     // A file that was there at first is not one of the run's own for being made again.
     if (known & (FILE_WRITTEN | FILE_REMOVED))
         use &= ~FILE_CREATED;
+    if (known & FILE_WRITTEN)
+        use &= ~FILE_UNSOUGHT;
     if (known || g_hash_table_size(log->uses) < MOST_PATHS)
         g_hash_table_insert(log->uses, g_strdup(path), GUINT_TO_POINTER(known | use));
 }
@@ -233,7 +249,17 @@ static void note_if_missed(FileLog *log, const char *path)
         note(log, real, FILE_MISSED);
 }
 
-static void note_change(FileLog *log, const char *path, CallKind kind)
+// A listing tells nothing new of a file that was there before the run, and is there after it.
+static FileUse heed_remark(const FileLog *log, const char *path, bool exists, uint64_t remark)
+{
+    bool was_there =
+        exists || GPOINTER_TO_UINT(g_hash_table_lookup(log->uses, path)) & FILE_REMOVED;
+    return remark == FILE_REMARK_UNSOUGHT || (remark == FILE_REMARK_UNSOUGHT_BY_NAME && was_there)
+               ? FILE_UNSOUGHT
+               : 0;
+}
+
+static void note_change(FileLog *log, const char *path, CallKind kind, uint64_t remark)
 {
     g_autofree char *real = kind == CALL_WRITES ? realpath(path, NULL) : NULL;
     if (!real && !(real = in_real_directory(path)))
@@ -241,11 +267,11 @@ static void note_change(FileLog *log, const char *path, CallKind kind)
     struct stat status;
     if (lstat(real, &status) != 0) {
         if (kind != CALL_REMOVES)
-            note(log, real, FILE_WRITTEN | FILE_CREATED);
+            note(log, real, FILE_WRITTEN | FILE_CREATED | heed_remark(log, real, false, remark));
     } else if (kind == CALL_REMOVES) {
         note(log, real, FILE_REMOVED);
     } else if (kind == CALL_WRITES && S_ISREG(status.st_mode)) {
-        note(log, real, FILE_WRITTEN);
+        note(log, real, FILE_WRITTEN | heed_remark(log, real, true, remark));
     }
 }
 
@@ -295,9 +321,9 @@ static void note_call(FileLog *log, const Call *call, const struct seccomp_notif
     if (call->kind == CALL_RUNS || (call->kind == CALL_OPENS && !(flags & WRITING_FLAGS)))
         note(log, path, FILE_READ);
     else if (call->kind == CALL_OPENS && (flags & O_CREAT || access(path, F_OK) == 0))
-        note_change(log, path, CALL_WRITES);
+        note_change(log, path, CALL_WRITES, arguments[FILE_REMARK_ARGUMENT]);
     else if (call->kind != CALL_OPENS && call->kind != CALL_LOOKS)
-        note_change(log, path, binds ? CALL_MAKES : call->kind);
+        note_change(log, path, binds ? CALL_MAKES : call->kind, arguments[FILE_REMARK_ARGUMENT]);
 }
 
 static void *serve(void *data)

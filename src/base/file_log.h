@@ -14,6 +14,9 @@ typedef enum {
     FILE_REMOVED = 4,
     FILE_CREATED = 8,
     FILE_MISSED = 16, // it was looked for when it was not there
+    // It was written from the start before anything had looked for it, so the run owed nothing to
+    // it. Only the counting engine can tell.
+    FILE_UNSOUGHT = 32,
 } FileUse;
 
 typedef struct FileLog FileLog;

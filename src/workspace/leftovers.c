@@ -145,13 +145,16 @@ static bool may_be_shared(const char *path)
     return strstr(path, "/__pycache__") != NULL;
 }
 
-static void assess_writes(const Stage *stage, GHashTable *written, Leftovers *found)
+// The sides of a comparison must start alike to the instruction, so outputs too need a warm-up
+// there.
+static void assess_writes(const Stage *stage, bool is_alone, GHashTable *written, Leftovers *found)
 {
     GHashTableIter uses;
     g_hash_table_iter_init(&uses, file_log_uses(stage->files));
     for (void *path, *value; g_hash_table_iter_next(&uses, &path, &value);) {
         FileUse use = GPOINTER_TO_UINT(value);
-        if (!(use & (FILE_WRITTEN | FILE_REMOVED)) || is_for_tare(path))
+        if (!(use & (FILE_WRITTEN | FILE_REMOVED)) || is_for_tare(path) ||
+            (is_alone && use & FILE_UNSOUGHT))
             continue;
         found->left_files = found->left_files || (stage->left_before ? fills_cache(stage, path, use)
                                                                      : is_left(stage, path, use));
@@ -192,7 +195,7 @@ bool leftovers_assess(const Stage *stages, size_t count, Leftovers *found, GErro
         if (!stage->files)
             continue;
         complete_log(stage);
-        assess_writes(stage, written, found);
+        assess_writes(stage, count == 1, written, found);
         for (const Stage *other = stages; other < stages + count; other++)
             found->warm_again |= other != stage && remove_users_caches(stage, other);
         if (!foreign_code_check(stage, stages, count, error))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 ENGINE = Path(__file__).parents[2] / "runtime/counter"
 LAYERS = ["base", "arch", "core", "probes", "linux"]
+CONTRACTS = ["record.h", "file_remarks.h"]  # with tare
 SOURCES = sorted(path for path in ENGINE.rglob("*") if path.suffix in (".c", ".h", ".S"))
 REGISTERS = re.compile(
     r"\b(r[a-d]x|r[sd]i|r[sbi]p|r8|r9|r1[0-5]|REG_\w+|FLAG_TRAP|R[A-D]X|RSP|__asm__)\b"
@@ -20,11 +21,11 @@ def includes_of(path):
     """A name that is not under the engine's directory is the port's."""
     names = re.findall(r'^#include "(.*)"', path.read_text(), re.MULTILINE)
     found = [ENGINE / n if (ENGINE / n).exists() else ENGINE / "arch/x86_64" / n for n in names]
-    return [header for header in found if header.exists() and header.name != "record.h"]
+    return [header for header in found if header.exists() and header.name not in CONTRACTS]
 
 
 def test_every_folder_is_a_layer():
-    assert {layer_of(path) for path in SOURCES} == {*LAYERS, "record.h"}
+    assert {layer_of(path) for path in SOURCES} == {*LAYERS, *CONTRACTS}
 
 
 def test_no_layer_includes_a_higher_one():

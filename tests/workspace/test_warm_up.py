@@ -5,8 +5,8 @@ import pytest
 # Each is one process, as several would be counted more often.
 CASES = {
     "nothing": ("true", 1),
-    "one output": ("echo >out", 2),
-    "a new log each time": ("while read _; do n=$((n+1)); done <$RUNS; echo >run-$n.log", 2),
+    "one output": ("echo >out", 1),
+    "a new log each time": ("while read _; do n=$((n+1)); done <$RUNS; echo >>run-$n.log", 2),
     "a cache in two stages": ("for f in part1 part2; do [ -e $f ] || exec touch $f; done", 3),
     "one found by listing": ("set -- ind*; case $1 in index) : >table;; *) : >index;; esac", 3),
     "one that never ends": ("f=a; while [ -e $f ]; do f=$f.a; done; : >$f", 4),

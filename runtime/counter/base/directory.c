@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 
+#include "file_remarks.h"
+
 // Out of a program's way, yet low enough not to swell the kernel's table.
 enum { HELD_NUMBER = 1000 };
 
@@ -28,7 +30,7 @@ long directory_open(const char *name, int flags)
 {
     Text path;
     int from = locate(&path, name);
-    long descriptor = KERNEL(openat, from, path.bytes, flags | O_CLOEXEC, 0600);
+    long descriptor = KERNEL(openat, from, path.bytes, flags | O_CLOEXEC, 0600, 0, FILE_REMARK_OWN);
     if (descriptor != -EMFILE)
         return descriptor;
     struct rlimit limit = {0};
@@ -37,7 +39,7 @@ long directory_open(const char *name, int flags)
     int last = limit.rlim_cur - 1;
     if (may_evict)
         KERNEL(close, last == held ? last - 1 : last);
-    descriptor = KERNEL(openat, from, path.bytes, flags | O_CLOEXEC, 0600);
+    descriptor = KERNEL(openat, from, path.bytes, flags | O_CLOEXEC, 0600, 0, FILE_REMARK_OWN);
     KERNEL(prlimit64, 0, RLIMIT_NOFILE, &limit, NULL);
     return descriptor;
 }
@@ -46,7 +48,7 @@ void directory_remove(const char *name)
 {
     Text path;
     int from = locate(&path, name);
-    KERNEL(unlinkat, from, path.bytes, 0);
+    KERNEL(unlinkat, from, path.bytes, 0, 0, 0, FILE_REMARK_OWN);
 }
 
 void directory_may_evict(void)

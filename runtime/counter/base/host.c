@@ -28,6 +28,32 @@ void host_wipe(void *memory, size_t size)
     memset((void *)last, 0, end - last);
 }
 
+// Different words give different results.
+static uint64_t absorb(uint64_t digest, uint64_t word)
+{
+    digest = (digest ^ word) * 0x9e3779b97f4a7c15;
+    return digest ^ digest >> 29;
+}
+
+uint64_t host_digest(Bytes bytes)
+{
+    const uint8_t *next = bytes.start, *end = next + bytes.size;
+    uint64_t lanes[4] = {0}, digest = ~bytes.size;
+    for (; next + sizeof lanes <= end; next += sizeof lanes) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < COUNT_OF(lanes); i++) {
+            uint64_t word;
+            __builtin_memcpy(&word, next + i * sizeof word, sizeof word);
+            lanes[i] = absorb(lanes[i] + 1, word);
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(lanes); i++)
+        digest = absorb(digest, lanes[i]);
+    while (next < end)
+        digest = absorb(digest, *next++);
+    return digest;
+}
+
 void text_set(Text *text, const char *string)
 {
     text->length = 0;

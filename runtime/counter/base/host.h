@@ -77,6 +77,14 @@ void *host_reserve(size_t size, size_t alignment);
 void host_wipe(void *memory, size_t size);
 
 typedef struct {
+    void *start;
+    size_t size;
+} Bytes;
+
+// Finds any accidental change. It keeps nothing secret.
+uint64_t host_digest(Bytes bytes);
+
+typedef struct {
     size_t length;
     char bytes[PATH_MAX + 64];
 } Text;

@@ -5,6 +5,7 @@
 #include "base/output.h"
 #include "core/memory.h"
 #include "core/model.h"
+#include "core/sources.h"
 #include "core/watch.h"
 
 enum {
@@ -30,9 +31,9 @@ const Model *model;
     }
 
 static DENSE(512 << 10, uint8_t all[CODE_BYTES]) code;
-static DENSE(512 << 10, Exit all[MAX_EXITS]) exits;
-static DENSE(768 << 10, Block all[CACHE_MAX_BLOCKS]) blocks; // the first is unused
-static DENSE(1024 << 10, Step all[MAX_STEPS]) steps;
+static DENSE(1984 << 10, Exit all[MAX_EXITS]) exits;
+static DENSE(1984 << 10, Block all[CACHE_MAX_BLOCKS]) blocks; // the first is unused
+static DENSE(1984 << 10, Step all[MAX_STEPS]) steps;
 // Most searches fail, and a bit for each address in the bucket spares them a look at any block.
 typedef struct {
     uint32_t first : 21;
@@ -73,6 +74,7 @@ void cache_flush(void)
         model->forget_blocks();
     watch_forget_runs();
     memory_forget_code();
+    sources_forget();
     targets_withdraw_all();
     memset(buckets, 0, bucket_count * sizeof *buckets);
     emit_cursor = code.all;
@@ -145,9 +147,15 @@ static void link_into_bucket(Block *block)
     *bucket = (Bucket){block - blocks.all, bucket->marks | mark_of(block->address)};
 }
 
-static void add_buckets(void)
+static bool lacks_buckets(void)
 {
-    bucket_count *= 4;
+    return block_count > bucket_count && bucket_count < MOST_BUCKETS;
+}
+
+static void refill_buckets(void)
+{
+    while (lacks_buckets())
+        bucket_count *= 4;
     memset(buckets, 0, bucket_count * sizeof *buckets);
     for (Block *block = blocks.all + 1; block < blocks.all + block_count; block++)
         if (block->is_published)
@@ -156,8 +164,8 @@ static void add_buckets(void)
 
 void cache_publish(Block *block)
 {
-    if (block_count > bucket_count && bucket_count < MOST_BUCKETS)
-        add_buckets();
+    if (lacks_buckets())
+        refill_buckets();
     block->is_published = true;
     link_into_bucket(block);
 }
@@ -236,4 +244,34 @@ void cache_offer_entries(const Block *block)
     // Two pieces of code a multiple of 4 GiB apart would share a number, so they always miss.
     if (!memory_has_code_alias(block->address))
         targets_offer(block->address, block->entries);
+}
+
+Bytes cache_part(size_t part)
+{
+    const Bytes parts[] = {[CACHE_CODE] = {code.all, emit_cursor - code.all},
+                           [CACHE_EXITS] = {exits.all, exit_count * sizeof(Exit)},
+                           [CACHE_BLOCKS] = {blocks.all, block_count * sizeof(Block)},
+                           [CACHE_STEPS] = {steps.all, step_count * sizeof(Step)}};
+    return parts[part];
+}
+
+void *cache_room(size_t part, size_t size)
+{
+    static const size_t CAPACITIES[] = {[CACHE_CODE] = sizeof code.all,
+                                        [CACHE_EXITS] = sizeof exits.all,
+                                        [CACHE_BLOCKS] = sizeof blocks.all,
+                                        [CACHE_STEPS] = sizeof steps.all};
+    return size <= CAPACITIES[part] ? cache_part(part).start : NULL;
+}
+
+void cache_adopt(const uint64_t sizes[CACHE_PARTS])
+{
+    emit_cursor = code.all + sizes[CACHE_CODE];
+    exit_count = sizes[CACHE_EXITS] / sizeof(Exit);
+    block_count = sizes[CACHE_BLOCKS] / sizeof(Block);
+    step_count = sizes[CACHE_STEPS] / sizeof(Step);
+    refill_buckets();
+    for (const Block *block = blocks.all + 1; block < blocks.all + block_count; block++)
+        if (block->is_published && (block->entries[ENTRY_JUMP] || block->entries[ENTRY_RETURN]))
+            cache_offer_entries(block);
 }

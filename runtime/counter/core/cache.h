@@ -75,6 +75,13 @@ void cache_flush(void);
 // Flushes, and says so, if another run might not fit.
 bool cache_make_room(void);
 
+// The arrays that hold the translations, for a snapshot. After a flush, another process's may be
+// put in their room, which is NULL if they do not fit, and then adopted.
+enum { CACHE_CODE, CACHE_EXITS, CACHE_BLOCKS, CACHE_STEPS, CACHE_PARTS };
+Bytes cache_part(size_t part);
+void *cache_room(size_t part, size_t size);
+void cache_adopt(const uint64_t sizes[CACHE_PARTS]);
+
 Block *cache_find(uint64_t address);
 // Says that the address will soon be looked for, and its code perhaps read.
 void cache_prefetch(uint64_t address);

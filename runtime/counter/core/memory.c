@@ -157,7 +157,7 @@ void memory_release_code(uint64_t start, uint64_t end)
     }
 }
 
-static bool has_code_between(uint64_t start, uint64_t end)
+bool memory_has_code_between(uint64_t start, uint64_t end)
 {
     for (size_t i = index_of(start); i < region_count && regions[i].start < end; i++)
         if (regions[i].protection & PROT_EXEC)
@@ -170,7 +170,7 @@ static bool has_alias(uint64_t start, uint64_t end)
 {
     for (size_t i = 0; i < row_count; i++) {
         uint64_t alias = (uint64_t)code_rows[i] << 32 | (uint32_t)start;
-        if (alias != start && has_code_between(alias, alias + (end - start)))
+        if (alias != start && memory_has_code_between(alias, alias + (end - start)))
             return true;
     }
     return false;
@@ -238,7 +238,7 @@ CodeSpan memory_code_span(uint64_t address)
         return (CodeSpan){address, address, CODE_FIXED};
     // An instruction may straddle two regions, whose rules for change could differ.
     if (region->end - address < LONGEST_INSTRUCTION &&
-        has_code_between(region->end, region->end + 1))
+        memory_has_code_between(region->end, region->end + 1))
         return (CodeSpan){address, region->end + LONGEST_INSTRUCTION, CODE_CHECKED};
     return (CodeSpan){region->start, region->end, stability_of(region)};
 }
@@ -256,7 +256,6 @@ uint64_t memory_read_constant(uint64_t address)
     if (!region || stability_of(region) != CODE_FIXED || address + sizeof value > region->end ||
         !memory_read(&value, address, sizeof value))
         return 0;
-    memory_note_code(address, address + sizeof value);
     return value;
 }
 

@@ -33,6 +33,7 @@ typedef struct {
 // Valid until the next change.
 const Region *memory_find(uint64_t address);
 bool memory_is_free(uint64_t start, uint64_t end);
+bool memory_has_code_between(uint64_t start, uint64_t end);
 
 // The lowest free address with room, among the libraries or among the other mappings; or 0.
 uint64_t memory_find_near_gap(uint64_t size);
@@ -51,7 +52,8 @@ CodeSpan memory_code_span(uint64_t address);
 void memory_note_code(uint64_t start, uint64_t end);
 void memory_forget_code(void);
 
-// The word there if it is as fixed as a file's code, and a change would flush the cache; else 0.
+// The word there if it is as fixed as a file's code; else 0. Once it has been noted as code, a
+// change flushes the cache.
 uint64_t memory_read_constant(uint64_t address);
 
 // To be called before another process or mapping can get at memory that is mapped as shared.

@@ -5,6 +5,8 @@ counter_sources += files(
   'memory.c',
   'recover.c',
   'run.c',
+  'snapshot.c',
+  'sources.c',
   'tally.c',
   'translate.c',
   'watch.c',

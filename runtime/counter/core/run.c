@@ -1,5 +1,6 @@
 #include "core/run.h"
 
+#include "core/sources.h"
 #include "core/watch.h"
 #include "core/windows.h"
 
@@ -23,7 +24,10 @@ static bool is_direct_jump(Kind kind)
 static uint64_t plt_slot(const Run *run, uint64_t stub)
 {
     bool is_inside = stub >= run->span.start && stub + PLT_STUB_BYTES <= run->span.end;
-    return run->span.stability == CODE_FIXED && is_inside ? pattern_plt_slot(stub) : 0;
+    uint64_t slot = run->span.stability == CODE_FIXED && is_inside ? pattern_plt_slot(stub) : 0;
+    if (slot)
+        sources_note_code(stub, stub + PLT_STUB_BYTES);
+    return slot;
 }
 
 // The block that follows the call's translation, or NULL if it has none.
@@ -43,6 +47,8 @@ static void bind_slot(Instruction *call, uint64_t slot)
         (!shared || shared->follows_direct_call)) {
         call->shape.kind = KIND_CALL;
         call->target = target;
+        memory_note_code(slot, slot + sizeof target);
+        sources_note_constant(slot, target);
     }
 }
 
@@ -166,6 +172,8 @@ void run_plan(Run *run, uint64_t address, bool threaded)
     run->count = 0;
     read_instructions(run, address, threaded);
     mark_inner_targets(run);
+    if (span.stability == CODE_FIXED && run->count)
+        sources_note_code(address, run->instructions[run->count].address);
     uint64_t end = span.stability == CODE_WATCHED ? run->instructions[run->count].address : address;
     run->trusted_start = span.stability == CODE_FIXED ? span.start : address;
     run->trusted_end = span.stability == CODE_FIXED ? span.end : end;
@@ -177,6 +185,8 @@ static bool are_dead(const Run *run, uint64_t address, uint8_t flags, int budget
         Shape shape = decode(address, run->trusted_end);
         if (shape.status_read & flags)
             return false;
+        if (run->span.stability == CODE_FIXED)
+            sources_note_code(address, address + shape.length);
         flags &= ~shape.status_written;
         if (!flags)
             return true;

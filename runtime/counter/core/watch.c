@@ -169,6 +169,11 @@ bool watch_has_given_up(uint64_t address)
     return page && page->writes >= TOLERATED_WRITES;
 }
 
+bool watch_has_runs(void)
+{
+    return run_count > 1;
+}
+
 bool watch_has_room(void)
 {
     return run_count + MARGIN < MAX_RUNS && node_count + MARGIN < MAX_NODES &&

@@ -20,6 +20,7 @@ bool watch_revive(uint64_t address, uint64_t limit);
 void watch_link(const Block *block, const Exit *exit);
 
 bool watch_has_given_up(uint64_t page);
+bool watch_has_runs(void);
 bool watch_has_room(void);
 
 // Discards the block at `address`, and any other that was translated from there.

@@ -11,6 +11,7 @@
 #include "linux/clock.h"
 #include "linux/entropy.h"
 #include "linux/loader.h"
+#include "linux/reuse.h"
 #include "linux/scheduler.h"
 #include "linux/settings.h"
 #include "linux/signals.h"
@@ -141,9 +142,11 @@ const void *dispatch_exit(Registers *registers)
     bool calls = exit->kind == EXIT_CALL || exit == &DISPATCH_MISSED_CALL;
     if (exit->kind < EXIT_MISSED)
         return carry_on(thread, translate_link(exit), calls);
-    if (exit->kind == EXIT_MISSED)
-        return carry_on(
-            thread, translate_entry(missed_target(registers, exit->pending), exit->pending), calls);
+    if (exit->kind == EXIT_MISSED) {
+        uint64_t target = missed_target(registers, exit->pending);
+        reuse_note_target(target);
+        return carry_on(thread, translate_entry(target, exit->pending), calls);
+    }
     if (exit->kind == EXIT_PROBE) {
         probe->answer(exit, registers->sp, registers->frame_pointer);
         return carry_on(thread, (const void *)(uint64_t)exit->patch, false);

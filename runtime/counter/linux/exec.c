@@ -7,10 +7,12 @@
 #include "base/output.h"
 #include "core/memory.h"
 #include "core/tally.h"
+#include "file_remarks.h"
 #include "linux/entropy.h"
 #include "linux/loader.h"
 #include "linux/process.h"
 #include "linux/procfs.h"
+#include "linux/reuse.h"
 #include "linux/shared.h"
 #include "linux/signals.h"
 
@@ -129,11 +131,13 @@ long exec_syscall(Thread *thread, Syscall *call)
     Inheritance inheritance = process_bequeath(thread);
     inheritance.secret = options.secret ? entropy_pass_secret() : -1;
     encode(&inherited, &inheritance);
-    if (!thread->borrows_memory)
+    if (!thread->borrows_memory) {
+        reuse_save();
         tally_finish();
+    }
     shared_add_busy(thread->borrows_memory);
     signals_block_for_exec();
-    result = KERNEL(execve, "/proc/self/exe", words.words, environment);
+    result = KERNEL(execve, "/proc/self/exe", words.words, environment, 0, 0, FILE_REMARK_OWN);
     if (result != -E2BIG)
         refuse("the engine cannot start itself again for exec");
     shared_add_busy(-thread->borrows_memory);

@@ -12,8 +12,10 @@
 #include "linux/clock.h"
 #include "linux/entropy.h"
 #include "linux/loader.h"
+#include "linux/looks.h"
 #include "linux/marks.h"
 #include "linux/process.h"
+#include "linux/reuse.h"
 #include "linux/shared.h"
 #include "linux/signals.h"
 #include "probes/cycles/cycles.h"
@@ -96,6 +98,8 @@ int main(int count, char **words, char **environment)
     thread->signal_mask = options.start.signal_mask;
     thread->collecting = options.start.collecting;
     Start start = loader_load(&program, arguments, environment);
+    looks_begin();
+    reuse_begin();
     signals_init(thread, options.inherited);
     abi_start_program(&thread->registers, start.pc, start.sp);
     gate_start(&thread->registers);

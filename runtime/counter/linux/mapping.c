@@ -9,6 +9,7 @@
 #include "base/world.h"
 #include "core/memory.h"
 #include "linux/loader.h"
+#include "linux/reuse.h"
 #include "probes/modules.h"
 
 enum { LOWEST_ADDRESS = 0x10000, ACCESS = PROT_READ | PROT_WRITE | PROT_EXEC };
@@ -33,6 +34,8 @@ static void claim(uint64_t start, uint64_t size)
 {
     if (belongs_to_engine(start, start + size))
         refuse_at("it needs memory where the engine is", start);
+    if (memory_has_code_between(start, start + size))
+        reuse_save();
     memory_release_code(start, start + size);
 }
 
@@ -86,6 +89,7 @@ static uint64_t locate_frame_header(const ElfHeaders *elf, uint64_t start, uint6
 
 static void note_module(uint64_t start, uint64_t end, int descriptor, uint64_t file_offset)
 {
+    reuse_note_code(start, descriptor);
     ElfHeaders elf;
     if (options.profile && !loader_read_headers(descriptor, &elf))
         modules_map(start, end, descriptor, file_offset,
@@ -169,8 +173,10 @@ long mapping_protect(Thread *thread UNUSED, Syscall *call)
     uint64_t start = protection & PROT_GROWSDOWN ? region->start : address, end = address + size;
     claim(start, end - start);
     long result = KERNEL(mprotect, address, size, protection);
-    if (result == 0)
+    if (result == 0) {
         memory_protect(start, end, protection & ACCESS);
+        reuse_note_protection();
+    }
     return result;
 }
 

@@ -12,6 +12,7 @@
 #include "linux/descriptors.h"
 #include "linux/entropy.h"
 #include "linux/marks.h"
+#include "linux/reuse.h"
 #include "linux/shared.h"
 #include "linux/signals.h"
 
@@ -55,6 +56,7 @@ static long fork_process(Thread *thread, const uint64_t *argument)
         thread->registers.sp = argument[1] ?: thread->registers.sp;
         thread->clear_tid = argument[0] & CLONE_CHILD_CLEARTID ? argument[3] : 0;
         thread_after_fork(thread);
+        reuse_end(false);
         tally_begin(&inheritance);
         process_begin(&inheritance);
     }
@@ -74,6 +76,7 @@ long process_clone(Thread *thread, Syscall *call)
 static void finish(void)
 {
     directory_may_evict();
+    reuse_save();
     tally_finish();
     shared_add_busy(-1);
 }

@@ -7,6 +7,20 @@
 
 Shared *shared;
 
+bool shared_has_bit(const uint8_t *set, size_t size, uint64_t key)
+{
+    return __atomic_load_n(&set[key / 8 % size], __ATOMIC_RELAXED) >> key % 8 & 1;
+}
+
+// A write to a file's page costs far more than a read.
+bool shared_set_bit(uint8_t *set, size_t size, uint64_t key)
+{
+    bool was_set = shared_has_bit(set, size, key);
+    if (!was_set)
+        __atomic_or_fetch(&set[key / 8 % size], 1 << key % 8, __ATOMIC_RELAXED);
+    return was_set;
+}
+
 long shared_map(bool creates)
 {
     long descriptor = directory_open(SHARED_NAME, O_RDWR | O_APPEND | (creates ? O_CREAT : 0));

@@ -12,6 +12,7 @@
 #include "linux/files.h"
 #include "linux/forward.h"
 #include "linux/futexes.h"
+#include "linux/looks.h"
 #include "linux/mapping.h"
 #include "linux/process.h"
 #include "linux/procfs.h"
@@ -218,6 +219,7 @@ static Handler *const HANDLERS[] = {
 
 static long carry_out(Thread *thread, Syscall *call)
 {
+    looks_note(call);
     Handler *handler = (size_t)call->number < COUNT_OF(HANDLERS) ? HANDLERS[call->number] : NULL;
     if (handler)
         return handler(thread, call);

@@ -13,6 +13,7 @@
 #include "linux/descriptors.h"
 #include "linux/futexes.h"
 #include "linux/process.h"
+#include "linux/reuse.h"
 #include "linux/scheduler.h"
 #include "linux/signals.h"
 
@@ -97,6 +98,7 @@ static long start(Thread *child, const Syscall *call)
 
 static long start_thread(Thread *parent, Thread *child, const Syscall *call)
 {
+    reuse_end(true);
     translate_for_threads();
     tally_gather_totals();
     scheduler_add(parent, child);
