@@ -14,11 +14,33 @@ function metricCard({ title, base, head, change, interval, verdict, tone, decide
     return html(
         "div",
         {},
-        html("dt", {}, title, !decides && `, ${verdict ?? "informative"}`),
+        html("dt", {}, title, !decides && `, ${verdict}`),
         html("dd", { class: `figure ${tone}` }, change ?? verdict ?? "incomparable"),
         html("dd", {}, values),
         html("dd", { class: "faint" }, interval),
     );
+}
+
+/** @param {Metric[]} metrics Those that are only for information. */
+function otherMetricsPanel(metrics) {
+    const isJudged = metrics.some(({ judgement }) => judgement);
+    const table = plainTable(
+        [
+            ["Metric", ""],
+            isJudged && ["Base", "number wide"],
+            [isJudged ? "Head" : "Value", "number"],
+            isJudged && ["Change", "number"],
+            isJudged && ["Interval", "wide"],
+        ],
+        metrics.map(({ title, base, head, change, interval }) => [
+            cell("name", title),
+            isJudged && cell("number wide", base),
+            cell("number", head ?? base),
+            isJudged && cell("number", change),
+            isJudged && cell("wide faint", interval),
+        ]),
+    );
+    return panel("Metrics that decide nothing", [], table);
 }
 
 /** @param {Explanation} explanation @param {(name: string) => void} reveal */
@@ -73,6 +95,8 @@ function failureBlock(failure) {
 export function benchmarkView({ name, side, verdict, tolerated, metrics }, detail) {
     const { headline, failure, explanation, findings, notes, spreads, profiles } = detail;
     const shown = profiles.length > 0 ? profilesView(profiles) : null;
+    const chief = metrics.filter(({ decides, verdict: own }) => decides || own);
+    const others = metrics.filter((metric) => !chief.includes(metric));
     return html(
         "article",
         { class: "stack" },
@@ -90,10 +114,10 @@ export function benchmarkView({ name, side, verdict, tolerated, metrics }, detai
             ...findings.map((text) => html("p", {}, text)),
         ),
         failure && failureBlock(failure),
-        metrics.length > 0 &&
-            html("dl", { class: "cards" }, ...decidingFirst(metrics).map(metricCard)),
+        chief.length > 0 && html("dl", { class: "cards" }, ...decidingFirst(chief).map(metricCard)),
         explanation && explanationPanel(explanation, (chosen) => shown?.reveal(chosen)),
         shown?.element,
+        others.length > 0 && otherMetricsPanel(others),
         spreads.length > 0 &&
             panel(
                 "Distributions",

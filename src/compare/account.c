@@ -31,7 +31,10 @@ Account account_for(const BenchmarkChange *change, const MetricChange *clock, bo
     const Profile *base = change_profile(change->base, MODE_CYCLES, of_service);
     const Profile *head = change_profile(change->head, MODE_CYCLES, of_service);
     if (!model || !figures_are_in(base) || !figures_are_in(head) ||
-        metric_aspect(clock->head) != ASPECT_TIME || !verdict_is_change(clock->judgement.verdict))
+        metric_aspect(clock->head) != ASPECT_TIME ||
+        !(verdict_is_change(clock->judgement.verdict) ||
+          (clock->judgement.verdict == VERDICT_INCONCLUSIVE &&
+           verdict_is_change(model->judgement.verdict))))
         return ACCOUNT_NONE;
     if (log(model->judgement.ratio) / log(clock->judgement.ratio) >= FAIR_PART)
         return ACCOUNT_CYCLES;

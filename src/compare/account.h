@@ -1,4 +1,4 @@
-// Whether the cycle model accounts for a change that a clock saw.
+// Whether the cycle model accounts for a change that a clock saw, or leans towards.
 #pragma once
 
 #include "compare/change.h"

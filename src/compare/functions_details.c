@@ -34,9 +34,11 @@ void function_change_free(void *data)
     g_free(change);
 }
 
-static bool counts_calls(const Sides *sides)
+// All of a binary's nameless code is one match, whose calls are mostly its own.
+static bool counts_calls(const Sides *sides, uint32_t match)
 {
-    return sides->sides[SIDE_BASE].counts_calls && sides->sides[SIDE_HEAD].counts_calls;
+    return *(char *)sides->matching->names->pdata[match] != '[' &&
+           sides->sides[SIDE_BASE].counts_calls && sides->sides[SIDE_HEAD].counts_calls;
 }
 
 // What the runtimes that it calls cost more, by the function through which it enters them or, with
@@ -130,8 +132,8 @@ static Part describe_part(const Graph *graph, const BlamedPart *blamed)
     }
     part.is_new = !has_run[SIDE_BASE];
     part.is_gone = !has_run[SIDE_HEAD];
-    if (!counts_calls(sides) || (link && link->is_uncounted) || blamed->kind == PART_LIBRARY ||
-        !(part.calls[SIDE_BASE] || part.calls[SIDE_HEAD]))
+    if (!counts_calls(sides, blamed->match) || (link && link->is_uncounted) ||
+        blamed->kind == PART_LIBRARY || !(part.calls[SIDE_BASE] || part.calls[SIDE_HEAD]))
         part.calls[SIDE_BASE] = part.calls[SIDE_HEAD] = CALLS_UNKNOWN;
     else if (link && !part.is_new && !part.is_gone)
         part.costs_the_same = fabs(link->total[SIDE_HEAD] * link->calls[SIDE_BASE] /
@@ -209,7 +211,7 @@ static void count_calls(FunctionChange *change, const Sides *sides)
     for (int side = 0; side < SIDES; side++)
         change->calls[side] = sides->sides[side].usage[change->match].calls;
     int64_t before = change->calls[SIDE_BASE], after = change->calls[SIDE_HEAD];
-    if (!counts_calls(sides) || !(before || after)) {
+    if (!counts_calls(sides, change->match) || !(before || after)) {
         change->calls[SIDE_BASE] = change->calls[SIDE_HEAD] = CALLS_UNKNOWN;
     } else if (!change->base || !change->head) {
         change->from_calls = before != after ? change->delta : 0;

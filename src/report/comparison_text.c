@@ -4,9 +4,6 @@
 #include "report/phrases.h"
 #include "report/view_rows.h"
 
-// With more benchmarks than this, the rows of the unchanged would push the rest off the screen.
-enum { MOST_UNFOLDED = 30 };
-
 static void append_side(const Style *style, const char *side, const char *title, GString *out)
 {
     style_append(style, TONE_FAINT, side, out);
@@ -56,7 +53,7 @@ static void append_comparison(const ComparisonView *view, const ViewOptions *opt
 {
     append_side(style, "base", view->base_title, out);
     append_side(style, "head", view->head_title, out);
-    bool folds = !options->shows_all && view->sections->len > MOST_UNFOLDED;
+    bool folds = !options->shows_all && view->sections->len > VIEW_MOST_UNFOLDED;
     append_rows(view, folds, style, g_string_append_c(out, '\n'));
 
     // A failed build fails every benchmark in the same words, which need saying only once.

@@ -184,11 +184,12 @@ static json_t *section_detail(const Comparison *comparison, const Section *secti
 {
     const BenchmarkChange *change = section->change;
     json_t *detail = detail_new(section->failure, section->sentences, section->notes);
+    json_t *explanation = explanation_rows_json(section->explanation);
     if (section->shared_cause)
-        json_array_append_new(json_object_get(detail, "findings"),
+        json_array_append_new(json_object_get(explanation, "sentences"),
                               json_text(section->shared_cause));
     json_object_set_new(detail, "headline", json_text(change->headline));
-    json_object_set_new(detail, "explanation", explanation_rows_json(section->explanation));
+    json_object_set_new(detail, "explanation", explanation);
     json_object_set_new(detail, "spreads", html_spreads(change->base, change->head));
     if (change->head_profile)
         add_paired_profiles(json_object_get(detail, "profiles"), comparison, change,

@@ -68,7 +68,8 @@ static Section *section_new(const Comparison *comparison, const BenchmarkChange 
     *section = (Section){
         change,
         .heading = heading_of(change),
-        .rows = metric_rows_new(change),
+        .rows = metric_rows_new(change, !options->shows_all &&
+                                            comparison->benchmarks->len > VIEW_MOST_UNFOLDED),
         .failure = phrase_failure(change),
         .explanation = explain(comparison, change, options->limit),
         .sentences = g_ptr_array_new_with_free_func(g_free),
@@ -94,8 +95,15 @@ static Section *section_new(const Comparison *comparison, const BenchmarkChange 
 
 bool section_has_details(const Section *section)
 {
-    return section->change->headline || section->sentences->len > 0 ||
-           (section->explanation && !section->explained_by);
+    const Section *speaker = section->explained_by;
+    if (!speaker)
+        return section->change->headline || section->sentences->len > 0 || section->explanation;
+    for (size_t i = 0; i < section->sentences->len; i++) {
+        if (!g_ptr_array_find_with_equal_func(speaker->sentences, section->sentences->pdata[i],
+                                              g_str_equal, NULL))
+            return true;
+    }
+    return false;
 }
 
 static void share_causes(ComparisonView *view)
@@ -187,7 +195,8 @@ static char *describe_overall(const Overall *overall)
     g_autofree char *high = format_change(overall->high);
     g_autofree char *interval = g_strdup_printf(" (%s to %s)", low, high);
     return g_strdup_printf("Geometric mean of %zu benchmarks: %s %s%s.", overall->count,
-                           overall->metric, change, overall->low < overall->high ? interval : "");
+                           overall->metric, change,
+                           overall->low < overall->high && !g_str_equal(low, high) ? interval : "");
 }
 
 static void comparison_view_free(void *pointer)

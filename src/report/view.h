@@ -11,6 +11,9 @@
 #include "compare/ranking.h"
 #include "report/explanation.h"
 
+// With more benchmarks than this, the rows of what is unchanged would push the rest off the screen.
+enum { VIEW_MOST_UNFOLDED = 30 };
+
 // One metric, or what there is to show of a benchmark that was not judged. Any text may be NULL.
 typedef struct {
     const MetricChange *judged; // or NULL
@@ -73,5 +76,5 @@ View *view_of_comparison(const Comparison *comparison);
 void view_free(View *view);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(View, view_free)
 
-// Whether it has more to say than its rows do.
+// Whether it has more to say than its rows do, and than the section that speaks for it.
 bool section_has_details(const Section *section);

@@ -65,7 +65,7 @@ static MetricRow unjudged_row(const BenchmarkChange *change)
     return row;
 }
 
-GArray *metric_rows_new(const BenchmarkChange *change)
+GArray *metric_rows_new(const BenchmarkChange *change, bool is_long)
 {
     GArray *rows = g_array_new(false, false, sizeof(MetricRow));
     g_array_set_clear_func(rows, metric_row_clear);
@@ -84,7 +84,7 @@ GArray *metric_rows_new(const BenchmarkChange *change)
         bool comes_with_timing =
             metric->head->mode == MODE_TIME && !metric_is_of_service(metric->head) &&
             (metric_kind(metric->head->name) || metric->head->higher_is_better);
-        bool comes_with_model = metric->head->mode == MODE_CYCLES && !is_model_asked &&
+        bool comes_with_model = metric->head->mode == MODE_CYCLES && (!is_model_asked || is_long) &&
                                 metric_aspect(metric->head) != ASPECT_WORK;
         row.is_minor =
             metric->role == ROLE_SHOWN && ((comes_with_timing && !only_timed) || comes_with_model);

@@ -3,8 +3,8 @@
 
 #include "report/view.h"
 
-// Of MetricRow.
-GArray *metric_rows_new(const BenchmarkChange *change);
+// Of MetricRow. In a long report, more of them are minor.
+GArray *metric_rows_new(const BenchmarkChange *change, bool is_long);
 // Whether its change comes from pairs of rounds, rather than from the two sides' values.
 bool metric_row_is_of_pairs(const MetricChange *metric);
 

@@ -369,6 +369,9 @@ void dwarf_index_resolve(DwarfIndex *index, uint64_t elf_address, GArray *frames
         SourceFrame frame = scope->frame;
         frame.file = place.file;
         frame.line = place.line;
+        // Go does not say where an inlined function is declared.
+        if (!frame.function_file && id != function)
+            frame.function_file = place.file;
         g_array_prepend_val(frames, frame);
         if (id == function)
             return;

@@ -240,6 +240,14 @@ def test_a_slower_service_fails_and_its_client_is_labelled(judge):
     assert re.search(r"service instructions .*\+10.0%", report)
 
 
+def test_a_service_that_the_model_finds_faster_fails_no_gate_by_its_count(judge):
+    def served(counted, modelled):
+        own = count(1e8 * counted, "service.instructions")
+        return benchmark(count(1e6), own, {**cycles(5e7 * modelled), "name": "service.cycles"})
+
+    assert judge(served(1, 1), served(1.1, 0.5))[0]["verdict"] == "inconclusive"
+
+
 def test_a_slower_service_is_said_to_be_so_once(judge):
     def served(ratio):
         clocks = (clock(ratio, name=name) for name in ("wall_time", "service.cpu_time"))

@@ -90,6 +90,18 @@ export async function explainsRegression(page) {
     assert.match((await texts(page, ".listing .heat-worse .source")).join(), /\+ +sink \^= 3;/);
 }
 
+export async function switchesToTheCause(page) {
+    assert.match(
+        (await texts(page, "[aria-label='Where and why'] tbody tr"))[0],
+        /filter.*branches/,
+    );
+    await page.getByRole("button", { name: "mispredicted branches" }).click();
+    await page.getByText("Differential flame graph of mispredicted branches").waitFor();
+    assert.match((await texts(page, "[aria-label=Functions] td.name"))[0], /^filter/);
+    const others = await texts(page, "[aria-label='Metrics that decide nothing'] td.name");
+    assert.ok(others.includes("page faults"));
+}
+
 export async function choosesAmongBenchmarks(page) {
     assert.equal((await benchmarkNames(page))[0], "case 77");
     assert.equal(await page.locator(".spread .ridge .area").count(), 2);

@@ -21,6 +21,14 @@ __attribute__((noinline)) static void spin(void)
 
 int main(void) { spin(); }
 """
+BRANCHY = """volatile int sink;
+void filter(unsigned long mask)
+{
+    for (unsigned long i = 0, state = 1; i < 50000; i++)
+        if ((state = state * 6364136223846793005 + 1) >> 40 & mask) sink++;
+}
+int main(int count, char **words) { filter(count > 1); }
+"""
 SLOWER = "// All that follows\n// moves down.\n" + WORK.replace(
     "++;\n", "++;\n        sink ^= 3;\n"
 )
@@ -237,6 +245,14 @@ def test_only_tracked_files_inside_the_repository_are_quoted(tare, repository, n
 
     assert data_in(page, "detail-0")["profiles"][0]["listings"]
     assert ("quoted text" in page.read_text()) == (name == "tracked")
+
+
+def test_cycles_have_their_cause_and_a_profile_for_each_metric(browse, tare, tmp_path, compiled):
+    (tmp_path / "scan.c").write_text(BRANCHY)
+    program = compiled(tmp_path / "scan.c")
+    commands = f"{program}", f"{program} at random"
+    page = page_of(tare, "compare", "--mode", "cycles", "--commands", *commands, status=1)
+    browse("switchesToTheCause", page)
 
 
 def test_limits_and_sizes_have_their_place(tare, slowed):
