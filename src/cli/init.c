@@ -12,7 +12,19 @@
 // Where a repository that holds tare as a submodule would keep it.
 static const char DEFAULT_ACTION[] = "./.github/actions/tare";
 #define PIPELINE ".gitlab/tare.yml"
-#define PIPELINE_INCLUSION "include:\n  - local: " PIPELINE
+
+// GitLab starts merge request pipelines only for a rule in .gitlab-ci.yml itself. As a rule of the
+// workflow it brings the project's other jobs along, which would otherwise stop gating the request.
+static const char PIPELINE_INCLUSION[] =
+    "include:\n"
+    "  - local: " PIPELINE "\n"
+    "workflow:\n"
+    "  rules:\n"
+    "    - if: $CI_PIPELINE_SOURCE == \"merge_request_event\"\n"
+    "    - if: $CI_PIPELINE_SOURCE == \"push\" && $CI_OPEN_MERGE_REQUESTS && $CI_COMMIT_BRANCH != "
+    "$CI_DEFAULT_BRANCH\n"
+    "      when: never\n"
+    "    - when: always\n";
 
 static bool check_new(const Arguments *arguments, const char *path, GError **error)
 {
@@ -114,10 +126,10 @@ static bool write_pipeline(const Arguments *arguments, const Project *project, G
             "unless your image has tare, set TARE_URL in it to where tare can be cloned from");
     g_autofree char *path = g_build_filename(project->root, ".gitlab-ci.yml", NULL);
     if (g_file_test(path, G_FILE_TEST_EXISTS)) {
-        terminal_say("add it to the `include` of .gitlab-ci.yml:\n" PIPELINE_INCLUSION);
+        terminal_say("add this to .gitlab-ci.yml, where `stages` must have `test`:\n%s", PIPELINE_INCLUSION);
         return true;
     }
-    if (!write_new(arguments, path, PIPELINE_INCLUSION "\n", error))
+    if (!write_new(arguments, path, PIPELINE_INCLUSION, error))
         return false;
     terminal_say("wrote .gitlab-ci.yml, which includes it");
     return true;

@@ -46,7 +46,7 @@ jobs:
 
   merge:
     needs: measure
-    if: ${{ !cancelled() }}
+    if: ${{ always() }} # a required check that is skipped counts as passed
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     steps:

@@ -66,4 +66,8 @@ def job_environment(tare, monkeypatch):
 def recipe(root):
     """The first block of code after a heading of docs/ci.md."""
     page = (root / "docs/ci.md").read_text()
-    return lambda heading: re.search(rf"# {heading}\n.*?```\w+\n(.*?)```", page, re.DOTALL)[1]
+
+    def find(heading, language=r"\w+"):
+        return re.search(rf"# {heading}\n.*?```{language}\n(.*?)```", page, re.DOTALL)[1]
+
+    return find

@@ -141,6 +141,7 @@ def base_of(job):
     return json.loads((job.temporary / "saved").read_text())["base"]["commit"]
 
 
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
 def test_actionlint_accepts_the_workflows_and_the_action(workflow, host, root, recipe):
     path = host.repository.path
     (path / ".github/actions/tare").mkdir(parents=True)
@@ -158,6 +159,7 @@ def test_the_workflows_events_permissions_and_versions(workflow):
         "push": {"branches": ["main"]},
     }
     assert workflow["permissions"] == {"contents": "read"}
+    assert workflow["jobs"]["merge"]["if"] == "${{ always() }}"
     used = {step["uses"] for one in workflow["jobs"].values() for step in one["steps"]}
     assert used - {"./.github/actions/tare"} == {
         "actions/checkout@v5",

@@ -83,10 +83,17 @@ def test_the_sharded_recipe(host, recipe):
     )
 
 
+def test_the_main_file_asks_for_merge_request_pipelines(host, pipeline, recipe):
+    """GitLab does not take that rule from an included file."""
+    written = (host.repository.path / ".gitlab-ci.yml").read_text()
+    assert yaml.safe_load(written)["workflow"]["rules"][0] == pipeline["rules"][0]
+    assert written == recipe("GitLab", "yaml")
+
+
 def test_the_projects_own_pipeline_is_kept(tare, host):
     host.repository.write({".gitlab-ci.yml": "mine"})
     said = tare("init", "--force", "--url", "https://example.org/BRANCH_HERE: a.git").stderr
-    assert "- local: .gitlab/tare.yml" in said
+    assert "- local: .gitlab/tare.yml" in said and "merge_request_event" in said
     assert (host.repository.path / ".gitlab-ci.yml").read_text() == "mine"
     job = yaml.safe_load((host.repository.path / ".gitlab/tare.yml").read_text())["tare"]
     assert job["variables"]["TARE_URL"] == "https://example.org/BRANCH_HERE: a.git"
