@@ -12,6 +12,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / os.environ.get("TARE_BUILD", "build")
+WANT_OF_PACKAGE = "install|micromamba|not built"
 
 # Nothing about the machine's own git set-up or CI may reach a test.
 for name in [name for name in os.environ if name.startswith(("GIT_", "GITHUB_"))]:
@@ -49,16 +50,16 @@ class Tare:
         self.directory = directory
 
     def __call__(self, *words, status=0, env=None, cwd=None, capped=False, **options):
-        """Checks the exit status (a number, a tuple, or None for any) and returns the result.
-        `capped` leaves it 1 GiB of address space and 20 s of CPU time."""
+        """Checks the exit status and returns the result. `status` is a number, a tuple, or None
+        for any that the docs give. `capped` leaves it 1 GiB of address space and 20 s of CPU time."""
         result = subprocess.run(
             [*(caps() if capped else []), self.path, *map(str, words)],
             cwd=cwd or self.directory,
             env={**os.environ, **(env or {})},
             **{"capture_output": True, "errors": "replace", "timeout": 300, **options},
         )
-        allowed = status if isinstance(status, tuple) else (status,)
-        assert result.returncode != 99 and (status is None or result.returncode in allowed), (
+        allowed = (status,) if isinstance(status, int) else status or (0, 1, 2, 3)
+        assert result.returncode in allowed, (
             f"tare {shlex.join(map(str, words))} exited with {result.returncode}\n"
             f"{result.stdout}\n{result.stderr}"
         )
@@ -165,7 +166,7 @@ def samples():
 def pytest_runtest_makereport():
     """CI installs whatever can be installed, so there a skip for want of it is a failure."""
     report = (yield).get_result()
-    wants_package = report.skipped and re.search("install|micromamba", str(report.longrepr[-1]))
+    wants_package = report.skipped and re.search(WANT_OF_PACKAGE, str(report.longrepr[-1]))
     if os.environ.get("TARE_STRICT") and wants_package:
         report.outcome, report.longrepr = "failed", report.longrepr[-1]
 

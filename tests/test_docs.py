@@ -13,7 +13,7 @@ FIGURE = r"(?<![\w.])\d[\d,]*(?:\.\d+)?"
 
 @pytest.fixture
 def example(repository, root, build, monkeypatch):
-    """The repository that scripts/quickstart makes."""
+    """A repository like the one that scripts/quickstart makes."""
     shutil.copytree(root / "examples/c", repository.path, dirs_exist_ok=True)
     repository.commit({".gitignore": "*.html\n*.gz\n"})
     repository.git("checkout", "-qb", "stir")
@@ -66,12 +66,15 @@ def assert_shows(shown, printed, tolerance):
         )
 
 
-def test_the_readme_shows_what_the_quickstart_finds(tare, root, example):
-    """The README's figures are those of Debian 12's gcc on x86-64."""
-    command, shown = next(block for block in blocks(root, "console") if "hash_key" in block).split(
-        "\n", 1
-    )
-    printed = tare(*command.split()[2:], status=1).stdout
+def test_the_readme_shows_what_the_quickstart_finds(root, build, tmp_path):
+    """In a checkout that is built already. The figures are those of Debian 12's gcc on x86-64."""
+    (tmp_path / "scripts").mkdir()
+    links = {"build": build, "scripts/build": shutil.which("true")}
+    links |= {name: root / name for name in ("examples", "include", "scripts/quickstart")}
+    for name, target in links.items():
+        (tmp_path / name).symlink_to(target)
+    printed = subprocess.check_output(["scripts/quickstart"], cwd=tmp_path, text=True)
+    shown = next(block for block in blocks(root, "console") if "hash_key" in block)
     compiler = subprocess.check_output(["cc", "--version"], text=True) + platform.machine()
     is_same_compiler = "Debian 12.2" in compiler and compiler.endswith("x86_64")
     assert_shows(shown, printed, 0.001 if is_same_compiler else 1)

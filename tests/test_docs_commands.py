@@ -1,5 +1,6 @@
-"""Every tare command on a page of docs/ runs, in a small project that has the files it names."""
+"""Every command on a page of docs/ runs, in a small project that has the files it names."""
 
+import functools
 import os
 import re
 import shutil
@@ -9,20 +10,9 @@ from pathlib import Path
 import pytest
 
 DOCS = Path(__file__).parent.parent / "docs"
-# These pages' commands are run by tests that make the checkouts which they need.
-TESTED_ELSEWHERE = {"ci.md", "tutorial.md"}
-PROGRAMS = [
-    "parse",
-    "old",
-    "new",
-    "server",
-    "sort",
-    "slow",
-    "fast",
-    "app",
-    "fetch",
-    "customer",
-]
+# test_docs.py follows the tutorial, and tests/ci runs these recipes under their schedulers.
+TESTED_ELSEWHERE = r"(?ms)\A# Tutorial.*|^### Shards with (Slurm|GNU parallel)$.*?(?=^##)"
+PROGRAMS = ["old", "new", "server", "sort", "slow", "fast", "app", "fetch", "customer"]
 HEADERS = ["shop.h", "CL/cl.h", "curl/curl.h", "sqlite3.h"]
 HEADER = "int clCreateBuffer(int);\nint clReleaseMemObject(int);\nint sqlite3_exec(int);\n"
 FILES = {
@@ -33,49 +23,42 @@ FILES = {
     "bench/parse.c": '#include "shop.h"\n#include <stdlib.h>\n'
     "int main(void) { free(malloc(9));\n"
     "return clCreateBuffer(0) + clReleaseMemObject(0) + sqlite3_exec(0); }\n",
+    "churn.c": "#include <stdlib.h>\n"
+    "int main(void) { for (int i = 0; i < 3000000; i++) free(malloc(9)); }\n",
     "shop.yml": "{}\n",
     "calls.check": "CHECK: sqlite3_exce(\n",
+    "test/loop.ll": "; CKECK-SAME: align 8\n",
     "bench.js": 'console.log("BenchmarkParse 1 100 ns/op");\n',
-    "stacks": "main;malloc 1\n",
+    "bench.c": "#include <tare.h>\nTARE_BENCHMARK(parse) { TARE_LOOP { TARE_KEEP(1); } }\n",
+    "go.mod": "module shop\n",
+    "shop_test.go": 'package shop\nimport "testing"\nfunc BenchmarkParse(*testing.B) {}\n',
     "big.txt": "text\n" * 100,
     "old.txt": "BenchmarkParse 1 100 ns/op\n",
-    "new.txt": "BenchmarkParse 1 100 ns/op\n",
     ".gitignore": "/*\n!/bench/\n",
     **dict.fromkeys(HEADERS, HEADER),
 }
 SEEDS = {
-    "perf.data": "perf_data/file",
     "cpu.pb.gz": "pprof/stacks",
     "before.cpuprofile": "cpuprofile/nodes",
     "after.cpuprofile": "cpuprofile/nodes",
     "callgrind.out.4242": "callgrind/calls",
     "jit-1234.dump": "jitdump/two-loads",
-    "script.txt": "perf_script/samples",
 }
-# What stands for a program or a recording that would take long to make.
-STAND_INS = {
-    "perf script": "cat script.txt",
-    "-- ./bench": "-- node bench.js",
-    "perf.data --callers": "stacks --callers",
-}
+RECORD = "make churn && perf record -o perf.data -N -g -e cpu-clock:u -- ./churn"
 
 
 def commands_of(page):
-    """Each with whether the page shows it ending in an error."""
+    """Each line of a block of shell, and each after a prompt, with the output shown below it."""
     found = []
-    for block in re.findall(r"```(?:sh|console)\n(.*?)```", page.read_text(), re.DOTALL):
-        for match in re.finditer(
-            r"(?m)^(?:\$ )?((?:perf script \| )?tare .*)\n(tare: (?!warn|found))?", block
-        ):
-            found.append((match[1], bool(match[2])))
+    text = re.sub(TESTED_ELSEWHERE, "", page.read_text())
+    for language, block in re.findall(r"(?ms)^```(\w*)\n(.*?)^```", text):
+        if language == "sh":
+            found += [(line, "") for line in block.replace("\\\n", "").splitlines()]
+        found += re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", block)
     return found
 
 
-PAGES = [
-    one
-    for one in sorted(DOCS.glob("*.md"))
-    if one.name not in TESTED_ELSEWHERE and commands_of(one)
-]
+PAGES = [page for page in sorted(DOCS.glob("*.md")) if commands_of(page)]
 
 
 @pytest.fixture
@@ -88,34 +71,59 @@ def demo(tare, repository, root, tmp_path_factory):
     repository.commit({"shop.c": FILES["shop.c"].replace("10000", "30000")})
     repository.write({"shop.c": FILES["shop.c"].replace("10000", "90000")})
     subprocess.run(["make", "-s"], cwd=repository.path, check=True)
-    for name in PROGRAMS[1:]:
+    for name in PROGRAMS:
         shutil.copy(repository.path / "parse", repository.path / name)
     for name, seed in SEEDS.items():
         shutil.copy(root / "tests/fuzz/seeds" / seed, repository.path / name)
     remote = tmp_path_factory.mktemp("remote")
     repository.git("init", "-q", "--bare", remote)
     repository.git("remote", "add", "origin", remote)
-    return repository.path
+    return repository
+
+
+def statuses_of(command, shown):
+    if re.match(r"tare (compare|diff|merge)", command):
+        return (0, 1)
+    return (2,) if re.match(r"tare: (?!warning|found)|\S+ error:", shown) else (0,)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_command_runs(tare, demo, page):
+def test_every_command_runs(tare, build, demo, page):
     environment = os.environ | {
-        "PATH": f"{tare.path.parent}:{os.environ['PATH']}",
-        "CPATH": str(demo),
+        "PATH": f"{build}:{os.environ['PATH']}",
+        "CPATH": str(demo.path),
+        "PKG_CONFIG_PATH": str(build / "runtime/harness"),
+        "CGO_ENABLED": "0",
+        "GOFLAGS": "-benchtime=1x",
     }
+    run = functools.partial(
+        subprocess.run, shell=True, cwd=demo.path, env=environment, capture_output=True, text=True
+    )
     commands = commands_of(page)
-    if any(re.match(r"tare show( +(#|--)|$)", command) for command, _ in commands):
+    if any("-o bench" in command for command, _ in commands):
+        shutil.rmtree(demo.path / "bench")
+    if any(re.match(r"tare (show|annotate)( +(#|--)|$)", command) for command, _ in commands):
         tare("compare", "v1.2", "--mode", "instructions", status=1)
-    for command, is_shown_failing in commands:
-        for real, stand_in in STAND_INS.items():
-            command = command.replace(real, stand_in)
+    if any("perf.data" in command for command, _ in commands):
+        recorded = run(RECORD)
+        if "perf_event_paranoid" in recorded.stderr:
+            pytest.skip("this machine does not allow sampling")
+        assert recorded.returncode == 0, recorded.stderr
+    for command, shown in commands:
+        if command.startswith("cat "):
+            demo.write({command.split()[1]: shown})
         command = re.sub(r" --budget \S+", "", command)
         command = re.sub(r"^tare (compare|run|calibrate)\b", r"\g<0> --budget 50ms", command)
-        command = re.sub(r"^tare init", "tare -C CL init", command)
-        result = subprocess.run(
-            command, shell=True, cwd=demo, env=environment, capture_output=True, text=True
+        result = run(re.sub(r"^tare init", "tare -C CL init", command))
+        assert result.returncode in statuses_of(command, shown), (
+            f"{command}\n{result.stdout}{result.stderr}"
         )
-        may_regress = re.match("tare (compare|diff)", command) or is_shown_failing
-        allowed = {0, *[1] * bool(may_regress), *[2] * (is_shown_failing and "trace" in command)}
-        assert result.returncode in allowed, f"{command}\n{result.stdout}{result.stderr}"
+
+
+def test_commands_in_sentences_and_tables_have_the_flags_that_they_name(tare):
+    text = "".join(page.read_text() for page in DOCS.glob("*.md"))
+    flags = {}
+    for command, rest in re.findall(r"`tare ([a-z]+)\b([^`]*)`", text):
+        flags.setdefault(command, set()).update(re.findall(r"--[a-z][a-z-]*", rest))
+    for command, named in flags.items():
+        assert named - {"--help"} <= set(re.findall(r"--[a-z-]+", tare(command, "--help").stdout))

@@ -126,7 +126,8 @@ static bool write_pipeline(const Arguments *arguments, const Project *project, G
             "unless your image has tare, set TARE_URL in it to where tare can be cloned from");
     g_autofree char *path = g_build_filename(project->root, ".gitlab-ci.yml", NULL);
     if (g_file_test(path, G_FILE_TEST_EXISTS)) {
-        terminal_say("add this to .gitlab-ci.yml, where `stages` must have `test`:\n%s", PIPELINE_INCLUSION);
+        terminal_say("add this to .gitlab-ci.yml, where `stages` must have `test`:\n%s",
+                     PIPELINE_INCLUSION);
         return true;
     }
     if (!write_new(arguments, path, PIPELINE_INCLUSION, error))

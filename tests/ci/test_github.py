@@ -50,7 +50,7 @@ def saved_comparison(path, names, failure=None):
 @pytest.mark.parametrize("failure", [None, "\n".join(HOSTILE)])
 def test_names_and_output_command_no_terminal_or_runner(tare, tmp_path, style, failure):
     saved = saved_comparison(tmp_path / "saved", HOSTILE, failure)
-    report = tare("merge", saved, "--format", style, status=(1, 3)).stdout
+    report = tare("merge", saved, "--format", style, status=3 if failure else 1).stdout
     assert "\033" not in report and "##[" not in report
     commands = [line for line in report.splitlines() if line.lstrip().startswith("::")]
     assert all(
@@ -64,7 +64,7 @@ def test_names_and_output_command_no_terminal_or_runner(tare, tmp_path, style, f
 @pytest.mark.parametrize("failure", [None, "```\n" + "\n".join(HOSTILE)])
 def test_markdown_renders_names_as_they_are(tare, tmp_path, failure):
     saved = saved_comparison(tmp_path / "saved", HOSTILE, failure)
-    report = tare("merge", saved, "--format", "markdown", status=(1, 3)).stdout
+    report = tare("merge", saved, "--format", "markdown", status=3 if failure else 1).stdout
     page = markdown_it.MarkdownIt().enable("table").render(report)
     assert not re.search(r"<(script|a |em>|li>)", page)
     cells = re.findall(r"<tr>\n<td>(.*)</td>", page.replace("<!---->", ""))

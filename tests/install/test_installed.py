@@ -74,7 +74,7 @@ def test_traces_calls(installed, compiled, tmp_path):
 def test_a_missing_companion_is_named(tare, prefix, tmp_path):
     (tmp_path / "bin").mkdir()
     tare.path = shutil.copy(prefix / "bin/tare", tmp_path / "bin")
-    result = tare("run", "--mode", "memory", "--", "true", status=(2, 3))
+    result = tare("run", "--mode", "memory", "--", "true", status=2)
     assert "libtare-alloc.so is not installed" in result.stdout + result.stderr
 
 
