@@ -118,7 +118,7 @@ def short_lived_code() -> None:
         "200 short commands": (["sh", script, "script"], 6),
         "gcc, a dozen files": (["sh", script, "build"], 4),
         "dlopen loop": (["./loads"], 4),
-        "rustc": (["sh", "-c", 'rustc -O "$0" -o made && rm made', str(rust)], 4),
+        "rustc": (["rustc", "-O", str(rust)], 4),
         "PHP's JIT": (php, 4),
     }
     ratios = []

@@ -49,12 +49,10 @@ script)
     done
     ;;
 build)
-    # tare takes a first run that leaves files for a warm-up, and counts a second.
     for file in unit*.c; do
         gcc -O2 -c "$file"
     done
     gcc unit*.o -o units
-    rm unit*.o units
     ;;
 *) exit 2 ;;
 esac

@@ -50,7 +50,8 @@ void emit_final_jump(int condition, const void *target);
 // Of a KIND_BRANCH.
 int emit_condition_of(uint64_t address, Shape shape);
 
-// A call pushes the guest's return address, and the callee's entry drops the host's.
+// A call pushes the guest's return address, and the callee's entry drops the host's. A return pops
+// the host's, and its entry drops the guest's.
 bool emit_can_push(uint64_t value);
 void emit_push(uint64_t value);
 void emit_push_word(const uint64_t *memory);

@@ -8,7 +8,7 @@ typedef enum {
     ENTRY_BODY,
     ENTRY_JUMP,   // by an indirect jump, with the scratch register spilled
     ENTRY_CALL,   // by an indirect call, likewise, and with a host return address to drop
-    ENTRY_RETURN, // by a return; where possible, the address after the host's call
+    ENTRY_RETURN, // by a return, with the guest's address to drop; if it can, after the host's call
     ENTRY_KINDS,
 } EntryKind;
 

@@ -47,6 +47,7 @@ static void offer_return_entry(const Translation *translation, const Instruction
         continuation->call_length = emit_cursor - translation->call_start;
     continuation->follows_direct_call = call->shape.kind == KIND_CALL;
     cache_offer_entries(continuation);
+    emit_drop_return_address();
     branch_note_return(translation, call);
 }
 
@@ -88,7 +89,7 @@ static Entry emit_entry(const Translation *translation, EntryKind kind)
     if (kind == ENTRY_JUMP || kind == ENTRY_CALL)
         emit_unspill();
     entry.direct = emit_cursor;
-    if (kind == ENTRY_CALL)
+    if (kind == ENTRY_CALL || kind == ENTRY_RETURN)
         emit_drop_return_address();
     if (probe && kind != ENTRY_BODY)
         probe->emit_entry(address, kind, freedom_at(translation, address));

@@ -164,7 +164,7 @@ const void *dispatch_exit(Registers *registers)
     if (exit->kind == EXIT_FAULT)
         signals_deliver_fault(thread);
     else if (exit->kind == EXIT_QUANTUM)
-        scheduler_yield(thread);
+        scheduler_preempt(thread);
     else if (exit->kind == EXIT_CHANGED)
         watch_discard_changed(exit->target);
     else if (exit->kind >= EXIT_EMULATE)

@@ -13,6 +13,13 @@
 
 enum { QUANTUM_INSTRUCTIONS = 1000000, SHORTEST_TIMEOUT_NS = 1000000 };
 
+// Threads that all work through much code, as a compiler's do, empty the processor's caches for each
+// other. So turns grow while one thread after another uses its whole turn, but not for a thread that
+// is stopped at the same place twice: it may be spinning.
+enum { FULL_TURNS_TO_DOUBLE = 8, MOST_DOUBLINGS = 3 };
+static uint64_t full_turns; // in a row
+static bool turn_was_full;
+
 static Thread *latest; // to have run
 static uint64_t turn_started_at;
 static uint64_t freed_at; // the real time since which nobody has had the turn
@@ -54,8 +61,11 @@ static void start_turn(Thread *thread)
         latest->collecting = tally_is_collecting();
         latest->probed = probe ? probe->suspend() : 0;
     }
-    tally_start_quantum(QUANTUM_INSTRUCTIONS -
-                        world_offset(WORLD_QUANTUM, QUANTUM_INSTRUCTIONS / 4, 1));
+    full_turns = turn_was_full && thread != latest ? full_turns + 1 : 0;
+    turn_was_full = false;
+    uint32_t quantum =
+        QUANTUM_INSTRUCTIONS - world_offset(WORLD_QUANTUM, QUANTUM_INSTRUCTIONS / 4, 1);
+    tally_start_quantum(quantum << MINIMUM(full_turns / FULL_TURNS_TO_DOUBLE, MOST_DOUBLINGS));
     latest = thread;
     turn_started_at = tally_executed();
     tally_set_collecting(thread->collecting);
@@ -241,6 +251,13 @@ void scheduler_after_fork(Thread *thread)
 
 void scheduler_yield(Thread *thread)
 {
+    run_others(thread);
+}
+
+void scheduler_preempt(Thread *thread)
+{
+    turn_was_full = thread->registers.pc != thread->preempted_at;
+    thread->preempted_at = thread->registers.pc;
     run_others(thread);
 }
 

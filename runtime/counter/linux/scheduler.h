@@ -21,6 +21,8 @@ void scheduler_leave(Thread *thread);
 void scheduler_after_fork(Thread *thread);
 
 void scheduler_yield(Thread *thread);
+// The same, for a thread whose turn is over.
+void scheduler_preempt(Thread *thread);
 
 // Gives way until a descriptor is ready, the futex is woken, the deadline passes or a signal comes.
 WakeReason scheduler_wait(Thread *thread, Wait wait);

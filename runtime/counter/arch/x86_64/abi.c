@@ -115,5 +115,5 @@ const char *abi_refusal(Kind kind, uint64_t address)
 
 uint64_t abi_missed_return(const Registers *registers)
 {
-    return ((const uint64_t *)registers->rsp)[-1];
+    return *(const uint64_t *)registers->rsp;
 }

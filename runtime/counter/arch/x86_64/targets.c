@@ -86,11 +86,12 @@ void emit_indirect_call(void)
     put_through_table(2, call_entries);
 }
 
-// A real `ret` keeps the processor's return predictor paired with the real `call`.
+// A real `ret` keeps the processor's return predictor paired with the real `call`. The entry drops
+// the guest's return address, since `ret $8` is slower than the two together.
 void emit_return(void)
 {
     EMIT(OPCODE_LOAD, 0x0c, 0x24); // mov (%rsp), %ecx
     put_through_table(6, return_entries);
     emit_unspill();
-    EMIT(0xc2, 8, 0); // ret $8
+    EMIT(0xc3); // ret
 }
