@@ -126,9 +126,24 @@ static char *mask(const char *text, char *const *more, bool only_named)
     return g_string_free(out, false);
 }
 
+// A script may read a secret from a file. It is then known only by its form or by what precedes it.
+static char *mask_forms(const char *text)
+{
+    static const char FORMS[] =
+        "\\b(gh[pousr]_|github_pat_|glpat-|npm_|pypi-|xox[a-z]-|sk[-_]|hf_|AKIA|ASIA|eyJ)"
+        "(?=[\\w.-]*\\d)[\\w.-]{16,}|"
+        "(?<=PRIVATE KEY-----\\n)[\\w+/=\\n]+|"
+        "://[^\\s/:@]*:\\K(?!\\[\\$)[^\\s/@]+(?=@)|"
+        "(?i:\\b(bearer|authorization: \\w+) |(token|secret|passw(or)?d|api[-_]?key)\\w*(=|\": ?)"
+        "[\"']?)\\K[\\w+/=.~-]{8,}";
+    g_autoptr(GRegex) forms = g_regex_new(FORMS, G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(forms, text, -1, 0, "[secret]", 0, NULL) ?: g_strdup("");
+}
+
 char *mask_secrets(const char *text, char *const *more)
 {
-    return mask(text, more, false);
+    g_autofree char *masked = mask(text, more, false);
+    return *masked ? mask_forms(masked) : g_steal_pointer(&masked);
 }
 
 char *mask_named_secrets(const char *text)

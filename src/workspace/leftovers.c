@@ -1,14 +1,15 @@
 #include "workspace/leftovers.h"
 
-#include "base/copy.h"
+#include "base/error.h"
 #include "base/files.h"
+#include "workspace/extensions.h"
 #include "workspace/foreign_code.h"
+#include "workspace/own_home.h"
+#include "workspace/python.h"
 #include "workspace/tree.h"
 
 #include <string.h>
 #include <unistd.h>
-
-enum { MOST_SEARCHED_FILES = 100000 };
 
 // Names that a program draws anew for each run, such as run-1712.log and tmpXq3z, have one shape.
 static char *shape_of(const char *path)
@@ -63,25 +64,10 @@ static void add_use(const Stage *stage, const char *path, FileUse use)
     g_hash_table_insert(uses, g_strdup(path), GUINT_TO_POINTER(use));
 }
 
-typedef struct {
-    const Stage *stage;
-    size_t searched;
-} Search;
-
-static WalkStep add_if_changed(const char *path, const struct stat *status, void *data,
-                               G_GNUC_UNUSED GError **error)
-{
-    Search *search = data;
-    if (g_str_has_suffix(path, "/.git") || g_str_has_suffix(path, "/.tare"))
-        return WALK_PAST;
-    if (S_ISREG(status->st_mode) && time_ns(status->st_ctim) >= search->stage->watched_from_ns)
-        add_use(search->stage, path, FILE_WRITTEN);
-    return ++search->searched < MOST_SEARCHED_FILES ? WALK_ON : WALK_FAILED;
-}
-
 // Each piece of the command is taken for a program or a file.
-static void add_named_files(const Stage *stage, const Command *command, bool may_be_written)
+static void add_named_files(const Stage *stage)
 {
+    const Command *command = stage->command;
     g_autofree char *line = g_strjoinv(" ", command->argv);
     g_auto(GStrv) pieces = g_strsplit_set(line, " \t\n=<>|&;()'\"", -1);
     for (char **piece = pieces; *piece; piece++) {
@@ -89,26 +75,48 @@ static void add_named_files(const Stage *stage, const Command *command, bool may
         g_autofree char *program = **piece ? command_find_program(&alone, NULL) : NULL;
         g_autofree char *path = g_canonicalize_filename(program ?: *piece, command->directory);
         g_autofree char *real = realpath(path, NULL);
-        if (!real || !g_file_test(real, G_FILE_TEST_IS_REGULAR))
-            continue;
-        add_use(stage, real, FILE_READ);
-        if (may_be_written && !program)
-            walk(real, add_if_changed, &(Search){stage}, NULL);
+        if (real && g_file_test(real, G_FILE_TEST_IS_REGULAR))
+            add_use(stage, real, FILE_READ);
     }
 }
 
-// A service is not watched. Without a log, neither was the command, and only the likely places can
-// be searched.
-static void complete_log(const Stage *stage)
+// What a service writes in its own side is no cache of the benchmark's.
+static void add_service_files(Stage *stage)
 {
-    if (stage->service_command)
-        add_named_files(stage, stage->service_command, false);
-    if (file_log_is_kept(stage->files))
-        return;
-    add_named_files(stage, stage->command, true);
-    walk(stage->side->temporary, add_if_changed, &(Search){stage}, NULL);
-    walk(stage->side->work_tree ? stage->side->root : stage->side->directory, add_if_changed,
-         &(Search){stage}, NULL);
+    g_autoptr(FileLog) log = g_steal_pointer(&stage->service_files);
+    GHashTableIter uses;
+    g_hash_table_iter_init(&uses, file_log_uses(log));
+    for (void *path, *use; g_hash_table_iter_next(&uses, &path, &use);) {
+        bool is_own =
+            path_below(stage->side->root, path) || path_below(stage->side->temporary, path);
+        add_use(stage, path, GPOINTER_TO_UINT(use) & (is_own ? FILE_READ : ~0U));
+    }
+}
+
+// A run that the watch has hindered did not get to use its files.
+static void complete_log(Stage *stage)
+{
+    if (stage->service_files)
+        add_service_files(stage);
+    if (leftovers_hindered(stage))
+        add_named_files(stage);
+}
+
+static bool can_watch(void)
+{
+    g_autoptr(FileLog) log = file_log_new(0);
+    g_autoptr(Command) command = command_new((const char *[]){"/bin/sh", "-c", "", NULL});
+    return !command_run(command, &(ProcessOptions){.file_log = log}, NULL) || file_log_is_kept(log);
+}
+
+static bool assume_the_worst(const Stage *stage, Leftovers *found, GError **error)
+{
+    *found = (Leftovers){.left_files = !stage->left_before, .shared_path = "files unknown to tare"};
+    return !stage->side->work_tree ||
+           fail(error, TARE_ERROR_UNSUPPORTED,
+                "%s: tare cannot see which files it uses, so it cannot tell that each side runs its "
+                "own code; this sandbox must allow a seccomp listener or ptrace",
+                stage->spec->name);
 }
 
 // What an instrument or a runtime writes for tare to read.
@@ -187,19 +195,51 @@ static bool remove_users_caches(const Stage *maker, const Stage *holder)
     return removed;
 }
 
-bool leftovers_assess(const Stage *stages, size_t count, Leftovers *found, GError **error)
+// A cache that each side fills when it finds it stale is left as the last one wrote it. Only the
+// next runs show whether the others then take it.
+static bool first_shares_a_file(Stage *stages, const GArray *uses)
+{
+    for (size_t i = 0; !stages->has_shared_a_file && i < uses->len; i++) {
+        const Use *use = &g_array_index(uses, Use, i);
+        if (use->is_read && use->is_written && !use->is_tools && use->maker != use->stage)
+            return stages->has_shared_a_file = true;
+    }
+    return false;
+}
+
+static bool check_sides(Stage *stages, size_t count, Leftovers *found, GError **error)
+{
+    for (const Stage *stage = stages; stage < stages + count; stage++) {
+        if (stage->files && !python_check_copies(stage, error))
+            return false;
+    }
+    const char *store = stages->side->tree->workspace->store;
+    g_autoptr(Inventory) ledger = ledger_read(store);
+    g_autoptr(GArray) uses = uses_list(stages, count, ledger);
+    bool has_own_homes = own_homes_try(stages, count, uses);
+    bool sound = has_own_homes ||
+                 (foreign_code_check(uses, stages, count, ledger, &found->warm_again, error) &&
+                  extensions_check(stages, count, error));
+    ledger_write(ledger, store);
+    found->warm_again |= has_own_homes || first_shares_a_file(stages, uses);
+    if (has_own_homes)
+        found->shared_path = NULL;
+    return sound;
+}
+
+bool leftovers_assess(Stage *stages, size_t count, Leftovers *found, GError **error)
 {
     *found = (Leftovers){0};
     g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
-    for (const Stage *stage = stages; stage < stages + count; stage++) {
+    for (Stage *stage = stages; stage < stages + count; stage++) {
         if (!stage->files)
             continue;
+        if (!file_log_is_kept(stage->files) && !can_watch())
+            return assume_the_worst(stage, found, error);
         complete_log(stage);
         assess_writes(stage, count == 1, written, found);
         for (const Stage *other = stages; other < stages + count; other++)
             found->warm_again |= other != stage && remove_users_caches(stage, other);
-        if (!foreign_code_check(stage, stages, count, error))
-            return false;
     }
-    return true;
+    return !stages->side->work_tree || check_sides(stages, count, found, error);
 }

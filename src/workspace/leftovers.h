@@ -17,10 +17,10 @@ bool leftovers_hindered(const Stage *stage);
 
 typedef struct {
     bool left_files;         // on any side: the watched runs were warm-ups
-    bool warm_again;         // a cache of the user's was taken from a side: warm all up once more
+    bool warm_again;         // what the sides find has changed: watch them all once more
     const char *shared_path; // one that two sides wrote, or NULL; it lasts as long as the stages
 } Leftovers;
 
 // Once the watched runs of a benchmark's stages have ended, well or not. Stages that had none are
 // passed over. Fails, with an error that stops tare, if a side ran another's code.
-bool leftovers_assess(const Stage *stages, size_t count, Leftovers *found, GError **error);
+bool leftovers_assess(Stage *stages, size_t count, Leftovers *found, GError **error);

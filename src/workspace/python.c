@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "workspace/manifest.h"
 #include "workspace/tree.h"
+#include "workspace/uses.h"
 
 #include <glob.h>
 #include <string.h>
@@ -204,4 +205,22 @@ void python_redirect(const Workspace *workspace, Side *side)
     g_ptr_array_add(directories, NULL);
     g_free(side->python_path);
     side->python_path = directories->len > 1 ? g_strjoinv(":", (char **)directories->pdata) : NULL;
+}
+
+bool python_check_copies(const Stage *stage, GError **error)
+{
+    const GPtrArray *copies = stage->side->tree->installed_copies;
+    GHashTableIter uses;
+    g_hash_table_iter_init(&uses, file_log_uses(stage->files));
+    for (void *name, *use; copies->len > 0 && g_hash_table_iter_next(&uses, &name, &use);) {
+        g_autofree char *path = GPOINTER_TO_UINT(use) == FILE_READ ? realpath(name, NULL) : NULL;
+        for (size_t i = 0; path && i < copies->len; i++) {
+            if (path_below(copies->pdata[i], path) && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+                return use_refuse(&(Use){(Stage *)stage, path, .is_code = true}, error,
+                                  "an installed copy of the project; have `build` install it into "
+                                  "a virtual environment in the tree, as in `.venv/bin/pip install "
+                                  ".`");
+        }
+    }
+    return true;
 }

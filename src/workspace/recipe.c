@@ -36,7 +36,7 @@ static GStrv paths_from_root(const Workspace *workspace, const char *const *name
 
 Recipe *recipe_new(const Workspace *workspace, const SideRequest *request, GError **error)
 {
-    g_autoptr(Recipe) recipe = g_new0(Recipe, 1);
+    g_autoptr(Recipe) recipe = g_rc_box_new0(Recipe);
     recipe->label = g_strdup(request->label);
     recipe->left_out = g_ptr_array_new_with_free_func(g_free);
     recipe->outside_links = g_ptr_array_new_with_free_func(g_free);
@@ -55,10 +55,14 @@ Recipe *recipe_new(const Workspace *workspace, const SideRequest *request, GErro
     return g_steal_pointer(&recipe);
 }
 
-void recipe_free(Recipe *recipe)
+Recipe *recipe_ref(Recipe *recipe)
 {
-    if (!recipe)
-        return;
+    return g_rc_box_acquire(recipe);
+}
+
+static void recipe_clear(void *data)
+{
+    Recipe *recipe = data;
     g_free(recipe->label);
     snapshot_free(recipe->snapshot);
     snapshot_free(recipe->overlay);
@@ -67,5 +71,10 @@ void recipe_free(Recipe *recipe)
     g_ptr_array_unref(recipe->outside_links);
     g_free(recipe->build);
     g_strfreev(recipe->environment);
-    g_free(recipe);
+}
+
+void recipe_free(Recipe *recipe)
+{
+    if (recipe)
+        g_rc_box_release_full(recipe, recipe_clear);
 }

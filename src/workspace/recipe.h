@@ -18,6 +18,8 @@ typedef struct {
 
 // With the request's `build`, which may be NULL.
 Recipe *recipe_new(const Workspace *workspace, const SideRequest *request, GError **error);
+// It is freed once each holder has freed it.
+Recipe *recipe_ref(Recipe *recipe);
 void recipe_free(Recipe *recipe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recipe, recipe_free)
 

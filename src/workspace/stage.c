@@ -85,6 +85,22 @@ static bool run_script(const Stage *stage, const char *key, const char *script, 
     return false;
 }
 
+// A watched service is too slow to measure, so this start serves only to learn what it loads.
+static bool watch_service(Stage *stage, const Command *ready, GError **error)
+{
+    stage->is_service_watched = true;
+    file_log_free(stage->service_files);
+    ProcessOptions options = {.file_log = stage->service_files = file_log_new(FILE_READ)};
+    g_autoptr(GError) cause = NULL;
+    Process *service = service_start(stage->service_command, &options, ready, &cause);
+    if (service)
+        service_stop(service, NULL, NULL);
+    if (service || file_log_hindered(stage->service_files))
+        return true;
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
+}
+
 bool stage_start_service(Stage *stage, const Command *command, const ProcessOptions *options,
                          GError **error)
 {
@@ -92,6 +108,8 @@ bool stage_start_service(Stage *stage, const Command *command, const ProcessOpti
         return true;
     g_autoptr(Command) ready = script_command(stage, stage->spec->service_ready, KEEP_MISSING);
     ready->timeout_ms = MIN(ready->timeout_ms, LONGEST_START_MS);
+    if (stage->side->work_tree && !stage->is_service_watched && !watch_service(stage, ready, error))
+        return false;
     stage->service = service_start(command ?: stage->service_command, options, ready, error);
     return stage->service != NULL;
 }
@@ -99,6 +117,14 @@ bool stage_start_service(Stage *stage, const Command *command, const ProcessOpti
 bool stage_stop_service(Stage *stage, Outcome *outcome, GError **error)
 {
     return !stage->service || service_stop(g_steal_pointer(&stage->service), outcome, error);
+}
+
+bool stage_run_plainly(Stage *stage)
+{
+    stage_stop_service(stage, NULL, NULL);
+    bool passed =
+        stage_start_service(stage, NULL, NULL, NULL) && command_run(stage->command, NULL, NULL);
+    return stage_stop_service(stage, NULL, NULL) && passed;
 }
 
 static bool wants_port(const Spec *spec)
@@ -164,7 +190,15 @@ bool stage_leave(Stage *stage, GError **error)
     if (stage->needs_teardown &&
         !run_script(stage, "teardown", stage->spec->teardown, true, sound ? error : NULL))
         sound = false;
+    if (stage->repeated)
+        stage_leave(stage->repeated, NULL);
+    g_free(stage->repeated);
+    side_free(stage->repeated_side);
+    if (stage->own_home)
+        tree_remove(stage->own_home, NULL);
+    g_free(stage->own_home);
     command_free(stage->command);
+    file_log_free(stage->service_files);
     file_log_free(stage->files);
     g_clear_pointer(&stage->left_before, g_hash_table_unref);
     command_free(stage->service_command);

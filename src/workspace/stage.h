@@ -4,7 +4,7 @@
 #include "base/process.h"
 #include "workspace/workspace.h"
 
-typedef struct {
+typedef struct Stage {
     const Spec *spec;
     const Side *side;   // as side_for() gives it: its root is the one that the command runs in
     GHashTable *values; // for {port}
@@ -17,6 +17,13 @@ typedef struct {
     FileLog *files; // of the watched run: see leftovers.h
     int64_t watched_from_ns;
     GHashTable *left_before; // the shapes of the names that earlier watched runs created, or NULL
+    bool has_shared_a_file;  // an earlier watched run read what another side's wrote too
+    bool is_service_watched;
+    FileLog *service_files; // of that start, until they join `files`
+    char *own_home;         // once that has been tried: see own_home.h
+    // The same set-up in a spare tree, or NULL: see remaking.h.
+    struct Stage *repeated;
+    Side *repeated_side;
 } Stage;
 
 // Runs the set-up, but starts no service. `argv` replaces the spec's, unless it is NULL. `others`
@@ -34,6 +41,10 @@ bool stage_start_service(Stage *stage, const Command *command, const ProcessOpti
 // Fails if it had ended by itself, since measurements made since are void. `outcome` may be NULL.
 // The service can then be started again.
 bool stage_stop_service(Stage *stage, Outcome *outcome, GError **error);
+
+// Runs the command once, unmeasured, and returns whether it passed. A service is started for it, and
+// none is left running.
+bool stage_run_plainly(Stage *stage);
 
 // For ProcessOptions. The side's own paths and port make no difference to it.
 OutputDigest *stage_output_digest(const Stage *stage);

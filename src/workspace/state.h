@@ -16,7 +16,6 @@ struct Workspace {
     Slots *slots;
     Dependencies *dependencies;
     GHashTable *fresh; // the keys of the trees that this process has built, to their places
-    // While workspace_build() runs: its sides so far, and whether there will be only one.
-    const GPtrArray *built;
-    bool builds_alone;
+    const GPtrArray *built; // while workspace_build() runs: its sides so far
+    bool builds_alone;      // the last workspace_build() was asked for one side
 };

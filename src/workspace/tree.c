@@ -13,6 +13,7 @@
 #include "workspace/manifest.h"
 #include "workspace/python.h"
 #include "workspace/relocation.h"
+#include "workspace/side.h"
 #include "workspace/strays.h"
 #include "workspace/surroundings.h"
 
@@ -147,6 +148,7 @@ static bool make(const Workspace *workspace, Side *side, bool updates, GError **
     g_autofree char *key = recipe_digest(workspace, tree->recipe, surroundings);
     g_autofree char *manifest = beside(tree, SLOT_MANIFEST);
     g_autoptr(GPtrArray) unavailable = g_ptr_array_new_with_free_func(g_free);
+    g_clear_pointer(&tree->by_stem, g_hash_table_unref);
     g_clear_pointer(&tree->files, inventory_free);
     tree_forget(tree);
     g_autoptr(Inventory) copies = lay_out(workspace, side, updates, unavailable, error);
@@ -223,10 +225,11 @@ static bool open_workspace(Workspace *workspace, GError **error)
     return workspace->dependencies != NULL;
 }
 
-bool tree_obtain_take(Workspace *workspace, Recipe *recipe, Side *side, GError **error)
+static bool obtain_take(Workspace *workspace, Recipe *recipe, Side *side, bool may_reuse,
+                        GError **error)
 {
     Tree *tree = side->tree = g_new0(Tree, 1);
-    *tree = (Tree){.recipe = recipe,
+    *tree = (Tree){.workspace = workspace, .recipe = recipe,
                    .lock_fd = -1,
                    .installed_copies = g_ptr_array_new_with_free_func(g_free)};
     if (!recipe->snapshot) {
@@ -237,17 +240,34 @@ bool tree_obtain_take(Workspace *workspace, Recipe *recipe, Side *side, GError *
     show(workspace, "preparing", recipe);
     if (!open_workspace(workspace, error))
         return false;
-    g_autofree char *key = key_of(workspace, recipe);
+    const char *key = tree->key = key_of(workspace, recipe);
     if (!claim(workspace, side, key, error))
         return false;
     g_autofree char *manifest = beside(tree, SLOT_MANIFEST);
-    bool updates = workspace->config->incremental && g_file_test(manifest, G_FILE_TEST_EXISTS);
-    if (reuse(side, key))
+    bool updates = may_reuse && workspace->config->incremental && g_file_test(manifest, G_FILE_TEST_EXISTS);
+    if (may_reuse && reuse(side, key))
         side->reused = g_strcmp0(g_hash_table_lookup(workspace->fresh, key), tree->place) != 0;
     else if (!make(workspace, side, updates, error))
         return false;
     slots_renew(workspace->slots, key);
     return finish(workspace, side, error);
+}
+
+bool tree_obtain_take(Workspace *workspace, Recipe *recipe, Side *side, GError **error)
+{
+    return obtain_take(workspace, recipe, side, true, error);
+}
+
+Side *tree_repeat(const Side *side, bool may_reuse, GError **error)
+{
+    Tree *tree = side->tree;
+    g_autoptr(Side) spare = side_new((const char *const *)side->environment, error);
+    if (!spare || !obtain_take(tree->workspace, recipe_ref(tree->recipe), spare, may_reuse, error))
+        return NULL;
+    tree->built_again = spare->tree->built;
+    if (!may_reuse)
+        tree_forget(spare->tree);
+    return g_steal_pointer(&spare);
 }
 
 bool tree_rebuild(Workspace *workspace, Side *side, bool *differs, GError **error)
@@ -284,6 +304,8 @@ void tree_free(Tree *tree)
     recipe_free(tree->recipe);
     inventory_free(tree->files);
     g_ptr_array_unref(tree->installed_copies);
+    g_clear_pointer(&tree->by_stem, g_hash_table_unref);
+    g_free(tree->key);
     g_free(tree->place);
     g_free(tree);
 }

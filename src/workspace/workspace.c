@@ -256,21 +256,6 @@ static void check_absolute_paths(const Workspace *workspace, const Side *head)
     }
 }
 
-// A package that lacks its compiled part often falls back on plain Python, and fails nothing.
-static void check_extensions(const Workspace *workspace, const Side *head)
-{
-    const GPtrArray *ignored = workspace->dependencies->ignored;
-    for (size_t i = 0; i < ignored->len; i++) {
-        const char *name = ignored->pdata[i];
-        if ((text_matches("*.cpython-*.so", name) || text_matches("*.abi3.so", name)) &&
-            !directory_has(head->root, name))
-            diagnostics_warn(workspace->diagnostics, "not-built", name,
-                             "have `build` make it, as `.venv/bin/pip install -e .` does",
-                             "your work tree has this extension and tare's copy does not, so its "
-                             "code may not be measured");
-    }
-}
-
 GPtrArray *workspace_build(Workspace *workspace, const SideRequest *requests, size_t count,
                            GError **error)
 {
@@ -293,8 +278,6 @@ GPtrArray *workspace_build(Workspace *workspace, const SideRequest *requests, si
     }
     for (size_t i = 0; i + 1 < count; i++)
         lock_files_check(workspace, sides->pdata[i], head);
-    if (head->work_tree && !requests[count - 1].commit && !workspace->config->build)
-        check_extensions(workspace, head);
     if (count > 1 && !head->build_failure)
         check_absolute_paths(workspace, head);
     return g_steal_pointer(&sides);

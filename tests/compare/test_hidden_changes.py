@@ -170,9 +170,3 @@ def test_an_output_of_the_users_own_build_reaches_no_side(tare, project, leftove
     os.utime(project.path / leftover, (2**31, 2**31))
     project.write({"steps.in": "#define STEPS 2000\n"})
     assert ratio(tare.json("compare", status=1)) > 1.5
-
-
-def test_an_extension_that_only_the_user_has_built_is_pointed_out(tare, repository):
-    config = "modes: [instructions]\nbenchmarks: [{run: 'true'}]"
-    repository.commit({"tare.yml": config, ".gitignore": "*.so", "p/a.py": "", "p/a.abi3.so": ""})
-    assert codes(tare.json("run")) == ["not-built"]

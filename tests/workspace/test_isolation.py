@@ -184,6 +184,14 @@ def test_secrets_are_masked_in_all_that_is_kept(tare, repository, tmp_path_facto
     assert "cut.sh" in config or "[$API_TOKEN]" in result.stdout
 
 
+def test_secrets_from_files_are_masked_by_their_forms(tare, repository):
+    lines = ["ghp_{}", "Bearer {}", "https://ann:{}@host", "_authToken={}", '"password": "{}"']
+    text = "\n".join(lines).replace("{}", "Zq8vLp2Xw9Zq8vLp2Xw9") + "\nunexpected token: something"
+    repository.commit({"tare.yml": configure(build="cat keys; false"), "keys": text})
+    result = tare("run", "--format", "json", status=3)
+    assert "2Xw9" not in result.stdout + result.stderr and "token: something" in result.stdout
+
+
 def wait_until(condition):
     for _ in range(3000):
         if condition():

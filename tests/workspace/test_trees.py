@@ -176,13 +176,20 @@ def test_a_file_system_without_locks_is_tares_error(tare, project, fault):
     assert "set TARE_TREES" in tare("run", env=fault("no-locks"), status=2).stderr
 
 
-def test_without_seccomp_the_likely_files_are_searched(tare, repository, fault, tmp_path_factory):
+def test_without_seccomp_the_same_files_are_seen(tare, repository, fault, tmp_path_factory):
     out = tmp_path_factory.mktemp("out")
     script = "#!/bin/sh\nif [ ! -e cache ]; then seq 99999 >cache; fi"
     repository.commit({"tare.yml": COUNTED, "work": script})
     (searched,) = tare.json("run", env=fault("no-seccomp"))["benchmarks"]
     (watched,) = tare.json("run")["benchmarks"]
     assert searched["metrics"] == watched["metrics"]
-    repository.commit({"tare.yml": f"build: cp work {out}\n" + COUNTED.replace("./", f"{out}/")})
+    config = f"build: cp work {out}\n" + COUNTED.replace("./work", "sh hidden.sh")
+    repository.commit({"tare.yml": config, "hidden.sh": f"({out}/work; true) | cat"})
     repository.write({"work": "#!/bin/sh"})
     assert "the same file" in tare("compare", env=fault("no-seccomp"), status=2).stderr
+
+
+def test_without_ptrace_too_only_commands_are_measured(tare, repository, fault):
+    repository.commit({"tare.yml": COUNTED, "work": "#!/bin/sh"})
+    assert "seccomp listener or ptrace" in tare("run", env=fault("no-watch"), status=2).stderr
+    tare("run", "--mode", "instructions", "--", "./work", env=fault("no-watch"))

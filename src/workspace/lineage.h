@@ -1,0 +1,19 @@
+// What a file's contents say of where it came from. That is all there is to go by for a program
+// that the user installed or cached by hand, before tare ran.
+#pragma once
+
+#include "workspace/workspace.h"
+
+// Whether the file `name` under `root` holds the same as the one at `path`.
+bool lineage_is_copy(const char *path, const char *root, const char *name);
+// Whether it is a copy of a file of `maker`. Sets `is_alike` if the side has the same under that name.
+bool lineage_is_copy_from(const char *path, const Side *maker, const Side *side, bool *is_alike);
+
+// The name of a file of the project which the one at `path` is a copy of or was compiled from, and
+// which differs between `side` and `other`; or NULL. Without `reads_sources`, only copies are found.
+const char *lineage_find_change(const char *path, const Side *side, const Side *other,
+                                bool reads_sources);
+// Whether it is an ELF file or starts with #!.
+bool lineage_is_program(const char *path);
+// Whether it is a binary that may have been compiled from the side's sources, for all that it says.
+bool lineage_may_be_compiled(const char *path, const Side *side);
