@@ -1,6 +1,7 @@
 #include "base/file_log.h"
 
 #include "base/files.h"
+#include "base/stand_in.h"
 #include "counter/file_remarks.h"
 
 #include <errno.h>
@@ -18,6 +19,7 @@
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
@@ -195,7 +197,7 @@ int file_log_install(const FileLog *log)
     // Any user but root must first give up gaining privileges.
     if (listener < 0 && errno == EACCES && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0)
         listener = set_best_filter(log);
-    return listener;
+    return listener >= 0 ? listener : stand_in_start((struct sock_filter *)log->filter->data);
 }
 
 // Fills `buffer` as far as the memory reaches, and ends it with NUL.
@@ -330,16 +332,23 @@ static void *serve(void *data)
 {
     FileLog *log = data;
     struct pollfd watched[] = {{log->listener, POLLIN}, {log->stop_fd, POLLIN}};
+    struct stat status;
+    bool is_stand_in = fstat(log->listener, &status) == 0 && S_ISSOCK(status.st_mode);
     while (poll(watched, 2, -1) > 0 && watched[0].revents == POLLIN && !watched[1].revents) {
         struct seccomp_notif request = {0};
-        if (ioctl(log->listener, SECCOMP_IOCTL_NOTIF_RECV, &request) != 0)
+        if (is_stand_in ? read(log->listener, &request, sizeof request) <= 0
+                        : ioctl(log->listener, SECCOMP_IOCTL_NOTIF_RECV, &request) != 0)
             continue;
+        log->hindered |= request.data.nr == SYS_ptrace;
         for (const Call *call = CALLS; call < CALLS + G_N_ELEMENTS(CALLS); call++) {
             if (call->number == request.data.nr)
                 note_call(log, call, &request);
         }
         struct seccomp_notif_resp go_on = {request.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
-        ioctl(log->listener, SECCOMP_IOCTL_NOTIF_SEND, &go_on);
+        if (is_stand_in)
+            send(log->listener, "", 1, MSG_NOSIGNAL);
+        else
+            ioctl(log->listener, SECCOMP_IOCTL_NOTIF_SEND, &go_on);
     }
     return NULL;
 }

@@ -14,6 +14,7 @@ core_sources += files(
   'output_digest.c',
   'process.c',
   'spawn.c',
+  'stand_in.c',
   'text.c',
   'units.c',
 )

@@ -120,11 +120,12 @@ def test_each_side_has_its_own_tmpdir_with_what_its_build_put_there(tare, reposi
 
 def test_sides_that_write_one_outside_path_take_turns(tare, repository, tmp_path_factory):
     lock = tmp_path_factory.mktemp("outside") / "lock"
-    script = f"mkdir {lock} || exit 1; seq 30000 >/dev/null; rmdir {lock}"
+    script = f"mkdir {lock} || echo >{lock}.met; seq 30000 >/dev/null; rm -rf {lock}"
     repository.commit({"tare.yml": configure("sh run.sh"), "run.sh": script})
     repository.write({"README": ""})
     words = ["--mode", "instructions,time", "--pairing", "duet", "--budget", "200ms"]
-    assert tare.json("compare", *words, status=None)["benchmarks"][0]["verdict"] != "failed"
+    tare("compare", *words, status=(0, 1))
+    assert not lock.with_suffix(".met").exists()
 
 
 def test_copies_keep_their_permissions_and_follow_the_users(tare, repository, trees):
