@@ -32,7 +32,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileLog, file_log_free)
 // From a path to its FileUse bits. Paths are absolute, and those written are free of links. A port
 // that was bound counts as the written file "port N". Devices and pipes are left out.
 GHashTable *file_log_uses(FileLog *log);
-// False where the kernel or a container allows neither such filters nor ptrace, and nothing is known.
+// False where the kernel or a container allows neither such filters nor ptrace, and nothing is
+// known.
 bool file_log_is_kept(const FileLog *log);
 // Whether it may have run a program such as sudo, which the filter keeps from gaining its
 // privileges.

@@ -1,8 +1,8 @@
 // Stands in for a seccomp listener where a sandbox allows none, or has taken the only one.
 //
 // A second process traces the caller and its descendants, applies the filter to each of their
-// system calls, and holds those that it stops until they are answered over a socket. That is slower,
-// since every call stops, and what is traced cannot trace.
+// system calls, and holds those that it stops until they are answered over a socket. That is
+// slower, since every call stops, and what is traced cannot trace.
 #pragma once
 
 #include <linux/filter.h>

@@ -41,7 +41,10 @@ static bool make_repository(const Snapshot *snapshot, const char *directory, GEr
     g_autofree char *made = git_ask(
         directory,
         GIT_WORDS("-c", "init.defaultRefFormat=files", "init", "-q", "--template=", format), error);
-    return made && put(directory, "changed-objects/info/packs", "", error) &&
+    // tare clears the atimes of sources, which moves their ctimes.
+    g_autofree char *set =
+        made ? git_ask(directory, GIT_WORDS("config", "core.trustctime", "false"), error) : NULL;
+    return set && put(directory, "changed-objects/info/packs", "", error) &&
            put(directory, "objects/info/alternates", objects, error) &&
            put(directory, "packed-refs", tags ?: "", error) &&
            (!shallow || put(directory, "shallow", g_strchomp(shallow), error)) &&

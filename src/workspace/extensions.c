@@ -67,7 +67,8 @@ static bool is_wanted(const Stage *stage, const char *name, const char *module)
         g_autofree char *plain = g_canonicalize_filename(path, "/");
         g_autofree char *script = path_below(stage->side->root, plain) ? script_of(plain) : NULL;
         g_autofree char *text = script ? file_read_text(script, LARGEST_SOURCE_BYTES, NULL) : NULL;
-        if (text && (stands_in_for(script, stage->side, name) || g_regex_match(loads, text, 0, NULL)))
+        if (text &&
+            (stands_in_for(script, stage->side, name) || g_regex_match(loads, text, 0, NULL)))
             return true;
     }
     return false;
@@ -84,11 +85,12 @@ static bool check_one(const Stage *stages, size_t count, const char *name, GErro
         is_missed = is_missed || (stage->files && is_wanted(stage, name, module));
     }
     return !is_missed ||
-           fail(error, TARE_ERROR_USAGE,
-                "%s: no change to %s could show, since only your work tree has it built; have "
-                "`build` make it, as `.venv/bin/pip install -e .` does, or list it under `share` if "
-                "it is the same for all revisions",
-                stages->spec->name, name);
+           fail(
+               error, TARE_ERROR_USAGE,
+               "%s: no change to %s could show, since only your work tree has it built; have "
+               "`build` make it, as `.venv/bin/pip install -e .` does, or list it under `share` if "
+               "it is the same for all revisions",
+               stages->spec->name, name);
 }
 
 bool extensions_check(const Stage *stages, size_t count, GError **error)

@@ -1,7 +1,9 @@
 #include "workspace/foreign_code.h"
 
+#include "base/error.h"
 #include "base/files.h"
 #include "workspace/lineage.h"
+#include "workspace/manifest.h"
 #include "workspace/places.h"
 #include "workspace/relocation.h"
 #include "workspace/remaking.h"
@@ -21,7 +23,8 @@ static bool refuse_product(const Use *use, GError **error)
         "have each side keep it in its own tree or in $TMPDIR",
         "have each side keep its cache in its own tree, in $TMPDIR or under $HOME"};
     Maker maker = use->product.maker;
-    return use_refuse(use, error, "which the %s of %s made; %s, or, if it is one input for all, "
+    return use_refuse(use, error,
+                      "which the %s of %s made; %s, or, if it is one input for all, "
                       "remove it and make it before tare starts",
                       STEPS[maker],
                       use->maker ? use->maker->side->tree->recipe->label : "another side",
@@ -97,7 +100,8 @@ static bool check_lineage(const Use *use, const Stage *stages, size_t count, GEr
 static bool is_fetched(const Use *use)
 {
     const struct statx *status = &use->status;
-    return (status->stx_mask & STATX_BTIME && status->stx_mtime.tv_sec + LONGEST_BUILD_S < status->stx_btime.tv_sec) ||
+    return (status->stx_mask & STATX_BTIME &&
+            status->stx_mtime.tv_sec + LONGEST_BUILD_S < status->stx_btime.tv_sec) ||
            (!use->is_code && status->stx_size > LARGEST_REMADE_BYTES);
 }
 
@@ -179,6 +183,30 @@ static bool try_all(const GPtrArray *doubtful, const Stage *stage, Ledger *ledge
     return true;
 }
 
+// As when a build links a library that it compiles, outside its tree, only if that is absent.
+static bool check_own_programs(const Stage *stage, const Side *other, GError **error)
+{
+    const Side *side = stage->side;
+    GHashTableIter files;
+    g_hash_table_iter_init(&files, file_log_uses(stage->files));
+    for (void *name; side->tree->files && g_hash_table_iter_next(&files, &name, NULL);) {
+        g_autofree char *path = g_canonicalize_filename(name, "/");
+        const Item *item = inventory_find(side->tree->files, path_below(side->root, path) ?: "/");
+        const char *unread = item && item->origin == ORIGIN_BUILD && lineage_is_program(path)
+                                 ? lineage_find_unread_change(path, side, other)
+                                 : NULL;
+        if (!unread)
+            continue;
+        tree_forget(side->tree);
+        return fail(
+            error, TARE_ERROR_USAGE,
+            "%s: no change to %s could show: the build of %s did not read it, but linked the "
+            "same file, compiled elsewhere, into %s; have it compile into its own tree",
+            stage->spec->name, unread, side->tree->recipe->label, item->name);
+    }
+    return true;
+}
+
 bool foreign_code_check(const GArray *uses, const Stage *stages, size_t count, Ledger *ledger,
                         bool *has_remade, GError **error)
 {
@@ -193,7 +221,9 @@ bool foreign_code_check(const GArray *uses, const Stage *stages, size_t count, L
     }
     *has_remade |= doubtful->len > 0;
     for (const Stage *stage = stages; stage < stages + count; stage++) {
-        if (!try_all(doubtful, stage, ledger, error))
+        const Side *other = stages[stage == stages ? count - 1 : 0].side;
+        if ((stage->files && count > 1 && !check_own_programs(stage, other, error)) ||
+            !try_all(doubtful, stage, ledger, error))
             return false;
     }
     return true;

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "workspace/daemons.h"
 #include "workspace/extensions.h"
 #include "workspace/foreign_code.h"
 #include "workspace/own_home.h"
@@ -113,10 +114,11 @@ static bool assume_the_worst(const Stage *stage, Leftovers *found, GError **erro
 {
     *found = (Leftovers){.left_files = !stage->left_before, .shared_path = "files unknown to tare"};
     return !stage->side->work_tree ||
-           fail(error, TARE_ERROR_UNSUPPORTED,
-                "%s: tare cannot see which files it uses, so it cannot tell that each side runs its "
-                "own code; this sandbox must allow a seccomp listener or ptrace",
-                stage->spec->name);
+           fail(
+               error, TARE_ERROR_UNSUPPORTED,
+               "%s: tare cannot see which files it uses, so it cannot tell that each side runs its "
+               "own code; this sandbox must allow a seccomp listener or ptrace",
+               stage->spec->name);
 }
 
 // What an instrument or a runtime writes for tare to read.
@@ -219,7 +221,7 @@ static bool check_sides(Stage *stages, size_t count, Leftovers *found, GError **
     bool has_own_homes = own_homes_try(stages, count, uses);
     bool sound = has_own_homes ||
                  (foreign_code_check(uses, stages, count, ledger, &found->warm_again, error) &&
-                  extensions_check(stages, count, error));
+                  extensions_check(stages, count, error) && daemons_check(stages, count, error));
     ledger_write(ledger, store);
     found->warm_again |= has_own_homes || first_shares_a_file(stages, uses);
     if (has_own_homes)

@@ -1,9 +1,11 @@
 #include "workspace/lineage.h"
 
 #include "base/files.h"
+#include "git/git.h"
 #include "workspace/manifest.h"
 #include "workspace/tree.h"
 
+#include <fcntl.h>
 #include <string.h>
 
 enum { LONGEST_NAME = 400, SNIFFED_BYTES = 1024 };
@@ -73,11 +75,12 @@ static bool differs(const Side *side, const Side *other, const char *name)
     return !lineage_is_copy(path, other->root, name);
 }
 
-static bool is_source_ending(const char *ending)
+static bool is_source(const char *name)
 {
     static const char *const ENDINGS[] = {"c",  "cc",  "cpp", "cxx", "go", "rs",
                                           "cu", "zig", "f90", "f",   NULL};
-    return g_strv_contains(ENDINGS, ending);
+    const char *dot = strrchr(name, '.');
+    return dot && g_strv_contains(ENDINGS, dot + 1);
 }
 
 static bool starts_with(GBytes *bytes, const char *start)
@@ -104,8 +107,7 @@ static GHashTable *sources_named_in(GBytes *bytes)
     const char *text = g_bytes_get_data(bytes, &size);
     const char *end = text + size - MIN(size, sizeof ".cpp");
     for (const char *dot = text; dot < end && (dot = memchr(dot, '.', end - dot)); dot++) {
-        if (!g_ascii_islower(dot[1]) || !memchr(dot, '\0', sizeof ".cpp") ||
-            !is_source_ending(dot + 1))
+        if (!g_ascii_islower(dot[1]) || !memchr(dot, '\0', sizeof ".cpp") || !is_source(dot))
             continue;
         const char *start = dot;
         while (start > text + 1 && dot - start < LONGEST_NAME && g_ascii_isgraph(start[-1]))
@@ -160,6 +162,68 @@ static const char *find_changed_source(const char *path, const Side *side, const
         }
     }
     return is_own || 2 * own_count > g_hash_table_size(sources) ? changed : NULL;
+}
+
+void lineage_mark_unread(const char *root)
+{
+    g_auto(GStrv) names = git_list(root, GIT_WORDS("ls-files", "-z"), NULL);
+    for (char **name = names; name && *name; name++) {
+        g_autofree char *path = is_source(*name) ? g_build_filename(root, *name, NULL) : NULL;
+        if (path)
+            utimensat(AT_FDCWD, path, (struct timespec[]){{0}, {.tv_nsec = UTIME_OMIT}},
+                      AT_SYMLINK_NOFOLLOW);
+    }
+}
+
+static bool was_read(const Side *side, const char *name)
+{
+    g_autofree char *path = g_build_filename(side->root, name, NULL);
+    struct stat status;
+    return stat(path, &status) != 0 || status.st_atime != 0;
+}
+
+// Some file systems keep no atimes, and nor does a container's read-only view of the tree.
+static bool shows_reading(const Side *side)
+{
+    for (size_t i = 0; side->tree->files && i < side->tree->files->items->len; i++) {
+        const Item *item = side->tree->files->items->pdata[i];
+        if (item->origin == ORIGIN_REVISION && is_source(item->name) && was_read(side, item->name))
+            return true;
+    }
+    return false;
+}
+
+// The one file of the revision that a source's name can mean, or NULL.
+static const char *meant_by(const char *source, const Side *side)
+{
+    const GPtrArray *names = namesakes(side, source);
+    g_autofree char *whole = g_strconcat("/", source, NULL);
+    const char *meant = NULL;
+    for (size_t i = 0; names && i < names->len; i++) {
+        g_autofree char *name = g_strconcat("/", names->pdata[i], NULL);
+        if (lies_in_project(source, side) ? !g_str_has_suffix(source, name)
+                                          : !g_str_has_suffix(name, whole))
+            continue;
+        if (meant || !is_revisions(side, names->pdata[i]))
+            return NULL;
+        meant = names->pdata[i];
+    }
+    return meant;
+}
+
+const char *lineage_find_unread_change(const char *path, const Side *side, const Side *other)
+{
+    g_autoptr(GBytes) bytes = file_read(path, SIZE_MAX, NULL);
+    g_autoptr(GHashTable) sources = sources_named_in(bytes);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, sources);
+    for (void *source; g_hash_table_iter_next(&each, &source, NULL);) {
+        const char *name = meant_by(source, side);
+        if (name && !was_read(side, name) && directory_has(other->root, name) &&
+            (shows_reading(side) || shows_reading(other)) && differs(side, other, name))
+            return name;
+    }
+    return NULL;
 }
 
 // `cargo install` keeps a line for each package, with its origin and its programs.

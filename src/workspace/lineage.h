@@ -6,13 +6,20 @@
 
 // Whether the file `name` under `root` holds the same as the one at `path`.
 bool lineage_is_copy(const char *path, const char *root, const char *name);
-// Whether it is a copy of a file of `maker`. Sets `is_alike` if the side has the same under that name.
+// Whether it is a copy of a file of `maker`. Sets `is_alike` if the side has the same under that
+// name.
 bool lineage_is_copy_from(const char *path, const Side *maker, const Side *side, bool *is_alike);
 
 // The name of a file of the project which the one at `path` is a copy of or was compiled from, and
-// which differs between `side` and `other`; or NULL. Without `reads_sources`, only copies are found.
+// which differs between `side` and `other`; or NULL. Without `reads_sources`, only copies are
+// found.
 const char *lineage_find_change(const char *path, const Side *side, const Side *other,
                                 bool reads_sources);
+// Before a build: clears the atimes of the tracked sources, so that they show which it reads.
+void lineage_mark_unread(const char *root);
+// A source that differs between the sides and that the side's build never read, though the program
+// at `path` names it; or NULL. The build then took that part ready-made from elsewhere.
+const char *lineage_find_unread_change(const char *path, const Side *side, const Side *other);
 // Whether it is an ELF file or starts with #!.
 bool lineage_is_program(const char *path);
 // Whether it is a binary that may have been compiled from the side's sources, for all that it says.

@@ -1,6 +1,7 @@
 core_sources += files(
   'cargo.c',
   'copies.c',
+  'daemons.c',
   'dependencies.c',
   'environment.c',
   'extensions.c',

@@ -12,7 +12,8 @@ enum { LARGEST_CACHE_BYTES = 64 << 20 };
 // Without links; NULL if it has none.
 static char *home_of(const Stage *stage)
 {
-    const char *home = stage->command ? g_environ_getenv(stage->command->environment, "HOME") : NULL;
+    const char *home =
+        stage->command ? g_environ_getenv(stage->command->environment, "HOME") : NULL;
     return home && g_path_is_absolute(home) ? realpath(home, NULL) : NULL;
 }
 

@@ -62,9 +62,9 @@ bool path_is_packaged(const char *path)
 
 bool path_is_code(const char *path, unsigned mode)
 {
-    static const char *const ENDINGS[] = {".so",   ".py",  ".js",    ".mjs", ".cjs", ".ts",  ".node",
-                                          ".wasm", ".jar", ".class", ".rb",  ".pl",  ".pm",  ".lua",
-                                          ".php",  ".sh",  ".dll",   ".tcl", ".beam", NULL};
+    static const char *const ENDINGS[] = {
+        ".so", ".py", ".js", ".mjs", ".cjs", ".ts", ".node", ".wasm", ".jar",  ".class",
+        ".rb", ".pl", ".pm", ".lua", ".php", ".sh", ".dll",  ".tcl",  ".beam", NULL};
     const char *name = strrchr(path, '/');
     return mode & S_IXUSR || strstr(name, ".so.") ||
            g_strv_contains(ENDINGS, strrchr(name, '.') ?: "");

@@ -42,8 +42,8 @@ bool stage_start_service(Stage *stage, const Command *command, const ProcessOpti
 // The service can then be started again.
 bool stage_stop_service(Stage *stage, Outcome *outcome, GError **error);
 
-// Runs the command once, unmeasured, and returns whether it passed. A service is started for it, and
-// none is left running.
+// Runs the command once, unmeasured, and returns whether it passed. A service is started for it,
+// and none is left running.
 bool stage_run_plainly(Stage *stage);
 
 // For ProcessOptions. The side's own paths and port make no difference to it.

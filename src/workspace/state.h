@@ -15,7 +15,7 @@ struct Workspace {
     // Both are NULL until the first tree is needed.
     Slots *slots;
     Dependencies *dependencies;
-    GHashTable *fresh; // the keys of the trees that this process has built, to their places
+    GHashTable *fresh;      // the keys of the trees that this process has built, to their places
     const GPtrArray *built; // while workspace_build() runs: its sides so far
     bool builds_alone;      // the last workspace_build() was asked for one side
 };

@@ -10,6 +10,7 @@
 #include "workspace/cargo.h"
 #include "workspace/copies.h"
 #include "workspace/environment.h"
+#include "workspace/lineage.h"
 #include "workspace/manifest.h"
 #include "workspace/python.h"
 #include "workspace/relocation.h"
@@ -161,6 +162,8 @@ static bool make(const Workspace *workspace, Side *side, bool updates, GError **
     g_autofree char *seed = cargo_key(side, surroundings);
     if (!updates)
         cargo_seed(workspace, seed, side->root);
+    if (tree->recipe->build && !workspace->config->incremental)
+        lineage_mark_unread(side->root);
     if (!build(workspace, side, error))
         return false;
     if (side->build_failure)
@@ -229,7 +232,8 @@ static bool obtain_take(Workspace *workspace, Recipe *recipe, Side *side, bool m
                         GError **error)
 {
     Tree *tree = side->tree = g_new0(Tree, 1);
-    *tree = (Tree){.workspace = workspace, .recipe = recipe,
+    *tree = (Tree){.workspace = workspace,
+                   .recipe = recipe,
                    .lock_fd = -1,
                    .installed_copies = g_ptr_array_new_with_free_func(g_free)};
     if (!recipe->snapshot) {
@@ -244,7 +248,8 @@ static bool obtain_take(Workspace *workspace, Recipe *recipe, Side *side, bool m
     if (!claim(workspace, side, key, error))
         return false;
     g_autofree char *manifest = beside(tree, SLOT_MANIFEST);
-    bool updates = may_reuse && workspace->config->incremental && g_file_test(manifest, G_FILE_TEST_EXISTS);
+    bool updates =
+        may_reuse && workspace->config->incremental && g_file_test(manifest, G_FILE_TEST_EXISTS);
     if (may_reuse && reuse(side, key))
         side->reused = g_strcmp0(g_hash_table_lookup(workspace->fresh, key), tree->place) != 0;
     else if (!make(workspace, side, updates, error))

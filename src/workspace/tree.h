@@ -10,10 +10,10 @@
 struct Tree {
     Workspace *workspace;
     Recipe *recipe;
-    char *key; // the recipe's digest
+    char *key;   // the recipe's digest
     char *place; // its slot's path, to which slots.h adds endings; NULL for a build in place
     int lock_fd;
-    Period built, built_again; // the second in a spare tree
+    Period built, built_again;   // the second in a spare tree
     Inventory *files;            // its manifest, or NULL if the build failed or was in place
     GHashTable *by_stem;         // lineage.c's index of those files, or NULL
     GPtrArray *installed_copies; // see python.h

@@ -9,12 +9,12 @@ typedef struct {
     char *path; // of a regular file, without links
     struct statx status;
     bool is_read, is_written; // by this run
-    bool is_tools;   // see ToolPlaces
+    bool is_tools;            // see ToolPlaces
     bool is_code;
 
     bool is_product; // of some side, in this invocation or an earlier one
     Product product;
-    const Stage *maker; // if it is known to be one of the benchmark's
+    const Stage *maker;  // if it is known to be one of the benchmark's
     bool is_overwritten; // the maker's build or set-up came after this side's own
 } Use;
 

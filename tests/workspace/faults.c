@@ -22,8 +22,8 @@ __attribute__((constructor)) static void forbid_seccomp(void)
     unsigned other = is_fault("no-watch") ? SYS_ptrace : SYS_seccomp;
     struct sock_filter code[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_seccomp, 1, 0),
-        BPF_JUMP(BPF_JMP | BPF_JEQ, other, 0, 1),
-        BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | ENOSYS), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
+        BPF_JUMP(BPF_JMP | BPF_JEQ, other, 0, 1), BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | ENOSYS),
+        BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
     if ((is_fault("no-seccomp") || is_fault("no-watch")) &&
         (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
          prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){5, code}) != 0))

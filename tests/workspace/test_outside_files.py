@@ -79,6 +79,10 @@ REFUSED = {
         "run": "OUT/bin/p",
         "build": "[ -d OUT/bin ] || { mkdir OUT/bin; cc -s p.c -o OUT/bin/p; }",
     },
+    "an object made when absent": {
+        "run": "./p",
+        "build": "[ -e OUT/p.o ] || cc -c p.c -o OUT/p.o; cc OUT/p.o -o p",
+    },
     "what a service starts": {
         "run": "true",
         "build": "echo sleep 9$(cat count) >OUT/a.sh",
@@ -130,6 +134,13 @@ def test_what_the_user_installed_from_the_project_is_refused(compare, repository
     repository.write({"p.sh": "#!/bin/sh\ntrue"})
     subprocess.run(install.replace("OUT", str(out)), shell=True, cwd=repository.path, check=True)
     assert "made from one version of p." in run(status=2).stderr
+
+
+def test_a_server_that_only_one_set_up_starts_is_refused(compare):
+    start = "if mkdir OUT/lock; then setsid -f sh serve.sh; until [ -e up ]; do :; done; fi"
+    serve = "touch up; while [ -e OUT/lock ]; do sleep 0.1; done"
+    run = compare("true", files={"serve.sh": serve}, setup=start, teardown="rm -rf OUT/lock")
+    assert "serve.sh still runs for HEAD" in run(status=2).stderr
 
 
 def test_a_program_that_only_the_work_tree_has_is_refused(compare, repository):
