@@ -1,5 +1,5 @@
-// Servers of the project that a set-up starts in the background. If they want one port or lock, only
-// one side's is left, and all sides' benchmarks would talk to it.
+// Servers of the project that a set-up starts in the background. If they want one port or lock,
+// only one side's is left, and all sides' benchmarks would talk to it.
 #pragma once
 
 #include "workspace/stage.h"

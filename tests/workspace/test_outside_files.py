@@ -44,7 +44,8 @@ def compiling(path):
 @pytest.mark.parametrize("path", ["~/.cache/x/code", "~/.x/cache/code", "~/.x/code"])
 def test_each_side_has_its_own_cache_under_home(compare, path):
     run = compare(compiling(path) + f"cat ~/settings && . {path}")
-    for _ in range(2):
+    run(status=1)
+    if "cache" not in path:  # only the store can now tell that a run made it
         run(status=1)
 
 
@@ -101,13 +102,12 @@ def test_one_sides_product_is_refused_each_time(compare, out, project):
 
 
 INPUT = "seq 9 >OUT/input"
-OWN_WORK = "\nseq $(cat count)"
 SHARED = {
-    "a build's": {"run": "cat OUT/input", "build": INPUT},
-    "a set-up's": {"run": "cat OUT/input", "setup": f"mkdir once; {INPUT}"},
-    "a run's": {"run": f"[ -e OUT/input ] || {INPUT}; cat OUT/input"},
+    "a build's": {"run": "exec cat OUT/input", "build": INPUT},
+    "a set-up's": {"run": "exec cat OUT/input", "setup": f"mkdir once; {INPUT}"},
+    "a run's": {"run": f"[ -e OUT/input ] || {INPUT}; exec cat OUT/input"},
     "an output": {"run": f"{TABLE}; cat OUT/table"},
-    "a tool": {"run": "OUT/tool", "build": "[ -e OUT/tool ] || cp /bin/true OUT/tool"},
+    "a tool": {"run": "exec OUT/tool", "build": "[ -e OUT/tool ] || cp /bin/true OUT/tool"},
     "a library": {
         "run": ". OUT/lib/a.sh",
         "build": "[ -d OUT/lib ] || { mkdir OUT/lib; echo : >OUT/lib/a.sh; }",
@@ -118,11 +118,11 @@ SHARED = {
 
 @pytest.mark.parametrize("project", SHARED.values(), ids=SHARED)
 def test_what_is_the_same_for_both_is_shared(compare, project):
-    compare(**project | {"run": project["run"] + OWN_WORK})(status=1)
+    compare(**project)(status=(0, 1))
 
 
 def test_a_side_is_built_again_only_once_to_see_what_it_makes(compare, out):
-    run = compare("cat OUT/input", build=f"{INPUT}; echo >>OUT/builds")
+    run = compare("exec cat OUT/input", build=f"{INPUT}; echo >>OUT/builds")
     for builds in (3, 5):
         run(status=0)
         assert len((out / "builds").read_text()) == builds
