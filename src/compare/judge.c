@@ -278,7 +278,7 @@ static void explain_doubt(Judgement *judgement, const Metric *base, const Metric
     else if (judgement->settling_budget_ms || head->spent_ms <= 0)
         judgement->reason = "the noise is too large for the threshold";
     else
-        judgement->reason = "the noise is too large for the threshold at any budget; raise it";
+        judgement->reason = "the noise is too large at any budget; raise the threshold";
 }
 
 Judgement judge_metric(const Metric *base, const Metric *head, bool side_by_side)

@@ -67,8 +67,10 @@ static const FunctionChange *find_place(const Section *section)
     const GPtrArray *functions = section->change->functions;
     for (size_t i = 0; i < functions->len; i++) {
         const FunctionChange *function = functions->pdata[i];
-        bool is_ours = function->file && !strchr("/.", function->file[0]) &&
-                       (!function->module || !g_path_is_absolute(function->module));
+        // A build may put the program anywhere, but a library elsewhere has sources of its own.
+        bool is_foreign = function->is_runtime || (function->module && *function->module == '/' &&
+                                                   strstr(function->module, ".so"));
+        bool is_ours = function->file && !strchr("/.", function->file[0]) && !is_foreign;
         if (is_ours && function->blame &&
             (function->blame < 0) == (section->change->verdict == VERDICT_IMPROVED))
             return function;
