@@ -350,6 +350,16 @@ static SourceFrame find_line(DwarfIndex *index, Unit *unit, uint64_t address, Ad
                          .line = line};
 }
 
+// Go gives a function no line of its own, but its first instruction has that of its declaration.
+static uint32_t line_of_entry(DwarfIndex *index, Unit *unit, Scope *function)
+{
+    Dwarf_Addr entry = 0;
+    SourceFrame first = dwarf_lowpc(&function->die, &entry) == 0
+                            ? find_line(index, unit, entry, &(AddressRange){0})
+                            : (SourceFrame){0};
+    return first.file == function->frame.function_file ? first.line : 0;
+}
+
 void dwarf_index_resolve(DwarfIndex *index, uint64_t elf_address, GArray *frames,
                          AddressRange *same)
 {
@@ -372,6 +382,8 @@ void dwarf_index_resolve(DwarfIndex *index, uint64_t elf_address, GArray *frames
         // Go does not say where an inlined function is declared.
         if (!frame.function_file && id != function)
             frame.function_file = place.file;
+        if (!frame.function_line && id == function)
+            frame.function_line = line_of_entry(index, unit, scope_at(index, id));
         g_array_prepend_val(frames, frame);
         if (id == function)
             return;
