@@ -50,8 +50,10 @@ class Tare:
         self.directory = directory
 
     def __call__(self, *words, status=0, env=None, cwd=None, capped=False, **options):
-        """Checks the exit status and returns the result. `status` is a number, a tuple, or None
-        for any that the docs give. `capped` leaves it 1 GiB of address space and 20 s of CPU time."""
+        """Checks the exit status and returns the result.
+
+        `status` is a number, a tuple, or None for any that the docs give. `capped` leaves tare
+        1 GiB of address space and 20 s of CPU time."""
         result = subprocess.run(
             [*(caps() if capped else []), self.path, *map(str, words)],
             cwd=cwd or self.directory,
