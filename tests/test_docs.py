@@ -102,7 +102,8 @@ def test_the_tutorial_works_word_for_word(root, build, tmp_path):
             result = subprocess.run(["sh", "-c", command], cwd=directory, **options)
             assert result.returncode == ("regressed" in shown), result.stdout
             assert_shows(shown, result.stdout, 0.25)
-    annotated = subprocess.run("tare diff 1 2 --format github".split(), cwd=directory, **options)
+    words = ["tare", "diff", "1", "2", "--format", "github"]
+    annotated = subprocess.run(words, cwd=directory, **options)
     assert "::error file=words.go,line=5," in annotated.stdout
 
 

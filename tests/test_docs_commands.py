@@ -44,6 +44,7 @@ SEEDS = {
     "callgrind.out.4242": "callgrind/calls",
     "jit-1234.dump": "jitdump/two-loads",
 }
+NEEDS_STORED_RUN = r"tare ((show|annotate)( +(#|--)|$)|log ')"
 RECORD = "make churn && perf record -o perf.data -N -g -e cpu-clock:u -- ./churn"
 
 
@@ -102,7 +103,7 @@ def test_every_command_runs(tare, build, demo, page):
     commands = commands_of(page)
     if any("-o bench" in command for command, _ in commands):
         shutil.rmtree(demo.path / "bench")
-    if any(re.match(r"tare (show|annotate)( +(#|--)|$)", command) for command, _ in commands):
+    if any(re.match(NEEDS_STORED_RUN, command) for command, _ in commands):
         tare("compare", "v1.2", "--mode", "instructions", status=1)
     if any("perf.data" in command for command, _ in commands):
         recorded = run(RECORD)
