@@ -118,7 +118,8 @@ PLANTS = {
             "a worse container",
             "count_stock",
             "vec![0u32; 512];\n    for &price in prices {\n        stock[price as usize % 512]",
-            "BTreeMap::new();\n    for &price in prices {\n        *stock.entry(price % 512).or_insert(0)",
+            "BTreeMap::new();\n    for &price in prices {\n"
+            "        *stock.entry(price % 512).or_insert(0)",
         ),
     ],
     "shop.go": [

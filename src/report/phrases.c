@@ -64,14 +64,18 @@ char *phrase_tally_of_sides(const GPtrArray *comparisons)
     return g_strdup_printf("%u sides against the first: %s", comparisons->len, tally);
 }
 
+bool phrase_is_very_wide(double low, double high)
+{
+    return high / low > 100;
+}
+
 char *phrase_interval(const Judgement *judgement)
 {
     if (judgement->verdict == VERDICT_INCOMPARABLE)
         return g_strdup("");
     if (g_str_equal(judgement->method, "exact") || isnan(judgement->low) || isnan(judgement->high))
         return g_strdup(judgement->method);
-    // Two or three rounds give bounds that say nothing.
-    if (judgement->high / judgement->low > 100)
+    if (phrase_is_very_wide(judgement->low, judgement->high))
         return g_strdup_printf("very wide, %s", judgement->method);
     g_autofree char *low = format_change(judgement->low);
     g_autofree char *high = format_change(judgement->high);

@@ -12,6 +12,8 @@ char *phrase_run(const Run *run);
 char *phrase_tally(const Comparison *comparison);
 // The same over several of Comparison, which have one baseline.
 char *phrase_tally_of_sides(const GPtrArray *comparisons);
+// Whether those bounds of a ratio say nothing, as those from two or three rounds do.
+bool phrase_is_very_wide(double low, double high);
 // "exact", or "+1.2% to +3.0%, duet".
 char *phrase_interval(const Judgement *judgement);
 // A long C++ or Rust name without its template arguments, or even its parameters.

@@ -194,9 +194,10 @@ static char *describe_overall(const Overall *overall)
     g_autofree char *low = format_change(overall->low);
     g_autofree char *high = format_change(overall->high);
     g_autofree char *interval = g_strdup_printf(" (%s to %s)", low, high);
-    return g_strdup_printf("Geometric mean of %zu benchmarks: %s %s%s.", overall->count,
-                           overall->metric, change,
-                           overall->low < overall->high && !g_str_equal(low, high) ? interval : "");
+    return g_strdup_printf(
+        "Geometric mean of %zu benchmarks: %s %s%s.", overall->count, overall->metric, change,
+        !g_str_equal(low, high) && !phrase_is_very_wide(overall->low, overall->high) ? interval
+                                                                                     : "");
 }
 
 static void comparison_view_free(void *pointer)
