@@ -2,7 +2,6 @@
 
 import json
 import os
-import json
 import re
 
 import pytest
