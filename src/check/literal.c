@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-enum { LANE_COUNT = 4, HASHES_PER_LITERAL = 64, MIN_HASH_BITS = 10, MAX_HASH_BITS = 22 };
+enum { LANE_COUNT = 8, HASHES_PER_LITERAL = 64, MIN_HASH_BITS = 10, MAX_HASH_BITS = 22 };
 enum { HASHES_PER_SLOT = 32 };
 
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
     uint32_t next; // in its slot's chain
 } Entry;
 
-// The literals whose grams have one width: 1, 2, 4 or 8 bytes.
+// The literals whose grams have one width, of 1 to 8 bytes.
 typedef struct {
     size_t width;
     GPtrArray *entries;
@@ -92,7 +92,7 @@ LiteralIndex *literal_index_new(Span text, bool ignore_case)
     index->ignore_case = ignore_case;
     index->entries = g_hash_table_new_full(hash_span, spans_equal, g_free, NULL);
     for (int i = 0; i < LANE_COUNT; i++)
-        index->lanes[i] = (Lane){1U << i, g_ptr_array_new(), .scanned_to = text.start};
+        index->lanes[i] = (Lane){i + 1, g_ptr_array_new(), .scanned_to = text.start};
     return index;
 }
 
@@ -110,7 +110,7 @@ void literal_index_free(LiteralIndex *index)
 
 static Lane *lane_for(LiteralIndex *index, Span literal)
 {
-    return &index->lanes[MIN(g_bit_storage(span_length(literal)), LANE_COUNT) - 1];
+    return &index->lanes[MIN(span_length(literal), LANE_COUNT) - 1];
 }
 
 void literal_index_add(LiteralIndex *index, Span literal)
