@@ -18,7 +18,7 @@ NODE = ["node", str(ROOT / "bench/programs/records.js")]
 COUNTING = ["run", "--mode", "instructions", "--engine", "native"]
 COUNT = [str(TARE), *COUNTING]
 JIT = ["enable_cli=1", "file_update_protection=0", "jit=tracing", "jit_buffer_size=64M"]
-ROUNDS = 3
+ROUNDS = 5
 
 
 def build_release() -> Path:

@@ -1,7 +1,11 @@
 """`tare run` needs no warm-up for files that the run wrote without having looked for them."""
 
+import os
+from pathlib import Path
+
 import pytest
 
+RUSTUP_HOME = os.environ.get("RUSTUP_HOME", Path.home() / ".rustup")  # the runs have no home
 ONCE = "sleep 0.26"  # a count that can move is repeated only if it is quick
 # A script, and how often it runs where its files are missing and then where they are there.
 CASES = {
@@ -40,3 +44,9 @@ BUILD = f"{ONCE}; gcc -c a.c; gcc a.o -o a"
 def test_a_compilers_own_questions_do_not_count(tare, log, tmp_path, script, runs):
     (tmp_path / "a.c").write_text("int main(void) { return 0; }\n")
     assert runs_of(tare, log, script) == runs
+
+
+def test_a_linker_may_open_the_output_that_it_replaces(tare, log, tmp_path):
+    (tmp_path / "a.rs").write_text("fn main() {}\n")
+    (tmp_path / "a").write_text("an earlier build")
+    assert runs_of(tare, log, f"{ONCE}; RUSTUP_HOME={RUSTUP_HOME} rustc a.rs") == 1

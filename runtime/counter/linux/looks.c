@@ -45,6 +45,7 @@ static const char *const INCURIOUS[] = {
 };
 
 static bool is_incurious;
+static Text own_output; // what follows its -o, which lld opens in order to remove it
 
 // Also as in x86_64-linux-gnu-gcc-12.
 static bool is_named(const char *file, const char *name)
@@ -62,6 +63,11 @@ void looks_begin(void)
 {
     for (size_t i = 0; i < COUNT_OF(INCURIOUS); i++)
         is_incurious |= is_named(text_file_name(loader_image()->path.bytes), INCURIOUS[i]);
+    Extent arguments = loader_image()->arguments;
+    const char *word = (const char *)arguments.address, *end = word + arguments.size;
+    for (; is_incurious && word + sizeof "-o" < end; word += strlen(word) + 1)
+        if (strcmp(word, "-o") == 0)
+            text_set(&own_output, word + sizeof "-o");
 }
 
 static uint64_t key_of(const char *name, const char *end, size_t bit)
@@ -73,7 +79,7 @@ static uint64_t key_of(const char *name, const char *end, size_t bit)
 static void note_names(uint64_t address)
 {
     Text path;
-    if (!address || !memory_read_text(&path, address))
+    if (!address || !memory_read_text(&path, address) || strcmp(path.bytes, own_output.bytes) == 0)
         return;
     for (const char *name = path.bytes, *end; *name; name = end + (*end == '/')) {
         for (end = name; *end && *end != '/';)

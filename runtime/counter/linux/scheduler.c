@@ -13,9 +13,9 @@
 
 enum { QUANTUM_INSTRUCTIONS = 1000000, SHORTEST_TIMEOUT_NS = 1000000 };
 
-// Threads that all work through much code, as a compiler's do, empty the processor's caches for each
-// other. So turns grow while one thread after another uses its whole turn, but not for a thread that
-// is stopped at the same place twice: it may be spinning.
+// Threads that all work through much code, as a compiler's do, empty the processor's caches for
+// each other. So turns grow while one thread after another uses its whole turn, but not for a
+// thread that is stopped at the same place twice: it may be spinning.
 enum { FULL_TURNS_TO_DOUBLE = 8, MOST_DOUBLINGS = 3 };
 static uint64_t full_turns; // in a row
 static bool turn_was_full;

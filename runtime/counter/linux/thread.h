@@ -62,8 +62,8 @@ struct Thread {
     volatile ThreadState state;
     Wait wait;
     WakeReason wake_reason;
-    uint32_t turn;     // a futex, set to hand it the right to run
-    uint64_t executed; // before its present turn
+    uint32_t turn;         // a futex, set to hand it the right to run
+    uint64_t executed;     // before its present turn
     uint64_t preempted_at; // the address where its last full turn ended
     bool collecting;
     uint32_t probed; // its ProbeState
