@@ -17,6 +17,9 @@ from pathlib import Path
 from peers import ROOT, TARE, finish, measure, target
 
 COUNT = 20
+# A plain run is ended then, which can only raise the ratio. Criterion's would take three minutes.
+LONGEST_PLAIN_S = 40
+TIMED_OUT = 124
 # Each writes the suite for those amounts of work into a directory, and returns its command there.
 Writer = Callable[[Path, list[int]], list[str]]
 
@@ -95,7 +98,9 @@ def criterion(folder: Path, amounts: list[int]) -> list[str]:
     each = 'c.bench_function("b%(n)d", |b| b.iter(|| spin(%(steps)d)));'
     source = f"use criterion::*;\nfn all(c: &mut Criterion) {{ {lines(each, amounts)} }}\n"
     source += "criterion_group!(benches, all);\ncriterion_main!(benches);\n"
-    return cargo(folder, source, 'harness = false\n[dev-dependencies]\ncriterion = "0.3"\n')
+    # Criterion fills a set time however it is compiled, and builds far sooner so.
+    manifest = 'harness = false\n[dev-dependencies]\ncriterion = "0.3"\n'
+    return cargo(folder, source, manifest + '[profile.bench.package."*"]\nopt-level = 0\n')
 
 
 def libtest(folder: Path, amounts: list[int]) -> list[str]:
@@ -140,7 +145,8 @@ def hold(write: Writer, at_most: float, scratch: Path) -> None:
         (scratch / side).mkdir()
         words = write(scratch / side, work)
         commands.append(shlex.join(["sh", "-c", f"cd {side} && {shlex.join(words)}"]))
-    plain = measure(shlex.split(commands[0]), runs=1, cwd=scratch)
+    limited = ["timeout", str(LONGEST_PLAIN_S), *words]
+    plain = measure(limited, runs=1, status=(0, TIMED_OUT), cwd=scratch / "base")
     with (scratch / "comparison.json").open("w+") as output:
         compare = ["compare", "--mode", "instructions", "--format", "json", "--suite", "--commands"]
         counted = measure(

@@ -19,16 +19,19 @@ enum {
     MEASURED_BATCHES = 5,
 };
 
-// JMH starts several JVMs, of which only the fork need run under the engine. The loader's variables
-// are renamed as counter/record.h asks.
+// Code is compiled as soon as it is hot, so a warm-up does as much however busy the machine is.
+#define COMPILE_AT_ONCE "-Xbatch"
+
+// JMH starts several JVMs, of which only the fork need be slowed by that flag or by the engine. The
+// loader's variables are renamed as counter/record.h asks.
 static const char FORK_SCRIPT[] =
     "#!/bin/sh\n"
     "case $* in *ForkedMain*) ;; *) exec \"$TARE_JAVA\" \"$@\" ;; esac\n"
-    "for name in $(env | sed -n 's/^\\(LD_[A-Z_]*\\)=.*/\\1/p'); do\n"
+    "for name in ${TARE_WRAPPER:+$(env | sed -n 's/^\\(LD_[A-Z_]*\\)=.*/\\1/p')}; do\n"
     "    eval \"export TARE_GUEST_$name=\\\"\\$$name\\\"; unset $name\"\n"
     "done\n"
     "set -f; IFS='\n'\n"
-    "exec $TARE_WRAPPER \"$TARE_JAVA\" \"$@\"\n";
+    "exec $TARE_WRAPPER \"$TARE_JAVA\" " COMPILE_AT_ONCE " \"$@\"\n";
 
 // An archive's directory has its files' names as they are.
 static bool is_jmh_archive(const Command *command, const char *name)
@@ -115,8 +118,6 @@ static bool list(Program *program, Listing *listing, GError **error)
         has_begun |= g_str_has_prefix(*line, "Benchmarks:");
     }
     keep_jvm_options(program->command);
-    // Code is compiled as soon as it is hot, so a warm-up does as much however busy the machine is.
-    command_prepend_env(program->command, "JAVA_TOOL_OPTIONS", "-Xbatch", ' ');
     // Two sides may run at once, and so may two users of one machine.
     if (word_names(program->command->argv[0], "java"))
         command_insert(program->command, 1, (const char *[]){"-Djmh.ignoreLock=true", NULL});
@@ -152,7 +153,7 @@ static bool prepare_for_profile(Batch *batch, const char *method, GError **error
     return plan != NULL;
 }
 
-static bool count_only_the_fork(Trial *trial, const char *java, GError **error)
+static bool fork_through_script(Trial *trial, const char *java, GError **error)
 {
     g_autofree char *script = plugin_install(trial->directory, "java", FORK_SCRIPT, error);
     if (!script)
@@ -160,7 +161,7 @@ static bool count_only_the_fork(Trial *trial, const char *java, GError **error)
     chmod(script, 0700);
     command_setenv(trial->command, "TARE_JAVA", java);
     strv_extend(&trial->command->argv, (const char *[]){"-jvm", script, NULL});
-    trial->wrapper_variable = "TARE_WRAPPER";
+    trial->wrapper_variable = trial->clock_is_virtual ? "TARE_WRAPPER" : NULL;
     return true;
 }
 
@@ -195,11 +196,12 @@ static bool prepare(Batch *batch, GError **error)
     printed_prepare(trial);
     trial->has_windows = trial->detail != DETAIL_TOTALS && !order->is_first &&
                          (trial->clock_is_virtual || trial->marking == MARK_BY_SPANS);
-    if (trial->has_windows)
-        return prepare_for_profile(batch, parts[0], error);
+    // The other JVMs of a profile leave files, which are removed only if they too are watched.
     const char *java = batch->program->path;
-    bool knows_fork = word_names(java, "java") && !words_find(trial->command, "-jvm");
-    return !trial->clock_is_virtual || !knows_fork || count_only_the_fork(trial, java, error);
+    if (!trial->has_windows && word_names(java, "java") && !words_find(trial->command, "-jvm"))
+        return fork_through_script(trial, java, error);
+    command_prepend_env(trial->command, "JAVA_TOOL_OPTIONS", COMPILE_AT_ONCE, ' ');
+    return !trial->has_windows || prepare_for_profile(batch, parts[0], error);
 }
 
 // Compilations and collections only ever add to a batch.
