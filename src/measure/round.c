@@ -56,6 +56,7 @@ static Trial *trial_for(const Try *try, size_t side, const Command *command)
     trial->side = side;
     trial->side_count = entry->side_count;
     trial->root = entry->stages[side].side->root;
+    trial->mode = entry->mode;
     trial->marking = instrument->marking;
     trial->clock_is_virtual = instrument->clock_is_virtual;
     trial->detail = round->detail;

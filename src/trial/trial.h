@@ -57,6 +57,7 @@ struct Trial {
     GHashTable *used_files; // as file_log_uses() gave them for an earlier run; or NULL
     // The listed benchmarks to run. NULL stands for the unlisted ones, which all run together.
     const char *const *benchmarks;
+    Mode mode;
     Marking marking;
     bool clock_is_virtual; // the program's nanosecond is one instruction
     Detail detail;

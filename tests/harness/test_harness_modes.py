@@ -12,6 +12,7 @@ HERE = Path(__file__).parent
 PROJECTS = HERE / "projects"
 METRICS = {
     "instructions": "instructions",
+    "cycles": "cycles",
     "time": "wall_time",
     "memory": "allocated_bytes",
     "cache": "l1_misses",
@@ -36,8 +37,10 @@ NO_MEANING = {
     ("printed", "calls"): "run one by one",
     ("printed", "memory"): "no memory figures",
     ("printed", "cache"): "only tare's own engine",
+    ("printed", "cycles"): "no measured part",
     ("go", "cache"): "only tare's own engine",
     ("go", "calls"): "static",
+    ("jmh", "cycles"): "no measured part",  # in a replay of its output
     ("jmh", "cache"): "only tare's own engine",
 }
 ARGUMENTS = {"hooks": ["steady=9"], "libtest": ["--bench"], "go": ["-test.bench=group"]}

@@ -1,6 +1,6 @@
 // JMH, in its single-shot mode, where an iteration of its own is a batch of a fixed size. Times are
 // its own figures, and so are counts, since under the engine a nanosecond is an instruction. The
-// stopwatch is there only for profiles.
+// stopwatch is there only for profiles and cycles.
 #include "base/text.h"
 #include "harness/outside/driver.h"
 #include "harness/outside/outside.h"
@@ -141,11 +141,13 @@ static void add_words(Command *command, const char *format, ...)
 }
 
 // The worker thread is named after the benchmark.
-static bool prepare_for_profile(Batch *batch, const char *method, GError **error)
+static bool mark_batches(Batch *batch, const char *method, GError **error)
 {
     StopwatchPlan *plan = stopwatch_attach(batch, RULE_JMH, error);
     if (plan)
         g_strlcpy(plan->thread_name, method, sizeof plan->thread_name);
+    if (batch->trial->detail == DETAIL_TOTALS)
+        return plan != NULL;
     batch->trial->detail = DETAIL_NAMED_PROFILE;
     // The JVM's map of its code names nothing that was inlined.
     if (batch->trial->clock_is_virtual)
@@ -194,14 +196,15 @@ static bool prepare(Batch *batch, GError **error)
                   trial->marking == MARK_BY_SPANS ? 2 : WARM_UP_BATCHES, (int)order->iterations,
                   MEASURED_BATCHES, (int)order->iterations);
     printed_prepare(trial);
-    trial->has_windows = trial->detail != DETAIL_TOTALS && !order->is_first &&
+    trial->has_windows = (trial->detail != DETAIL_TOTALS || trial->mode == MODE_CYCLES) &&
+                         !order->is_first &&
                          (trial->clock_is_virtual || trial->marking == MARK_BY_SPANS);
     // The other JVMs of a profile leave files, which are removed only if they too are watched.
     const char *java = batch->program->path;
     if (!trial->has_windows && word_names(java, "java") && !words_find(trial->command, "-jvm"))
         return fork_through_script(trial, java, error);
     command_prepend_env(trial->command, "JAVA_TOOL_OPTIONS", COMPILE_AT_ONCE, ' ');
-    return !trial->has_windows || prepare_for_profile(batch, parts[0], error);
+    return !trial->has_windows || mark_batches(batch, parts[0], error);
 }
 
 // Compilations and collections only ever add to a batch.
