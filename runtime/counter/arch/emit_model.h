@@ -10,7 +10,7 @@
 
 // In the byte that the model has for each line of 64 bytes in the low 32 bits of an address.
 enum { LINE_SHIFT = 6, LINE_IN_L1 = 0x80 };
-enum { HISTORY_BITS = 16, JUMP_BYTES = 5 };
+enum { HISTORY_BITS = 16 };
 
 // What is expected of the next indirect branch, and the address of the Guess after that one.
 typedef struct {
@@ -47,14 +47,21 @@ void emit_check_line(Operand operand, const uint8_t *lines, const void *stub, bo
 // Expects `counters[*history]` to be `expected`, and then shifts the outcome into the history.
 void emit_check_outcome(uint32_t *history, const uint8_t *counters, uint8_t expected, bool taken,
                         const void *stub, bool free);
-// With the target in the scratch register. The second marks the Guess as right, and moves on.
-void emit_check_target(uint32_t expected, const void *stub);
+// With the target in the scratch register; they restore the probe's. The first fills `size` bytes,
+// as many as the second takes, which marks the Guess as right and moves on.
+void emit_check_target(uint32_t expected, const void *stub, size_t size);
 void emit_check_guess(uint32_t *current, const void *stub);
 // Jumps unless every bit of the history is set. The flags must be free.
 uint8_t *emit_jump_unless_all_taken(const uint32_t *history);
 
 void emit_model_add(uint64_t *total, int32_t amount, bool free);
-// Does nothing up to `end`, as quickly as can be.
-void emit_padding(const uint8_t *end);
+// Of the long form, which starts there.
+uint64_t emit_target_of_jump(const uint8_t *jump);
+// As long as that jump, and does nothing.
+void emit_no_jump(void);
+
+// The model may take too long to step through. If it is what a signal has interrupted, this makes
+// stepping begin when it returns, and says so.
+bool emit_defer_stepping(const Registers *registers);
 
 bool emit_repeat_has_source(uint64_t address, Shape shape);

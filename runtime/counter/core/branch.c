@@ -57,10 +57,10 @@ void branch_emit_jump(Translation *translation, const Instruction *jump, Block *
         cache_end_step(translation->block, STEP_OPAQUE, jump->shape.length);
         return;
     }
-    uint8_t *not_taken =
-        jump->shape.kind == KIND_JUMP ? NULL : emit_jump_unless_taken(jump->address, jump->shape);
+    bool falls_in = jump->shape.kind == KIND_JUMP || (model && jump->shape.kind == KIND_BRANCH);
+    uint8_t *not_taken = falls_in ? NULL : emit_jump_unless_taken(jump->address, jump->shape);
     if (model)
-        model->emit_outcome(jump, true, NULL);
+        model->begin_taken(jump, marked);
     if (marked)
         probe->emit_edge(translation->within, edge, freedom_at(translation, jump->target));
     // It is linked as it would be without a probe, so that threads get the same turns.
@@ -70,8 +70,8 @@ void branch_emit_jump(Translation *translation, const Instruction *jump, Block *
         branch_emit_edge(translation, ALWAYS, jump->target, target);
     if (not_taken)
         emit_patch(not_taken, emit_cursor);
-    if (not_taken && model)
-        model->emit_outcome(jump, false, not_taken);
+    if (model)
+        model->end_taken(jump);
     cache_end_step(translation->block, STEP_OPAQUE, jump->shape.length);
 }
 

@@ -19,8 +19,10 @@ typedef struct {
     void (*emit_after_repeat)(const Instruction *instruction);
     // Part of the block's bookkeeping.
     void (*emit_price)(Freedom freedom);
-    // Each way out of a direct jump. `skip` is the offset of the jump that leads here, if any does.
-    void (*emit_outcome)(const Instruction *jump, bool taken, uint8_t *skip);
+    // These go around the way that a direct jump takes, which is only a link unless it `is_marked`.
+    // The first emits the condition of a KIND_BRANCH too, and what follows goes out of line.
+    void (*begin_taken)(const Instruction *jump, bool is_marked);
+    void (*end_taken)(const Instruction *jump);
     // The scratch register holds the target of this indirect jump or call.
     void (*emit_target)(const Instruction *branch);
     bool (*has_room)(void);

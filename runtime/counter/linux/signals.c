@@ -50,7 +50,7 @@ static void step(Thread *thread, Registers *registers)
 {
     thread->stepping = thread->in_guest;
     if (!thread->in_guest || !leave_guest(thread, registers, false))
-        abi_set_stepping(registers, thread->in_guest);
+        abi_set_stepping(registers, thread->in_guest && !emit_defer_stepping(registers));
 }
 
 static void on_fault(Thread *thread, const Signal *fault, Registers *registers)

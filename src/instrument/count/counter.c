@@ -102,7 +102,8 @@ static bool attach(Instrument *instrument, Trial *trial, GError **error)
     if (!program)
         return counts != NULL;
 
-    counter->is_go |= trial->world.layout > 0 && is_written_in_go(program);
+    counter->is_go |= trial->world.layout > 0 && is_written_in_go(program) &&
+                      g_strcmp0(g_environ_getenv(trial->command->environment, "GOGC"), "off") != 0;
     bool names_code = trial->detail == DETAIL_NAMED_PROFILE;
     if (names_code)
         counts->source->jit_files = jit_files_request(trial->command, JIT_MAPS_AND_DUMPS);

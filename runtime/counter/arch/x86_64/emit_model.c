@@ -2,11 +2,13 @@
 
 #include "encoding.h"
 
-enum { REX_X = 0x42, SIB_NONE = 4, SIB_NO_BASE = 5, CONDITION_NOT_SIGN = 9 };
+enum { REX_X = 0x42, SIB_NONE = 4, SIB_NO_BASE = 5, CONDITION_NOT_SIGN = 9, GATE_FRAME_WORDS = 10 };
 
 // In gate_model.S.
 extern const char gate_on_access[], gate_on_outcome[], gate_on_target[], gate_on_repeat[];
-extern char gate_model_stack[];
+extern const char gate_begin_stepping[];
+extern char gate_model_stack[], gate_model_stack_end[];
+extern uint64_t gate_model_way_back;
 
 static bool restores;
 
@@ -98,12 +100,13 @@ void emit_call_on_repeat(uint32_t subject, Sweep *sweep)
 }
 
 // jrcxz is the one branch that needs no flags. rcx is back from r11 on the way to the stub only.
-static void put_leave_unless_rcx_is_zero(const void *stub)
+static uint8_t *put_leave_unless_rcx_is_zero(const void *stub)
 {
     uint8_t *skip = put_skip(OPCODE_JRCXZ);
     put_r11_into_rcx();
     emit_jump(ALWAYS, stub);
     land_skip(skip);
+    return skip;
 }
 
 void emit_check_line(Operand operand, const uint8_t *lines, const void *stub, bool free)
@@ -153,13 +156,21 @@ void emit_check_outcome(uint32_t *history, const uint8_t *counters, uint8_t expe
     put_r11d_with_memory(OPCODE_STORE, history);
 }
 
-void emit_check_target(uint32_t expected, const void *stub)
+void emit_check_target(uint32_t expected, const void *stub, size_t size)
 {
+    uint8_t *start = emit_cursor;
+    put_r11_into_rcx();
+    emit_restore_probe();
+    uint8_t *ending = start + size - (emit_cursor - start);
+    emit_cursor = start;
     put_rcx_into_r11();
     EMIT(OPCODE_LEA, 0x89); // lea -expected(%rcx), %ecx
     put_int32(-expected);
-    put_leave_unless_rcx_is_zero(stub);
+    uint8_t *skip = put_leave_unless_rcx_is_zero(stub);
+    emit_cursor = ending;
+    land_skip(skip);
     put_r11_into_rcx();
+    emit_restore_probe();
 }
 
 void emit_check_guess(uint32_t *current, const void *stub)
@@ -174,6 +185,7 @@ void emit_check_guess(uint32_t *current, const void *stub)
     EMIT(OPCODE_LOAD, 0x49, offsetof(Guess, next));     // mov next(%rcx), %ecx
     put_with_memory32(OPCODE_STORE, RCX, current);
     put_r11_into_rcx();
+    emit_restore_probe();
 }
 
 uint8_t *emit_jump_unless_all_taken(const uint32_t *history)
@@ -196,22 +208,26 @@ void emit_model_add(uint64_t *total, int32_t amount, bool free)
     emit_restore_probe();
 }
 
-void emit_padding(const uint8_t *end)
+uint64_t emit_target_of_jump(const uint8_t *jump)
 {
-    static const uint8_t NOPS[][8] = {{0x90},
-                                      {0x66, 0x90},
-                                      {0x0f, 0x1f, 0},
-                                      {0x0f, 0x1f, 0x40},
-                                      {0x0f, 0x1f, 0x44},
-                                      {0x66, 0x0f, 0x1f, 0x44},
-                                      {0x0f, 0x1f, 0x80},
-                                      {0x0f, 0x1f, 0x84}};
-    size_t size = end - emit_cursor;
-    if (size > COUNT_OF(NOPS))
-        emit_final_jump(ALWAYS, end);
-    else if (size)
-        memcpy(emit_cursor, NOPS[size - 1], size);
-    emit_cursor = (uint8_t *)end;
+    return (uint64_t)jump + 5 + load_int32(jump + 1);
+}
+
+void emit_no_jump(void)
+{
+    EMIT(0x0f, 0x1f, 0x44, 0, 0); // nop
+}
+
+bool emit_defer_stepping(const Registers *registers)
+{
+    uint64_t *way_back = (uint64_t *)gate_model_stack - 2;
+    if (registers->rsp < (uint64_t)gate_model_stack_end ||
+        registers->rsp >= (uint64_t)(way_back - GATE_FRAME_WORDS))
+        return false;
+    if (*way_back != (uint64_t)gate_begin_stepping)
+        gate_model_way_back = *way_back;
+    *way_back = (uint64_t)gate_begin_stepping;
+    return true;
 }
 
 bool emit_repeat_has_source(uint64_t address, Shape shape)

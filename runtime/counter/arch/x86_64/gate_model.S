@@ -1,13 +1,18 @@
 // The way from a stub into the model of cycles; see emit_model.h. The stub has pushed its subject,
 // and r11 holds the second argument.
 #define STACK_BYTES 262144
+#define TRAP_FLAG 0x100
 #define DIRECTION_FLAG 0x400
 
-.macro gate name, function
-    .balign 32
+.macro label name
     .globl \name
     .hidden \name
 \name:
+.endm
+
+.macro gate name, function
+    .balign 32
+    label \name
     push %rax
     lahf
     seto %al
@@ -41,13 +46,20 @@
     gate gate_on_target, model_on_target
     gate gate_on_repeat, model_on_repeat
 
+label gate_begin_stepping
+    pushfq
+    orl $TRAP_FLAG, (%rsp)
+    popfq
+    jmp *gate_model_way_back(%rip)
+
     // Eleven words are pushed before the call, which needs a multiple of 16.
     .bss
     .balign 64
+label gate_model_stack_end
     .zero STACK_BYTES - 8
-    .globl gate_model_stack
-    .hidden gate_model_stack
-gate_model_stack:
+label gate_model_stack
+    .zero 8
+label gate_model_way_back
     .zero 8
 
     .section .note.GNU-stack, "", @progbits

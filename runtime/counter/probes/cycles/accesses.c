@@ -11,19 +11,37 @@ typedef struct {
 } Access;
 
 static Access accesses[RUN_MAX_INSTRUCTIONS + 2];
-static size_t access_count;
+static size_t access_count, first_own; // those before it are of the blocks that fall into this one
 
-static Access *find_neighbour(Operand operand)
+static bool has_neighbour(const BlockView *view, Operand operand)
 {
     for (size_t i = access_count; i > 0 && i + ACCESSES_COMPARED > access_count; i--) {
         const Operand *other = &accesses[i - 1].operand;
         int64_t distance = operand.displacement - other->displacement;
-        if (!accesses[i - 1].is_stale && other->base == operand.base &&
-            other->index == operand.index && other->scale_shift == operand.scale_shift &&
-            distance > -LINE_BYTES && distance < LINE_BYTES)
-            return &accesses[i - 1];
+        if (accesses[i - 1].is_stale || other->base != operand.base ||
+            other->index != operand.index || other->scale_shift != operand.scale_shift ||
+            distance <= -LINE_BYTES || distance >= LINE_BYTES)
+            continue;
+        // It now relies on the block before it, so any other way there needs a copy of its own.
+        if (i <= first_own)
+            cache_withdraw(view->block);
+        return true;
     }
-    return NULL;
+    return false;
+}
+
+static bool only_follows_branch(const BlockView *view)
+{
+    static bool is_target[RUN_MAX_INSTRUCTIONS + 2];
+    const Run *run = view->run;
+    if (view->first > run->instructions)
+        return view->first[-1].shape.kind == KIND_BRANCH && !view->block->watch &&
+               !is_target[view->first - run->instructions];
+    memset(is_target, 0, run->count);
+    for (int i = 0; i < run->count; i++)
+        if (run->instructions[i].target_index != RUN_OUTSIDE)
+            is_target[run->instructions[i].target_index] = true;
+    return false;
 }
 
 static size_t find_position(BlockView *view, size_t index, uint64_t registers)
@@ -46,7 +64,7 @@ static void plan_access(BlockView *view, size_t index)
     const Instruction *instruction = &view->first[index];
     Operand operand =
         effects_operand(&view->effects[index], instruction->address, instruction->shape);
-    if (find_neighbour(operand))
+    if (has_neighbour(view, operand))
         return;
     // Effects do not say when the stack pointer changes, so an operand that has it stays in place.
     size_t position = operand.base == EFFECTS_STACK_POINTER
@@ -62,7 +80,7 @@ void accesses_plan(BlockView *view)
         live = (live & ~view->first[i].shape.status_written) | view->first[i].shape.status_read;
         view->flags_are_dead[i] = !live;
     }
-    access_count = 0;
+    first_own = access_count = only_follows_branch(view) ? access_count : 0;
     // The tables that indirect branches go through are taken to be in the cache too.
     for (size_t i = 0; i < view->count && view->first[i].shape.kind < KIND_BRANCH; i++) {
         if (view->effects[i].is_computed)
@@ -76,17 +94,18 @@ void accesses_plan(BlockView *view)
 void accesses_emit(const BlockView *view, size_t index)
 {
     bool has_any = false;
-    for (const Access *access = accesses; access < accesses + access_count; access++) {
+    for (const Access *access = accesses + first_own; access < accesses + access_count; access++) {
         if (access->position != index)
             continue;
         const Effects *effects = &view->effects[access->index];
         Site *site = site_make(view->block, view->first[access->index].address, SITE_ACCESS);
         site->access.is_waited_for = effects->loads && !effects->prefetches;
         site->access.only_prefetches = effects->prefetches;
-        emit_check_line(access->operand, caches_lines(), stub_next(), view->flags_are_dead[index]);
-        stub_begin();
+        emit_check_line(access->operand, caches_lines(), area_next(AREA_STUBS), view->flags_are_dead[index]);
+        uint8_t *way_on = area_enter(AREA_STUBS);
         emit_call_on_access(site_number(site), access->operand);
-        stub_end();
+        emit_jump(ALWAYS, way_on);
+        area_leave(AREA_STUBS, way_on);
         cache_end_step(view->block, STEP_OPAQUE, 0);
         has_any = true;
     }

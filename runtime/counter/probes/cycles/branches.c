@@ -4,12 +4,13 @@
 
 #include "base/options.h"
 #include "base/world.h"
+#include "core/memory.h"
 #include "probes/cycles/chains.h"
 #include "probes/cycles/ledger.h"
 #include "probes/cycles/misses.h"
 #include "probes/cycles/prices.h"
 
-enum { WATCHED_RUNS = 32, TOLERATED_SURPRISES = 8 };
+enum { WATCHED_RUNS = 16, EARLY_SURPRISES = 6, LATER_SURPRISES = 128 };
 enum { COUNTERS = 4 << 20, HISTORIES = 1 << HISTORY_BITS, HUGE_PAGE_BYTES = 2 << 20 };
 enum { UNKNOWN, SURELY_NOT, PROBABLY_NOT, PROBABLY_TAKEN, SURELY_TAKEN };
 
@@ -17,33 +18,33 @@ enum { UNKNOWN, SURELY_NOT, PROBABLY_NOT, PROBABLY_TAKEN, SURELY_TAKEN };
 static _Alignas(HUGE_PAGE_BYTES) uint8_t counters[COUNTERS];
 static _Alignas(64) uint32_t history;
 static uint64_t varied_count;
-static uint8_t check_bytes[2]; // by whether the flags are free
-
-static void emit_check(const BranchSite *branch, const Check *check)
-{
-    emit_check_outcome(&history, counters + branch->counters,
-                       check->taken ? SURELY_TAKEN : SURELY_NOT, check->taken, code_at(check->stub),
-                       check->flags_are_free);
-    emit_restore_probe();
-}
+static uint8_t *inline_cursor; // while the way that a branch takes is emitted
 
 void branches_init(void)
 {
     KERNEL(madvise, counters, sizeof counters, MADV_HUGEPAGE);
-    for (int is_free = 0; is_free < 2; is_free++) {
-        emit_cursor = stub_next();
-        emit_check(&(BranchSite){0}, &(Check){.flags_are_free = is_free});
-        check_bytes[is_free] = emit_cursor - stub_next();
-    }
 }
 
-static void emit_waits(const Site *site, const Check *check)
+static bool flags_are_free(const Site *site, const Check *check)
+{
+    static Run surroundings;
+    if (site->watch)
+        return check->flags_are_free;
+    surroundings.span = memory_code_span(site->address);
+    surroundings.trusted_start = surroundings.span.start;
+    surroundings.trusted_end = surroundings.span.end;
+    Shape shape = decode(site->address, surroundings.span.end);
+    return run_flags_are_dead(&surroundings, check->taken
+                                                 ? decode_branch_target(site->address, shape)
+                                                 : site->address + shape.length);
+}
+
+static void emit_waits(const Site *site, const Block *block, bool is_free)
 {
     const BranchSite *branch = &site->branch;
-    const Block *block = cache_block(check->block);
-    bool hides = branch->state == BRANCH_VARIED && branch->hidden_ticks && check->flags_are_free;
+    bool hides = branch->hidden_ticks && is_free;
     ledger_emit_wait(block, site->address, branch->wait_ticks + (hides ? 0 : branch->hidden_ticks),
-                     check->flags_are_free);
+                     is_free);
     if (!hides)
         return;
     uint8_t *is_short = emit_jump_unless_all_taken(&history);
@@ -51,54 +52,102 @@ static void emit_waits(const Site *site, const Check *check)
     emit_patch(is_short, emit_cursor);
 }
 
-static void rewrite(const Site *site, const Check *check)
+static const uint8_t *make_detour(const Site *site, const Check *check, const uint8_t *way_on)
+{
+    const uint8_t *detour = area_next(AREA_DETOURS);
+    uint8_t *cursor = area_enter(AREA_DETOURS);
+    bool is_free = flags_are_free(site, check);
+    if (check->taken)
+        emit_waits(site, cache_block(check->block), is_free);
+    if (site->branch.state == BRANCH_VARIED) {
+        emit_check_outcome(&history, counters + site->branch.counters,
+                           check->taken ? SURELY_TAKEN : SURELY_NOT, check->taken,
+                           code_at(check->stub), is_free);
+        emit_restore_probe();
+    }
+    emit_jump(ALWAYS, way_on);
+    area_leave(AREA_DETOURS, cursor);
+    return detour;
+}
+
+static void rewrite(const Site *site, const Check *check, bool may_be_linked)
 {
     const BranchSite *branch = &site->branch;
-    uint8_t *start = code_at(check->start), *end = start + check->size, *cursor = emit_cursor;
     bool is_varied = branch->state == BRANCH_VARIED;
-    if (!is_varied && check->taken != (branch->bias >= PROBABLY_TAKEN))
+    if (branch->state == BRANCH_NEW ||
+        (!is_varied && check->taken != (branch->bias >= PROBABLY_TAKEN)))
         return;
-    if (check->skip)
-        emit_patch(code_at(check->skip), is_varied ? start : end);
-    if (check->taken && (branch->wait_ticks || branch->hidden_ticks)) {
-        uint8_t *detour = stub_next();
-        emit_cursor = end;
-        stub_begin();
-        emit_waits(site, check);
-        if (is_varied)
-            emit_check(branch, check);
-        stub_end();
-        emit_cursor = start;
-        emit_jump(ALWAYS, detour);
-    } else {
-        emit_cursor = start;
-        if (is_varied)
-            emit_check(branch, check);
-        emit_padding(end);
+    const uint8_t *way_on = code_at(check->way_on);
+    if (may_be_linked && check->is_final && cache_find_by_host(emit_target_of_jump(way_on)))
+        way_on = code_at(emit_target_of_jump(way_on));
+    if (is_varied || (check->taken && branch->wait_ticks))
+        way_on = make_detour(site, check, way_on);
+    if (check->is_condition) {
+        emit_patch(code_at(check->jump), way_on);
+        return;
     }
+    uint8_t *cursor = emit_cursor;
+    emit_cursor = emit_start_of_jump(code_at(check->jump));
+    if (way_on == code_at(check->way_on))
+        emit_no_jump();
+    else
+        emit_jump(ALWAYS, way_on);
     emit_cursor = cursor;
 }
 
-void branches_emit(const Run *run, const Block *block, const Instruction *jump, bool taken,
-                   uint8_t *skip)
+// Leaves the cursor in the stub, where the way on is to follow.
+static Check *begin_check(const Run *run, Site *site, const Block *block, const Instruction *jump,
+                          bool taken)
 {
-    bool goes_back = jump->target <= jump->address, is_conditional = jump->shape.kind != KIND_JUMP;
-    if (!goes_back && !is_conditional)
+    bool is_condition = taken && jump->shape.kind == KIND_BRANCH;
+    int condition = is_condition ? emit_condition_of(jump->address, jump->shape) : ALWAYS;
+    Check *check = site_add_check(site, block, emit_jump(condition, area_next(AREA_STUBS)));
+    check->taken = taken;
+    check->is_condition = is_condition;
+    check->flags_are_free =
+        block->watch && run_flags_are_dead(run, taken ? jump->target : jump[1].address);
+    inline_cursor = area_enter(AREA_STUBS);
+    emit_call_on_outcome(site_number(site) << 1 | taken);
+    return check;
+}
+
+static void emit_inline_check(const Run *run, Site *site, const Block *block,
+                              const Instruction *jump, bool taken)
+{
+    const Check *check = begin_check(run, site, block, jump, taken);
+    emit_jump(ALWAYS, inline_cursor);
+    area_leave(AREA_STUBS, inline_cursor);
+    rewrite(site, check, false);
+}
+
+void branches_begin_taken(const Run *run, const Block *block, const Instruction *jump,
+                          bool is_marked)
+{
+    bool goes_back = jump->target <= jump->address;
+    if (!goes_back && jump->shape.kind == KIND_JUMP)
         return;
     Site *site = site_make(block, jump->address, SITE_BRANCH);
-    BranchSite *branch = &site->branch;
-    branch->bias = branch->bias ?: goes_back ? PROBABLY_TAKEN : PROBABLY_NOT;
-    bool is_free = run_flags_are_dead(run, taken ? jump->target : jump[1].address);
-    site_add_check(site, block,
-                   (Check){.skip = low_address(skip),
-                           .size = is_conditional ? check_bytes[is_free] : JUMP_BYTES,
-                           .taken = taken,
-                           .flags_are_free = is_free});
-    stub_begin();
-    emit_call_on_outcome(site_number(site) << 1 | taken);
-    stub_end();
-    if (branch->state != BRANCH_NEW)
-        rewrite(site, &checks[branch->first_check]);
+    site->branch.bias = site->branch.bias ?: goes_back ? PROBABLY_TAKEN : PROBABLY_NOT;
+    if (jump->shape.kind != KIND_BRANCH) {
+        emit_inline_check(run, site, block, jump, true);
+        return;
+    }
+    Check *check = begin_check(run, site, block, jump, true);
+    check->way_on = low_address(emit_cursor);
+    bool stays_fixed = !block->watch && jump->target - run->span.start < run->span.end - run->span.start;
+    check->is_final = !is_marked && (stays_fixed || jump->target_index != RUN_OUTSIDE);
+}
+
+void branches_end_taken(const Run *run, const Block *block, const Instruction *jump)
+{
+    if (jump->shape.kind == KIND_JUMP)
+        return;
+    Site *site = site_find(jump->address, SITE_BRANCH);
+    if (jump->shape.kind == KIND_BRANCH) {
+        area_leave(AREA_STUBS, inline_cursor);
+        rewrite(site, &checks[site->branch.first_check], false);
+    }
+    emit_inline_check(run, site, block, jump, false);
 }
 
 static __attribute__((noinline)) void change_state(Site *site, BranchState state)
@@ -109,7 +158,7 @@ static __attribute__((noinline)) void change_state(Site *site, BranchState state
         branch->counters = world_mix(options.random_world, varied_count++) % (COUNTERS - HISTORIES);
     chains_study(site);
     for (uint32_t number = branch->first_check; number; number = checks[number].next)
-        rewrite(site, &checks[number]);
+        rewrite(site, &checks[number], true);
 }
 
 static inline uint8_t train(uint8_t counter, bool taken)
@@ -136,7 +185,7 @@ static __attribute__((noinline)) void watch(Site *site, bool taken)
     }
     if (branch->state == BRANCH_NEW)
         branch->bias = train(branch->bias, taken);
-    if (branch->surprises == TOLERATED_SURPRISES)
+    if (branch->surprises == (branch->state == BRANCH_NEW ? EARLY_SURPRISES : LATER_SURPRISES))
         change_state(site, BRANCH_VARIED);
     else if (branch->state == BRANCH_NEW && ++branch->runs == WATCHED_RUNS)
         change_state(site, BRANCH_BIASED);

@@ -10,5 +10,7 @@
 #include "core/model.h"
 
 void branches_init(void);
-void branches_emit(const Run *run, const Block *block, const Instruction *jump, bool taken,
-                   uint8_t *skip);
+// As in the Model.
+void branches_begin_taken(const Run *run, const Block *block, const Instruction *jump,
+                          bool is_marked);
+void branches_end_taken(const Run *run, const Block *block, const Instruction *jump);

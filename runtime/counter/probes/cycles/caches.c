@@ -17,7 +17,6 @@ typedef struct {
 typedef struct {
     uint64_t latest_at;
     uint16_t count;
-    bool may_overlap;
 } Misses;
 
 // With room for the neighbours of the first line and the last.
@@ -65,33 +64,35 @@ static inline Source fetch(uint32_t line)
     return SOURCE_MEMORY;
 }
 
-static inline int64_t price_unforeseen(AccessSite *access, Source source)
+// The host could not predict branches here, so it computes each price and then picks one.
+static inline int64_t price_miss(AccessSite *access, Source source, bool streams)
 {
     const MissPrice *price = &MISS_PRICES[source];
     size_t level = source != SOURCE_L2;
     Misses *recent = &misses[level];
-    uint64_t now = ledger_now(), gap = now - recent->latest_at;
+    uint64_t now = ledger_now();
+    uint32_t gap = MINIMUM(now - recent->latest_at, (uint64_t)TICKS(OVERLAP_WINDOW));
     // A loop that follows several chains at once has the others' misses between two of its own.
-    uint16_t chains = ++recent->count - access->last_miss[level];
-    bool overlaps = recent->may_overlap && gap < TICKS(OVERLAP_WINDOW);
+    uint16_t others = recent->count - access->last_miss[level];
+    uint64_t unforeseen = (uint64_t)streams - 1;
+    recent->count += !streams;
+    recent->latest_at += (now - recent->latest_at) & unforeseen;
     access->last_miss[level] = recent->count;
-    recent->latest_at = now;
-    recent->may_overlap = true;
 
-    if (!access->is_waited_for)
-        return TICKS(price->overlapped);
-    if (access->is_chased)
-        return TICKS(price->chased) /
-               (overlaps && chains - 1U < MOST_OVERLAPPED_MISSES ? chains : 1);
-    return overlaps ? TICKS(price->overlapped) +
-                          (int64_t)gap * (price->alone - price->overlapped) / OVERLAP_WINDOW
-                    : TICKS(price->alone);
+    uint32_t ticks = TICKS(price->overlapped);
+    if (access->is_chased && access->is_waited_for) {
+        uint32_t overlaps = (gap < TICKS(OVERLAP_WINDOW)) & (others < MOST_OVERLAPPED_MISSES);
+        ticks = (uint32_t)TICKS(price->chased) / (1 + others * overlaps);
+    } else {
+        ticks += access->is_waited_for * gap * (price->alone - price->overlapped) / OVERLAP_WINDOW;
+    }
+    return (ticks & unforeseen) | (TICKS(price->streamed) & ~unforeseen);
 }
 
 static inline void follow_stride(AccessSite *access, uint64_t address)
 {
     int32_t stride = address - access->last_address;
-    access->run = stride == access->stride ? access->run + (access->run < UINT8_MAX) : 0;
+    access->run = (stride == access->stride) * (access->run + (access->run < UINT8_MAX));
     access->stride = stride;
     access->last_address = address;
 }
@@ -107,14 +108,13 @@ void model_on_access(uint32_t subject, uint64_t address)
     follow_stride(access, address);
     uint32_t distance = access->stride < 0 ? -(uint32_t)access->stride : (uint32_t)access->stride;
     bool conflicts = access->run >= CONFLICT_RUN && distance && !(distance % CONFLICT_STRIDE_BYTES);
-    bool streams = (lines[(int64_t)line - 1] | lines[line + 1]) & LINE_IN_L1 ||
-                   (access->run > 1 && distance <= LONGEST_PREFETCHED_STRIDE_BYTES);
+    bool streams = ((lines[(int64_t)line - 1] | lines[line + 1]) >= LINE_IN_L1) |
+                   ((access->run > 1) & (distance <= LONGEST_PREFETCHED_STRIDE_BYTES));
     Source source = fetch(line);
     if (!conflicts)
         fill(&l1, L1_KIB, LINE_IN_L1, line);
 
-    int64_t ticks = streams && !conflicts ? TICKS(MISS_PRICES[source].streamed)
-                                          : price_unforeseen(access, source);
+    int64_t ticks = price_miss(access, source, streams & !conflicts);
     ledger_charge(site, RECORD_L1_MISSES, 1);
     ledger_charge(site, RECORD_MEMORY_TICKS, ticks + conflicts * TICKS(CONFLICT));
     if (source == SOURCE_MEMORY) {
@@ -156,5 +156,5 @@ void caches_drop_page(uint64_t address)
 
 void caches_end_overlap(void)
 {
-    misses[0].may_overlap = misses[1].may_overlap = false;
+    misses[0].latest_at = misses[1].latest_at = 0;
 }

@@ -72,9 +72,14 @@ static void emit_price(Freedom freedom)
                    freedom == FREE_FLAGS);
 }
 
-static void emit_outcome(const Instruction *jump, bool taken, uint8_t *skip)
+static void begin_taken(const Instruction *jump, bool is_marked)
 {
-    branches_emit(view.run, view.block, jump, taken, skip);
+    branches_begin_taken(view.run, view.block, jump, is_marked);
+}
+
+static void end_taken(const Instruction *jump)
+{
+    branches_end_taken(view.run, view.block, jump);
 }
 
 static void emit_target(const Instruction *branch)
@@ -103,7 +108,8 @@ const Model *cycles_model(void)
         .emit_before = emit_before,
         .emit_after_repeat = emit_after_repeat,
         .emit_price = emit_price,
-        .emit_outcome = emit_outcome,
+        .begin_taken = begin_taken,
+        .end_taken = end_taken,
         .emit_target = emit_target,
         .has_room = sites_have_room,
         .forget_blocks = forget_blocks,

@@ -34,22 +34,19 @@ void indirect_forget(void)
 void indirect_init(void)
 {
     indirect_forget();
-    emit_cursor = stub_next();
+    emit_cursor = area_next(AREA_STUBS);
     emit_check_guess(&current, emit_cursor);
-    emit_restore_probe();
-    check_bytes = emit_cursor - stub_next();
+    check_bytes = emit_cursor - area_next(AREA_STUBS);
 }
 
 static void rewrite(const BranchSite *branch, const Check *check)
 {
     uint8_t *cursor = emit_cursor;
-    emit_cursor = code_at(check->start);
+    emit_cursor = emit_start_of_jump(code_at(check->jump));
     if (branch->state == BRANCH_VARIED)
         emit_check_guess(&current, code_at(check->stub));
     else
-        emit_check_target(branch->target, code_at(check->stub));
-    emit_restore_probe();
-    emit_padding(code_at(check->start) + check->size);
+        emit_check_target(branch->target, code_at(check->stub), check_bytes);
     emit_cursor = cursor;
 }
 
@@ -59,12 +56,15 @@ void indirect_emit(const Block *block, const Instruction *branch)
     if (branch->folded)
         return;
     Site *site = site_make(block, branch->address, SITE_BRANCH);
-    site_add_check(site, block, (Check){.size = check_bytes});
-    stub_begin();
+    uint8_t *start = emit_cursor, *jump = emit_jump(ALWAYS, area_next(AREA_STUBS));
+    emit_cursor = start + check_bytes;
+    const Check *check = site_add_check(site, block, jump);
+    uint8_t *way_on = area_enter(AREA_STUBS);
     emit_call_on_target(site_number(site));
-    stub_end();
+    emit_jump(ALWAYS, way_on);
+    area_leave(AREA_STUBS, way_on);
     if (site->branch.state != BRANCH_NEW)
-        rewrite(&site->branch, &checks[site->branch.first_check]);
+        rewrite(&site->branch, check);
 }
 
 static Path *path_after(const Path *path, uint32_t target)

@@ -3,7 +3,9 @@
 #include "core/memory.h"
 #include "probes/cycles/sites.h"
 
-enum { SEARCHED_INSTRUCTIONS = 1000, SEEN_NOT_TAKEN = 1, SEEN_TAKEN = 2 };
+// A loop with many forks and calls seldom waits for a chain, so the search soon gives it up.
+enum { SEARCHED_INSTRUCTIONS = 1000, FORK_INSTRUCTIONS = 50, CALL_INSTRUCTIONS = 100 };
+enum { SEEN_NOT_TAKEN = 1, SEEN_TAKEN = 2, VISITS = 2048 };
 
 typedef struct {
     uint64_t address;
@@ -13,6 +15,13 @@ typedef struct {
 } Position;
 
 typedef struct {
+    uint64_t place;
+    uint32_t search, count;
+} Visit;
+
+typedef struct {
+    uint32_t number;
+    Visit visits[VISITS];
     uint64_t goal, lowest;
     int budget;
     CodeSpan span;
@@ -22,17 +31,20 @@ typedef struct {
 
 static Search search;
 
-static bool jump(Position *position, uint64_t target)
+// Says whether no way as short has led there.
+static bool is_first_at(const Position *position)
 {
-    bool goes_back = target <= search.points[position->count - 1].address;
-    position->address = target;
-    for (size_t i = position->count; goes_back && i-- > 0;) {
-        if (search.points[i].depth < position->depth)
-            break;
-        if (search.points[i].address == target)
-            return false;
-    }
-    return position->depth || target >= search.lowest;
+    uint64_t place = position->address;
+    for (size_t i = 0; i < position->depth; i++)
+        place = place * 0x9e3779b97f4a7c15 + position->returns[i];
+    size_t index = (place * 0xbf58476d1ce4e5b9 >> 32) % VISITS;
+    while (search.visits[index].search == search.number && search.visits[index].place != place)
+        index = (index + 1) % VISITS;
+    Visit *visit = &search.visits[index];
+    if (visit->search == search.number && visit->count <= position->count)
+        return false;
+    *visit = (Visit){place, search.number, position->count};
+    return true;
 }
 
 // 0 unless it is direct, or goes through a slot of the GOT.
@@ -55,18 +67,24 @@ static bool pass(Position *position, Waypoint *point)
     case KIND_BRANCH: {
         const Site *site = site_find(point->address, SITE_BRANCH);
         unsigned seen = site ? site->branch.seen : 0;
+        if (!is_first_at(position))
+            return false;
         point->forks = seen == (SEEN_NOT_TAKEN | SEEN_TAKEN);
+        search.budget -= point->forks * FORK_INSTRUCTIONS;
         if (point->forks)
             explore(*position);
-        return seen & SEEN_TAKEN ? jump(position, target_of(point)) : seen;
+        position->address = seen & SEEN_TAKEN ? target_of(point) : position->address;
+        return seen;
     }
     case KIND_JUMP:
     case KIND_JUMP_INDIRECT:
-        return jump(position, target_of(point));
+        position->address = target_of(point);
+        return is_first_at(position);
     case KIND_CALL:
     case KIND_CALL_INDIRECT:
         if (position->depth == ROUTE_MAX_DEPTH)
             return false;
+        search.budget -= CALL_INSTRUCTIONS;
         position->returns[position->depth++] = position->address;
         position->address = target_of(point);
         return true;
@@ -85,7 +103,8 @@ static void explore(Position position)
         uint64_t address = position.address;
         if (address < search.span.start || address >= search.span.end)
             search.span = memory_code_span(address);
-        if (address < search.span.start || address >= search.span.end)
+        if (address < search.span.start || address >= search.span.end ||
+            (address < search.lowest && !position.depth))
             return;
         Waypoint point = {address, decode(address, search.span.end), position.depth};
         if (point.shape.kind == KIND_NOTHING) {
@@ -106,6 +125,7 @@ static void explore(Position position)
 
 const Route *loops_find_route(uint64_t start, uint64_t branch, uint64_t lowest)
 {
+    search.number++;
     search.goal = branch;
     search.lowest = lowest;
     search.budget = SEARCHED_INSTRUCTIONS;

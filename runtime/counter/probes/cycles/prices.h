@@ -80,8 +80,9 @@ enum {
 
 // Memory.
 
-// No size is a power of two, as programs' arrays are: one that just fits would be on a knife edge.
-enum { L1_KIB = 48, L2_KIB = 1280, L3_KIB = 24 << 10 };
+// Dropping the oldest line, and not the least used, takes a quarter more room for the same hits. And
+// no size is a power of two, as programs' arrays are: one that just fits would be on a knife edge.
+enum { L1_KIB = 60, L2_KIB = 1280, L3_KIB = 24 << 10 };
 
 // Where a line comes from, if not from L1.
 typedef enum { SOURCE_L2, SOURCE_L3, SOURCE_MEMORY, SOURCES } Source;

@@ -5,14 +5,16 @@
 #include "base/output.h"
 
 enum {
+    HUGE_BYTES = 2 << 20,
     MAX_SITES = 1 << 20,
     MAX_CHECKS = 1 << 20,
-    BUCKETS = 1 << 17,
-    STUB_BYTES = 40 << 20,
+    BUCKETS = 1 << 20,
+    STUB_BYTES = 32 << 20,
+    // These are added at any time, so the cache is flushed once half is taken.
+    DETOUR_BYTES = 16 << 20,
     // More than one run takes of the above.
     RUN_MARGIN = 1 << 10,
-    // Loops that turn out to wait get a further stub, at any time.
-    STUB_MARGIN_BYTES = 4 << 20,
+    RUN_MARGIN_BYTES = 1 << 17,
 };
 
 Site *sites;
@@ -20,8 +22,8 @@ Check *checks;
 
 static uint32_t buckets[BUCKETS];
 static size_t site_count = 1, check_count = 1;
-static _Alignas(PAGE_BYTES) uint8_t stubs[STUB_BYTES];
-static uint8_t *stub_cursor = stubs, *way_back;
+static _Alignas(HUGE_BYTES) uint8_t stubs[STUB_BYTES], detours[DETOUR_BYTES];
+static uint8_t *cursors[] = {[AREA_STUBS] = stubs, [AREA_DETOURS] = detours};
 
 // A short process would only lose by clearing a huge page.
 static void *grows_densely(void *memory, size_t size)
@@ -36,26 +38,29 @@ void sites_init(void)
     sites = grows_densely(host_reserve(site_bytes, PAGE_BYTES), site_bytes);
     checks = grows_densely(host_reserve(check_bytes, PAGE_BYTES), check_bytes);
     KERNEL(mprotect, stubs, sizeof stubs, PROT_READ | PROT_WRITE | PROT_EXEC);
+    KERNEL(mprotect, detours, sizeof detours, PROT_READ | PROT_WRITE | PROT_EXEC);
     grows_densely(stubs, sizeof stubs);
+    KERNEL(madvise, detours, sizeof detours, MADV_HUGEPAGE);
 }
 
 bool sites_have_room(void)
 {
     return site_count + RUN_MARGIN < MAX_SITES && check_count + RUN_MARGIN < MAX_CHECKS &&
-           stub_cursor + STUB_MARGIN_BYTES < stubs + STUB_BYTES;
+           cursors[AREA_STUBS] + RUN_MARGIN_BYTES < stubs + STUB_BYTES && cursors[AREA_DETOURS] < detours + DETOUR_BYTES / 2;
 }
 
 void sites_forget(void)
 {
-    memset(buckets, 0, sizeof buckets);
+    host_wipe(buckets, sizeof buckets);
     site_count = check_count = 1;
-    stub_cursor = stubs;
+    cursors[AREA_STUBS] = stubs;
+    cursors[AREA_DETOURS] = detours;
 }
 
 // Neighbouring code shares cache lines here.
 static uint32_t *bucket_of(uint64_t address)
 {
-    return &buckets[((address >> 3) + (address >> 12) * 40503) % BUCKETS];
+    return &buckets[((address >> 3) + (address >> 23) * 40503) % BUCKETS];
 }
 
 Site *site_find(uint64_t address, SiteKind kind)
@@ -77,34 +82,31 @@ Site *site_make(const Block *block, uint64_t address, SiteKind kind)
     return &sites[site_count++];
 }
 
-void site_add_check(Site *site, const Block *block, Check check)
+Check *site_add_check(Site *site, const Block *block, uint8_t *jump)
 {
-    check.next = site->branch.first_check;
-    check.start = low_address(emit_cursor);
-    check.stub = low_address(stub_cursor);
-    check.block = cache_block_index(block);
+    checks[check_count] =
+        (Check){site->branch.first_check, low_address(jump), low_address(cursors[AREA_STUBS]),
+                low_address(emit_cursor), cache_block_index(block)};
     site->branch.first_check = check_count;
-    checks[check_count++] = check;
-    emit_jump(ALWAYS, stub_cursor);
-    emit_cursor = code_at(check.start) + check.size;
+    return &checks[check_count++];
 }
 
-uint8_t *stub_next(void)
+uint8_t *area_next(Area area)
 {
-    return stub_cursor;
+    return cursors[area];
 }
 
-void stub_begin(void)
+uint8_t *area_enter(Area area)
 {
-    if (stub_cursor + PAGE_BYTES > stubs + STUB_BYTES)
-        refuse("it has too many loops to model");
-    way_back = emit_cursor;
-    emit_cursor = stub_cursor;
+    if (cursors[AREA_DETOURS] + PAGE_BYTES > detours + DETOUR_BYTES)
+        refuse("it has too many branches to model");
+    uint8_t *cursor = emit_cursor;
+    emit_cursor = cursors[area];
+    return cursor;
 }
 
-void stub_end(void)
+void area_leave(Area area, uint8_t *cursor)
 {
-    emit_jump(ALWAYS, way_back);
-    stub_cursor = emit_cursor;
-    emit_cursor = way_back;
+    cursors[area] = emit_cursor;
+    emit_cursor = cursor;
 }

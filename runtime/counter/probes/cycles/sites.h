@@ -48,15 +48,18 @@ typedef struct {
     };
 } Site;
 
-// The room in translated code for checking one way out of a branch. It starts as a jump to the
-// stub, and is rewritten as the branch shows its habits.
+// One way out of one translation of a branch. It starts as a jump to the stub, which calls the
+// model and goes on, and is rewritten as the branch shows its habits.
 typedef struct {
     uint32_t next; // of the same site
-    uint32_t start, stub;
-    uint32_t skip;  // the offset of the jump that leads to it, or 0
+    uint32_t jump; // the address of that jump's offset
+    uint32_t stub, way_on;
     uint32_t block; // its index
-    uint8_t size;
-    bool taken, flags_are_free;
+    bool taken : 1;
+    bool is_condition : 1; // the jump is the branch itself
+    bool is_final : 1;     // the way on is a jump that stays as it is, once it is linked
+    // Known in advance only for code that may change.
+    bool flags_are_free : 1;
 } Check;
 
 // Both are numbered from 1.
@@ -76,16 +79,18 @@ static inline uint32_t site_number(const Site *site)
     return site - sites;
 }
 
-// Emits the first form of a Check, whose stub comes next.
-void site_add_check(Site *site, const Block *block, Check check);
+// Its jump has just been emitted, and its stub comes next.
+Check *site_add_check(Site *site, const Block *block, uint8_t *jump);
 
 static inline uint8_t *code_at(uint32_t address)
 {
     return (uint8_t *)(uint64_t)address;
 }
 
-// Where the next stub will be. What is emitted between the other two is that stub, which ends by
-// jumping to where the cursor was.
-uint8_t *stub_next(void);
-void stub_begin(void);
-void stub_end(void);
+// Code out of line. Detours run often, and so are kept apart from stubs.
+typedef enum { AREA_STUBS, AREA_DETOURS } Area;
+
+uint8_t *area_next(Area area);
+// Moves the cursor there, and returns where it was. Leaving puts it back.
+uint8_t *area_enter(Area area);
+void area_leave(Area area, uint8_t *cursor);
