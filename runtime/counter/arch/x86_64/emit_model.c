@@ -7,8 +7,11 @@ enum { REX_X = 0x42, SIB_NONE = 4, SIB_NO_BASE = 5, CONDITION_NOT_SIGN = 9, GATE
 // In gate_model.S.
 extern const char gate_on_access[], gate_on_outcome[], gate_on_target[], gate_on_repeat[];
 extern const char gate_begin_stepping[];
-extern char gate_model_stack[], gate_model_stack_end[];
 extern uint64_t gate_model_way_back;
+
+// Eleven words are pushed before the model is called, which needs a multiple of 16 bytes.
+enum { STACK_WORDS = 32767 };
+static _Alignas(16) uint64_t stack[STACK_WORDS];
 
 static bool restores;
 
@@ -63,8 +66,8 @@ static void put_address(Operand operand, uint8_t width)
 static void put_call(const char *gate, uint32_t subject)
 {
     emit_store_sp(&gate_guest_sp);
-    EMIT(0xb8 + RSP); // mov $gate_model_stack, %esp
-    put_int32((uint64_t)gate_model_stack);
+    EMIT(0xb8 + RSP); // mov $TOP, %esp
+    put_int32((uint64_t)(stack + STACK_WORDS));
     emit_push(subject);
     emit_call(gate);
     put_with_memory(OPCODE_LOAD, RSP, &gate_guest_sp);
@@ -220,8 +223,8 @@ void emit_no_jump(void)
 
 bool emit_defer_stepping(const Registers *registers)
 {
-    uint64_t *way_back = (uint64_t *)gate_model_stack - 2;
-    if (registers->rsp < (uint64_t)gate_model_stack_end ||
+    volatile uint64_t *way_back = &stack[STACK_WORDS - 2];
+    if (registers->rsp < (uint64_t)stack ||
         registers->rsp >= (uint64_t)(way_back - GATE_FRAME_WORDS))
         return false;
     if (*way_back != (uint64_t)gate_begin_stepping)

@@ -1,6 +1,5 @@
 // The way from a stub into the model of cycles; see emit_model.h. The stub has pushed its subject,
 // and r11 holds the second argument.
-#define STACK_BYTES 262144
 #define TRAP_FLAG 0x100
 #define DIRECTION_FLAG 0x400
 
@@ -52,13 +51,8 @@ label gate_begin_stepping
     popfq
     jmp *gate_model_way_back(%rip)
 
-    // Eleven words are pushed before the call, which needs a multiple of 16.
     .bss
-    .balign 64
-label gate_model_stack_end
-    .zero STACK_BYTES - 8
-label gate_model_stack
-    .zero 8
+    .balign 8
 label gate_model_way_back
     .zero 8
 
