@@ -11,11 +11,14 @@ from pathlib import Path
 
 HEADER = struct.Struct("<8sIIiIQIIiIQ16s256sIIQQ16s64s")
 ADDRESS = "QQII"
-BLOCK = struct.Struct(f"<{ADDRESS}II")
+BLOCK = struct.Struct(f"<{ADDRESS}IBBH")
 COST = struct.Struct("<IIq")
 STACK = struct.Struct("<IIIIQ")
 UNFINISHED, FINISHED, REFUSED = range(3)
-PART, MODULE, BLOCKS, COSTS, STACKS, TREE = range(1, 7)
+PART, MODULE, BLOCKS, COSTS, STACKS, TREE, TOTALS = range(1, 8)
+EVENTS = ["instructions", "branch_misses", "l1_misses", "last_level_misses", "system_calls"]
+EVENTS += ["page_faults", "throughput", "latency", "branches", "memory", "kernel"]
+TICKS_PER_CYCLE = 12
 KERNEL, OMITTED = (None, 0), (None, 1)
 MOVED_BY_IO, MOVED_BY_SIGNAL, MOVED_BY_PROCESSES, MOVED_BY_BLOCKING = 1, 2, 4, 8
 
@@ -39,6 +42,9 @@ class Part:
     stack_costs: Counter = field(default_factory=Counter)
     stack_calls: Counter = field(default_factory=Counter)
     inclusive: Counter = field(default_factory=Counter)  # by call, from Callgrind only
+    # With --cycles, by the names of EVENTS: as the part has them, and as its trees add up.
+    events: Counter = field(default_factory=Counter)
+    placed_events: Counter = field(default_factory=Counter)
 
     def total_of(self, function):
         """The cost of the stacks that have a call to that place."""
@@ -79,12 +85,14 @@ class Record:
                 "<QQ8xII", data
             )
             part.name = text_of(data[32:])
+        elif kind == TOTALS:
+            part.events.update(dict(zip(EVENTS, struct.unpack("<11q", data), strict=True)))
         elif kind == MODULE:
             start, _, offset, number, skipped = struct.unpack_from("<QQQII", data)
             self.modules[number] = (text_of(data[32:]), start - offset)
             self.skipped |= {self.modules[number][0]} if skipped else set()
         elif kind == TREE:
-            self.blocks, self.stacks = [[KERNEL]], [()]
+            self.blocks, self.stacks, self.prices = [[KERNEL]], [()], [None]
         elif kind == BLOCKS:
             self.read_blocks(data)
         elif kind == STACKS:
@@ -96,6 +104,10 @@ class Record:
         elif kind == COSTS:
             by_stack = Counter()
             for stack, block, count in COST.iter_unpack(data):
+                event, price = self.prices[block]
+                part.placed_events[EVENTS[event] if event else "throughput"] += count * price
+                if event:
+                    continue
                 by_stack[stack] += count * len(self.blocks[block])
                 for place in self.blocks[block]:
                     part.costs[place] += count
@@ -105,12 +117,14 @@ class Record:
     def read_blocks(self, data):
         offset = 0
         while offset < len(data):
-            *start, size, _ = BLOCK.unpack_from(data, offset)
+            *start, size, event, has_ticks, _ = BLOCK.unpack_from(data, offset)
             path, address = self.place(*start)
             offset += BLOCK.size
             starts = accumulate(data[offset : offset + size - 1], initial=address)
             self.blocks.append([(path, at) for at in starts])
-            offset += -size // 8 * -8
+            ticks = data[offset + size : offset + size + size * has_ticks]
+            self.prices.append((event, 1 if event else sum(ticks)))
+            offset += -(size + len(ticks)) // 8 * -8
 
 
 @dataclass
@@ -121,6 +135,14 @@ class Counted:
     @property
     def total(self):
         return sum(record.instructions for record in self.records)
+
+    @property
+    def events(self):
+        return sum((part.events for record in self.records for part in record.parts), Counter())
+
+    @property
+    def cycles(self):
+        return sum(self.events[name] for name in EVENTS[-5:]) / TICKS_PER_CYCLE
 
     @property
     def disturbances(self):

@@ -33,12 +33,18 @@ static Node *enter(Node *link)
     return node_at(link->to);
 }
 
-static Node *find_caller_by_site(Node *context, uint64_t target)
+static Node *find_frame_by_site(Node *context, uint64_t target)
 {
     for (Node *frame = node_frame(context); frame != TREE_ROOT; frame = node_caller(frame))
         if (place_end(node_site(frame)) == target)
-            return node_at(frame->from);
+            return frame;
     return NULL;
+}
+
+static Node *find_caller_by_site(Node *context, uint64_t target)
+{
+    Node *frame = find_frame_by_site(context, target);
+    return frame ? node_at(frame->from) : NULL;
 }
 
 static Node *find_moved_return(Arrival arrival)
@@ -163,15 +169,20 @@ static bool are_on_one_stack(uint64_t sp, uint64_t other)
 
 // The JVM pops frames when it moves a method between its interpreter and compiled code, and then
 // returns where nothing was called from. The innermost return address left says which call goes on.
-static Node *find_open_call(Arrival arrival)
+static Node *find_open_call(Node *current, Arrival arrival)
 {
     uint64_t words[SEARCHED_WORDS];
-    if (modules_number_at(arrival.target) || !memory_read(words, arrival.sp, sizeof words))
+    bool is_in_generated_code = !node_sheet(current)->module && !modules_number_at(arrival.target);
+    if (!is_in_generated_code || !memory_read(words, arrival.sp, sizeof words))
         return NULL;
     for (size_t i = 0; i < SEARCHED_WORDS; i++) {
+        if (!place_returning_to(words[i]))
+            continue;
         const Node *link = returns_link_to(words[i], arrival.sp + (i + 1) * WORD);
-        if (link)
-            return node_at(link->to);
+        // Its interpreter moves return addresses, away from their links.
+        Node *frame = link ? node_at(link->to) : find_frame_by_site(current, words[i]);
+        if (frame)
+            return frame;
     }
     return NULL;
 }
@@ -181,7 +192,7 @@ static Node *after_return(Node *current, Arrival arrival)
     Node *context = find_caller_by_site(current, arrival.target) ?: find_moved_return(arrival);
     Place *function = context ? NULL : place_starting_at(arrival.target);
     if (!function)
-        return context ?: find_open_call(arrival) ?: current;
+        return context ?: find_open_call(current, arrival) ?: current;
     // A retpoline calls by returning. So does setcontext, but on a new stack.
     Node *frame = node_frame(current);
     return enter(is_frame_at(current, arrival.sp - WORD) ? tree_retarget(frame, function)

@@ -140,6 +140,22 @@ static const char *describe_disturbances(uint32_t disturbances)
     return disturbances ? "input from other processes" : NULL;
 }
 
+// A process that was killed has no last part, but its header has the count up to its last system call.
+static void add_unfinished_piece(const RecordHeader *header, const Part *empty, GArray *pieces,
+                                 size_t first)
+{
+    uint64_t rest = header->instructions;
+    for (size_t i = first; i < pieces->len; i++)
+        rest -= MIN(rest, g_array_index(pieces, Piece, i).counted.instructions);
+    Piece piece = {*empty,
+                   header->id,
+                   {rest, .kind = RECORD_PART_LAST, .marks = header->marks},
+                   .in_child = header->region_owner.pid && pieces->len == first,
+                   .owner = header->region_owner,
+                   .epoch = header->region_epoch};
+    g_array_append_val(pieces, piece);
+}
+
 static void read_pieces(RecordFile *record, const char *path, GArray *pieces,
                         GArray *module_offsets)
 {
@@ -167,6 +183,9 @@ static void read_pieces(RecordFile *record, const char *path, GArray *pieces,
         piece.epoch = header->region_epoch;
         g_array_append_val(pieces, piece);
     }
+    if (header->state == RECORD_UNFINISHED && header->instructions)
+        add_unfinished_piece(header, &(Part){g_strdup(path), header->id.pid, start, start}, pieces,
+                             first);
 }
 
 static char *region_key(RecordId record, uint64_t epoch)

@@ -72,7 +72,7 @@ static const OperationPrice OPERATION_PRICES[OPERATIONS] = {
 };
 
 enum {
-    MISPREDICTION = 20,
+    MISPREDICTION = 26,
     REPEAT_START = 15,
     REPEAT_BYTES_PER_CYCLE = 48,
     REPEAT_WHILE_CYCLES_PER_BYTE = 2,
@@ -114,18 +114,18 @@ enum {
 // The kernel.
 
 enum {
-    PAGE_FAULT = 3000,
+    PAGE_FAULT = 5000,
     // A fault in a file brings in the pages around it.
     FILE_PAGES_PER_FAULT = 16,
-    FILE_PAGE = 500,
+    FILE_PAGE = 800,
     FORK_PAGE = 50,
-    COPIED_BYTES_PER_CYCLE = 8,
+    COPIED_BYTES_PER_CYCLE = 6,
 
     CALL_IN_VDSO = 80, // no system call at all, outside the engine
-    CALL_PLAIN = 400,
+    CALL_PLAIN = 600,
     CALL_TRANSFER = 1000,
     CALL_PATH = 3000,
-    CALL_MAPPING = 3000,
+    CALL_MAPPING = 5000,
     CALL_SWITCH = 4000, // to another thread, or to a handler and back
     CALL_DIRECTORY = 20000,
     CALL_THREAD = 40000,

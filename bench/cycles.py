@@ -1,0 +1,178 @@
+"""The cycles mode beside the instructions and cache modes: how fast it is, and how near the clock.
+
+Accuracy is tried on textbook optimisations, and on pairs of real releases that are timed in turn.
+"""
+
+import argparse
+import fnmatch
+import json
+import math
+import os
+import re
+import shlex
+import subprocess
+import tempfile
+from pathlib import Path
+from statistics import geometric_mean, median
+
+import releases
+from journal import Journal
+from peers import BUILD, ROOT, TARE, finish, measure, target, workloads
+
+METRICS = {"instructions": "instructions", "cycles": "cycles", "cache": "estimated_cycles"}
+WORKLOADS = ["gzip", "sqlite", "python", "rec", "cc1", "jq"]
+OPTIMISATIONS = ["optimisations", "more_optimisations"]
+ROUNDS = 3
+TIMED_PAIRS = 15
+CLEAR_CHANGE = math.log(1.05)
+
+
+def under(mode: str, command: list[str], *options: str) -> list[str]:
+    settings = [f"--env={name}={value}" for name, value in releases.ENVIRONMENT.items()]
+    return [str(TARE), "run", "--mode", mode, "--timeout=10m", *settings, *options, "--", *command]
+
+
+def estimate(mode: str, command: list[str]) -> float:
+    output = subprocess.check_output(under(mode, command, "--format", "json"))
+    return float(json.loads(output)["benchmarks"][0]["metrics"][METRICS[mode]]["value"])
+
+
+def cpu_s_of(commands: dict[str, list[str]]) -> dict[str, float]:
+    return {name: measure(command, runs=1).cpu_s for name, command in commands.items()}
+
+
+def peak_mb_of(commands: list[list[str]]) -> list[float]:
+    return [measure(command, runs=1, memory=True).peak_mb for command in commands]
+
+
+def time_workload(journal: Journal, name: str, command: list[str], modes: list[str]) -> list[float]:
+    """Returns times native, flat and with stacks, and then times faster than the cache mode."""
+    commands = {
+        "native": command,
+        "instructions": under("instructions", command),
+        "cycles": under("cycles", command),
+        "stacks": under("cycles", command, "--profile", "out.pprof"),
+    }
+    rounds = [journal.result(f"{name}, round {i}", cpu_s_of, commands) for i in range(ROUNDS)]
+    native_s, counted_s, flat_s, stacks_s = (min(each[key] for each in rounds) for key in commands)
+    native_mb, stacks_mb = journal.result(
+        f"{name}, memory", peak_mb_of, [command, commands["stacks"]]
+    )
+    detail = f"{native_s * 1e3:.0f} ms native"
+    target(f"{name}: instructions, times native", counted_s / native_s, detail=detail)
+    target(f"{name}: cycles, times native", flat_s / native_s, at_most=7)
+    target(f"{name}: with stacks, times native", stacks_s / native_s)
+    target(f"{name}: with stacks, MB over native", stacks_mb - native_mb, at_most=200)
+    ratios = [flat_s / native_s, stacks_s / native_s]
+    if "cache" in modes:
+        cache_s = journal.result(f"{name}, cache", cpu_s_of, {"": under("cache", command)})[""]
+        target(f"{name}: cache mode, times native", cache_s / native_s)
+        ratios.append(cache_s / flat_s)
+    return ratios
+
+
+def try_speed(journal: Journal, arguments: argparse.Namespace) -> None:
+    script = str(workloads() / "count.sh")
+    subprocess.run(["sh", script, "setup"], check=True)
+    rows = []
+    for name in fnmatch.filter(WORKLOADS, arguments.only):
+        command = shlex.split(subprocess.check_output(["sh", script, "cmd", name], text=True))
+        rows.append(time_workload(journal, name, command, arguments.modes))
+    flat, stacks, *faster = map(geometric_mean, zip(*rows, strict=True))
+    target("geometric mean, times native", flat, at_most=4)
+    target("geometric mean with stacks, times native", stacks, at_most=6)
+    for ratio in faster:
+        target("geometric mean, times faster than the cache mode", ratio, at_least=15)
+
+
+def time_in_turn(base: list[str], head: list[str], pair_count: int) -> list[list[float]]:
+    """Pairs of wall times, with each side going first in every other one."""
+    pairs = []
+    for pair in range(pair_count):
+        order = 1 if pair % 2 else -1
+        pairs.append([measure(side, runs=1).wall_s for side in [base, head][::order]][::order])
+    return pairs
+
+
+def compare(
+    journal: Journal, name: str, sides: list[list[str]], modes: list[str], pair_count: int
+) -> dict[str, float]:
+    """The logarithm of the second side's cost over the first's, by the clock and by each mode."""
+    pairs = journal.result(f"{name}, timed", time_in_turn, *sides, pair_count)
+    changes = {"time": median(math.log(head / base) for base, head in pairs)}
+    for mode in modes:
+        base, head = (
+            journal.result(f"{name}, {mode} {i}", estimate, mode, side)
+            for i, side in enumerate(sides)
+        )
+        changes[mode] = math.log(head / base)
+    figures = ", ".join(f"{key} {math.exp(change):.3f}" for key, change in changes.items())
+    print(f"    {name}: {figures}", flush=True)
+    return changes
+
+
+def try_optimisations(journal: Journal, arguments: argparse.Namespace) -> None:
+    for program in OPTIMISATIONS:
+        source = ROOT / f"bench/programs/{program}.c"
+        for side in 0, 1:
+            options = ["-O2", "-pthread", "-D_GNU_SOURCE", f"-DFAST={side}"]
+            subprocess.run(["cc", *options, source, "-o", f"side{side}"], check=True)
+        # Threads take turns in the engine, so the model cannot see what running at once saves.
+        jobs = re.findall(r"^JOB\((?!two_threads)(\w+)\)", source.read_text(), re.MULTILINE)
+        rows = [
+            compare(journal, job, [["./side0", job], ["./side1", job]], arguments.modes, 3)
+            for job in fnmatch.filter(jobs, arguments.only)
+        ]
+        for mode in ["time", *arguments.modes]:
+            target(
+                f"{program}.c: lower by 2% in {mode}",
+                sum(row[mode] < -math.log(1.02) for row in rows),
+                at_least=len(rows) if mode == "cycles" else None,
+                detail=f"of {len(rows)}",
+            )
+
+
+def try_releases(journal: Journal, arguments: argparse.Namespace) -> None:
+    pairs = releases.pairs(arguments.cache)
+    rows = [
+        compare(journal, name, [side.split() for side in pairs[name]], arguments.modes, TIMED_PAIRS)
+        for name in fnmatch.filter(pairs, arguments.only)
+    ]
+    clear = [row for row in rows if abs(row["time"]) > CLEAR_CHANGE]
+    errors = {}
+    for mode in arguments.modes:
+        target(
+            f"releases: % of changes over 5% that go the right way in {mode}",
+            100 * sum(row[mode] * row["time"] > 0 for row in clear) / max(len(clear), 1),
+            at_least=95 if mode == "cycles" else None,
+            detail=f"of {len(clear)}",
+        )
+        errors[mode] = median(abs(row[mode] - row["time"]) for row in rows)
+        target(f"releases: median error of {mode}, %", 100 * errors[mode])
+    if errors.keys() >= {"cycles", "instructions"}:
+        ratio = errors["cycles"] / errors["instructions"]
+        target("releases: median error of cycles over that of instructions", ratio, at_most=0.6)
+
+
+def main() -> None:
+    parts = {"speed": try_speed, "optimisations": try_optimisations, "releases": try_releases}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--modes", nargs="*", choices=METRICS, default=list(METRICS))
+    parser.add_argument("--only", default="*", help="a glob of the workloads' or pairs' names")
+    parser.add_argument("--cache", type=Path, default=BUILD / "releases", help="for the programs")
+    Journal.add_arguments(parser)
+    arguments = parser.parse_args()
+    arguments.cache = arguments.cache.resolve()
+    arguments.journal = arguments.journal and arguments.journal.resolve()
+    journal = Journal(arguments)
+    os.environ |= releases.ENVIRONMENT
+    for part in arguments.parts:
+        with tempfile.TemporaryDirectory() as directory:
+            os.chdir(directory)
+            parts[part](journal, arguments)
+    finish()
+
+
+if __name__ == "__main__":
+    main()
