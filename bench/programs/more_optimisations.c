@@ -1,4 +1,5 @@
-// Ten more jobs in the manner of optimisations.c, of kinds that the model of cycles was not made on.
+// Ten more jobs in the manner of optimisations.c, of kinds that the model of cycles was not made
+// on.
 #ifndef FAST
 #define FAST 0
 #endif
@@ -219,16 +220,11 @@ int main(int argc, char **argv)
         const char *name;
         uint64_t (*run)(void);
     } JOBS[] = {
-        {"grouped_calls", grouped_calls},
-        {"branch_free_search", branch_free_search},
-        {"split_fields", split_fields},
-        {"prefetching", prefetching},
-        {"interleaving", interleaving},
-        {"reciprocal", reciprocal},
-        {"wide_hash", wide_hash},
-        {"class_table", class_table},
-        {"kept_file", kept_file},
-        {"fused_passes", fused_passes},
+        {"grouped_calls", grouped_calls}, {"branch_free_search", branch_free_search},
+        {"split_fields", split_fields},   {"prefetching", prefetching},
+        {"interleaving", interleaving},   {"reciprocal", reciprocal},
+        {"wide_hash", wide_hash},         {"class_table", class_table},
+        {"kept_file", kept_file},         {"fused_passes", fused_passes},
     };
     for (size_t i = 0; argc > 1 && i < sizeof JOBS / sizeof *JOBS; i++) {
         if (strcmp(argv[1], JOBS[i].name) == 0)

@@ -26,7 +26,7 @@ executable('tare-counter', counter_sources, decode_table,
   c_args: quoted_includes + [
     '-ffreestanding', '-mgeneral-regs-only', '-mno-red-zone', '-fno-pie',
     '-fno-stack-protector', '-fcf-protection=none', '-fvisibility=hidden', '-U_FORTIFY_SOURCE'],
-  link_args: ['-no-pie', '-Wl,-Ttext-segment=0x50000000', '-Wl,-z,now', '-Wl,-z,noexecstack'],
+  link_args: ['-no-pie', '-Wl,-Ttext-segment=0x44000000', '-Wl,-z,now', '-Wl,-z,noexecstack'],
   dependencies: zydis,
   override_options: ['optimization=2', 'b_sanitize=none', 'b_pie=false', 'b_lto=true',
     'b_coverage=false'],

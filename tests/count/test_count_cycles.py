@@ -35,7 +35,7 @@ def test_a_profile_holds_all_of_each_metric(tare, causes):
     for name, metric in metrics.items():
         assert tare.json("show", "cost.pprof", "--metric", name)["total"] == metric["value"]
     shown = tare.json("show", "cost.pprof", "--metric", "system_calls")["functions"]
-    assert (shown[0]["name"], shown[0]["self"]) == ("sys_write", 102)
+    assert (shown[0]["name"], shown[0]["self"]) == ("sys_write", 100)
 
 
 def test_equal_instructions_can_fail_the_gate(tare, causes):

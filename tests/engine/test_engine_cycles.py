@@ -72,7 +72,7 @@ def test_scenarios_run_as_natively(scenarios, modelled, program, name):
 @pytest.mark.parametrize("setting", counter.scenarios_in("sequences"))
 def test_random_sequences_keep_their_state(compiled, programs, modelled, tmp_path_factory, setting):
     source = tmp_path_factory.getbasetemp() / "modelled.s"
-    source.write_text(sequences.assembly(2, 40, False))
+    source.write_text(sequences.assembly(2, 40, has_avx2=False))
     program = compiled(programs / "sequences.c", source, "-O1", "-no-pie", "-pthread")
     assert modelled([program, setting]).process.stdout.count(b":") >= 40
 

@@ -8,8 +8,8 @@
 #include "arch/effects.h"
 #include "arch/emit.h"
 
-// In the byte that the model has for each line of 64 bytes in the low 32 bits of an address.
-enum { LINE_SHIFT = 6, LINE_IN_L1 = 0x80 };
+// In the byte that the model has for each grain of 16 bytes, by the low 32 bits of its address.
+enum { GRAIN_SHIFT = 4, IN_L1 = 0x80 };
 enum { HISTORY_BITS = 16 };
 
 // What is expected of the next indirect branch, and the address of the Guess after that one.
@@ -43,7 +43,7 @@ void emit_call_on_repeat(uint32_t subject, Sweep *sweep);
 void emit_model_init(bool restores_probe);
 void emit_restore_probe(void);
 
-void emit_check_line(Operand operand, const uint8_t *lines, const void *stub, bool free);
+void emit_check_line(Operand operand, const uint8_t *grains, const void *stub, bool free);
 // Expects `counters[*history]` to be `expected`, and then shifts the outcome into the history.
 void emit_check_outcome(uint32_t *history, const uint8_t *counters, uint8_t expected, bool taken,
                         const void *stub, bool free);

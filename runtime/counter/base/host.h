@@ -27,7 +27,7 @@
 // The address space, which is the same in every run.
 #define LAYOUT_PROGRAM UINT64_C(0x400000)
 #define LAYOUT_LIBRARIES UINT64_C(0x10000000)
-#define LAYOUT_ENGINE UINT64_C(0x50000000) // as linked
+#define LAYOUT_ENGINE UINT64_C(0x44000000) // as linked
 #define LAYOUT_ENGINE_END UINT64_C(0x7fff0000)
 #define LAYOUT_RESERVE UINT64_C(0x2e0000000000) // host_reserve()
 #define LAYOUT_RESERVE_END UINT64_C(0x2f0000000000)

@@ -140,7 +140,8 @@ static const char *describe_disturbances(uint32_t disturbances)
     return disturbances ? "input from other processes" : NULL;
 }
 
-// A process that was killed has no last part, but its header has the count up to its last system call.
+// A process that was killed has no last part, but its header has the count up to its last system
+// call.
 static void add_unfinished_piece(const RecordHeader *header, const Part *empty, GArray *pieces,
                                  size_t first)
 {

@@ -30,9 +30,13 @@ int main(int count, char **arguments)
     return printf("%lu\n", sort_words() + search_tree() + interpret()) < 0;
 }
 #elif PART == 1
+// strcmp() would run other instructions, and not just cost more, where the heap is shifted.
 static int by_text(const void *left, const void *right)
 {
-    return strcmp(*(char *const *)left, *(char *const *)right);
+    const char *first = *(char *const *)left, *second = *(char *const *)right;
+    while (*first && *first == *second)
+        first++, second++;
+    return *first - *second;
 }
 
 uint64_t sort_words(void)

@@ -112,24 +112,25 @@ static uint8_t *put_leave_unless_rcx_is_zero(const void *stub)
     return skip;
 }
 
-void emit_check_line(Operand operand, const uint8_t *lines, const void *stub, bool free)
+void emit_check_line(Operand operand, const uint8_t *grains, const void *stub, bool free)
 {
     put_address(operand, 0);
     if (free) {
-        EMIT(REX_B, 0xc1, 0xeb, LINE_SHIFT); // shr $LINE_SHIFT, %r11d
-        EMIT(REX_B, 0x80, 0xbb);             // cmpb $0, lines(%r11)
-        put_int32((uint64_t)lines);
+        EMIT(REX_B, 0xc1, 0xeb, GRAIN_SHIFT); // shr $GRAIN_SHIFT, %r11d
+        EMIT(REX_B, 0x80, 0xbb);              // cmpb $0, grains(%r11)
+        put_int32((uint64_t)grains);
         EMIT(0);
         emit_jump(CONDITION_NOT_SIGN, stub);
         return;
     }
-    // A shift would change the flags, so this multiplies by 4 and drops a byte.
-    EMIT(REX_W | REX_R | REX_X, OPCODE_LEA, 0x1c, 0x9d, 0, 0, 0, 0); // lea (,%r11,4), %r11
+    // A shift would change the flags, so this multiplies by 16 and drops a byte.
+    EMIT(REX_W | REX_R | REX_X, OPCODE_LEA, 0x1c, 0xdd, 0, 0, 0, 0); // lea (,%r11,8), %r11
+    EMIT(REX_W | REX_R | REX_X | REX_B, OPCODE_LEA, 0x1c, 0x1b);     // lea (%r11,%r11), %r11
     put_with_memory(OPCODE_STORE, R11, &gate_second_spill);
     put_rcx_into_r11();
     put_with_memory32(OPCODE_LOAD, RCX, (const char *)&gate_second_spill + 1);
-    EMIT(0x0f, 0xbe, 0x89); // movsbl lines(%rcx), %ecx
-    put_int32((uint64_t)lines);
+    EMIT(0x0f, 0xbe, 0x89); // movsbl grains(%rcx), %ecx
+    put_int32((uint64_t)grains);
     EMIT(0xf7, 0xd1, 0x0f, 0xb6, 0xcd); // not %ecx; movzbl %ch, %ecx
     put_leave_unless_rcx_is_zero(stub);
     put_r11_into_rcx();

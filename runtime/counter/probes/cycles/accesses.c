@@ -101,7 +101,8 @@ void accesses_emit(const BlockView *view, size_t index)
         Site *site = site_make(view->block, view->first[access->index].address, SITE_ACCESS);
         site->access.is_waited_for = effects->loads && !effects->prefetches;
         site->access.only_prefetches = effects->prefetches;
-        emit_check_line(access->operand, caches_lines(), area_next(AREA_STUBS), view->flags_are_dead[index]);
+        emit_check_line(access->operand, caches_grains(), area_next(AREA_STUBS),
+                        view->flags_are_dead[index]);
         uint8_t *way_on = area_enter(AREA_STUBS);
         emit_call_on_access(site_number(site), access->operand);
         emit_jump(ALWAYS, way_on);

@@ -1,8 +1,8 @@
 // Which of a block's accesses to memory are checked, and where.
 //
 // The stack, thread-local variables and fixed addresses are taken to be in the cache. Accesses
-// within a line's length of each other share a check, even past a branch. A check is much cheaper where the flags are
-// dead, so it moves to such a place if its address is the same there.
+// within a line's length of each other share a check, even past a branch. A check is much cheaper
+// where the flags are dead, so it moves to such a place if its address is the same there.
 #pragma once
 
 #include "core/model.h"

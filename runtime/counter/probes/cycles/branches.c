@@ -134,7 +134,8 @@ void branches_begin_taken(const Run *run, const Block *block, const Instruction 
     }
     Check *check = begin_check(run, site, block, jump, true);
     check->way_on = low_address(emit_cursor);
-    bool stays_fixed = !block->watch && jump->target - run->span.start < run->span.end - run->span.start;
+    bool stays_fixed =
+        !block->watch && jump->target - run->span.start < run->span.end - run->span.start;
     check->is_final = !is_marked && (stays_fixed || jump->target_index != RUN_OUTSIDE);
 }
 

@@ -4,12 +4,12 @@
 #include "probes/cycles/pages.h"
 #include "probes/cycles/prices.h"
 
-enum { LINE_IN_L2 = 0x40, LINE_IN_L3 = 0x20, LINES_PER_KIB = 1024 / LINE_BYTES };
-enum { LINES = 1 << (32 - LINE_SHIFT) };
+enum { IN_L2 = 0x40, IN_L3 = 0x20, LINES_PER_KIB = 1024 / LINE_BYTES };
+enum { GRAINS = 1 << (32 - GRAIN_SHIFT), LINE_GRAINS = LINE_BYTES >> GRAIN_SHIFT };
 
-// The lines that it holds, as a ring.
+// The lines that it holds, by their first grains, as a ring.
 typedef struct {
-    uint32_t *lines;
+    int32_t *lines;
     uint32_t oldest;
 } Cache;
 
@@ -19,9 +19,9 @@ typedef struct {
     uint16_t count;
 } Misses;
 
-// With room for the neighbours of the first line and the last.
-static uint8_t padded_lines[LINE_BYTES + LINES + 1];
-static uint8_t *const lines = padded_lines + LINE_BYTES;
+// With room for the neighbours of the first grain and the last.
+static uint8_t padded_grains[GRAINS + 2 * LINE_BYTES];
+static uint8_t *const grains = padded_grains + LINE_BYTES;
 static Cache l1, l2, l3;
 static Misses misses[2];
 
@@ -32,35 +32,40 @@ void caches_init(void)
     l3.lines = host_reserve(sizeof(uint32_t) * LINES_PER_KIB * L3_KIB, PAGE_BYTES);
 }
 
-const uint8_t *caches_lines(void)
+const uint8_t *caches_grains(void)
 {
-    return lines;
+    return grains;
 }
 
-static inline uint32_t line_of(uint64_t address)
+static inline int32_t grain_of(uint64_t address)
 {
-    return (uint32_t)address >> LINE_SHIFT;
+    return (uint32_t)address >> GRAIN_SHIFT;
 }
 
-static inline void fill(Cache *cache, uint32_t kib, uint8_t bit, uint32_t line)
+// The line lies around the grain, or beside a neighbour that is there already.
+static inline void fill(Cache *cache, uint32_t kib, uint8_t bit, int32_t grain)
 {
-    lines[cache->lines[cache->oldest]] &= ~bit;
-    lines[line] |= bit;
-    cache->lines[cache->oldest++] = line;
+    static const uint8_t GRAINS_BEFORE[2][2] = {{1, LINE_GRAINS - 1}, {0, 0}};
+    int32_t first = grain - GRAINS_BEFORE[!!(grains[grain - 1] & bit)][!!(grains[grain + 1] & bit)];
+    uint32_t bits = bit * 0x01010101U;
+    uint8_t *oldest = &grains[cache->lines[cache->oldest]];
+    store_int32(oldest, load_int32(oldest) & ~bits);
+    store_int32(&grains[first], load_int32(&grains[first]) | bits);
+    cache->lines[cache->oldest++] = first;
     if (cache->oldest == kib * LINES_PER_KIB)
         cache->oldest = 0;
 }
 
-// Brings the line as far as L2.
-static inline Source fetch(uint32_t line)
+// Brings the grain as far as L2.
+static inline Source fetch(int32_t grain)
 {
-    uint8_t held = lines[line];
-    if (held & LINE_IN_L2)
+    uint8_t held = grains[grain];
+    if (held & IN_L2)
         return SOURCE_L2;
-    fill(&l2, L2_KIB, LINE_IN_L2, line);
-    if (held & LINE_IN_L3)
+    fill(&l2, L2_KIB, IN_L2, grain);
+    if (held & IN_L3)
         return SOURCE_L3;
-    fill(&l3, L3_KIB, LINE_IN_L3, line);
+    fill(&l3, L3_KIB, IN_L3, grain);
     return SOURCE_MEMORY;
 }
 
@@ -101,18 +106,20 @@ void model_on_access(uint32_t subject, uint64_t address)
 {
     Site *site = &sites[subject];
     AccessSite *access = &site->access;
-    uint32_t line = line_of(address);
+    int32_t grain = grain_of(address);
     // Prefetching a page that is not there does nothing.
-    if (access->only_prefetches && !lines[line] && !pages_has(address))
+    if (access->only_prefetches && !grains[grain] && !pages_has(address))
         return;
     follow_stride(access, address);
     uint32_t distance = access->stride < 0 ? -(uint32_t)access->stride : (uint32_t)access->stride;
     bool conflicts = access->run >= CONFLICT_RUN && distance && !(distance % CONFLICT_STRIDE_BYTES);
-    bool streams = ((lines[(int64_t)line - 1] | lines[line + 1]) >= LINE_IN_L1) |
-                   ((access->run > 1) & (distance <= LONGEST_PREFETCHED_STRIDE_BYTES));
-    Source source = fetch(line);
+    uint8_t neighbours = grains[grain - LINE_GRAINS] | grains[grain - 1] | grains[grain + 1] |
+                         grains[grain + LINE_GRAINS];
+    bool streams =
+        (neighbours >= IN_L1) | ((access->run > 1) & (distance <= LONGEST_PREFETCHED_STRIDE_BYTES));
+    Source source = fetch(grain);
     if (!conflicts)
-        fill(&l1, L1_KIB, LINE_IN_L1, line);
+        fill(&l1, L1_KIB, IN_L1, grain);
 
     int64_t ticks = price_miss(access, source, streams & !conflicts);
     ledger_charge(site, RECORD_L1_MISSES, 1);
@@ -126,15 +133,14 @@ void model_on_access(uint32_t subject, uint64_t address)
 void caches_sweep(Site *site, uint64_t start, uint64_t size)
 {
     int64_t counts[SOURCES] = {0}, total = 0, cycles = 0;
-    for (uint64_t address = start & -LINE_BYTES; size && address < start + size;
-         address += LINE_BYTES) {
-        uint32_t line = line_of(address);
-        if (lines[line] & LINE_IN_L1)
+    for (uint64_t address = start; address < start + size; address += LINE_BYTES) {
+        int32_t grain = grain_of(address);
+        if (grains[grain] & IN_L1)
             continue;
-        Source source = fetch(line);
-        fill(&l1, L1_KIB, LINE_IN_L1, line);
+        Source source = fetch(grain);
+        fill(&l1, L1_KIB, IN_L1, grain);
         counts[source]++;
-        if (source == SOURCE_MEMORY && (address <= start || address % PAGE_BYTES == 0))
+        if (source == SOURCE_MEMORY)
             pages_touch(site, address);
     }
     for (size_t source = 0; source < SOURCES; source++) {
@@ -151,7 +157,7 @@ void caches_sweep(Site *site, uint64_t start, uint64_t size)
 
 void caches_drop_page(uint64_t address)
 {
-    __builtin_memset(&lines[line_of(address)], 0, PAGE_BYTES / LINE_BYTES);
+    __builtin_memset(&grains[grain_of(address)], 0, PAGE_BYTES >> GRAIN_SHIFT);
 }
 
 void caches_end_overlap(void)

@@ -4,7 +4,8 @@
 #include "probes/cycles/ledger.h"
 #include "probes/cycles/prices.h"
 
-enum { SURE = 2, SUREST = 3 };
+// Random misses often repeat a distance a few times, most of all a short one.
+enum { SURE = 6, SUREST = 15, SHORTEST_DISTANCE_TICKS = TICKS(12) };
 
 static uint32_t latest;
 static uint64_t latest_at;
@@ -18,10 +19,10 @@ static inline bool was_foreseen(uint32_t follower)
     latest_at = now;
     if (previous->follower == follower && previous->distance_ticks == distance) {
         previous->confidence += previous->confidence < SUREST;
-        return previous->confidence >= SURE;
+        return previous->confidence >= SURE && distance >= SHORTEST_DISTANCE_TICKS;
     }
-    if (previous->confidence == SUREST) {
-        previous->confidence = SURE - 1;
+    if (previous->confidence >= SURE) {
+        previous->confidence -= SURE;
     } else {
         previous->follower = follower;
         previous->distance_ticks = distance;

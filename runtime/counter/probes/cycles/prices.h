@@ -80,8 +80,9 @@ enum {
 
 // Memory.
 
-// Dropping the oldest line, and not the least used, takes a quarter more room for the same hits. And
-// no size is a power of two, as programs' arrays are: one that just fits would be on a knife edge.
+// Dropping the oldest line, and not the least used, takes a quarter more room for the same hits.
+// And no size is a power of two, as programs' arrays are: one that just fits would be on a knife
+// edge.
 enum { L1_KIB = 60, L2_KIB = 1280, L3_KIB = 24 << 10 };
 
 // Where a line comes from, if not from L1.

@@ -46,7 +46,8 @@ void sites_init(void)
 bool sites_have_room(void)
 {
     return site_count + RUN_MARGIN < MAX_SITES && check_count + RUN_MARGIN < MAX_CHECKS &&
-           cursors[AREA_STUBS] + RUN_MARGIN_BYTES < stubs + STUB_BYTES && cursors[AREA_DETOURS] < detours + DETOUR_BYTES / 2;
+           cursors[AREA_STUBS] + RUN_MARGIN_BYTES < stubs + STUB_BYTES &&
+           cursors[AREA_DETOURS] < detours + DETOUR_BYTES / 2;
 }
 
 void sites_forget(void)
