@@ -77,6 +77,7 @@ JOB(split_fields)
     enum { N = 1 << 17, FIELDS = 32 };
     static uint32_t table[N * FIELDS];
     memset(table, 1, sizeof table);
+    __asm__ volatile("" : : "r"(table) : "memory");
     uint64_t sum = 0;
     for (int round = 0; round < 100; round++)
         for (size_t i = 0; i < N; i++) {
@@ -91,6 +92,7 @@ JOB(prefetching)
     enum { N = 1 << 23 };
     static uint64_t table[N];
     memset(table, 1, sizeof table);
+    __asm__ volatile("" : : "r"(table) : "memory");
     uint64_t sum = 0;
     for (size_t i = 0; i < 500000; i++) {
         if (FAST)
