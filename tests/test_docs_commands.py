@@ -12,7 +12,19 @@ import pytest
 DOCS = Path(__file__).parent.parent / "docs"
 # test_docs.py follows the tutorial, and tests/ci runs these recipes under their schedulers.
 TESTED_ELSEWHERE = r"(?ms)\A# Tutorial.*|^### Shards with (Slurm|GNU parallel)$.*?(?=^##)"
-PROGRAMS = ["old", "new", "server", "sort", "slow", "fast", "app", "fetch", "customer"]
+PROGRAMS = [
+    "old",
+    "new",
+    "server",
+    "sort",
+    "slow",
+    "fast",
+    "app",
+    "fetch",
+    "customer",
+    "fib",
+    "save",
+]
 HEADERS = ["shop.h", "CL/cl.h", "curl/curl.h", "sqlite3.h"]
 HEADER = "int clCreateBuffer(int);\nint clReleaseMemObject(int);\nint sqlite3_exec(int);\n"
 FILES = {
