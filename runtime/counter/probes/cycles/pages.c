@@ -78,7 +78,7 @@ void pages_release(uint64_t start, uint64_t size, uint64_t destination)
     for (uint64_t page = page_ceiling(start); page < end;) {
         uint64_t *word = word_of(page);
         uint64_t step = !word ? GIBIBYTE : !*word ? WORD_PAGES * PAGE_BYTES : PAGE_BYTES;
-        if (pages_has(page)) {
+        if (word && *word & bit_of(page)) {
             *word &= ~bit_of(page);
             present_count--;
             caches_drop_page(page);
