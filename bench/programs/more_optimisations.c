@@ -87,21 +87,24 @@ JOB(split_fields)
     return sum;
 }
 
-JOB(prefetching)
+// A large buffer is cleared, and not allocated afresh.
+JOB(kept_buffer)
 {
-    enum { N = 1 << 23 };
-    static uint64_t table[N];
-    memset(table, 1, sizeof table);
-    __asm__ volatile("" : : "r"(table) : "memory");
+    enum { BYTES = 33 << 20 };
+    uint8_t *buffer = NULL;
     uint64_t sum = 0;
-    for (size_t i = 0; i < 500000; i++) {
-        if (FAST)
-            __builtin_prefetch(&table[scatter(i + 8) % N]);
-        if (scatter(table[scatter(i) % N] + i) & 1) {
-            sum += i;
-            HIDE(sum);
+    for (int round = 0; round < 6; round++) {
+        if (FAST && buffer) {
+            memset(buffer, 0, BYTES);
+        } else {
+            free(buffer);
+            buffer = calloc(BYTES, 1);
         }
+        for (size_t i = 0; i < BYTES; i += 1024)
+            sum += ++buffer[i];
+        __asm__ volatile("" : : "r"(buffer) : "memory");
     }
+    free(buffer);
     return sum;
 }
 
@@ -223,7 +226,7 @@ int main(int argc, char **argv)
         uint64_t (*run)(void);
     } JOBS[] = {
         {"grouped_calls", grouped_calls}, {"branch_free_search", branch_free_search},
-        {"split_fields", split_fields},   {"prefetching", prefetching},
+        {"split_fields", split_fields},   {"kept_buffer", kept_buffer},
         {"interleaving", interleaving},   {"reciprocal", reciprocal},
         {"wide_hash", wide_hash},         {"class_table", class_table},
         {"kept_file", kept_file},         {"fused_passes", fused_passes},
