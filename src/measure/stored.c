@@ -97,8 +97,11 @@ static ModeSet modes_held(const Plan *plan, const Run *run, const Spec *spec, co
             (is_other_part && (spec->is_suite || benchmark->suite)))
             continue;
         held |= benchmark->status != STATUS_OK ? ~0U : 0;
-        for (size_t j = 0; j < benchmark->metrics->len; j++)
-            held |= 1U << ((const Metric *)benchmark->metrics->pdata[j])->mode;
+        // The model may have been run unasked, only to explain a change.
+        for (size_t j = 0; j < benchmark->metrics->len; j++) {
+            const Metric *metric = benchmark->metrics->pdata[j];
+            held |= metric->mode == MODE_CYCLES && metric->informative ? 0 : 1U << metric->mode;
+        }
     }
     return held;
 }

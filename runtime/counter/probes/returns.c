@@ -176,7 +176,8 @@ static Node *find_open_call(Node *current, Arrival arrival)
     if (!is_in_generated_code || !memory_read(words, arrival.sp, sizeof words))
         return NULL;
     for (size_t i = 0; i < SEARCHED_WORDS; i++) {
-        if (!place_returning_to(words[i]))
+        // Most words lead to no code, and reading there would cost a fault each.
+        if (!memory_has_code_between(words[i], words[i] + 1) || !place_returning_to(words[i]))
             continue;
         const Node *link = returns_link_to(words[i], arrival.sp + (i + 1) * WORD);
         // Its interpreter moves return addresses, away from their links.
