@@ -31,9 +31,9 @@ bool layout_is_possible(const char *program)
     return false;
 }
 
-int64_t layout_set(pid_t child, uint64_t number)
+int64_t layout_set(pid_t pid, uint64_t number)
 {
-    (void)child;
+    (void)pid;
     (void)number;
     return 0;
 }

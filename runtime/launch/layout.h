@@ -20,4 +20,4 @@ bool layout_is_possible(const char *program);
 bool layout_await(void);
 // Equal numbers give equal layouts. A static program stays as it is. Returns the CPU time that this
 // cost the child, in nanoseconds.
-int64_t layout_set(pid_t child, uint64_t number);
+int64_t layout_set(pid_t pid, uint64_t number);

@@ -61,7 +61,7 @@ static void start_turn(Thread *thread)
         latest->collecting = tally_is_collecting();
         latest->probed = probe ? probe->suspend() : 0;
     }
-    full_turns = turn_was_full && thread != latest ? full_turns + 1 : 0;
+    full_turns = turn_was_full && latest && thread != latest ? full_turns + 1 : 0;
     turn_was_full = false;
     uint32_t quantum =
         QUANTUM_INSTRUCTIONS - world_offset(WORLD_QUANTUM, QUANTUM_INSTRUCTIONS / 4, 1);
