@@ -18,7 +18,8 @@ static const struct {
 } SHARED[] = {
     {FLAGS_MEASURE,
      0,
-     {"mode", "LIST", "instructions,time (the default), cycles, memory, cache, calls, size"}},
+     {"mode", "LIST",
+      "instructions, time, cycles, memory, cache, calls, size (default: the first two)"}},
     {FLAGS_MEASURE, 0, {"engine", "NAME", "what counts instructions: auto, native or callgrind"}},
     {FLAGS_MEASURE, 0, {"cpu-profile", "NAME", "the processor that the native engine presents"}},
     {FLAGS_MEASURE,

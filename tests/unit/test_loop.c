@@ -90,7 +90,8 @@ static void set_up(Bench *bench, G_GNUC_UNUSED const void *data)
     bench->spec->name = g_strdup("suite");
     GPtrArray *specs = g_ptr_array_new_with_free_func((GDestroyNotify)spec_free);
     g_ptr_array_add(specs, bench->spec);
-    bench->plan = (Plan){specs, .family_size = 1, .show_progress = ignore};
+    bench->plan = (Plan){specs, selection_new(specs, (const char *[]){NULL}, 1, 1, NULL),
+                         .family_size = 1, .show_progress = ignore};
     bench->instrument =
         (Instrument){MARK_BY_REQUESTS, .ignores_load = true, .run = run, .observe = observe};
     Entry *entry = bench->entry = g_new0(Entry, 1);
@@ -120,6 +121,7 @@ static void tear_down(Bench *bench, G_GNUC_UNUSED const void *data)
 {
     diagnostics_free(bench->entry->diagnostics);
     entry_free(bench->entry);
+    selection_free((Selection *)bench->plan.selection);
     g_ptr_array_unref((GPtrArray *)bench->plan.specs);
 }
 
