@@ -25,9 +25,13 @@ static char *cache_of(const Use *use, const char *home, const GRegex *caches)
         (use->is_product && use->product.maker != MADE_BY_RUN))
         return NULL;
     g_autoptr(GMatchInfo) match = NULL;
-    if (g_regex_match(caches, name, 0, &match))
-        return g_match_info_fetch(match, 0);
-    return use->is_product && use->product.is_created && !use->is_written ? g_strdup(name) : NULL;
+    if (!g_regex_match(caches, name, 0, &match))
+        return use->is_product && use->product.is_created && !use->is_written ? g_strdup(name)
+                                                                              : NULL;
+    // A conda environment is installed there, and no run fills it.
+    g_autofree char *cache = g_match_info_fetch(match, 0);
+    g_autofree char *path = g_build_filename(home, cache, NULL);
+    return directory_has(path, "conda-meta") ? NULL : g_steal_pointer(&cache);
 }
 
 // Another HOME does not move what is reached by its whole path, such as a tool on PATH.
