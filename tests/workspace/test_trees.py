@@ -159,7 +159,13 @@ def test_gc_removes_the_trees_that_lie_in_a_store(tare, repository):
 def fault(compiled):
     library = compiled(Path(__file__).with_name("faults.c"), "-shared", "-fPIC")
     options = "exitcode=99:verify_asan_link_order=0"
-    return lambda name: {"LD_PRELOAD": str(library), "FAULT": name, "ASAN_OPTIONS": options}
+
+    def environment(name):
+        # LeakSanitizer needs the ptrace that this fault refuses.
+        leaks = f":detect_leaks={int(name != 'no-watch')}"
+        return {"LD_PRELOAD": str(library), "FAULT": name, "ASAN_OPTIONS": options + leaks}
+
+    return environment
 
 
 @pytest.mark.parametrize("step", ["build", "setup", "run"])
