@@ -38,6 +38,7 @@ typedef struct {
     uint32_t clock_rate; // the guest's nanoseconds for each instruction, and for each real one
     bool sets_mark;
     bool profile;
+    bool more_stacks; // a runtime that names its code fills the usual tree as it starts
     bool cycles;
     bool callgrind_rep;
     bool inherited;

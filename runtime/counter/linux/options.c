@@ -56,6 +56,8 @@ static bool take_flag(const char *name)
 {
     if (strcmp(name, "--profile") == 0)
         options.profile = true;
+    else if (strcmp(name, "--more-stacks") == 0)
+        options.more_stacks = true;
     else if (strcmp(name, "--cycles") == 0)
         options.cycles = true;
     else if (strcmp(name, "--callgrind-rep") == 0)

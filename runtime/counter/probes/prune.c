@@ -1,5 +1,6 @@
 #include "probes/prune.h"
 
+#include "base/options.h"
 #include "core/tally.h"
 #include "probes/counts.h"
 #include "probes/returns.h"
@@ -9,6 +10,7 @@ enum {
     // Kept counts, beyond two for each slot: any tree has one.
     COUNT_BUDGET = 700000,
     WRITTEN_COUNT_BUDGET = 600000,
+    MORE_STACKS = 4, // times those budgets
     MOST_HOT_FRAMES = 2048,
     LEAST_HOT_FRAMES = 64,
     // Instructions. Pruning more often than this costs more than the program does.
@@ -24,7 +26,7 @@ typedef struct {
 
 static Heat *heats;
 static size_t hot_frames = MOST_HOT_FRAMES;
-static size_t node_budget = NODE_BUDGET, count_budget = COUNT_BUDGET;
+static size_t nodes_in_use, counts_in_use; // after the last pruning, which could not free them
 
 static size_t kept_excess(void)
 {
@@ -178,23 +180,33 @@ static bool settles_too_often(void)
     return tree_is_crowded && hot_frames > LEAST_HOT_FRAMES && period < SHORTEST_PERIOD / 10;
 }
 
+static size_t scaled(size_t budget)
+{
+    return options.more_stacks ? budget * MORE_STACKS : budget;
+}
+
+static bool is_within_budget(void)
+{
+    return tree_size < MAXIMUM(scaled(NODE_BUDGET), nodes_in_use * 3 / 2) &&
+           kept_excess() < MAXIMUM(scaled(COUNT_BUDGET), counts_in_use * 3 / 2);
+}
+
 void prune_make_room(void)
 {
-    if (!counts_need_settling() && tree_size < node_budget && kept_excess() < count_budget)
+    if (!counts_need_settling() && is_within_budget())
         return;
     counts_settle();
     bool too_often = settles_too_often();
-    if (!too_often && tree_size < node_budget && kept_excess() < count_budget)
+    if (!too_often && is_within_budget())
         return;
     prune(NODE_BUDGET / 3, COUNT_BUDGET / 3);
-    // What is in use cannot be freed.
-    node_budget = MAXIMUM(NODE_BUDGET, tree_size * 3 / 2);
-    count_budget = MAXIMUM(COUNT_BUDGET, kept_excess() * 3 / 2);
+    nodes_in_use = tree_size;
+    counts_in_use = kept_excess();
 }
 
 void prune_for_writing(void)
 {
     counts_settle();
-    if (kept_excess() > WRITTEN_COUNT_BUDGET)
-        prune(NODE_BUDGET, WRITTEN_COUNT_BUDGET);
+    if (kept_excess() > scaled(WRITTEN_COUNT_BUDGET))
+        prune(scaled(NODE_BUDGET), scaled(WRITTEN_COUNT_BUDGET));
 }

@@ -99,6 +99,8 @@ bool native_prepare(Counts *counts, Trial *trial, const InstrumentSettings *sett
         g_strv_builder_add(words, "--regions");
     for (char **request = trial->requests_at; request && *request; request++)
         g_strv_builder_add_many(words, "--request-at", *request, NULL);
+    if (trial->detail == DETAIL_NAMED_PROFILE)
+        g_strv_builder_add(words, "--more-stacks");
     if (trial->detail != DETAIL_TOTALS) {
         g_strv_builder_add(words, "--profile");
         for (char **glob = trial->skip_objects; *glob; glob++)
