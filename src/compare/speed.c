@@ -12,7 +12,7 @@ static const double SERIOUS_LOSS = 1.5;
 static const double PROCESS_START_NS = 1e6, PROCESS_SLACK_NS = 5e4;
 // A stretched budget narrows an interval by about this factor, once it has enough pairs to go by.
 static const double MOST_NARROWING = 3;
-enum { FEWEST_PAIRS_TO_DESPAIR = 12 };
+enum { FEWEST_PAIRS_TO_DESPAIR = 12, FEWEST_PAIRS_TO_OVERRULE = 22 };
 
 // Where code and data lie moves the model by less than this.
 static const double MODEL_NOISE = 0.005;
@@ -82,6 +82,14 @@ static bool leans_past_threshold(const MetricChange *clock, bool slower)
            (clock->judgement.verdict == VERDICT_INCONCLUSIVE && lean.estimate >= lean.threshold);
 }
 
+// A few pairs on a busy machine can agree by luck, which is likelier than a count being so wrong.
+static bool is_narrowly_proven(const MetricChange *clock)
+{
+    Lean lean = lean_of(clock, clock->judgement.verdict == VERDICT_REGRESSED);
+    return clock->head->rounds->len < FEWEST_PAIRS_TO_OVERRULE &&
+           lean.near_end < 2 * lean.threshold;
+}
+
 static Doubt doubt_in_clock(const MetricChange *clock)
 {
     if (clock->judgement.verdict != VERDICT_INCONCLUSIVE)
@@ -137,9 +145,11 @@ static Speed weigh(const MetricChange *count, const MetricChange *clock, Clocked
     bool may_be_slower = timed != VERDICT_REGRESSED && leans_past_threshold(clock, true);
     if (may_be_slower && counted != VERDICT_REGRESSED)
         return (Speed){VERDICT_INCONCLUSIVE, clock, clock, has_changed(count), DOUBT_GRAVE};
-    if (has_changed(clock))
-        return (Speed){timed, counted == timed ? count : clock, clock,
-                       has_changed(count) && counted != timed};
+    if (has_changed(clock)) {
+        bool overrules = has_changed(count) && counted != timed;
+        return (Speed){timed, counted == timed ? count : clock, clock, overrules,
+                       overrules && is_narrowly_proven(clock) ? DOUBT_GRAVE : DOUBT_NONE};
+    }
     if (has_changed(count))
         return may_be_slower ? (Speed){counted, count, clock, .doubt = DOUBT_SLIGHT}
                              : weigh_changed_count(count, clock, clocked);

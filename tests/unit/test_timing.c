@@ -365,6 +365,9 @@ static void test_a_conflict_with_the_count_earns_more_pairs(void)
     Scenario hidden = {
         .count_ratio = 0.9, .ratio = 1.05, .pairing = PAIRING_IN_TURN, .work_ns = 1e8};
     g_assert_cmpint(count_verdicts(hidden, VERDICT_REGRESSED), >=, 48);
+    g_auto(Trial) narrow =
+        run_trial((Scenario){.count_ratio = 0.9, .ratio = 1.05, .has_default_budget = true}, 1);
+    g_assert_cmpint(narrow.duet_count, >=, 22);
 }
 
 static bool is_ranked_rightly(const Trial *trial)
