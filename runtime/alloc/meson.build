@@ -1,5 +1,6 @@
 shared_library('tare-alloc',
-  'exec.c', 'frame_rule.c', 'malloc.c', 'mappings.c', 'new.c', 'recorder.c', 'stacks.c', 'unwind.c',
+  'exec.c', 'frame_rule.c', 'jvm.c', 'malloc.c', 'mappings.c', 'new.c', 'recorder.c', 'stacks.c',
+  'unwind.c',
   c_args: ['-fasynchronous-unwind-tables', '-fno-builtin', '-fno-plt', '-U_FORTIFY_SOURCE',
            '-U_FILE_OFFSET_BITS'],
   link_args: ['-Wl,-z,now'],

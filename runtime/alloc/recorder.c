@@ -1,7 +1,5 @@
 #include "recorder.h"
 
-#include "stacks.h"
-
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -134,16 +132,34 @@ static uint64_t hold(uint64_t window, size_t size)
     return after & BYTE_MASK;
 }
 
+// Returns the number of the open window, or 0.
+static uint32_t add_to_window(size_t size)
+{
+    uint32_t state = recorder.table->state;
+    if (state % 2 == 0)
+        return 0;
+    recorder.table->windows[state / 2].allocations++;
+    recorder.table->windows[state / 2].bytes += size;
+    return state / 2;
+}
+
+void recorder_book_object(size_t size, Unwind *walk)
+{
+    uint32_t window = add_to_window(size);
+    if (!recorder.table->windows[window].has_objects)
+        recorder.table->windows[window].has_objects = true;
+    if (window && recorder.table->records_stacks)
+        stacks_count(window, size, walk);
+}
+
 Booking recorder_book(size_t size)
 {
     AllocTable *table = recorder.table;
-    uint32_t state = table->state;
-    if (state % 2 == 0)
-        return (Booking){0};
-    Booking booking = {.window = state / 2};
+    bool is_ignored = recorder.ignores && recorder.ignores(size);
+    Booking booking = {.window = is_ignored ? 0 : add_to_window(size)};
+    if (!booking.window)
+        return booking;
     AllocWindow *window = &table->windows[booking.window];
-    window->allocations++;
-    window->bytes += size;
     if (!__libc_single_threaded && !window->threaded)
         window->threaded = true;
 

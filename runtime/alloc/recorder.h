@@ -1,6 +1,7 @@
 // The recorder's state in one process, and the books that it keeps.
 #pragma once
 
+#include "stacks.h"
 #include "table.h"
 
 #include <pthread.h>
@@ -27,6 +28,7 @@ typedef struct {
     // Holds each thread's "inside the recorder" flag. A thread-local variable would make the C
     // library allocate more for every thread, where the first few keys cost nothing.
     pthread_key_t inside;
+    bool (*ignores)(size_t size); // or NULL
 } Recorder;
 
 extern Recorder recorder;
@@ -57,6 +59,8 @@ typedef struct {
 } Booking;
 
 Booking recorder_book(size_t size);
+// One that a collector will free, unseen.
+void recorder_book_object(size_t size, Unwind *walk);
 void recorder_release(Booking booking, size_t size);
 
 // The entry for the program in that file, or NULL.

@@ -6,7 +6,6 @@
 #include <errno.h>
 
 enum {
-    MAX_DEPTH = 128,
     // Once the table is this full, what is left goes to the frames that matter most.
     CROWDED_NODES = ALLOC_MAX_NODES / 2,
     CROWDED_DEPTH = 6,
@@ -61,14 +60,14 @@ static uint32_t find_root(uint32_t window)
     return atomic_compare_exchange_strong(&current_root, &root, added) ? added : root;
 }
 
-static uint32_t find_stack(uint32_t root)
+static uint32_t find_stack(uint32_t root, Unwind *walk)
 {
     bool crowded = recorder.table->node_count > CROWDED_NODES;
     if (crowded && !recorder.table->shortened_stacks)
         recorder.table->shortened_stacks = true;
-    uint64_t places[MAX_DEPTH];
+    uint64_t places[MOST_FRAMES];
     int saved_errno = errno;
-    size_t depth = unwind(places, crowded ? CROWDED_DEPTH : MAX_DEPTH);
+    size_t depth = walk(places, crowded ? CROWDED_DEPTH : MOST_FRAMES);
     errno = saved_errno;
     uint32_t node = root;
     while (node && depth > 0)
@@ -86,17 +85,24 @@ static void change_live(AllocNode *node, const AllocNode *root, int64_t change)
     node->live += change;
 }
 
+uint32_t stacks_count(uint32_t window, size_t size, Unwind *walk)
+{
+    uint32_t root = find_root(window);
+    uint32_t number = root ? find_stack(root, walk) : 0;
+    if (number) {
+        node_at(number)->allocations++;
+        node_at(number)->bytes += size;
+    }
+    return number;
+}
+
 uint32_t stacks_book(uint32_t window, size_t size, uint64_t held)
 {
-    uint32_t root_number = find_root(window);
-    uint32_t number = root_number ? find_stack(root_number) : 0;
+    uint32_t number = stacks_count(window, size, unwind);
     if (!number)
         return 0;
-    AllocNode *root = node_at(root_number);
-    AllocNode *node = node_at(number);
-    node->allocations++;
-    node->bytes += size;
-    change_live(node, root, size);
+    AllocNode *root = node_at(find_root(window));
+    change_live(node_at(number), root, size);
     if ((int64_t)held > root->live_at_peak) {
         atomic_store_explicit(&root->live_at_peak, held, memory_order_relaxed);
         root->epoch++;

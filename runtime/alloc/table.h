@@ -18,6 +18,8 @@ enum {
     ALLOC_MAX_NODES = 1 << 21,
     ALLOC_BUCKETS = 1 << 18,
     ALLOC_ADDRESS_BITS = 48,
+    ALLOC_METHOD_MODULE = 0xffff,
+    ALLOC_METHOD_BITS = 24,
 };
 
 typedef struct {
@@ -25,6 +27,7 @@ typedef struct {
     _Atomic uint64_t bytes;
     _Atomic uint64_t peak;
     _Atomic uint8_t threaded;
+    _Atomic uint8_t has_objects; // of a collected heap, which are in no peak
 } AllocWindow;
 
 // Two entries may have one name; they add up.
@@ -32,10 +35,11 @@ typedef struct {
     _Atomic uint8_t ready;
     _Atomic uint8_t own_malloc; // it does not call the recorder's
     _Atomic uint8_t own_new;    // likewise
-    _Atomic int32_t started;    // how often it was the subject of an exec
-    _Atomic int32_t attached;   // how often the recorder then found itself loaded
-    _Atomic uint64_t mapped;    // bytes that it took straight from the kernel
-    char name[256];             // of its file, without the directory
+    _Atomic uint8_t tells_of_objects;
+    _Atomic int32_t started;  // how often it was the subject of an exec
+    _Atomic int32_t attached; // how often the recorder then found itself loaded
+    _Atomic uint64_t mapped;  // bytes that it took straight from the kernel
+    char name[256];           // of its file, without the directory
 } AllocProgram;
 
 typedef struct {
@@ -48,7 +52,8 @@ typedef struct {
 // 1, and a parent comes before its children.
 typedef struct {
     // A module's index plus one, above ALLOC_ADDRESS_BITS of return address, as the module's file
-    // states it. In a root, the window's number.
+    // states it. For a method of the JVM: ALLOC_METHOD_MODULE, above its line, above
+    // ALLOC_METHOD_BITS of offset in `methods`. In a root, the window's number.
     uint64_t place;
     uint32_t parent; // 0 in a root
     uint32_t next;   // in its bucket
@@ -69,6 +74,7 @@ typedef struct {
     // These may run past their limits.
     _Atomic uint32_t program_count;
     _Atomic uint32_t module_count;
+    _Atomic uint64_t method_bytes;
     _Alignas(64) _Atomic uint32_t node_count;
 
     _Alignas(64) AllocWindow windows[ALLOC_MAX_WINDOWS + 1];
@@ -76,6 +82,7 @@ typedef struct {
     AllocModule modules[ALLOC_MAX_MODULES];
     _Atomic uint32_t buckets[ALLOC_BUCKETS];
     AllocNode nodes[ALLOC_MAX_NODES + 1];
+    char methods[1 << ALLOC_METHOD_BITS]; // strings: a class's signature, a name and a descriptor
 } AllocTable;
 
 // As AllocControl.

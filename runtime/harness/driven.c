@@ -131,6 +131,7 @@ static void run(const Declared *benchmark, const char *directory)
     Timing timing = {0};
     Measurement measurement = {
         .meter = requested_meter(),
+        .pauses_all_threads = strcmp(getenv(VARIABLE_PAUSES) ?: "", PAUSES_ALL) == 0,
         .iterations = iterations ? strtoull(iterations, NULL, 10) : 0,
         .timings = &timing,
         .batch_count = 1,

@@ -22,6 +22,7 @@ typedef struct {
     Stage stage;
     bool is_counting; // a batch is under way for METER_COUNTER
     bool is_paused;
+    uintptr_t pause_request[6], resume_request[6];
     uint64_t counted_iterations;
     size_t batches_done;
     AllocControl *control_recorder; // for METER_ALLOCATIONS
@@ -73,7 +74,7 @@ static void tell_recorder(AllocRequest request)
 static Timing read_totals(void)
 {
     uint64_t own_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    uint64_t all_ns = read_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    uint64_t all_ns = read_clock_ns(CLOCK_PROCESS_CPUTIME_ID) + read_children_cpu_ns();
     uint64_t queued_ns = read_queued_ns();
     return (Timing){
         .elapsed_ns = tare_now_ns(), .queued_ns = queued_ns, .other_threads_ns = all_ns - own_ns};
@@ -87,7 +88,8 @@ static uint64_t growth_from(uint64_t before, uint64_t after)
 // The wall clock is cheap to read and the CPU clock is not, so the wall clock is the inner one.
 static void start_clocks(void)
 {
-    loop.cpu_start_ns = read_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    loop.cpu_start_ns = read_children_cpu_ns();
+    loop.cpu_start_ns += read_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     loop.wall_start_ns = tare_now_ns();
 }
 
@@ -95,6 +97,7 @@ static void stop_clocks(void)
 {
     uint64_t now_ns = tare_now_ns();
     loop.timing.cpu_ns += read_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - loop.cpu_start_ns;
+    loop.timing.cpu_ns += read_children_cpu_ns();
     loop.timing.wall_ns += now_ns - loop.wall_start_ns;
 
     Measurement *measurement = loop.measurement;
@@ -121,16 +124,16 @@ __attribute__((noinline)) static void set_paused(bool paused)
 void tare_pause(void)
 {
     if (loop.is_counting && !loop.is_paused)
-        TARE_REQUEST(TARE_REQUEST_TOGGLE_COLLECT);
+        tare_send_request(loop.pause_request);
     set_paused(true);
 }
 
 void tare_resume(void)
 {
-    bool toggles = loop.is_counting && loop.is_paused;
+    bool counts_again = loop.is_counting && loop.is_paused;
     set_paused(false);
-    if (toggles)
-        TARE_REQUEST(TARE_REQUEST_TOGGLE_COLLECT);
+    if (counts_again)
+        tare_send_request(loop.resume_request);
 }
 
 static void end_batch(void)
@@ -246,7 +249,13 @@ void tare_set_counted_iterations(uint64_t iterations)
 
 void tare_loop_run(const Declared *benchmark, Measurement *measurement)
 {
-    loop = (Loop){.measurement = measurement, .counted_iterations = 1};
+    bool stops = measurement->pauses_all_threads;
+    loop = (Loop){
+        .measurement = measurement,
+        .pause_request = {stops ? TARE_REQUEST_STOP_INSTRUMENTATION : TARE_REQUEST_TOGGLE_COLLECT},
+        .resume_request = {stops ? TARE_REQUEST_START_INSTRUMENTATION
+                                 : TARE_REQUEST_TOGGLE_COLLECT},
+        .counted_iterations = 1};
     if (measurement->meter == METER_ALLOCATIONS)
         loop.control_recorder = (AllocControl *)dlsym(RTLD_DEFAULT, ALLOC_CONTROL_SYMBOL);
     tare_values_begin();

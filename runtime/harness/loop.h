@@ -23,6 +23,8 @@ typedef struct {
 
 typedef struct {
     Meter meter;
+    // Callgrind can do that only by throwing its translations and caches away.
+    bool pauses_all_threads;
     uint64_t iterations; // of each batch; 0 to have them chosen
     Timing *timings;     // one for each batch to measure
     size_t batch_count;

@@ -41,7 +41,11 @@ typedef enum { RUNNER_WALL_TIME, RUNNER_SIMULATION, RUNNER_MEMORY } RunnerMode;
 #define VARIABLE_BENCHMARK "TARE_SUITE_BENCHMARK"
 #define VARIABLE_ACTION "TARE_SUITE_ACTION"
 #define VARIABLE_ITERATIONS "TARE_SUITE_ITERATIONS" // to time; without it, enough for 10 ms
+#define VARIABLE_PAUSES "TARE_SUITE_PAUSES"         // which threads' counts a pause stops
 #define PROTOCOL_REPORT "report"
+
+#define PAUSES_ALL "all"
+#define PAUSES_OWN "own" // as without the variable
 
 #define ACTION_COUNT "count"   // in a region of Callgrind requests, dumped under its name
 #define ACTION_MEMORY "memory" // in a window of the allocation recorder
@@ -66,7 +70,7 @@ typedef enum {
     RESULT_CPU_NS,
     RESULT_ELAPSED_NS,       // wall time with the pauses, as are the next two
     RESULT_QUEUED_NS,        // ready to run, while something else had the core
-    RESULT_OTHER_THREADS_NS, // CPU time
+    RESULT_OTHER_THREADS_NS, // CPU time, with that of child processes
     RESULT_PEAK_RSS_BYTES,
     RESULT_BYTES, // of one iteration
     RESULT_ITEMS, // likewise

@@ -41,11 +41,6 @@ typedef struct {
     int64_t cpu_ns, queued_ns;
 } Schedule;
 
-static int64_t timeval_ns(struct timeval time)
-{
-    return (int64_t)time.tv_sec * NS_PER_SECOND + time.tv_usec * 1000LL;
-}
-
 static Schedule read_schedule(int fd)
 {
     char text[96] = "";
@@ -95,7 +90,8 @@ static int become_command(void *data)
     Launcher *launcher = data;
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    launcher->sets_layout = launcher->sets_layout && layout_await();
+    if (launcher->sets_layout)
+        layout_await();
     execv(launcher->program, launcher->argv);
     launcher->exec_errno = errno;
     return 127;
@@ -103,7 +99,7 @@ static int become_command(void *data)
 
 static void add_usage(LaunchReport *report, const struct rusage *usage)
 {
-    report->cpu_ns += timeval_ns(usage->ru_utime) + timeval_ns(usage->ru_stime);
+    report->cpu_ns += usage_cpu_ns(usage);
     if (usage->ru_maxrss * 1024LL > report->peak_rss_bytes)
         report->peak_rss_bytes = usage->ru_maxrss * 1024LL;
     report->written_blocks += usage->ru_oublock;

@@ -4,6 +4,7 @@
 
 #include <elf.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,13 +15,14 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/user.h>
+#include <sys/vfs.h>
 #include <sys/wait.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
-bool layout_await(void)
+void layout_await(void)
 {
-    return ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0;
+    ptrace(PTRACE_TRACEME, 0, NULL, NULL);
 }
 
 #ifndef __x86_64__
@@ -94,6 +96,16 @@ static bool poke(const Child *child, uint64_t address, const void *bytes, size_t
     return pwrite(child->memory, bytes, size, (off_t)address) == (ssize_t)size;
 }
 
+static bool is_traced(pid_t pid)
+{
+    char status[1024] = "";
+    int fd = open_file_of(pid, "status", O_RDONLY);
+    const char *tracer =
+        read(fd, status, sizeof status - 1) > 0 ? strstr(status, "TracerPid:") : NULL;
+    close(fd);
+    return tracer && strtol(tracer + strlen("TracerPid:"), NULL, 10) == getpid();
+}
+
 // False if it has ended instead, in which case it is left to be reaped.
 static bool await_trap(pid_t pid)
 {
@@ -130,6 +142,24 @@ static uint64_t *auxv_value(Elf64_auxv_t *auxv, uint64_t type)
     while (pair->a_type != type && pair->a_type != AT_NULL && pair < auxv + AUXV_PAIRS - 1)
         pair++;
     return &pair->a_un.a_val;
+}
+
+static bool is_on_tmpfs(pid_t pid)
+{
+    struct statfs system;
+    int fd = open_file_of(pid, "exe", O_PATH);
+    bool is_on_it = fstatfs(fd, &system) == 0 && system.f_type == TMPFS_MAGIC;
+    close(fd);
+    return is_on_it;
+}
+
+// Writing code onto itself makes the kernel copy its pages.
+static void renew_pages(const Child *child, uint64_t start, uint64_t size)
+{
+    char page[PAGE_SIZE];
+    for (uint64_t at = start; at < start + size && peek(child, at, page, sizeof page);
+         at += sizeof page)
+        poke(child, at, page, sizeof page);
 }
 
 // What the program's place must be a multiple of, or 0 if it cannot be moved.
@@ -175,6 +205,8 @@ static uint64_t plan_calls(Child *child, uint64_t number, uint64_t alignment, ui
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE}};
             return distance;
         }
+        if (strchr(rest, ' ')[3] == 'x' && is_on_tmpfs(child->pid))
+            renew_pages(child, start, size);
         if (distance)
             child->calls[child->call_count++] = (Call){
                 SYS_mremap, {start, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, start - distance}};
@@ -221,7 +253,7 @@ int64_t layout_set(pid_t pid, uint64_t number)
 {
     clockid_t clock = 0;
     clock_getcpuclockid(pid, &clock);
-    if (!await_trap(pid))
+    if (!is_traced(pid) || !await_trap(pid))
         return 0;
     int64_t cost_ns = -read_clock_ns(clock);
     Child child = {pid, open_file_of(pid, "mem", O_RDWR)};

@@ -7,6 +7,9 @@
 //
 // The kernel cannot be asked for a layout. So the command is stopped before its first instruction,
 // made to move itself, and let go.
+//
+// A program on tmpfs gets new pages for its code meanwhile, as no page cache can be dropped for it
+// (instrument/clock/program_pages.h).
 #pragma once
 
 #include <stdbool.h>
@@ -16,8 +19,8 @@
 // False on other processors than x86-64, and for a program that gains privileges, as tracing would
 // deny it those.
 bool layout_is_possible(const char *program);
-// In the child, just before exec. Returns whether layout_set() is due.
-bool layout_await(void);
-// Equal numbers give equal layouts. A static program stays as it is. Returns the CPU time that this
-// cost the child, in nanoseconds.
+// In the child, just before exec. layout_set() is then due.
+void layout_await(void);
+// Equal numbers give equal layouts. A static program, or one that may not be traced, stays as it
+// is. Returns the CPU time that this cost the child, in nanoseconds.
 int64_t layout_set(pid_t pid, uint64_t number);

@@ -75,7 +75,8 @@ typedef struct {
     uint64_t wall_ns, cpu_ns; // while the timer ran
     uint64_t elapsed_ns;      // with the pauses
     uint64_t queued_ns;       // of that: ready to run, while another process had the core
-    uint64_t other_cpu_ns;    // in that time, by threads other than the one that opened it
+    uint64_t
+        other_cpu_ns; // in that time, by children, and threads other than the one that opened it
     uint64_t resume_count;
     uint32_t first_span, span_count;
     uint32_t recorder_window;

@@ -1,13 +1,12 @@
 // Marks a window for every instrument at once. Those that are not attached ignore it.
 #include "alloc/window.h"
+#include "harness/clock.h"
 #include "harness/queued.h"
 #include "stopwatch.h"
 
 #include <dlfcn.h>
 #include <instrument-hooks/core.h>
 #include <stdio.h>
-
-enum { NS_PER_SECOND = 1000000000 };
 
 static AllocControl *control_recorder;
 static bool is_toggling;
@@ -31,10 +30,15 @@ static uint64_t queued_ns(void)
     return table->plan.is_timed ? read_queued_ns() : 0;
 }
 
+static uint64_t children_cpu_ns(void)
+{
+    return table->plan.is_timed ? read_children_cpu_ns() : 0;
+}
+
 static uint64_t other_cpu_ns(void)
 {
     uint64_t own_ns = now_ns(CLOCK_THREAD_CPUTIME_ID);
-    return now_ns(CLOCK_PROCESS_CPUTIME_ID) - own_ns;
+    return now_ns(CLOCK_PROCESS_CPUTIME_ID) - own_ns + children_cpu_ns();
 }
 
 static uint64_t growth(uint64_t before, uint64_t after)
@@ -64,7 +68,8 @@ void tare_window_resume(void)
     window.resume_count++;
     if (control_recorder)
         control_recorder(ALLOC_RESUME);
-    resumed_cpu_ns = now_ns(CLOCK_PROCESS_CPUTIME_ID);
+    resumed_cpu_ns = children_cpu_ns();
+    resumed_cpu_ns += now_ns(CLOCK_PROCESS_CPUTIME_ID);
     resumed_ns = now_ns(CLOCK_MONOTONIC);
     if (is_toggling)
         TARE_REQUEST(TARE_REQUEST_TOGGLE_COLLECT);
@@ -88,6 +93,7 @@ __attribute__((noinline)) static void end_span(void)
 {
     paused_ns = now_ns(CLOCK_MONOTONIC);
     window.cpu_ns += now_ns(CLOCK_PROCESS_CPUTIME_ID) - resumed_cpu_ns;
+    window.cpu_ns += children_cpu_ns();
     window.wall_ns += paused_ns - resumed_ns;
     if (control_recorder)
         control_recorder(ALLOC_PAUSE);

@@ -227,7 +227,7 @@ static void note(FileLog *log, const char *path, FileUse use)
     unsigned known = GPOINTER_TO_UINT(g_hash_table_lookup(log->uses, path));
     // A file that was there at first is not one of the run's own for being made again.
     if (known & (FILE_WRITTEN | FILE_REMOVED))
-        use &= ~FILE_CREATED;
+        use &= ~(FILE_CREATED | FILE_INHERITED);
     if (known & FILE_WRITTEN)
         use &= ~FILE_UNSOUGHT;
     if (known || g_hash_table_size(log->uses) < MOST_PATHS)
@@ -320,8 +320,10 @@ static void note_call(FileLog *log, const Call *call, const struct seccomp_notif
     uint64_t flags = call->kind == CALL_OPENS ? arguments[call->flags] : 0;
     if (call->kind == CALL_LOOKS || (call->kind == CALL_OPENS && !(flags & O_CREAT)))
         note_if_missed(log, path);
+    if (flags & WRITING_FLAGS && !(flags & O_TRUNC) && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        note(log, path, FILE_INHERITED | (flags & O_RDWR ? FILE_READ : 0));
     if (call->kind == CALL_RUNS || (call->kind == CALL_OPENS && !(flags & WRITING_FLAGS)))
-        note(log, path, FILE_READ);
+        note(log, path, FILE_READ | FILE_INHERITED);
     else if (call->kind == CALL_OPENS && (flags & O_CREAT || access(path, F_OK) == 0))
         note_change(log, path, CALL_WRITES, arguments[FILE_REMARK_ARGUMENT]);
     else if (call->kind != CALL_OPENS && call->kind != CALL_LOOKS)

@@ -17,6 +17,7 @@ typedef enum {
     // It was written from the start before anything had looked for it, so the run owed nothing to
     // it. Only the counting engine can tell.
     FILE_UNSOUGHT = 32,
+    FILE_INHERITED = 64, // it was first used with what it held before the run
 } FileUse;
 
 typedef struct FileLog FileLog;

@@ -20,6 +20,8 @@ typedef struct {
     // Runs in tare while the child is held before exec: the place to pin it or attach to it.
     bool (*before_exec)(pid_t pid, void *data, GError **error);
     void *data;
+    // Runs in the child just before exec, so it may call only what is safe in a signal handler.
+    void (*in_child)(void);
     // Receives all of standard output. Otherwise it joins standard error, of which the end is kept.
     GString *capture;
     // Is told all of standard output, whose end is kept all the same. Not together with `capture`.

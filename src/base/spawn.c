@@ -129,6 +129,8 @@ G_GNUC_NORETURN static void become(const char *program, const Command *command,
     char go = 0;
     if (options->before_exec && read(control, &go, 1) != 1)
         _exit(127);
+    if (options->in_child)
+        options->in_child();
     if (!command->directory || chdir(command->directory) == 0)
         execve(program, command->argv, command->environment);
     int cause = errno;

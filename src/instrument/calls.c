@@ -91,8 +91,8 @@ Instrument *calls_new(const InstrumentOptions *options, GError **error)
              options->spec->name);
         return NULL;
     }
-    Calls calls = {{MARK_NOTHING, .needs_own_process = true, .attach = attach, .observe = observe,
-                    .free = calls_free},
+    Calls calls = {{MODE_CALLS, MARK_NOTHING, .needs_own_process = true, .attach = attach,
+                    .observe = observe, .free = calls_free},
                    *options};
     return g_memdup2(&calls, sizeof calls);
 }

@@ -35,8 +35,10 @@ typedef enum {
 
 typedef struct Instrument Instrument;
 struct Instrument {
+    Mode mode;
     Marking marking;
     bool clock_is_virtual;
+    bool clock_tells_all;
     bool is_easily_disturbed; // so a run that is also watched for the files it leaves is lost
     bool ignores_load;        // so the sides may run at once, to save time
     bool needs_own_process;   // it cannot tell apart the benchmarks of one trial

@@ -41,6 +41,6 @@ static bool observe(G_GNUC_UNUSED Instrument *instrument, Trial *trial,
 
 Instrument *size_new(G_GNUC_UNUSED const InstrumentOptions *options, G_GNUC_UNUSED GError **error)
 {
-    return g_memdup2(&(Instrument){MARK_NOTHING, .run = run, .observe = observe},
+    return g_memdup2(&(Instrument){MODE_SIZE, MARK_NOTHING, .run = run, .observe = observe},
                      sizeof(Instrument));
 }

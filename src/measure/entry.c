@@ -97,11 +97,11 @@ void entry_free(Entry *entry)
     g_free(entry);
 }
 
-InstrumentOptions entry_instrument_options(const Entry *entry)
+InstrumentOptions entry_instrument_options(const Entry *entry, Mode mode)
 {
     return (InstrumentOptions){&entry->plan->settings,
                                entry->spec,
-                               entry->mode,
+                               mode,
                                entry->side_count,
                                entry->sides[entry->side_count - 1]->root,
                                entry->diagnostics};
@@ -191,8 +191,8 @@ void entry_progress(const Entry *entry, const char *format, ...)
     unsigned total = entry->plan->specs->len;
     g_autofree char *position =
         total > 1 ? g_strdup_printf("[%zu/%u] ", entry->position + 1, total) : NULL;
-    g_autofree char *line = g_strdup_printf("%s%s: %s: %s", position ?: "", entry->spec->name,
-                                            mode_name(entry->mode), activity);
+    g_autofree char *line =
+        g_strdup_printf("%s%s: %s", position ?: "", entry->spec->name, activity);
     entry->plan->show_progress(line);
 }
 

@@ -27,7 +27,6 @@ typedef struct {
     bool is_listed[MOST_SIDES];
     GHashTable *unlisted_names; // that any side has reported
 
-    Mode mode;    // being measured now
     bool is_warm; // its first rounds have been watched for the files that they leave
     unsigned warm_ups;
     int64_t date_us;
@@ -37,11 +36,10 @@ typedef struct {
     size_t real_outputs; // rounds whose output was seen outside the engine's fixed world
 } Entry;
 
-// `sides` is of Side. `commands` replace the entry's own, unless that is NULL.
-//
 // Whether --filter and --shard may leave anything of it. A filter also looks inside `run:`.
 bool entry_is_wanted(const Plan *plan, const Spec *spec, const GPtrArray *sides,
                      const CommandSide *commands);
+// `sides` is of Side. `commands` replace the entry's own, unless that is NULL.
 Entry *entry_new(const Plan *plan, size_t position, const GPtrArray *sides,
                  const CommandSide *commands, Diagnostics *diagnostics, GError **error);
 // Stops its services and runs its teardowns, if handing over has not.
@@ -51,7 +49,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Entry, entry_free)
 // Does the same, and moves its results to the record's runs.
 void entry_hand_over(Entry *entry, Record *record);
 
-InstrumentOptions entry_instrument_options(const Entry *entry);
+InstrumentOptions entry_instrument_options(const Entry *entry, Mode mode);
 // Whether it is one benchmark, measured as a whole process.
 bool entry_is_command(const Entry *entry);
 // Whether --filter and --shard leave one of its benchmarks to this invocation.

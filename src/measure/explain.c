@@ -14,7 +14,7 @@ bool explain_is_due_anyway(const Entry *entry)
     return entry->plan->wants_profile && !(own && benchmark_first_profile(own));
 }
 
-bool explain_has_changed(const Entry *entry, const char *name)
+bool explain_has_changed(const Entry *entry, Mode mode, const char *name)
 {
     const Benchmark *base = run_find(entry->runs[0], name);
     ModeSet modes = 0;
@@ -23,19 +23,18 @@ bool explain_has_changed(const Entry *entry, const char *name)
         if (head && head->status == STATUS_OK && !head->times_itself)
             modes |= comparison_modes_to_explain(base, head);
     }
-    return modes & 1U << entry->mode;
+    return modes & 1U << mode;
 }
 
-static bool needs_profile(const Entry *entry, const char *name)
+static bool needs_profile(const Entry *entry, Mode mode, const char *name)
 {
     const Benchmark *first = run_find(entry->runs[0], name);
-    if (!first || first->profiles[entry->mode] || entry->mode == MODE_CALLS)
+    if (!first || first->profiles[mode] || mode == MODE_CALLS)
         return false;
     // The sampler keeps what it saw of a program that was killed.
     if (entry->plan->wants_profile)
-        return !benchmark_first_profile(first) &&
-               (first->status == STATUS_OK || entry->mode == MODE_TIME);
-    return entry->plan->explains && explain_has_changed(entry, name);
+        return !benchmark_first_profile(first) && (first->status == STATUS_OK || mode == MODE_TIME);
+    return entry->plan->explains && explain_has_changed(entry, mode, name);
 }
 
 static void schedule_exact(G_GNUC_UNUSED const Pass *pass, const ScheduleOptions *options,
@@ -99,10 +98,11 @@ static int64_t sampling_budget_ms(const Entry *entry, const char *name)
     return MIN(budget_ms, LONGEST_SAMPLING_MS);
 }
 
-static bool sample(Pass *pass, const char *const *names, GError **error)
+static bool sample(Pass *pass, GError **error)
 {
+    const char *const *names = (const char *const *)pass->names;
     Entry *entry = pass->entry;
-    InstrumentOptions options = entry_instrument_options(entry);
+    InstrumentOptions options = entry_instrument_options(entry, MODE_TIME);
     double trial_ns =
         entry_is_command(entry) ? cpu_ns_of(entry, 0, *names, false) : SAMPLED_WINDOW_NS;
     g_autoptr(Instrument) profiler = pass->target.instrument = profiler_new(&options, trial_ns);
@@ -120,32 +120,13 @@ static bool sample(Pass *pass, const char *const *names, GError **error)
     return true;
 }
 
-// A copy, since a pass adds to them.
-static GStrv unlisted_names(const Entry *entry)
-{
-    g_autofree char **names = (char **)g_hash_table_get_keys_as_array(entry->unlisted_names, NULL);
-    return g_strdupv(names);
-}
-
 bool explain(Entry *entry, Instrument *instrument, const char *const *listed, GError **error)
 {
-    g_auto(GStrv) measured = listed ? g_strdupv((char **)listed)
-                             : entry_is_command(entry)
-                                 ? g_strdupv((char *[]){entry->spec->name, NULL})
-                                 : unlisted_names(entry);
+    bool is_timed = instrument->marking == MARK_BY_CLOCK;
     // What the model accounts for needs no samples.
-    if (!model_run(entry, (const char **)measured, listed != NULL, error))
+    if (is_timed && !model_run(entry, listed, error))
         return false;
-    g_autoptr(GHashTable) wanted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (char **name = measured; *name; name++) {
-        if (needs_profile(entry, *name) && g_hash_table_add(wanted, g_strdup(*name)))
-            g_strv_builder_add(builder, *name);
-    }
-    g_auto(GStrv) names = g_strv_builder_end(builder);
-    if (!*names)
-        return true;
-    Pass pass = {entry, {instrument, listed ? (const char **)names : NULL, wanted}, schedule_exact};
-    return instrument->marking == MARK_BY_CLOCK ? sample(&pass, (const char **)names, error)
-                                                : pass_run(&pass, error);
+    g_auto(Pass) pass = {entry, {instrument, listed}, schedule_exact};
+    return !pass_narrow(&pass, instrument->mode, needs_profile) ||
+           (is_timed ? sample(&pass, error) : pass_run(&pass, error));
 }

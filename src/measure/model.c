@@ -73,14 +73,15 @@ static void schedule_confirming(G_GNUC_UNUSED const Pass *pass, const ScheduleOp
     *schedules = unasked_new(options, true);
 }
 
-static bool has_changed(const Entry *entry, const char *name)
+static bool has_changed(const Entry *entry, Mode mode, const char *name)
 {
     const Benchmark *first = run_find(entry->runs[0], name);
     const Metric *count = first ? benchmark_metric(first, METRIC_INSTRUCTIONS) : NULL;
-    return count && g_strcmp0(count->engine, "native") == 0 && explain_has_changed(entry, name);
+    return count && g_strcmp0(count->engine, "native") == 0 &&
+           explain_has_changed(entry, mode, name);
 }
 
-static bool is_held_back(const Entry *entry, const char *name)
+static bool is_held_back(const Entry *entry, Mode mode, const char *name)
 {
     const Benchmark *first = run_find(entry->runs[0], name);
     bool is_held = false;
@@ -88,43 +89,30 @@ static bool is_held_back(const Entry *entry, const char *name)
         const Benchmark *other = run_find(entry->runs[side], name);
         g_autoptr(BenchmarkChange) change =
             other && benchmark_metric(other, METRIC_CYCLES) ? comparison_judge(first, other) : NULL;
-        is_held |= change && change->ground && change->ground->head->mode == MODE_CYCLES;
+        is_held |= change && change->ground && change->ground->head->mode == mode;
     }
     return is_held;
 }
 
-// Runs the pass for those of the `names` that need it.
-static bool run_where(Pass pass, const char *const *names,
-                      bool (*needs_it)(const Entry *entry, const char *name), GError **error)
+static bool run_where(Pass whole, bool (*needs_it)(const Entry *, Mode, const char *),
+                      GError **error)
 {
-    g_autoptr(GHashTable) wanted = pass.target.wanted = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-    for (; *names; names++) {
-        if (needs_it(pass.entry, *names) && g_hash_table_add(wanted, (void *)*names))
-            g_ptr_array_add(chosen, (void *)*names);
-    }
-    if (chosen->len == 0)
+    g_auto(Pass) pass = whole;
+    if (!pass_narrow(&pass, MODE_CYCLES, needs_it))
         return true;
-    g_ptr_array_add(chosen, NULL);
-    pass.target.listed = pass.target.listed ? (const char **)chosen->pdata : NULL;
-    InstrumentOptions options = entry_instrument_options(pass.entry);
+    InstrumentOptions options = entry_instrument_options(pass.entry, MODE_CYCLES);
     g_autoptr(Instrument) instrument = pass.target.instrument = instrument_new(&options, error);
     return instrument && pass_run(&pass, error);
 }
 
-bool model_run(Entry *entry, const char *const *names, bool are_listed, GError **error)
+bool model_run(Entry *entry, const char *const *listed, GError **error)
 {
-    ModeSet modes = entry->spec->modes & (MODES_DEFAULT | 1U << MODE_CYCLES);
-    if (entry->mode != MODE_TIME || modes != MODES_DEFAULT)
-        return true;
-    entry->mode = MODE_CYCLES;
-    Target target = {.listed = are_listed ? names : NULL};
+    Target target = {.listed = listed};
     g_autoptr(GError) cause = NULL;
-    bool has_run =
-        run_where((Pass){entry, target, schedule_first}, names, has_changed, &cause) &&
-        run_where((Pass){entry, target, schedule_confirming}, names, is_held_back, &cause);
-    entry->mode = MODE_TIME;
-    if (has_run || g_error_matches(cause, TARE_ERROR, TARE_ERROR_UNSUPPORTED))
+    if ((entry->spec->modes & (MODES_DEFAULT | 1U << MODE_CYCLES)) != MODES_DEFAULT ||
+        (run_where((Pass){entry, target, schedule_first}, has_changed, &cause) &&
+         run_where((Pass){entry, target, schedule_confirming}, is_held_back, &cause)) ||
+        g_error_matches(cause, TARE_ERROR, TARE_ERROR_UNSUPPORTED))
         return true;
     g_propagate_error(error, g_steal_pointer(&cause));
     return false;

@@ -7,6 +7,5 @@
 
 #include "measure/entry.h"
 
-// Does that, if it is due, for the benchmarks of these `names`, which have just been measured in
-// the entry's mode. With `are_listed`, each can be asked for.
-bool model_run(Entry *entry, const char *const *names, bool are_listed, GError **error);
+// For the `listed` benchmarks, or with NULL the unlisted ones, which have just been timed.
+bool model_run(Entry *entry, const char *const *listed, GError **error);

@@ -59,7 +59,7 @@ static void schedule_one_run(G_GNUC_UNUSED const Pass *pass, const ScheduleOptio
 
 static bool run_natively(Pass *pass, GError **error)
 {
-    InstrumentOptions options = entry_instrument_options(pass->entry);
+    InstrumentOptions options = entry_instrument_options(pass->entry, MODE_TIME);
     g_autoptr(Instrument) clock = pass->target.instrument = clock_new(&options, error);
     return clock && pass_run(pass, error);
 }
@@ -74,7 +74,7 @@ static bool has_unlisted(const Entry *entry)
 
 // For an instrument that cannot tell apart the benchmarks of one process. A wrapper may yet turn
 // out to start only programs that can be asked for one.
-static bool decline_unlisted(Entry *entry, GError **error)
+static bool decline_unlisted(Entry *entry, Mode mode, GError **error)
 {
     for (size_t side = 0; side < entry->side_count; side++) {
         if (entry->suite.catalogues[side].names->len == 0 && !list_side(entry, side, NULL, error))
@@ -85,7 +85,7 @@ static bool decline_unlisted(Entry *entry, GError **error)
     const char *cause =
         "calls can be counted only for benchmarks that can be run one by one, as libtare's can";
     const char *cure = "to count those of the whole command, list it under `run:`";
-    if (entry->spec->modes == 1U << entry->mode)
+    if (entry->spec->modes == 1U << mode)
         return fail(error, TARE_ERROR_UNSUPPORTED, "%s: %s; %s", entry->spec->name, cause, cure);
     diagnostics_warn(entry->diagnostics, "calls-not-counted", entry->spec->name, cure, "%s", cause);
     return true;
@@ -93,15 +93,15 @@ static bool decline_unlisted(Entry *entry, GError **error)
 
 // Measures the `listed` benchmarks together, or with NULL the unlisted ones. Sets `must_part` if
 // they have to be taken one by one instead.
-static bool measure_together(Entry *entry, const char *const *listed, bool *must_part,
+static bool measure_together(Entry *entry, Mode mode, const char *const *listed, bool *must_part,
                              GError **error)
 {
-    InstrumentOptions options = entry_instrument_options(entry);
+    InstrumentOptions options = entry_instrument_options(entry, mode);
     g_autoptr(Instrument) instrument = instrument_new(&options, error);
     if (!instrument)
         return false;
     if (instrument->needs_own_process && !listed && !entry_is_command(entry))
-        return decline_unlisted(entry, error);
+        return decline_unlisted(entry, mode, error);
     *must_part = instrument->needs_own_process && listed && listed[1];
     Pass pass = {entry, {instrument, listed}, schedule_measuring};
     if (*must_part || !pass_run(&pass, error))
@@ -110,7 +110,7 @@ static bool measure_together(Entry *entry, const char *const *listed, bool *must
         return true;
 
     // A benchmark's own values have to come from native runs, whatever the mode.
-    ModeSet earlier_or_time = ((1U << entry->mode) - 1) | 1U << MODE_TIME;
+    ModeSet earlier_or_time = ((1U << mode) - 1) | 1U << MODE_TIME;
     if (pass.has_values && !(entry->spec->modes & earlier_or_time) &&
         !run_natively(&(Pass){entry, {NULL, listed}, schedule_observing}, error))
         return false;
@@ -138,7 +138,7 @@ static GPtrArray *listed_names(const Entry *entry)
     return names;
 }
 
-static bool measure_mode(Entry *entry, GError **error)
+static bool measure_mode(Entry *entry, Mode mode, GError **error)
 {
     for (size_t side = 0; side < entry->side_count; side++) {
         const Catalogue *catalogue = &entry->suite.catalogues[side];
@@ -149,16 +149,17 @@ static bool measure_mode(Entry *entry, GError **error)
     bool must_part = false;
     bool wants_unlisted = g_hash_table_size(entry->unlisted_names) == 0 ||
                           g_hash_table_find(entry->unlisted_names, is_selected, entry);
-    if (has_unlisted(entry) && wants_unlisted && !measure_together(entry, NULL, &must_part, error))
+    if (has_unlisted(entry) && wants_unlisted &&
+        !measure_together(entry, mode, NULL, &must_part, error))
         return false;
 
     g_autoptr(GPtrArray) listed = listed_names(entry);
     const char *const *names = (const char *const *)listed->pdata;
     must_part = !entry->suite.catalogues[entry->side_count - 1].runs_together;
-    if (!must_part && *names && !measure_together(entry, names, &must_part, error))
+    if (!must_part && *names && !measure_together(entry, mode, names, &must_part, error))
         return false;
     for (bool unused = false; must_part && *names; names++) {
-        if (!measure_together(entry, (const char *[]){*names, NULL}, &unused, error))
+        if (!measure_together(entry, mode, (const char *[]){*names, NULL}, &unused, error))
             return false;
     }
     return true;
@@ -181,14 +182,12 @@ static bool has_unconfirmed_output(const Entry *entry)
 bool modes_measure(Entry *entry, GError **error)
 {
     for (size_t mode = 0; mode < MODE_COUNT; mode++) {
-        entry->mode = mode;
         bool applies = entry->spec->size_path
                            ? mode == MODE_SIZE
                            : mode != MODE_SIZE && entry->spec->modes & 1U << mode;
-        if (applies && !measure_mode(entry, error))
+        if (applies && !measure_mode(entry, mode, error))
             return false;
     }
-    entry->mode = MODE_TIME;
     for (size_t i = 0; i < OUTPUTS_TO_CONFIRM && has_unconfirmed_output(entry); i++) {
         if (!run_natively(&(Pass){entry, .schedule = schedule_one_run}, error))
             return false;
@@ -208,8 +207,7 @@ bool modes_name_benchmarks(Entry *entry, GPtrArray *names, GError **error)
     g_ptr_array_extend(found, catalogue->names, (GCopyFunc)(void (*)(void))g_strdup, NULL);
     // Some programs name their benchmarks only to a counter.
     if (found->len == 0 && catalogue->has_unlisted) {
-        entry->mode = MODE_INSTRUCTIONS;
-        if (!measure_together(entry, NULL, &(bool){false}, error))
+        if (!measure_together(entry, MODE_INSTRUCTIONS, NULL, &(bool){false}, error))
             return false;
         for (size_t i = 0; !entry->has_failed[0] && i < entry->runs[0]->benchmarks->len; i++)
             g_ptr_array_add(

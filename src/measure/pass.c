@@ -187,8 +187,9 @@ static void keep_observation(Loop *loop, size_t side, const Window *window,
     Benchmark *benchmark = entry_result(entry, side, window->name);
     add_notes(benchmark, window->notes);
     add_notes(benchmark, observation->notes);
-    replace_profile(&benchmark->profiles[entry->mode], &observation->profile);
-    replace_profile(&benchmark->service_profiles[entry->mode], &observation->service_profile);
+    Mode mode = loop->pass->target.instrument->mode;
+    replace_profile(&benchmark->profiles[mode], &observation->profile);
+    replace_profile(&benchmark->service_profiles[mode], &observation->service_profile);
     benchmark->duration_ms += observation->duration_ms;
     loop->pass->has_values |= window->values && window->values->len > 0;
     subject_named(loop, window->name)->seen[side] = observation;
@@ -298,7 +299,8 @@ bool pass_run(Pass *pass, GError **error)
     const char *title = pass->target.listed && !shares_trials(pass) ? pass->target.listed[0] : NULL;
     Round round;
     for (size_t number = 1; !pass->failed_together && next_round(&loop, &round); number++) {
-        entry_progress(entry, "%s%s%s %zu", title ?: "", title ? ", " : "",
+        entry_progress(entry, "%s: %s%s%s %zu", mode_name(pass->target.instrument->mode),
+                       title ?: "", title ? ", " : "",
                        round.detail == DETAIL_TOTALS ? "round" : "profile", number);
         if (!take_round(&loop, &round, error))
             return false;
@@ -306,4 +308,31 @@ bool pass_run(Pass *pass, GError **error)
     for (size_t i = 0; i < loop.subjects->len && !pass->failed_together; i++)
         finish(entry, loop.subjects->pdata[i]);
     return true;
+}
+
+bool pass_narrow(Pass *pass, Mode mode, bool (*needs_it)(const Entry *, Mode, const char *))
+{
+    const Entry *entry = pass->entry;
+    g_autofree void *unlisted = g_hash_table_get_keys_as_array(entry->unlisted_names, NULL);
+    const char *own[] = {entry->spec->name, NULL};
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (const char *const *name = pass->target.listed
+                                       ?: entry_is_command(entry) ? own
+                                                                  : unlisted;
+         *name; name++) {
+        if (needs_it(entry, mode, *name))
+            g_strv_builder_add(builder, *name);
+    }
+    pass->names = g_strv_builder_end(builder);
+    pass->target.listed = pass->target.listed ? (const char *const *)pass->names : NULL;
+    pass->target.wanted = g_hash_table_new(g_str_hash, g_str_equal);
+    for (char **name = pass->names; *name; name++)
+        g_hash_table_add(pass->target.wanted, *name);
+    return *pass->names != NULL;
+}
+
+void pass_clear(Pass *pass)
+{
+    g_clear_pointer(&pass->target.wanted, g_hash_table_unref);
+    g_strfreev(pass->names);
 }

@@ -13,6 +13,7 @@ struct Pass {
     // Makes one benchmark's schedules, of which the first has the first say.
     void (*schedule)(const Pass *pass, const ScheduleOptions *options, Schedule **schedules);
     int64_t budget_ms; // for a schedule that has no other
+    GStrv names;       // once it is narrowed
 
     // Set by the pass.
     bool has_values;      // a benchmark observed some of its own
@@ -20,3 +21,8 @@ struct Pass {
 };
 
 bool pass_run(Pass *pass, GError **error);
+// Limits it to those of its benchmarks that need it in that mode, and returns whether any does. It
+// must then be cleared.
+bool pass_narrow(Pass *pass, Mode mode, bool (*needs_it)(const Entry *, Mode, const char *));
+void pass_clear(Pass *pass);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pass, pass_clear)

@@ -56,13 +56,13 @@ static Trial *trial_for(const Try *try, size_t side, const Command *command)
     trial->side = side;
     trial->side_count = entry->side_count;
     trial->root = entry->stages[side].side->root;
-    trial->mode = entry->mode;
     trial->marking = instrument->marking;
     trial->clock_is_virtual = instrument->clock_is_virtual;
+    trial->clock_tells_all = instrument->clock_tells_all;
     trial->detail = round->detail;
     trial->world = round->world;
     trial->date_us = entry->date_us;
-    trial->is_only_instrument = entry->spec->modes == 1U << entry->mode;
+    trial->is_only_instrument = entry->spec->modes == 1U << instrument->mode;
     trial->is_warm_up = try->is_watched && instrument->is_easily_disturbed;
     trial->diagnostics = entry->diagnostics;
     trial->show_progress = entry->plan->show_progress;

@@ -11,6 +11,7 @@ core_sources += files(
   'jit_files.c',
   'jit_names.c',
   'jitdump.c',
+  'jvm_methods.c',
   'kernel_symbols.c',
   'keyed_array.c',
   'linkage.c',

@@ -1,4 +1,5 @@
 core_sources += files(
+  '../../runtime/launch/layout.c',
   'node_inlining.c',
   'run.c',
   'trial.c',

@@ -1,5 +1,6 @@
 // Starts trials' processes, attends to those that talk, and waits for all to end.
 #include "base/error.h"
+#include "launch/layout.h"
 #include "model/record.h"
 #include "trial/trial.h"
 
@@ -73,11 +74,15 @@ static bool start(Running *one, GError **error)
 {
     Trial *trial = one->trial;
     ProcessOptions options = trial->process_options;
+    g_autofree char *program = trial->layout ? command_find_program(trial->command, NULL) : NULL;
+    options.in_child = program && layout_is_possible(program) ? layout_await : NULL;
     options.before_exec = trial_before_exec;
     options.data = trial;
     options.capture = trial->capture;
     one->start_us = g_get_monotonic_time();
     one->process = process_start(trial->command, &options, &trial->failure);
+    if (one->process && options.in_child)
+        layout_set(process_id(one->process), trial->layout);
     if (one->process || error_is_users(trial->failure))
         return true;
     g_propagate_error(error, g_steal_pointer(&trial->failure));

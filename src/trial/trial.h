@@ -57,14 +57,15 @@ struct Trial {
     GHashTable *used_files; // as file_log_uses() gave them for an earlier run; or NULL
     // The listed benchmarks to run. NULL stands for the unlisted ones, which all run together.
     const char *const *benchmarks;
-    Mode mode;
     Marking marking;
     bool clock_is_virtual; // the program's nanosecond is one instruction
+    bool clock_tells_all;  // so its own timing gives all the figures that are wanted
     Detail detail;
     World world;
     int64_t date_us;                // where a virtual wall clock starts
     ProcessOptions process_options; // to which running it adds
     int core;                       // to pin it to, or -1
+    uint64_t layout;                // that a duet shares (launch/layout.h), or 0
     bool is_only_instrument;        // so that a program which cannot serve it has failed
     bool is_warm_up;                // its figures will not be used
     bool is_service;                // it is the server that another trial talks to
@@ -73,9 +74,10 @@ struct Trial {
     Command *command;
 
     // From the harness, before the run.
-    bool has_windows;       // otherwise the whole process is measured
-    bool prints_result;     // so that sides which print different things are worth a word
-    bool counts_from_start; // it dumps, but never asks for counting to start
+    bool has_windows;         // otherwise the whole process is measured
+    bool prints_result;       // so that sides which print different things are worth a word
+    bool reports_allocations; // by itself, so that they must not be disturbed
+    bool counts_from_start;   // it dumps, but never asks for counting to start
     // Only its workers are measured, so the engine's command line goes to it in this variable, a
     // word a line, and it starts them under that itself. Or NULL.
     const char *wrapper_variable;

@@ -31,6 +31,7 @@ typedef struct {
     uint32_t recorder_window;
     bool has_allocations;
     double allocations, allocated_bytes; // the first is negative if it cannot tell
+    const char *function;                // a glob of the one under which those were made, or NULL
     // What one iteration takes of a runtime's own heap, which is added to the recorder's figure.
     bool has_collected_heap;
     double collected_bytes;

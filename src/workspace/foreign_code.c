@@ -96,6 +96,34 @@ static bool check_lineage(const Use *use, const Stage *stages, size_t count, GEr
     return true;
 }
 
+static bool runs_own_binary(const Stage *stage)
+{
+    GHashTableIter files;
+    g_hash_table_iter_init(&files, file_log_uses(stage->files));
+    for (void *name; g_hash_table_iter_next(&files, &name, NULL);) {
+        g_autofree char *path = realpath(name, NULL);
+        if (path && path_below(stage->side->root, path) && lineage_is_binary(path))
+            return true;
+    }
+    return false;
+}
+
+// A benchmark may well run an installed copy beside its own, as a peer.
+static bool check_namesake(const Use *use, const Stage *stages, size_t count, GError **error)
+{
+    const Stage *other = &stages[use->stage == stages ? count - 1 : 0];
+    const char *changed =
+        use->is_code && !use->is_tools && !use->is_product && count > 1
+            ? lineage_find_namesakes_change(use->path, use->stage->side, other->side,
+                                            path_is_packaged(use->path))
+            : NULL;
+    return !changed || runs_own_binary(use->stage) ||
+           use_refuse(use, error,
+                      "which is installed, though %s has changed; have `build` make it in the "
+                      "tree, and run that by a relative path",
+                      changed);
+}
+
 // What an archive held keeps its date, which no compiler's output does.
 static bool is_fetched(const Use *use)
 {
@@ -141,7 +169,7 @@ static bool check_use(const Use *use, const Stage *stages, size_t count, Ledger 
     if (use->maker == use->stage || ledger_credits(ledger, use->path, use->stage->side->tree->key))
         return true;
     return (!use->is_product || check_product(use, needs_trial, error)) &&
-           check_lineage(use, stages, count, error);
+           check_lineage(use, stages, count, error) && check_namesake(use, stages, count, error);
 }
 
 // A side that leaves the file unmade takes it from elsewhere, or looks for some other sign of it.

@@ -6,6 +6,7 @@
 #include "workspace/extensions.h"
 #include "workspace/foreign_code.h"
 #include "workspace/own_home.h"
+#include "workspace/places.h"
 #include "workspace/python.h"
 #include "workspace/tree.h"
 
@@ -198,15 +199,22 @@ static bool remove_users_caches(const Stage *maker, const Stage *holder)
 }
 
 // A cache that each side fills when it finds it stale is left as the last one wrote it. Only the
-// next runs show whether the others then take it.
-static bool first_shares_a_file(Stage *stages, const GArray *uses)
+// next runs show whether the others then take it, or go on undoing one another's.
+static bool check_shared_files(Stage *stages, const GArray *uses, Leftovers *found, GError **error)
 {
-    for (size_t i = 0; !stages->has_shared_a_file && i < uses->len; i++) {
+    bool is_first = !stages->has_shared_a_file;
+    for (size_t i = 0; i < uses->len; i++) {
         const Use *use = &g_array_index(uses, Use, i);
-        if (use->is_read && use->is_written && !use->is_tools && use->maker != use->stage)
-            return stages->has_shared_a_file = true;
+        if (!use->is_read || !use->is_written || use->is_tools || use->maker == use->stage)
+            continue;
+        found->warm_again |= is_first;
+        stages->has_shared_a_file = true;
+        if (!is_first && use->is_inherited && (use->is_code || path_is_cache(use->path)))
+            return use_refuse(use, error,
+                              "which each side reads and then rewrites; have each side keep its "
+                              "cache in its own tree, in $TMPDIR or under $HOME");
     }
-    return false;
+    return true;
 }
 
 static bool check_sides(Stage *stages, size_t count, Leftovers *found, GError **error)
@@ -221,9 +229,10 @@ static bool check_sides(Stage *stages, size_t count, Leftovers *found, GError **
     bool has_own_homes = own_homes_try(stages, count, uses);
     bool sound = has_own_homes ||
                  (foreign_code_check(uses, stages, count, ledger, &found->warm_again, error) &&
-                  extensions_check(stages, count, error) && daemons_check(stages, count, error));
+                  extensions_check(stages, count, error) && daemons_check(stages, count, error) &&
+                  check_shared_files(stages, uses, found, error));
     ledger_write(ledger, store);
-    found->warm_again |= has_own_homes || first_shares_a_file(stages, uses);
+    found->warm_again |= has_own_homes;
     if (has_own_homes)
         found->shared_path = NULL;
     return sound;

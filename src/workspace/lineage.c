@@ -5,11 +5,11 @@
 #include "workspace/manifest.h"
 #include "workspace/tree.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <string.h>
 
 enum { LONGEST_NAME = 400, SNIFFED_BYTES = 1024 };
-static const char ELF_MAGIC[] = "\177ELF";
 
 bool lineage_is_copy(const char *path, const char *root, const char *name)
 {
@@ -92,7 +92,7 @@ static bool starts_with(GBytes *bytes, const char *start)
 bool lineage_is_program(const char *path)
 {
     g_autoptr(GBytes) bytes = file_read(path, SIZE_MAX, NULL);
-    return starts_with(bytes, ELF_MAGIC) || starts_with(bytes, "#!");
+    return starts_with(bytes, ELFMAG) || starts_with(bytes, "#!");
 }
 
 // Symbol tables, debug information and assertions all name sources, as strings that end in NUL.
@@ -101,7 +101,7 @@ static GHashTable *sources_named_in(GBytes *bytes)
     static const char *const OF_EVERY_PROGRAM[] = {"crtstuff.c", "abi-note.c",     "init.c",
                                                    "elf-init.c", "static-reloc.c", NULL};
     GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (!starts_with(bytes, ELF_MAGIC))
+    if (!starts_with(bytes, ELFMAG))
         return names;
     size_t size = 0;
     const char *text = g_bytes_get_data(bytes, &size);
@@ -243,11 +243,16 @@ static bool is_installed_by_cargo(const char *path, const Side *side)
     return false;
 }
 
-static const char *find_changed_rust(const Side *side, const Side *other)
+static bool is_rust(const char *name)
+{
+    return g_str_has_suffix(name, ".rs");
+}
+
+static const char *find_changed(const Side *side, const Side *other, bool (*counts)(const char *))
 {
     for (size_t i = 0; side->tree->files && i < side->tree->files->items->len; i++) {
         const Item *item = side->tree->files->items->pdata[i];
-        if (item->origin == ORIGIN_REVISION && g_str_has_suffix(item->name, ".rs") &&
+        if (item->origin == ORIGIN_REVISION && counts(item->name) &&
             differs(side, other, item->name))
             return item->name;
     }
@@ -265,8 +270,35 @@ const char *lineage_find_change(const char *path, const Side *side, const Side *
     }
     g_autofree char *directory = g_path_get_dirname(path);
     if (g_str_has_suffix(directory, "/bin") && is_installed_by_cargo(path, side))
-        return find_changed_rust(side, other);
+        return find_changed(side, other, is_rust);
     return reads_sources ? find_changed_source(path, side, other) : NULL;
+}
+
+static bool is_source_or_header(const char *name)
+{
+    return is_source(name) || g_str_has_suffix(name, ".h") || g_str_has_suffix(name, ".hpp");
+}
+
+bool lineage_is_binary(const char *path)
+{
+    g_autoptr(GBytes) bytes = file_read(path, SIZE_MAX, NULL);
+    return starts_with(bytes, ELFMAG);
+}
+
+const char *lineage_find_namesakes_change(const char *path, const Side *side, const Side *other,
+                                          bool must_be_built)
+{
+    g_autofree char *stem = stem_of(path);
+    bool is_namesake = !must_be_built && g_str_equal(stem, strrchr(side->work_tree, '/') + 1);
+    const GPtrArray *names = namesakes(side, path);
+    for (size_t i = 0; names && i < names->len; i++) {
+        g_autofree char *own = g_build_filename(side->root, names->pdata[i], NULL);
+        is_namesake |= is_revisions(side, names->pdata[i])
+                           ? !must_be_built && is_source(own)
+                           : !g_str_has_suffix(own, ".o") && lineage_is_binary(own);
+    }
+    return is_namesake && lineage_is_binary(path) ? find_changed(side, other, is_source_or_header)
+                                                  : NULL;
 }
 
 bool lineage_may_be_compiled(const char *path, const Side *side)

@@ -15,12 +15,18 @@ bool lineage_is_copy_from(const char *path, const Side *maker, const Side *side,
 // found.
 const char *lineage_find_change(const char *path, const Side *side, const Side *other,
                                 bool reads_sources);
+// A stripped binary says nothing but its name. If one that the side built has that name or, unless
+// it `must_be_built`, a source or the project has: a source that differs between the sides. Or
+// NULL.
+const char *lineage_find_namesakes_change(const char *path, const Side *side, const Side *other,
+                                          bool must_be_built);
 // Before a build: clears the atimes of the tracked sources, so that they show which it reads.
 void lineage_mark_unread(const char *root);
 // A source that differs between the sides and that the side's build never read, though the program
 // at `path` names it; or NULL. The build then took that part ready-made from elsewhere.
 const char *lineage_find_unread_change(const char *path, const Side *side, const Side *other);
-// Whether it is an ELF file or starts with #!.
+// Whether it is an ELF file; or that or a script that starts with #!.
+bool lineage_is_binary(const char *path);
 bool lineage_is_program(const char *path);
 // Whether it is a binary that may have been compiled from the side's sources, for all that it says.
 bool lineage_may_be_compiled(const char *path, const Side *side);

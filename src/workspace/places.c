@@ -60,6 +60,11 @@ bool path_is_packaged(const char *path)
            path_below("/lib", path) || path_below("/bin", path) || path_below("/etc", path);
 }
 
+bool path_is_cache(const char *path)
+{
+    return g_regex_match_simple("cache[^/]*(/[^/]*)?$", path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
 bool path_is_code(const char *path, unsigned mode)
 {
     static const char *const ENDINGS[] = {

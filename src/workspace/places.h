@@ -15,5 +15,7 @@ bool tool_places_hold(const ToolPlaces *places, const char *path);
 
 // Whether it lies where the system's package manager installs.
 bool path_is_packaged(const char *path);
+// Whether its name or its directory's says that it is a cache.
+bool path_is_cache(const char *path);
 // Whether it is a program, a library or a script, and not data.
 bool path_is_code(const char *path, unsigned mode);

@@ -4,7 +4,6 @@
 #include "base/interrupt.h"
 #include "workspace/tree.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 
 typedef struct {
@@ -42,8 +41,7 @@ static Original set_aside(const Use *use)
 {
     Original original = {ledger_stamp(use->path), ledger_digest(use->path)};
     g_autofree char *aside = g_strconcat(use->path, ".tare-aside", NULL);
-    if (use->product.is_created && !use->is_overwritten &&
-        renameat2(AT_FDCWD, use->path, AT_FDCWD, aside, RENAME_NOREPLACE) == 0)
+    if (use->product.is_created && !use->is_overwritten && rename(use->path, aside) == 0)
         original.aside = g_steal_pointer(&aside);
     return original;
 }

@@ -140,6 +140,7 @@ static void add_uses(GArray *uses, Stage *stage, const Stage *stages, size_t cou
             continue;
         use.is_read = GPOINTER_TO_UINT(bits) & FILE_READ;
         use.is_written = GPOINTER_TO_UINT(bits) & FILE_WRITTEN;
+        use.is_inherited = GPOINTER_TO_UINT(bits) & FILE_INHERITED;
         use.is_tools = tool_places_hold(tools, path);
         use.is_code = path_is_code(path, use.status.stx_mode);
         find_maker(&use, stages, count, ledger);

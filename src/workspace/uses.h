@@ -9,6 +9,7 @@ typedef struct {
     char *path; // of a regular file, without links
     struct statx status;
     bool is_read, is_written; // by this run
+    bool is_inherited;        // as FILE_INHERITED
     bool is_tools;            // see ToolPlaces
     bool is_code;
 

@@ -58,6 +58,22 @@ public class Till {
     }
 }
 """
+JAVA_OBJECTS = """package shop;
+
+public class Till {
+    static Object kept, label;
+
+    static void keep(long[] prices, String name) {
+        label = name;
+        kept = prices;
+    }
+
+    public static void main(String[] arguments) {
+        long[] prices = new long[500];
+        for (int i = 0; i < 20000; i++) keep(prices, "till");
+    }
+}
+"""
 
 
 def annotate_churn(tare, mode, *command):
@@ -109,6 +125,23 @@ def test_java_has_its_file(tare, repository, mode):
     subprocess.run(["javac", "-d", "out", "src/shop/Till.java"], cwd=repository.path, check=True)
     function, _ = annotate_churn(tare, mode, "java", "-Xbatch", "-cp", "out", "shop.Till")
     assert (function["file"], function["line"]) == ("src/shop/Till.java", 8)
+
+
+def test_the_method_that_makes_more_objects_is_named(tare, repository):
+    config = "build: javac -d out src/shop/Till.java\nbenchmarks: [run: java -cp out shop.Till]"
+    repository.commit({"tare.yml": config, "src/shop/Till.java": JAVA_OBJECTS})
+    repository.write({"src/shop/Till.java": JAVA_OBJECTS.replace("= prices;", "= prices.clone();")})
+    (benchmark,) = tare.json("compare", "--mode", "memory", status=1)["benchmarks"]
+    metrics, function = benchmark["metrics"], benchmark["functions"][0]
+    assert "peak_heap" not in metrics
+    assert [function[key] for key in ("name", "file", "line")] == [
+        "void shop.Till.keep(long[], java.lang.String)",
+        "src/shop/Till.java",
+        8,
+    ]
+    # Each copy has a header of 16 bytes.
+    for name, more in ("allocations", 20000), ("allocated_bytes", 20000 * (16 + 8 * 500)):
+        assert metrics[name]["head"] - metrics[name]["base"] == pytest.approx(more, rel=0.05)
 
 
 @pytest.mark.parametrize("mode", ["instructions", "time", "cycles", "memory"])

@@ -1,5 +1,6 @@
 """libtare programs under tare, in every mode."""
 
+import platform
 import shutil
 import subprocess
 
@@ -51,6 +52,29 @@ def test_only_the_loop_is_counted(measure, linked):
     assert 0 < counts["sized/1000"] - thousand_steps < 40
     assert 0 < counts["paused"] - thousand_steps < 500
     assert 0 < counts["uneven"] - thousand_steps < 40
+
+
+def test_a_pause_stops_the_count_of_every_thread(measure, linked):
+    results = measure("instructions", "paused_helper", linked("helpers.c", "-pthread"))
+    assert value(results["paused_helper"], "instructions") < 500
+
+
+def test_cpu_time_holds_that_of_children(measure, linked):
+    results = measure("time", "child", linked("helpers.c", "-pthread"))
+    assert value(results["child"], "cpu_time") >= 19e6
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="layouts are set on x86-64 only")
+def test_the_sides_of_a_duet_share_a_layout(tare, tmp_path, linked):
+    program = linked("helpers.c", "-pthread")
+    for side in "ab":
+        shutil.copy(program, tmp_path / side)
+    # The program names its log after itself, since sides that write one file take turns.
+    flags = ("--mode", "time", *PATIENT, "--threshold", "500%", "--pairing", "duet")
+    tare("compare", *flags, "--filter", "places", "--suite", "--commands", "./a", "./b")
+    base, head = ((tmp_path / f"{side}.places").read_text().splitlines() for side in "ab")
+    shared = set(base) & set(head)
+    assert len(shared) >= 5 and len(set(base)) == len(base)
 
 
 def test_both_engines_count_alike_and_caches_are_simulated(measure, linked):

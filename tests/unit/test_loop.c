@@ -92,8 +92,8 @@ static void set_up(Bench *bench, G_GNUC_UNUSED const void *data)
     g_ptr_array_add(specs, bench->spec);
     bench->plan = (Plan){specs, selection_new(specs, (const char *[]){NULL}, 1, 1, NULL),
                          .family_size = 1, .show_progress = ignore};
-    bench->instrument =
-        (Instrument){MARK_BY_REQUESTS, .ignores_load = true, .run = run, .observe = observe};
+    bench->instrument = (Instrument){MODE_INSTRUCTIONS, MARK_BY_REQUESTS, .ignores_load = true,
+                                     .run = run, .observe = observe};
     Entry *entry = bench->entry = g_new0(Entry, 1);
     *entry = (Entry){&bench->plan,
                      bench->spec,

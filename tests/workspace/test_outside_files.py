@@ -72,6 +72,13 @@ REFUSED = {
         "run": "[ OUT/code -nt count -a -e warm ] || echo seq $(cat count) >OUT/code\n"
         "touch warm; . OUT/code"
     },
+    "a cache that each side finds stale": {
+        "run": "grep -q $(cat count) OUT/x.cache || echo seq $(cat count) >OUT/x.cache\n"
+        ". OUT/x.cache"
+    },
+    "a cache that each side adds to": {
+        "run": "touch OUT/a.sh; . OUT/a.sh; echo seq $(cat count) >>OUT/a.sh"
+    },
     "data of both builds": {"run": "cat OUT/table", "build": TABLE},
     "data of both set-ups": {"run": "cat OUT/table", "setup": TABLE},
     "data made when absent": {"run": "cat OUT/table", "build": f"[ -e OUT/table ] || {TABLE}"},
@@ -107,6 +114,8 @@ SHARED = {
     "a set-up's": {"run": "exec cat OUT/input", "setup": f"mkdir once; {INPUT}"},
     "a run's": {"run": f"[ -e OUT/input ] || {INPUT}; exec cat OUT/input"},
     "an output": {"run": f"{TABLE}; cat OUT/table"},
+    "a program that each run compiles": {"run": "cp /bin/true OUT/t; OUT/t"},
+    "a log": {"run": "cat OUT/log; echo >OUT/log"},
     "a tool": {"run": "exec OUT/tool", "build": "[ -e OUT/tool ] || cp /bin/true OUT/tool"},
     "a library": {
         "run": ". OUT/lib/a.sh",
@@ -134,6 +143,21 @@ def test_what_the_user_installed_from_the_project_is_refused(compare, repository
     repository.write({"p.sh": "#!/bin/sh\ntrue"})
     subprocess.run(install.replace("OUT", str(out)), shell=True, cwd=repository.path, check=True)
     assert "made from one version of p." in run(status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "build", "run", "status"),
+    [
+        ("p", None, "OUT/p", 2),
+        ("tool", "cc p.c -o tool", "OUT/tool", 2),
+        ("tool", "cc p.c -o tool", "OUT/tool; ./tool", 1),
+        ("other", "cc p.c -o tool", "OUT/other", 0),
+    ],
+)
+def test_a_stripped_copy_is_known_by_its_name(compare, repository, out, name, build, run, status):
+    start = compare(run, build)
+    subprocess.run(["cc", "-s", "p.c", "-o", out / name], cwd=repository.path, check=True)
+    assert ("though p.c has changed" in start(status=status).stderr) == (status == 2)
 
 
 def test_a_server_that_only_one_set_up_starts_is_refused(compare):

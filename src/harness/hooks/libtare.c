@@ -21,6 +21,8 @@ void libtare_prepare(Hooks *hooks, Trial *trial)
     command_setenv(trial->command, VARIABLE_BENCHMARK, trial->benchmarks[0]);
     command_setenv(trial->command, VARIABLE_ACTION, ACTIONS[trial->marking]);
     command_setenv(trial->command, VARIABLE_ITERATIONS, iterations);
+    command_setenv(trial->command, VARIABLE_PAUSES,
+                   trial->clock_is_virtual ? PAUSES_ALL : PAUSES_OWN);
     ((Exchange *)trial->harness_data)->calibrates = is_timed(trial) && !slowest_ns;
     if (is_timed(trial))
         trial->attendant = &FIFO_ATTENDANT;

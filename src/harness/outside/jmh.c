@@ -196,7 +196,7 @@ static bool prepare(Batch *batch, GError **error)
                   trial->marking == MARK_BY_SPANS ? 2 : WARM_UP_BATCHES, (int)order->iterations,
                   MEASURED_BATCHES, (int)order->iterations);
     printed_prepare(trial);
-    trial->has_windows = (trial->detail != DETAIL_TOTALS || trial->mode == MODE_CYCLES) &&
+    trial->has_windows = (trial->detail != DETAIL_TOTALS || !trial->clock_tells_all) &&
                          !order->is_first &&
                          (trial->clock_is_virtual || trial->marking == MARK_BY_SPANS);
     // The other JVMs of a profile leave files, which are removed only if they too are watched.
@@ -245,6 +245,7 @@ static void read_batch(Batch *batch)
     Window *window = order_add_window(batch, order);
     printed_fill(trial, window, reported);
     window->allocated_bytes = round(window->allocated_bytes);
+    window->function = "*_jmhStub(*";
     order->cost_ns = INFINITY;
     if (window->failure || trial->marking == MARK_BY_RECORDER)
         return;

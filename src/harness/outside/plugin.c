@@ -103,12 +103,11 @@ bool plugin_prepare(Batch *batch, GError **error)
         json_object_set_new(orders, order->member->id, json_amount((double)order->iterations));
         is_first |= order->is_first;
     }
-    g_autoptr(json_t) plan = json_pack(
-        "{sosbsfsbsbsb}", "orders", orders, "is_first", is_first, "window_ns",
-        pace_window_ns(batch->program->dialect, trial), "profiles",
-        trial->mode == MODE_INSTRUCTIONS && trial->clock_is_virtual &&
-            trial->detail != DETAIL_TOTALS,
-        "is_timed", trial->marking == MARK_BY_CLOCK, "weighs", trial->marking == MARK_BY_RECORDER);
+    g_autoptr(json_t) plan =
+        json_pack("{sosbsfsbsbsb}", "orders", orders, "is_first", is_first, "window_ns",
+                  pace_window_ns(batch->program->dialect, trial), "profiles",
+                  trial->clock_tells_all && trial->detail != DETAIL_TOTALS, "is_timed",
+                  trial->marking == MARK_BY_CLOCK, "weighs", trial->marking == MARK_BY_RECORDER);
     json_object_set_new(plan, "meetings", arrange_meetings(batch));
     return give_plan(trial->command, plan, trial->directory, error);
 }

@@ -7,6 +7,7 @@ void printed_prepare(Trial *trial)
 {
     if (!trial->capture)
         trial->capture = g_string_new(NULL);
+    trial->reports_allocations = true;
     trial->no_duets_because = "its harness reports only wall time";
 }
 

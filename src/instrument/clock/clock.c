@@ -51,6 +51,9 @@ static void begin_round(Instrument *instrument, Trial *const *trials, size_t cou
         return;
     clock->pages = clock->pages ?: program_pages_new(trials, count);
     program_pages_renew(clock->pages, trials, count);
+    uint64_t layout = (uint64_t)g_random_int() << 32 | g_random_int();
+    for (size_t i = 0; i < count && trials[i]->core >= 0; i++)
+        trials[i]->layout = layout;
     launchers_begin_round(clock->launchers, trials[0]->core < 0);
 }
 
@@ -83,9 +86,9 @@ static void clock_free(Instrument *instrument)
 
 Instrument *clock_new(G_GNUC_UNUSED const InstrumentOptions *options, GError **error)
 {
-    Clock clock = {{MARK_BY_CLOCK, .is_easily_disturbed = true, .service_use = SERVICE_WATCHED,
-                    .attach = attach, .begin_round = begin_round, .run = run, .observe = observe,
-                    .free = clock_free},
+    Clock clock = {{MODE_TIME, MARK_BY_CLOCK, .is_easily_disturbed = true,
+                    .service_use = SERVICE_WATCHED, .attach = attach, .begin_round = begin_round,
+                    .run = run, .observe = observe, .free = clock_free},
                    launchers_new(error)};
     return clock.launchers ? g_memdup2(&clock, sizeof clock) : NULL;
 }

@@ -137,7 +137,10 @@ static bool await_reports(Launchers *launchers, Launcher *launcher, Outcome *out
         ssize_t size =
             recv(launcher->socket, launcher->reports, sizeof launcher->reports, MSG_DONTWAIT);
         launcher->report_count = MAX(size, 0) / sizeof(LaunchReport);
-        launcher->reports_taken = 0;
+        // Only the last can have failed, and the schedule may stop before it comes to that one.
+        const LaunchReport *last = &launcher->reports[MAX(launcher->report_count, 1) - 1];
+        launcher->reports_taken =
+            size > 0 && (last->wait_status || last->left_children) ? launcher->report_count - 1 : 0;
         *outcome = left_ms <= 0 ? (Outcome){ENDING_TIMED_OUT} : *process_outcome(launcher->process);
     }
     return true;
@@ -221,9 +224,7 @@ void launchers_begin_round(Launchers *launchers, bool is_in_turn)
 
 bool launchers_run(Launchers *launchers, Trial *const *trials, size_t count, GError **error)
 {
-    LaunchRequest request = {.core = trials[0]->core, .watches = launchers->watches};
-    if (request.core >= 0)
-        request.layout = (uint64_t)g_random_int() << 32 | g_random_int();
+    LaunchRequest request = {0, trials[0]->core, trials[0]->layout, launchers->watches};
     for (size_t i = 0; i < count; i++) {
         Launcher *launcher = &launchers->sides[trials[i]->side];
         if (!launcher->process)

@@ -4,10 +4,10 @@
 #include "symbol/elf_file.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-enum { LARGEST_FILE_BYTES = 256 << 20, CHUNK_BYTES = 65536 };
+// A larger file has its code within this much, and debug information after it.
+enum { RENEWED_BYTES = 256 << 20, CHUNK_BYTES = 65536 };
 static const double MOST_TIME_SHARE = 0.05;
 
 struct ProgramPages {
@@ -17,10 +17,7 @@ struct ProgramPages {
 
 static bool is_code(const char *path)
 {
-    struct stat status;
-    bool suits =
-        stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= LARGEST_FILE_BYTES;
-    g_autoptr(Elf) elf = suits ? elf_file_open(path) : NULL;
+    g_autoptr(Elf) elf = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? elf_file_open(path) : NULL;
     return elf != NULL;
 }
 
@@ -53,14 +50,15 @@ static void for_each_file(const GPtrArray *paths, void (*act)(int fd))
 static void drop_from_cache(int fd)
 {
     // Pages that are not yet on disk cannot be dropped.
-    sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE_AND_WAIT);
-    posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+    sync_file_range(fd, 0, RENEWED_BYTES, SYNC_FILE_RANGE_WRITE_AND_WAIT);
+    posix_fadvise(fd, 0, RENEWED_BYTES, POSIX_FADV_DONTNEED);
 }
 
 static void read_into_cache(int fd)
 {
     char chunk[CHUNK_BYTES];
-    while (read(fd, chunk, sizeof chunk) > 0)
+    for (size_t done = 0; done < RENEWED_BYTES && read(fd, chunk, sizeof chunk) > 0;
+         done += sizeof chunk)
         continue;
 }
 
@@ -70,7 +68,7 @@ ProgramPages *program_pages_new(Trial *const *trials, size_t count)
     bool differ = false;
     for (size_t i = 0; i < count; i++) {
         g_autofree char *path = command_find_program(trials[i]->command, NULL);
-        programs[i] = g_canonicalize_filename(path ?: "/", NULL);
+        programs[i] = path_resolve(path ?: "/");
         differ |= !g_str_equal(programs[i], programs[0]);
     }
     ProgramPages *pages = g_new0(ProgramPages, 1);

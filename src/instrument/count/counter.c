@@ -30,6 +30,8 @@ static void use_engine(Counter *counter, Engine engine)
 {
     counter->engine = engine;
     counter->instrument.clock_is_virtual = engine == ENGINE_NATIVE;
+    counter->instrument.clock_tells_all =
+        engine == ENGINE_NATIVE && counter->options.mode == MODE_INSTRUCTIONS;
     counter->instrument.service_use = engine == ENGINE_NATIVE ? SERVICE_WRAPPED : SERVICE_UNSEEN;
 }
 
@@ -235,7 +237,7 @@ static bool observe(Instrument *instrument, Trial *trial, const Window *window,
 
     ptrdiff_t index = window->is_whole_process ? 0 : window->dump;
     if (index == NO_DUMP || (size_t)index >= counts->regions->len) {
-        if (is_native && counts->source->mode == MODE_INSTRUCTIONS && window->timing.wall_ns > 0)
+        if (instrument->clock_tells_all && window->timing.wall_ns > 0)
             observation_add(observation, METRIC_INSTRUCTIONS, window->timing.wall_ns,
                             window->inexact_because ?: "being read from its own clock");
         else
@@ -290,7 +292,7 @@ static bool choose_engine(Counter *counter, GError **error)
 
 Instrument *counter_new(const InstrumentOptions *options, GError **error)
 {
-    Counter counter = {{MARK_BY_REQUESTS, .ignores_load = true, .attach = attach,
+    Counter counter = {{options->mode, MARK_BY_REQUESTS, .ignores_load = true, .attach = attach,
                         .collect = collect, .observe = observe, .free = counter_free},
                        *options};
     if (!choose_engine(&counter, error))

@@ -25,7 +25,7 @@ static GHashTable *gather_sightings(const AllocTable *table)
         if (!sighting)
             g_hash_table_insert(sightings, g_strdup(name), sighting = g_new0(Sighting, 1));
         sighting->unattached += (int64_t)program->started - program->attached;
-        sighting->mapped += program->mapped;
+        sighting->mapped += program->tells_of_objects ? 0 : program->mapped;
         sighting->own_malloc |= program->own_malloc;
         sighting->own_new |= program->own_new;
     }

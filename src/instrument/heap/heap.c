@@ -23,6 +23,8 @@ static bool attach(G_GNUC_UNUSED Instrument *instrument, Trial *trial, GError **
 {
     RecordingOptions options = {.windowed = trial->has_windows,
                                 .names_generated_code = trial->detail == DETAIL_NAMED_PROFILE,
+                                .objects =
+                                    !trial->reports_allocations || trial->detail != DETAIL_TOTALS,
                                 .stacks = trial->detail != DETAIL_TOTALS};
     // Python's own allocator would hide its small objects from the recorder.
     if (!g_environ_getenv(trial->command->environment, "PYTHONMALLOC"))
@@ -42,6 +44,18 @@ static bool is_visible(Heap *heap, const Trial *trial)
     return visible;
 }
 
+// The recorder saw the whole process, so it gives only the shares of what the harness reports.
+static Profile *profile_of_shares(const Trial *trial, const Window *window)
+{
+    g_autoptr(Profile) all =
+        recording_profile(trial->instrument_data, WINDOW_WHOLE, trial->root, trial->diagnostics);
+    g_autoptr(Profile) under = profile_under(all, window->function);
+    size_t column = 0;
+    profile_find_column(under, "allocated_bytes", &column, NULL);
+    g_autoptr(Profile) bytes = profile_only_column(under, column);
+    return profile_scaled(bytes, window->allocated_bytes / (double)MAX(profile_total(bytes, 0), 1));
+}
+
 static bool observe(Instrument *instrument, Trial *trial, const Window *window,
                     Observation *observation, G_GNUC_UNUSED GError **error)
 {
@@ -51,6 +65,8 @@ static bool observe(Instrument *instrument, Trial *trial, const Window *window,
         if (window->allocations >= 0)
             observation_add(observation, "allocations", window->allocations, NULL);
         observation_add(observation, "allocated_bytes", window->allocated_bytes, NULL);
+        if (window->function && trial->detail != DETAIL_TOTALS)
+            observation->profile = profile_of_shares(trial, window);
         return true;
     }
     WindowId id = window->is_whole_process ? WINDOW_WHOLE : window->recorder_window;
@@ -61,12 +77,14 @@ static bool observe(Instrument *instrument, Trial *trial, const Window *window,
         return true;
     }
     const AllocWindow *totals = recording_totals(recording, id);
+    const char *unsteady = totals->has_objects ? "its JIT compiler" : NULL;
     observation_add(observation, "allocations", (double)totals->allocations / window->iterations,
-                    NULL);
+                    unsteady);
     observation_add(observation, "allocated_bytes",
-                    (double)totals->bytes / window->iterations + window->collected_bytes, NULL);
-    observation_add(observation, "peak_heap", (double)totals->peak,
-                    totals->threaded ? "the order in which its threads run" : NULL);
+                    (double)totals->bytes / window->iterations + window->collected_bytes, unsteady);
+    if (!totals->has_objects)
+        observation_add(observation, "peak_heap", (double)totals->peak,
+                        totals->threaded ? "the order in which its threads run" : NULL);
     if (trial->detail == DETAIL_TOTALS)
         return true;
     g_autoptr(Profile) all = recording_profile(recording, id, trial->root, trial->diagnostics);
@@ -80,7 +98,7 @@ static bool observe(Instrument *instrument, Trial *trial, const Window *window,
 
 Instrument *heap_new(G_GNUC_UNUSED const InstrumentOptions *options, G_GNUC_UNUSED GError **error)
 {
-    Heap heap = {
-        {MARK_BY_RECORDER, .service_use = SERVICE_WRAPPED, .attach = attach, .observe = observe}};
+    Heap heap = {{MODE_MEMORY, MARK_BY_RECORDER, .service_use = SERVICE_WRAPPED, .attach = attach,
+                  .observe = observe}};
     return g_memdup2(&heap, sizeof heap);
 }

@@ -18,6 +18,7 @@ struct Recording {
     AllocTable *table;
     bool windowed;
     JitFiles *jit_files;
+    JvmMethods *methods;
     ModuleSet *modules;
 };
 
@@ -36,20 +37,28 @@ static AllocTable *create_table(const char *path, GError **error)
     return table == MAP_FAILED ? NULL : table;
 }
 
-// LD_PRELOAD has no way to quote its separators, so a path with one is reached through a link.
-static bool preload_recorder(const char *directory, Command *command, GError **error)
+static const char SEPARATORS[] = " \t\n:='\"";
+
+// LD_PRELOAD and the JVM's options have no way to quote those, so a path with one is reached
+// through a link.
+static bool preload_recorder(const char *directory, Command *command, bool as_agent, GError **error)
 {
     g_autofree char *library = companion_path("runtime/alloc/libtare-alloc.so", error);
     if (!library)
         return false;
     g_autofree char *link = g_build_filename(directory, "libtare-alloc.so", NULL);
-    const char *path = strpbrk(library, " :") ? link : library;
-    if (strpbrk(path, " :"))
-        return fail(error, TARE_ERROR_UNSUPPORTED,
-                    "cannot preload %s; set TMPDIR to a path with no space or colon", library);
+    const char *path = strpbrk(library, SEPARATORS) ? link : library;
+    if (strpbrk(path, SEPARATORS))
+        return fail(
+            error, TARE_ERROR_UNSUPPORTED,
+            "cannot preload %s; set TMPDIR to a path with no space, colon, quote or =", library);
     if (path == link && symlink(library, link) != 0)
         return fail_errno(error, "cannot make %s", link);
     command_prepend_env(command, "LD_PRELOAD", path, ':');
+    // A JVM tells nothing of what a thread takes from its first buffer.
+    g_autofree char *options = g_strconcat("-XX:-UseTLAB -agentpath:", path, NULL);
+    if (as_agent)
+        command_prepend_env(command, "JAVA_TOOL_OPTIONS", options, ' ');
     return true;
 }
 
@@ -58,7 +67,8 @@ Recording *recording_new(Command *command, RecordingOptions options, GError **er
     g_autoptr(Recording) recording = g_new0(Recording, 1);
     recording->windowed = options.windowed;
     recording->directory = scratch_directory_new(error);
-    if (!recording->directory || !preload_recorder(recording->directory, command, error))
+    if (!recording->directory ||
+        !preload_recorder(recording->directory, command, options.objects, error))
         return NULL;
     g_autofree char *path = g_build_filename(recording->directory, "allocations", NULL);
     AllocTable *table = recording->table = create_table(path, error);
@@ -70,6 +80,8 @@ Recording *recording_new(Command *command, RecordingOptions options, GError **er
     if (options.stacks)
         recording->jit_files = options.names_generated_code ? jit_files_request(command, JIT_MAPS)
                                                             : jit_files_expect(command);
+    g_autofree char *start = g_canonicalize_filename(command->directory ?: ".", NULL);
+    recording->methods = jvm_methods_new(start);
     AllocProgram *first = &table->programs[table->program_count++];
     g_strlcpy(first->name, basename(command->argv[0]), sizeof first->name);
     first->started = 1;
@@ -87,6 +99,7 @@ void recording_free(Recording *recording)
         munmap(recording->table, sizeof(AllocTable));
     scratch_directory_free(recording->directory);
     jit_files_free(recording->jit_files);
+    jvm_methods_free(recording->methods);
     module_set_free(recording->modules);
     g_free(recording);
 }
@@ -129,7 +142,7 @@ Profile *recording_profile(Recording *recording, WindowId window, const char *ro
     g_assert(recording->jit_files);
     if (!recording->modules)
         recording->modules = module_set_new(root, diagnostics);
-    StackNames names = {recording->modules, recording->jit_files, diagnostics};
+    StackNames names = {recording->modules, recording->jit_files, recording->methods, diagnostics};
     g_autoptr(Profile) profile = allocation_stacks_read(recording->table, window, names);
     return profile_relative_to(profile, root);
 }

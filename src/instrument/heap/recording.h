@@ -14,6 +14,7 @@ enum { WINDOW_WHOLE = 1 };
 typedef struct {
     bool windowed; // nothing is counted until a window opens, here or through alloc/window.h
     bool names_generated_code; // in stacks, which changes what a runtime allocates
+    bool objects;              // those of a JVM too, which slows it down severalfold
     bool stacks;               // needed for recording_profile()
 } RecordingOptions;
 

@@ -1,6 +1,7 @@
 #include "instrument/heap/stacks.h"
 
 #include "instrument/count/counted_module.h"
+#include "model/runtime_code.h"
 #include "symbol/stack_builder.h"
 
 enum { COLUMN_ALLOCATIONS, COLUMN_BYTES, COLUMN_PEAK };
@@ -47,6 +48,9 @@ static bool is_standard(const Function *function)
         if (strstr(function->file, STANDARD_DIRECTORIES[i]))
             return true;
     }
+    if (g_strcmp0(function->module, GENERATED_CODE_MODULE) == 0 &&
+        g_str_has_suffix(function->name, ")"))
+        return function_is_runtime(function);
     const char *name = function->name + (*function->name == '<');
     return g_strv_contains(WRAPPERS, name) ||
            starts_with_any(name, STANDARD_NAMES, G_N_ELEMENTS(STANDARD_NAMES)) ||
@@ -68,10 +72,24 @@ static StackId owner_of(Reader *reader, StackId stack)
     return g_array_index(reader->owners, StackId, stack) ?: stack;
 }
 
+static StackId push_method(Reader *reader, StackId caller, uint64_t place)
+{
+    size_t offset = place % sizeof reader->table->methods;
+    const char *text = reader->table->methods + offset;
+    g_autofree char *method =
+        g_strndup(text, strnlen(text, sizeof reader->table->methods - offset));
+    uint16_t line = place >> ALLOC_METHOD_BITS;
+    return stack_builder_push_generated(
+        reader->builder, caller,
+        *method ? jvm_methods_find(reader->names.methods, method, line) : NULL);
+}
+
 static StackId push_place(Reader *reader, StackId caller, uint64_t place)
 {
     size_t index = (place >> ALLOC_ADDRESS_BITS) - 1;
     uint64_t call = (place & ((1ULL << ALLOC_ADDRESS_BITS) - 1)) - 1;
+    if (index + 1 == ALLOC_METHOD_MODULE)
+        return push_method(reader, caller, place);
     if (index >= ALLOC_MAX_MODULES)
         return profile_push_function(reader->profile, caller, UNKNOWN);
     const AllocModule *module = &reader->table->modules[index];

@@ -4,10 +4,12 @@
 #include "alloc/table.h"
 #include "model/profile.h"
 #include "symbol/jit_files.h"
+#include "symbol/jvm_methods.h"
 
 typedef struct {
     ModuleSet *modules;
     JitFiles *jit_files;
+    JvmMethods *methods;
     Diagnostics *diagnostics;
 } StackNames;
 

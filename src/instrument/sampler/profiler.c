@@ -187,8 +187,9 @@ Instrument *profiler_new(const InstrumentOptions *options, double cpu_ns)
 {
     if (!sampler_available(options->diagnostics))
         return NULL;
-    Profiler profiler = {{MARK_BY_SPANS, .service_use = SERVICE_WRAPPED, .attach = attach,
-                          .observe = observe, .gather = gather, .free = profiler_free},
+    Profiler profiler = {{MODE_TIME, MARK_BY_SPANS, .service_use = SERVICE_WRAPPED,
+                          .attach = attach, .observe = observe, .gather = gather,
+                          .free = profiler_free},
                          *options,
                          frequency_for(cpu_ns, options->side_count)};
     return g_memdup2(&profiler, sizeof profiler);
