@@ -16,7 +16,7 @@
 
     .bss
     .balign 64
-    word gate_totals, 32
+    word gate_totals, 512
     word gate_probe_value
     word gate_displaced
     word gate_spill

@@ -39,7 +39,7 @@ typedef struct {
 // In place of a system call's result: it was not made, and is to be made again after a signal.
 enum { SYSCALL_RESTART = -512 };
 
-enum { GATE_TOTALS = 4 };
+enum { GATE_TOTALS = 64 };
 
 // Translated code adds the instructions it runs to these; several keep the additions independent.
 extern uint64_t gate_totals[GATE_TOTALS];
