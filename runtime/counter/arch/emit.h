@@ -17,6 +17,9 @@ extern uint8_t *emit_cursor;
 
 void emit_init(bool has_probe);
 
+// Moves on to a good place for code that is only jumped to.
+void emit_align_entry(void);
+
 void emit_spill(void);
 void emit_unspill(void);
 void emit_store_sp(uint64_t *memory);

@@ -84,6 +84,8 @@ static void emit_run(Translation *translation)
 // For the address at which the run starts, even if it is empty.
 static Entry emit_entry(const Translation *translation, EntryKind kind)
 {
+    if (kind == ENTRY_JUMP || kind == ENTRY_CALL)
+        emit_align_entry();
     Entry entry = {emit_cursor};
     uint64_t address = translation->run.instructions[0].address;
     if (kind == ENTRY_JUMP || kind == ENTRY_CALL)

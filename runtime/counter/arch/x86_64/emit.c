@@ -4,10 +4,18 @@
 
 uint8_t *emit_cursor;
 bool encoding_has_probe;
+__attribute__((used)) bool encoding_may_set_direction;
 
 void emit_init(bool has_probe)
 {
     encoding_has_probe = has_probe;
+}
+
+// The processor fetches from one line of 64 bytes at a time.
+void emit_align_entry(void)
+{
+    size_t room = -(uint64_t)emit_cursor % 64;
+    emit_cursor += room < 40 ? room : 0;
 }
 
 void emit_spill(void)
@@ -215,8 +223,16 @@ static void reclaim_r11(Shape shape)
         put_with_memory(OPCODE_LOAD, R11, &gate_probe_value);
 }
 
+static bool is_std_or_popf(const uint8_t *bytes, Shape shape)
+{
+    bool is_bare = shape.length == 1 || (shape.length == 2 && *bytes == 0x66);
+    return is_bare && (bytes[shape.length - 1] == 0xfd || bytes[shape.length - 1] == 0x9d);
+}
+
 bool emit_instruction(uint64_t address, Shape shape)
 {
+    if (encoding_has_probe && is_std_or_popf((const uint8_t *)address, shape))
+        encoding_may_set_direction = true;
     lend_r11(shape);
     bool borrows = put_copy(address, shape);
     reclaim_r11(shape);

@@ -10,6 +10,9 @@ enum { OPCODE_SHORT_BRANCH = 0x70, OPCODE_JRCXZ = 0xe3, OPCODE_SHORT_JUMP = 0xeb
 enum { CONDITION_EQUAL = 4, CONDITION_NOT_EQUAL = 5 };
 
 extern bool encoding_has_probe;
+// With a probe: whether an instruction has been translated that can set the direction flag. Reading
+// that flag takes longer than most of the model's work.
+extern bool encoding_may_set_direction;
 
 #define EMIT(...) put_bytes((const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
 

@@ -20,11 +20,9 @@
     .endr
     mov 80(%rsp), %edi
     mov %r11, %rsi
-    pushfq
-    pop %rax
-    test $DIRECTION_FLAG, %eax
-    jnz 2f
-    call \function
+    cmpb $0, encoding_may_set_direction(%rip)
+    jne 2f
+3:  call \function
 1:  .irp saved, r10, r9, r8, rdi, rsi, rdx, rcx, rax
     pop %\saved
     .endr
@@ -33,7 +31,11 @@
     pop %rax
     mov gate_probe_value(%rip), %r11
     ret
-2:  cld
+2:  pushfq
+    pop %rax
+    test $DIRECTION_FLAG, %eax
+    jz 3b
+    cld
     call \function
     std
     jmp 1b
