@@ -7,6 +7,8 @@
 //   --profile           also record costs by stack and address; without it, totals only
 //   --cycles            also estimate cycles, and count the other events of RecordEvent
 //   --regions           count nothing until START_INSTRUMENTATION (Callgrind's --instr-atstart=no)
+//   --late              with --regions: stacks and cycles begin only at RECORD_REQUEST_BEGIN, so
+//                       callers from before it are in no stack
 //   --cpu NAME          x86-64-v2, x86-64-v3 or x86-64-v4; the default is v3, or v2 on a host
 //                       without it, and with --cycles also SHA and ADX where the host has them. A
 //                       profile that the host lacks is refused
@@ -58,6 +60,7 @@
 #include <stdint.h>
 
 #define RECORD_MAGIC "tarecnt1"
+#define RECORD_REQUEST_BEGIN 0x54410000 // a client request
 #define RECORD_SUFFIX ".record"
 #define RECORD_VARIABLE_PREFIX "TARE_GUEST_"
 

@@ -33,6 +33,8 @@ int jmh_read_clock(clockid_t clock, struct timespec *time)
         time->tv_sec * NS_PER_SECOND + time->tv_nsec - last_read_ns > SHORTEST_BATCH_NS)
         tare_window_close(1, true);
     is_worker = true;
+    if (table->window_count == table->plan.ordinal)
+        tare_window_expect();
     tare_window_open();
     int result = true_clock(clock, time);
     last_read_ns = time->tv_sec * NS_PER_SECOND + time->tv_nsec;

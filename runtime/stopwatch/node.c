@@ -1,4 +1,5 @@
-// The window's functions as a Node addon: open(), resume(), pause() and close(iterations).
+// The window's functions as a Node addon: expect(), open(), resume(), pause() and
+// close(iterations).
 //
 // Node-API's binary interface is stable, so the few functions that are needed are declared here and
 // looked up in the program, which spares the build Node's headers.
@@ -21,6 +22,13 @@ static struct {
     int (*get_value_int64)(Environment *, Value *value, int64_t *result);
     int (*create_int32)(Environment *, int32_t number, Value **result);
 } napi;
+
+static Value *expect_window(Environment *environment, Call *call)
+{
+    (void)environment, (void)call;
+    tare_window_expect();
+    return NULL;
+}
 
 static Value *open_window(Environment *environment, Call *call)
 {
@@ -70,6 +78,7 @@ Value *napi_register_module_v1(Environment *environment, Value *exports)
     napi.get_cb_info = dlsym(RTLD_DEFAULT, "napi_get_cb_info");
     napi.get_value_int64 = dlsym(RTLD_DEFAULT, "napi_get_value_int64");
     napi.create_int32 = dlsym(RTLD_DEFAULT, "napi_create_int32");
+    add(environment, exports, "expect", expect_window);
     add(environment, exports, "open", open_window);
     add(environment, exports, "resume", resume_window);
     add(environment, exports, "pause", pause_window);

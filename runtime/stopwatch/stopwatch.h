@@ -19,6 +19,8 @@ extern ReadClock *true_clock;
 // Whether this is the one process that the rule follows, which is the first to ask.
 bool stopwatch_claim(void);
 
+// Windows are about to come: see RECORD_REQUEST_BEGIN. Some warm-up should follow.
+EXPORTED void tare_window_expect(void);
 // One window at a time. It opens paused; opening another abandons it.
 EXPORTED void tare_window_open(void);
 EXPORTED void tare_window_resume(void);

@@ -52,7 +52,7 @@ typedef struct {
 typedef struct {
     uint32_t rule;          // StopwatchRule
     uint32_t threads;       // that run the benchmark at once
-    uint32_t ordinal;       // Catch2: how many benchmarks of its test case come before it
+    uint32_t ordinal;       // Catch2: benchmarks before it in its test case. JMH: cold batches
     bool uses_process_time; // Google Benchmark
     // Callgrind empties its caches whenever it starts counting, so it is only told to look away.
     bool toggles;

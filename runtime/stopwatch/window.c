@@ -1,5 +1,6 @@
 // Marks a window for every instrument at once. Those that are not attached ignore it.
 #include "alloc/window.h"
+#include "counter/record.h"
 #include "harness/clock.h"
 #include "harness/queued.h"
 #include "stopwatch.h"
@@ -44,6 +45,11 @@ static uint64_t other_cpu_ns(void)
 static uint64_t growth(uint64_t before, uint64_t after)
 {
     return after > before ? after - before : 0;
+}
+
+void tare_window_expect(void)
+{
+    TARE_REQUEST(RECORD_REQUEST_BEGIN);
 }
 
 void tare_window_open(void)

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/masking.h"
 
-enum { SUITE_BUDGETS = 8, SHORTEST_BUDGET_MS = 1000 };
+enum { SUITE_BUDGETS = 4, SHORTEST_BUDGET_MS = 1000 };
 
 static bool enter(Entry *entry, size_t side, const char *const *argv, GError **error)
 {
@@ -130,6 +130,8 @@ const Spec *entry_spec_for_one(Entry *entry)
     entry->for_one = *entry->spec;
     if (!entry->spec->budget_is_set && count > SUITE_BUDGETS)
         entry->for_one.budget_ms = MAX(budget_ms * SUITE_BUDGETS / count, SHORTEST_BUDGET_MS);
+    entry->spare_us = (count > 1 ? SUITE_BUDGETS : TIMED_CAP_BUDGETS) * budget_ms * 500 *
+                      (int64_t)MAX(entry->side_count, 2);
     return &entry->for_one;
 }
 

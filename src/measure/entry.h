@@ -23,7 +23,8 @@ typedef struct {
 
     const Harness *harness;
     Suite suite;
-    Spec for_one; // see entry_spec_for_one()
+    Spec for_one;     // see entry_spec_for_one()
+    int64_t spare_us; // once that is set: as in ScheduleOptions
     bool is_listed[MOST_SIDES];
     GHashTable *unlisted_names; // that any side has reported
 
@@ -54,8 +55,8 @@ InstrumentOptions entry_instrument_options(const Entry *entry, Mode mode);
 bool entry_is_command(const Entry *entry);
 // Whether --filter and --shard leave one of its benchmarks to this invocation.
 bool entry_selects(const Entry *entry, const char *name);
-// The spec by which each of its benchmarks is timed. A large suite divides a few default budgets
-// among them, and those whose verdicts are in doubt then stretch theirs.
+// The spec by which each of its benchmarks is timed. A suite divides a few default budgets
+// among them, and has as many again for those whose verdicts are in doubt.
 const Spec *entry_spec_for_one(Entry *entry);
 // A side's result, added if it is new.
 Benchmark *entry_result(Entry *entry, size_t side, const char *name);

@@ -51,6 +51,7 @@ static ScheduleOptions options_for(const Pass *pass, const char *name)
     ScheduleOptions options = {entry_spec_for_one(entry), entry->side_count,
                                .warms_itself = !entry_is_command(entry),
                                .shares_trials = shares_trials(pass)};
+    options.spare_us = entry->for_one.name ? &entry->spare_us : NULL;
     size_t most_listed = 0;
     for (size_t side = 0; side < entry->side_count; side++) {
         options.known[side] = run_find(entry->runs[side], name);
@@ -87,13 +88,15 @@ static bool wants_round(Subject *subject, Round *round)
     return wants;
 }
 
-// Listed benchmarks that share trials each leave once they are settled.
+// Listed benchmarks that share trials take turns to choose the round, and each leaves once it is
+// settled.
 static bool next_round(Loop *loop, Round *round)
 {
     const char *no_duets_because = loop->pass->entry->no_duets_because ?: loop->no_duets_because;
     bool found = false;
     for (size_t i = 0; i < loop->subjects->len; i++) {
-        Subject *subject = loop->subjects->pdata[i];
+        size_t first = loop->pass->target.listed ? loop->rounds : 0;
+        Subject *subject = loop->subjects->pdata[(first + i) % loop->subjects->len];
         for (size_t j = 0; j < MOST_SCHEDULES && subject->schedules[j]; j++) {
             Schedule *schedule = subject->schedules[j];
             if (no_duets_because && !subject->knows_no_duets && schedule->forbid_duets)

@@ -140,9 +140,10 @@ static size_t rounds_for_pair(const Repeat *repeat, const Count *count, size_t s
     Verdict verdict = judgement.verdict;
     if (count->sides[side]->informative || verdict == VERDICT_INCOMPARABLE)
         return 1;
+    // Noise that could hide a change would not leave the sides this close.
+    double closest = sampling == SAMPLING_EXACT ? 0 : count->sides[side]->threshold / 20;
     if (verdict == VERDICT_UNCHANGED)
-        return sampling == SAMPLING_EXACT &&
-                       worlds_change(count->sides[0], count->sides[side], 0) == 0
+        return fabs(worlds_change(count->sides[0], count->sides[side], 0)) <= closest
                    ? 1
                    : ROUNDS_TO_CONFIRM;
     if (sampling == SAMPLING_EXACT)

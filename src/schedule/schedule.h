@@ -57,6 +57,8 @@ typedef struct {
     bool warms_itself;                  // its harness does, so that no round need be thrown away
     // Its trials hold other benchmarks too, so the budget is spent by the observations' durations.
     bool shares_trials;
+    // What is left of the time by which the budgets of one suite may stretch in all; or NULL.
+    int64_t *spare_us;
     // For a simulated machine: the time that has passed, and the seed of the sides' order.
     const int64_t *clock_us;
     uint32_t seed;

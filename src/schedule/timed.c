@@ -55,6 +55,8 @@ static bool stretch(Timed *timed)
 {
     Method *method = &timed->method;
     const Benchmark *baseline = method->options.known[method->timed.sides[0]];
+    if (method->options.spare_us && *method->options.spare_us <= 0)
+        timed->cap_us = 0;
     if (method->options.spec->budget_is_set || (baseline && baseline->times_itself) ||
         (turns_left(timed, timed->cap_us) == 0 && timed->turns >= TIMED_CAP_TURNS) ||
         method_doubt(method) != DOUBT_GRAVE)
@@ -131,6 +133,8 @@ static void add(Schedule *schedule, const Round *round, const Observation *const
     timed->turns++;
     timed->last_turn_us = spent_us(timed) - timed->turn_end_us;
     timed->turn_end_us += timed->last_turn_us;
+    if (timed->is_stretched && method->options.spare_us)
+        *method->options.spare_us -= timed->last_turn_us;
     if (timed->turns == 1 && !method->options.warms_itself &&
         turns_left(timed, timed->budget_us) >= FEWEST_TURNS_AFTER_WARM_UP) {
         method_learn(method, sampling, timings);
@@ -189,7 +193,9 @@ Schedule *schedule_timed(const ScheduleOptions *options)
         {next, add, forbid_duets, finish, timed_free},
         .random = g_rand_new_with_seed(options->seed ?: g_random_int()),
         .budget_us = budget_us,
-        .cap_us = TIMED_CAP_BUDGETS * budget_us,
+        // Some is left for the suite's later benchmarks.
+        .cap_us = options->spare_us ? budget_us + *options->spare_us * 2 / 3
+                                    : TIMED_CAP_BUDGETS * budget_us,
         .start_us = g_get_monotonic_time(),
         .owed_turns = options->shares_trials && options->side_count > 1 ? FEWEST_SHARED_TURNS : 1,
     };

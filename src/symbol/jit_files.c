@@ -156,12 +156,13 @@ JitCode *jit_files_code(JitFiles *files, pid_t pid, Diagnostics *diagnostics)
     writer->code = jit_code_new_in(files->directory);
     add_usual_dump_path(files, writer);
 
-    bool found = false;
-    for (size_t i = 0; i < writer->dump_paths->len; i++)
-        found |=
-            read_file(writer->dump_paths->pdata[i], jit_code_add_dump, writer->code, diagnostics);
     g_autofree char *map = map_path(writer);
-    if (is_from_this_run(files, map))
+    bool found = false, has_map = is_from_this_run(files, map);
+    // Test runners kill their workers, and the map then names what the dump has lost.
+    for (size_t i = 0; i < writer->dump_paths->len; i++)
+        found |= read_file(writer->dump_paths->pdata[i], jit_code_add_dump, writer->code,
+                           has_map && files->is_requested ? NULL : diagnostics);
+    if (has_map)
         found |= read_file(map, jit_code_add_map, writer->code, diagnostics);
     if (!found && writer->dump_paths->len > 0)
         diagnostics_warn(diagnostics, "missing-jitdump", NULL,

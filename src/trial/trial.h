@@ -77,7 +77,8 @@ struct Trial {
     bool has_windows;         // otherwise the whole process is measured
     bool prints_result;       // so that sides which print different things are worth a word
     bool reports_allocations; // by itself, so that they must not be disturbed
-    bool counts_from_start;   // it dumps, but never asks for counting to start
+    bool asks_for_details;  // once it has started up, so that stacks and cycles can wait until then
+    bool counts_from_start; // it dumps, but never asks for counting to start
     // Only its workers are measured, so the engine's command line goes to it in this variable, a
     // word a line, and it starts them under that itself. Or NULL.
     const char *wrapper_variable;

@@ -40,6 +40,7 @@ typedef struct {
     bool profile;
     bool more_stacks; // a runtime that names its code fills the usual tree as it starts
     bool cycles;
+    bool late;
     bool callgrind_rep;
     bool inherited;
     Inheritance start;

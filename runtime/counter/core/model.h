@@ -6,6 +6,7 @@
 // therefore keeps for it too.
 #pragma once
 
+#include "base/options.h"
 #include "core/probe.h"
 #include "core/run.h"
 
@@ -44,10 +45,10 @@ typedef struct {
     void (*begin_part)(void);
 } Model;
 
-// NULL unless cycles are wanted. It is set before anything is translated.
+// NULL unless cycles are wanted. It is set while nothing is translated.
 extern const Model *model;
 
 static inline bool probe_register_is_taken(void)
 {
-    return probe || model;
+    return options.profile || options.cycles;
 }

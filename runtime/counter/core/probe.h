@@ -64,5 +64,5 @@ typedef struct {
     void (*discard_part)(void);
 } Probe;
 
-// NULL for plain counting. It is set before anything is translated.
+// NULL for plain counting. It is set while nothing is translated.
 extern const Probe *probe;

@@ -11,6 +11,7 @@
 #include "linux/clock.h"
 #include "linux/entropy.h"
 #include "linux/loader.h"
+#include "linux/probing.h"
 #include "linux/reuse.h"
 #include "linux/scheduler.h"
 #include "linux/settings.h"
@@ -98,7 +99,7 @@ static const void *carry_on(Thread *thread, const void *destination, bool calls)
 static void emulate(Thread *thread, Kind kind, size_t length)
 {
     static const Oracle ORACLE = {clock_read_counter, entropy_next, settings_processor,
-                                  tally_answer_request};
+                                  probing_answer_request};
     Extent loader = loader_image()->loader;
     if (kind == KIND_CPUID && cpu_asks_for_extensions(&thread->registers) &&
         thread->registers.pc - loader.address >= loader.size)

@@ -9,17 +9,15 @@
 #include "base/output.h"
 #include "core/cache.h"
 #include "core/tally.h"
-#include "linux/clock.h"
 #include "linux/entropy.h"
 #include "linux/loader.h"
 #include "linux/looks.h"
 #include "linux/marks.h"
+#include "linux/probing.h"
 #include "linux/process.h"
 #include "linux/reuse.h"
 #include "linux/shared.h"
 #include "linux/signals.h"
-#include "probes/cycles/cycles.h"
-#include "probes/stacks.h"
 
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
 
@@ -72,8 +70,6 @@ int main(int count, char **words, char **environment)
         return marks_set();
     signals_block_for_exec();
     host_init();
-    if (options.profile)
-        probe = stacks_probe(clock_now);
     tally_begin(&options.start);
     if (shared_map(!options.inherited) < 0)
         refuse("its record cannot be created");
@@ -91,9 +87,8 @@ int main(int count, char **words, char **environment)
 
     cpu_init(options.cpu, options.cycles);
     cpu_describe(output_header());
-    if (options.cycles)
-        model = cycles_model();
     cache_init();
+    probing_init();
     Thread *thread = thread_new();
     thread->signal_mask = options.start.signal_mask;
     thread->collecting = options.start.collecting;

@@ -18,6 +18,7 @@ counter_sources += files(
   'marks.c',
   'options.c',
   'pipes.c',
+  'probing.c',
   'proc_text.c',
   'process.c',
   'procfs.c',

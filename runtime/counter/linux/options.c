@@ -58,6 +58,8 @@ static bool take_flag(const char *name)
         options.profile = true;
     else if (strcmp(name, "--more-stacks") == 0)
         options.more_stacks = true;
+    else if (strcmp(name, "--late") == 0)
+        options.late = true;
     else if (strcmp(name, "--cycles") == 0)
         options.cycles = true;
     else if (strcmp(name, "--callgrind-rep") == 0)

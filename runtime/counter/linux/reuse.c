@@ -91,7 +91,7 @@ void reuse_save(void)
 void reuse_begin(void)
 {
     // A probe's state is not in a snapshot, and a run's first process has nobody before it.
-    is_on = options.inherited && !probe && !model;
+    is_on = options.inherited && !probe_register_is_taken();
     if (!is_on)
         return;
     Extent loader = loader_image()->loader;

@@ -1,5 +1,6 @@
 #include "probes/returns.h"
 
+#include "base/options.h"
 #include "core/memory.h"
 #include "probes/counts.h"
 #include "probes/modules.h"
@@ -188,12 +189,21 @@ static Node *find_open_call(Node *current, Arrival arrival)
     return NULL;
 }
 
+// Stacks that began late come to return into callers that were never seen.
+static Node *leave_outermost(Node *current, uint64_t target)
+{
+    if (!options.late || node_caller(node_frame(current)) != TREE_ROOT)
+        return NULL;
+    return enter(tree_start(place_function(
+        sheet_at(target)->is_function ? modules_function_around(target).start : target)));
+}
+
 static Node *after_return(Node *current, Arrival arrival)
 {
     Node *context = find_caller_by_site(current, arrival.target) ?: find_moved_return(arrival);
     Place *function = context ? NULL : place_starting_at(arrival.target);
     if (!function)
-        return context ?: find_open_call(current, arrival) ?: current;
+        return context ?: find_open_call(current, arrival) ?: leave_outermost(current, arrival.target) ?: current;
     // A retpoline calls by returning. So does setcontext, but on a new stack.
     Node *frame = node_frame(current);
     return enter(is_frame_at(current, arrival.sp - WORD) ? tree_retarget(frame, function)

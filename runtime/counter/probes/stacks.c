@@ -246,7 +246,7 @@ static void begin_handler(uint64_t handler, uint64_t frame)
 static void end_handler(uint64_t frame)
 {
     Node *context = node_at(returns_link_at(frame)->to);
-    if (context != TREE_ROOT)
+    if (context > TREE_ROOT)
         counts_set_current(context);
 }
 

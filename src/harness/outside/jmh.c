@@ -1,6 +1,6 @@
-// JMH, in its single-shot mode, where an iteration of its own is a batch of a fixed size. Times are
-// its own figures, and so are counts, since under the engine a nanosecond is an instruction. The
-// stopwatch is there only for profiles and cycles.
+// JMH, in its single-shot mode, where an iteration of its own is a batch of a fixed size. Counts
+// are its own figures, since under the engine a nanosecond is an instruction. The stopwatch is
+// there for CPU time, profiles and cycles.
 #include "base/text.h"
 #include "harness/outside/driver.h"
 #include "harness/outside/outside.h"
@@ -19,8 +19,16 @@ enum {
     MEASURED_BATCHES = 5,
 };
 
+// The generated method that holds the loop.
+static const char STUB[] = "*_jmhStub(*";
+
 // Code is compiled as soon as it is hot, so a warm-up does as much however busy the machine is.
 #define COMPILE_AT_ONCE "-Xbatch"
+
+// JMH's own JVM is started through this. The instruments' flags would slow it, and have it leave a
+// map of its code, so they are put by for the fork.
+static const char HOST_SCRIPT[] = "export TARE_JAVA_OPTIONS=\"$JAVA_TOOL_OPTIONS\" "
+                                  "JAVA_TOOL_OPTIONS=\"$TARE_USERS_OPTIONS\"; exec \"$@\"";
 
 // JMH starts several JVMs, of which only the fork need be slowed by that flag or by the engine. The
 // loader's variables are renamed as counter/record.h asks.
@@ -30,6 +38,7 @@ static const char FORK_SCRIPT[] =
     "for name in ${TARE_WRAPPER:+$(env | sed -n 's/^\\(LD_[A-Z_]*\\)=.*/\\1/p')}; do\n"
     "    eval \"export TARE_GUEST_$name=\\\"\\$$name\\\"; unset $name\"\n"
     "done\n"
+    "export JAVA_TOOL_OPTIONS=\"$TARE_JAVA_OPTIONS\"\n"
     "set -f; IFS='\n'\n"
     "exec $TARE_WRAPPER \"$TARE_JAVA\" " COMPILE_AT_ONCE " \"$@\"\n";
 
@@ -144,15 +153,18 @@ static void add_words(Command *command, const char *format, ...)
 static bool mark_batches(Batch *batch, const char *method, GError **error)
 {
     StopwatchPlan *plan = stopwatch_attach(batch, RULE_JMH, error);
-    if (plan)
-        g_strlcpy(plan->thread_name, method, sizeof plan->thread_name);
+    if (!plan)
+        return false;
+    g_strlcpy(plan->thread_name, method, sizeof plan->thread_name);
+    plan->ordinal = WARM_UP_BATCHES - 1;
+    batch->trial->asks_for_details = true;
     if (batch->trial->detail == DETAIL_TOTALS)
-        return plan != NULL;
+        return true;
     batch->trial->detail = DETAIL_NAMED_PROFILE;
     // The JVM's map of its code names nothing that was inlined.
     if (batch->trial->clock_is_virtual)
         command_prepend_env(batch->trial->command, "JAVA_TOOL_OPTIONS", "-XX:-Inline", ' ');
-    return plan != NULL;
+    return true;
 }
 
 static bool fork_through_script(Trial *trial, const char *java, GError **error)
@@ -163,6 +175,7 @@ static bool fork_through_script(Trial *trial, const char *java, GError **error)
     chmod(script, 0700);
     command_setenv(trial->command, "TARE_JAVA", java);
     strv_extend(&trial->command->argv, (const char *[]){"-jvm", script, NULL});
+    command_insert(trial->command, 0, (const char *[]){"/bin/sh", "-c", HOST_SCRIPT, "sh", NULL});
     trial->wrapper_variable = trial->clock_is_virtual ? "TARE_WRAPPER" : NULL;
     return true;
 }
@@ -193,18 +206,23 @@ static bool prepare(Batch *batch, GError **error)
         add_words(trial->command, "-bm avgt -wi 2 -w 200ms -i 1 -r 50ms");
     else
         add_words(trial->command, "-bm ss -wi %d -wbs %d -i %d -bs %d",
-                  trial->marking == MARK_BY_SPANS ? 2 : WARM_UP_BATCHES, (int)order->iterations,
-                  MEASURED_BATCHES, (int)order->iterations);
+                  trial->marking == MARK_BY_SPANS   ? 2
+                  : trial->marking == MARK_BY_CLOCK ? WARM_UP_BATCHES / 2
+                                                    : WARM_UP_BATCHES,
+                  (int)order->iterations, MEASURED_BATCHES, (int)order->iterations);
     printed_prepare(trial);
-    trial->has_windows = (trial->detail != DETAIL_TOTALS || !trial->clock_tells_all) &&
-                         !order->is_first &&
-                         (trial->clock_is_virtual || trial->marking == MARK_BY_SPANS);
-    // The other JVMs of a profile leave files, which are removed only if they too are watched.
+    trial->has_windows = !runs_freely(batch) && trial->marking != MARK_NOTHING &&
+                         (trial->detail != DETAIL_TOTALS || !trial->clock_tells_all);
+    command_setenv(trial->command, "TARE_USERS_OPTIONS",
+                   g_environ_getenv(batch->program->command->environment, "JAVA_TOOL_OPTIONS")
+                       ?: "");
+    if (trial->has_windows && !mark_batches(batch, parts[0], error))
+        return false;
     const char *java = batch->program->path;
-    if (!trial->has_windows && word_names(java, "java") && !words_find(trial->command, "-jvm"))
+    if (word_names(java, "java") && !words_find(trial->command, "-jvm"))
         return fork_through_script(trial, java, error);
     command_prepend_env(trial->command, "JAVA_TOOL_OPTIONS", COMPILE_AT_ONCE, ' ');
-    return !trial->has_windows || mark_batches(batch, parts[0], error);
+    return true;
 }
 
 // Compilations and collections only ever add to a batch.
@@ -245,19 +263,20 @@ static void read_batch(Batch *batch)
     Window *window = order_add_window(batch, order);
     printed_fill(trial, window, reported);
     window->allocated_bytes = round(window->allocated_bytes);
-    window->function = "*_jmhStub(*";
+    window->function = STUB;
     order->cost_ns = INFINITY;
     if (window->failure || trial->marking == MARK_BY_RECORDER)
         return;
     window->iterations = order->is_first ? 1 : (double)order->iterations;
     const Metric *batches = benchmark_metric(reported, "wall_time");
-    double least_ns = batches ? least_of(batches) : 0;
-    if (trial->clock_is_virtual)
-        window->timing.wall_ns = least_ns;
-    order->cost_ns = window->timing.wall_ns /= window->iterations;
-    ptrdiff_t stretch = batch->stopwatch ? find_stretch(batch->stopwatch, least_ns) : -1;
-    if (stretch >= 0)
+    double batch_ns =
+        batches && trial->clock_is_virtual ? least_of(batches) : window->timing.wall_ns;
+    order->cost_ns = window->timing.wall_ns = batch_ns / window->iterations;
+    ptrdiff_t stretch = batch->stopwatch ? find_stretch(batch->stopwatch, batch_ns) : -1;
+    if (stretch >= 0) {
         stopwatch_read(batch, order, stretch, window->iterations);
+        trial->no_duets_because = NULL;
+    }
     order->is_estimate = order->is_first;
     window->inexact_because = "its JIT compiler";
 }
@@ -276,4 +295,11 @@ static void open_suite(Suite *suite)
     driver_open(suite, &DIALECT);
 }
 
-const Harness HARNESS_JMH = {"jmh", recognises, open_suite, DRIVEN};
+static bool tidy_profiles(G_GNUC_UNUSED Suite *suite, G_GNUC_UNUSED Marking marking,
+                          Profile **profiles, size_t count)
+{
+    profiles_keep_under(profiles, count, STUB);
+    return false;
+}
+
+const Harness HARNESS_JMH = {"jmh", recognises, open_suite, DRIVEN, .tidy_profiles = tidy_profiles};

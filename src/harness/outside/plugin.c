@@ -97,6 +97,7 @@ bool plugin_prepare(Batch *batch, GError **error)
     Trial *trial = batch->trial;
     if (!stopwatch_attach(batch, RULE_NONE, error))
         return false;
+    trial->asks_for_details = true;
     json_t *orders = json_object();
     bool is_first = false;
     for (const Order *order = batch->orders; order < batch->orders + batch->count; order++) {

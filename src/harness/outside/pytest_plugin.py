@@ -109,6 +109,7 @@ class Window:
         self.tracer = sys.gettrace()
         self.profiler = cProfile.Profile() if PLAN["profiles"] and not NAMES_FUNCTIONS else None
         fixture._timer = self.read
+        self.library.tare_window_expect()
 
     def open(self) -> None:
         # When garbage is collected, and at what cost, must not depend on what ran before.

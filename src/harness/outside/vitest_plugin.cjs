@@ -14,9 +14,12 @@ const plan = JSON.parse(fs.readFileSync(process.env.TARE_PLAN, 'utf8'));
 // V8 has compiled most code for good after this many windows' time. Of the measured ones the least
 // is taken, since any may hold a compilation or a full collection.
 const WARM_UP_WINDOWS = 8;
+const MOST_WARM_UPS = 12;
 const MEASURED_WINDOWS = 3;
 const LONG_WINDOW_NS = 2e8;
 const LONGEST_WAIT_NS = 2e9;
+// Otherwise what is compiled when depends on the turns that threads get.
+const COMPILE_AT_ONCE = '--no-concurrent-recompilation';
 
 const now = () => Number(process.hrtime.bigint());
 const report = (facts) => fs.appendFileSync(plan.report, JSON.stringify(facts) + '\n');
@@ -87,6 +90,19 @@ function meet(paths) {
     while (paths.some((file) => fs.existsSync(file)) && now() < end) Atomics.wait(never, 0, 0, 0.5);
 }
 
+// Under the engine, each batch that is cheaper than all before shows that V8 is still compiling.
+async function warmUp(runBatch, leastNs) {
+    const latestEnd = now() + MOST_WARM_UPS * leastNs;
+    let cheapest = Infinity;
+    for (let end = now() + leastNs; now() < Math.min(end, latestEnd); ) {
+        const before = now();
+        await runBatch();
+        const ns = now() - before;
+        if (process.env.TARE_WRAPPER && ns < 0.99 * cheapest) end = now() + leastNs;
+        cheapest = Math.min(cheapest, ns);
+    }
+}
+
 async function measure(task, count, meeting) {
     await task.bench.setup(task, 'warmup');
     const start = now();
@@ -105,9 +121,9 @@ async function measure(task, count, meeting) {
     } else {
         // By time, since a batch that was sized on cold code is short once that is compiled.
         const warmUpNs = Math.min(plan.window_ns * WARM_UP_WINDOWS, LONG_WINDOW_NS);
-        do await loop(task, task.fn, count);
-        while (now() - start < warmUpNs);
+        await warmUp(() => loop(task, task.fn, count), warmUpNs);
     }
+    stopwatch.expect();
     await task.bench.teardown(task, 'warmup');
 
     await task.bench.setup(task, 'run');
@@ -159,7 +175,7 @@ function wrapWorkers([execPath, ...words]) {
     childProcess.fork = (file, args, options) => {
         const entries = Object.entries(options.env ?? process.env);
         const env = Object.fromEntries(entries.map(([k, v]) => [k.replace(/^LD_/, 'TARE_GUEST_LD_'), v]));
-        const execArgv = [...words, process.execPath, ...(options.execArgv ?? [])];
+        const execArgv = [...words, process.execPath, COMPILE_AT_ONCE, ...(options.execArgv ?? [])];
         return fork(file, args, { ...options, env, execPath, execArgv });
     };
     syncBuiltinESMExports();

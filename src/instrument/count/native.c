@@ -97,6 +97,8 @@ bool native_prepare(Counts *counts, Trial *trial, const InstrumentSettings *sett
         g_strv_builder_add(words, "--cycles");
     if (counts->source->extent == EXTENT_REGIONS && !trial->counts_from_start)
         g_strv_builder_add(words, "--regions");
+    if (trial->asks_for_details)
+        g_strv_builder_add(words, "--late");
     for (char **request = trial->requests_at; request && *request; request++)
         g_strv_builder_add_many(words, "--request-at", *request, NULL);
     if (trial->detail == DETAIL_NAMED_PROFILE)

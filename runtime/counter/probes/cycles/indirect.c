@@ -34,9 +34,10 @@ void indirect_forget(void)
 void indirect_init(void)
 {
     indirect_forget();
-    emit_cursor = area_next(AREA_STUBS);
+    uint8_t *cursor = area_enter(AREA_STUBS);
     emit_check_guess(&current, emit_cursor);
     check_bytes = emit_cursor - area_next(AREA_STUBS);
+    emit_cursor = cursor;
 }
 
 static void rewrite(const BranchSite *branch, const Check *check)
