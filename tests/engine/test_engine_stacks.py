@@ -139,3 +139,20 @@ def test_a_large_frame_on_a_thread_is_no_switch_of_stacks(scenarios, counted):
     roots = {stack[0][1][0] for stack, cost in part.stack_costs.items() if cost > 100_000}
     assert part.instructions > 8_000_000
     assert all("libc" in path or "ld-linux" in path for path in roots)
+
+
+def test_stacks_and_cycles_can_begin_late(scenarios, counted):
+    program = scenarios("regions")
+    functions = counter.functions_of(program)
+    early, late = (
+        counted([program, "late"], "--regions", "--profile", "--cycles", *flags).records[0].parts[0]
+        for flags in ([], ["--late"])
+    )
+    assert sum(late.stack_costs.values()) == late.instructions == early.instructions
+    assert late.events["throughput"] == pytest.approx(early.events["throughput"], rel=0.001)
+    stacks = {
+        tuple(name for _, (_, at) in stack for name, span in functions.items() if at in span)
+        for stack, cost in late.stack_costs.items()
+        if cost > 50_000
+    }
+    assert stacks == {("late", "work_late"), ("help_late", "work_late")}

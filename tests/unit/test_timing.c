@@ -24,6 +24,7 @@ typedef struct {
     int colliding_turn, failing_turn; // from 1: when duets are forbidden, and the head dropped
     double threshold;
     int64_t budget_ms;
+    int64_t *spare_us;
     size_t family_size;
     Pairing pairing;
     bool is_single, has_default_budget;
@@ -120,6 +121,7 @@ static Trial run_trial(Scenario scenario, uint32_t seed)
                                                          : 2U,
                                scenario.family_size,
                                .shares_directory = true,
+                               .spare_us = scenario.spare_us,
                                .clock_us = &trial.clock_us,
                                .seed = seed + 1};
     Benchmark *results[MOST_SIDES] = {NULL};
@@ -346,6 +348,24 @@ static void test_stretching_has_a_cap_and_raises_few_alarms(void)
     g_assert_cmpint(alarms, <=, 3);
 }
 
+static void test_the_budgets_of_a_suite_stretch_by_a_fixed_time_in_all(void)
+{
+    enum { BENCHMARKS = 30, BUDGET_MS = 5000, SPARE_MS = 20000, TURN_MS = 600 };
+    int64_t spare_us = SPARE_MS * 1000LL, spent_ms = 0;
+    Scenario wild = {.noise = 0.3,
+                     .work_ns = 2e8,
+                     .pairing = PAIRING_IN_TURN,
+                     .count_ratio = 1,
+                     .has_default_budget = true,
+                     .spare_us = &spare_us};
+    for (uint32_t seed = 1; seed <= BENCHMARKS; seed++) {
+        g_auto(Trial) trial = run_trial(wild, seed);
+        spent_ms += trial.spent_ms;
+    }
+    g_assert_cmpint(spare_us, <, SPARE_MS * 1000LL / 4);
+    g_assert_cmpint(spent_ms, <=, BENCHMARKS * BUDGET_MS + SPARE_MS + TURN_MS);
+}
+
 static void test_rare_slow_runs_are_a_regression(void)
 {
     Scenario busy = {.work_ns = 2e6, .rare_factor = 21, .count_ratio = 1};
@@ -439,6 +459,7 @@ int main(int argc, char **argv)
     g_test_add_func("/timing/stretch",
                     test_a_default_budget_stretches_and_one_that_was_set_does_not);
     g_test_add_func("/timing/cap", test_stretching_has_a_cap_and_raises_few_alarms);
+    g_test_add_func("/timing/suite", test_the_budgets_of_a_suite_stretch_by_a_fixed_time_in_all);
     g_test_add_func("/timing/rare-runs", test_rare_slow_runs_are_a_regression);
     g_test_add_func("/timing/conflict", test_a_conflict_with_the_count_earns_more_pairs);
     g_test_add_func("/timing/ranking", test_five_variants_two_percent_apart_are_ranked);

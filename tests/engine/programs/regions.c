@@ -1,6 +1,7 @@
 // Callgrind's client requests, and things the engine must refuse or keep from the guest.
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/random.h>
@@ -12,7 +13,7 @@
 
 #include "scenario.h"
 
-enum { SKIP_OBJECT = 0x43540006, DESCRIBE = 0x43540007 };
+enum { SKIP_OBJECT = 0x43540006, DESCRIBE = 0x43540007, BEGIN = 0x54410000 };
 
 static void parts(void)
 {
@@ -36,6 +37,43 @@ static void parts(void)
     CALLGRIND_TOGGLE_COLLECT;
     CALLGRIND_STOP_INSTRUMENTATION;
     CALLGRIND_DUMP_STATS_AT("paused");
+}
+
+static pthread_barrier_t meeting;
+
+__attribute__((noinline)) static void work_late(void)
+{
+    spin(50000);
+}
+
+__attribute__((noinline)) static void ask_to_begin(void)
+{
+    VALGRIND_DO_CLIENT_REQUEST_STMT(BEGIN, 0, 0, 0, 0, 0);
+}
+
+static void *help_late(void *unused)
+{
+    pthread_barrier_wait(&meeting);
+    pthread_barrier_wait(&meeting);
+    work_late();
+    spin(1);
+    return unused;
+}
+
+// The helper is waiting when the stacks begin.
+static void late(void)
+{
+    pthread_t helper;
+    pthread_barrier_init(&meeting, NULL, 2);
+    pthread_create(&helper, NULL, help_late, NULL);
+    pthread_barrier_wait(&meeting);
+    ask_to_begin();
+    CALLGRIND_START_INSTRUMENTATION;
+    pthread_barrier_wait(&meeting);
+    work_late();
+    pthread_join(helper, NULL);
+    CALLGRIND_STOP_INSTRUMENTATION;
+    CALLGRIND_DUMP_STATS_AT("late");
 }
 
 static void children(void)
@@ -123,11 +161,18 @@ static void lock_memory(void)
 
 int main(int count, char **arguments)
 {
-    static const Scenario SCENARIOS[] = {SCENARIO(parts),           SCENARIO(children),
-                                         SCENARIO(sort_words),      SCENARIO(sort_words_skipping),
-                                         SCENARIO(chance),          SCENARIO(use_gs),
-                                         SCENARIO(call_as_32_bit),  SCENARIO(limit_memory),
-                                         SCENARIO(open_own_memory), SCENARIO(lock_memory),
-                                         SCENARIO(reuse_addresses), {0}};
+    static const Scenario SCENARIOS[] = {SCENARIO(parts),
+                                         SCENARIO(children),
+                                         SCENARIO(sort_words),
+                                         SCENARIO(sort_words_skipping),
+                                         SCENARIO(chance),
+                                         SCENARIO(use_gs),
+                                         SCENARIO(call_as_32_bit),
+                                         SCENARIO(limit_memory),
+                                         SCENARIO(open_own_memory),
+                                         SCENARIO(lock_memory),
+                                         SCENARIO(reuse_addresses),
+                                         SCENARIO(late),
+                                         {0}};
     return count ? scenario_main(SCENARIOS, arguments) : 1;
 }
