@@ -106,6 +106,8 @@ char *findings_headline(const BenchmarkChange *change)
                                overruled->judgement.ratio > 1 ? "slower" : "faster");
     if (change->verdict == VERDICT_INCONCLUSIVE && ground && ground == change->clock) {
         const Judgement *time = &ground->judgement;
+        if (time->is_from_layout)
+            return g_strdup("the same work, at other addresses");
         double limit = 1 + ground->head->threshold;
         return time->suspect_mean_ratio || time->ratio >= limit ? g_strdup("may be slower")
                : time->ratio <= 1 / limit                       ? g_strdup("may be faster")

@@ -24,7 +24,7 @@ typedef struct {
     const char *method;         // "exact", "counted", "duet", "in-turn" or "unpaired"
     const char *reason;         // why it is incomparable or inconclusive, or NULL
     int64_t settling_budget_ms; // if inconclusive: the budget likely to settle it, or 0
-    bool is_from_layout;        // a count moved, but only through where data lies in memory
+    bool is_from_layout;        // it moved, but only through where code or data lies in memory
     bool is_of_means;           // a few runs differ so much that the figures are means, not medians
     double suspect_mean_ratio;  // such a change is likely but not proven: that ratio; or else 0
 } Judgement;

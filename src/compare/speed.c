@@ -19,6 +19,11 @@ static const double MODEL_NOISE = 0.005;
 // Far more than any processor runs, so instructions that cost less than this are free.
 static const double INSTRUCTIONS_PER_CYCLE = 30;
 
+// Alignment moves a tight loop's time by less than this, and its count by a few padding nops.
+static const double MOST_PLACEMENT_RATIO = 1.33, PADDING = 0.001;
+// A benchmark that takes longer for each modelled cycle does work that the model did not see.
+static const double SLOWEST_CYCLE_NS = 2;
+
 static const MetricChange *usable(const MetricChange *metric)
 {
     return metric && !metric->head->informative && metric->judgement.verdict != VERDICT_INCOMPARABLE
@@ -190,4 +195,20 @@ Speed speed_judge(const SpeedEvidence *evidence)
     bool is_alone = is_contradicted && speed.ground == count &&
                     !(clock && lean_of(clock, speed.verdict == VERDICT_REGRESSED).near_end > 0);
     return is_alone ? (Speed){VERDICT_INCONCLUSIVE, model, clock, true, DOUBT_GRAVE} : speed;
+}
+
+bool speed_is_of_placement(const SpeedEvidence *evidence)
+{
+    const MetricChange *count = usable(evidence->count), *model = evidence->model;
+    const MetricChange *cpu = usable(evidence->cpu);
+    const MetricChange *clock = choose_clock(usable(evidence->wall), cpu);
+    if (evidence->clocked != CLOCKED_WORK || !count || !model || !has_changed(clock))
+        return false;
+    const Judgement *time = &clock->judgement;
+    bool only_computes =
+        !(cpu && cpu->head->secondary) && time->head <= SLOWEST_CYCLE_NS * model->judgement.head;
+    return only_computes && !time->is_of_means &&
+           fabs(log(time->ratio)) < log(MOST_PLACEMENT_RATIO) &&
+           fabs(log(count->judgement.ratio)) < PADDING &&
+           fabs(log(model->judgement.ratio)) < MODEL_NOISE;
 }

@@ -1,7 +1,8 @@
 // The rule that answers "is it slower?". The clock answers; a count stands in where it cannot tell.
 //
 //     The clock                                      The count    Verdict
-//     proves a change                                anything     the clock's
+//     proves a small change in the very same work    unchanged    inconclusive
+//     proves any other change                        anything     the clock's
 //     leans past the threshold, unproven             not worse    inconclusive
 //     rules out the change that the count foretells  changed      unchanged
 //     cannot tell, and the model contradicts it      changed      inconclusive
@@ -47,6 +48,11 @@ typedef struct {
 } Speed;
 
 Speed speed_judge(const SpeedEvidence *evidence);
+
+// Whether the clock proves a change that only the code's addresses account for. An edit moves the
+// functions after it, and a tight loop's speed depends on its alignment. Asked of a harness's
+// benchmarks, which are such loops and share one binary with code that they never run.
+bool speed_is_of_placement(const SpeedEvidence *evidence);
 
 // In the note that says how a benchmark was timed, after the clock's name.
 #define METHOD_NOTE_WORDS " time decides, from "

@@ -84,15 +84,32 @@ static const MetricChange *heeded_clock(const MetricChange *clock, const MetricC
                : clock;
 }
 
-static Speed judge_program(const BenchmarkChange *change, Meeting meeting)
+static void set_aside_placement(BenchmarkChange *change)
+{
+    for (size_t i = 0; i < change->metrics->len; i++) {
+        MetricChange *clock = change_metric_at(change, i);
+        if (metric_aspect(clock->head) != ASPECT_TIME || !has_changed(clock) ||
+            gate_names(change->head, clock->head))
+            continue;
+        clock->judgement.is_from_layout = true;
+        set_aside(clock, VERDICT_INCONCLUSIVE,
+                  "as many instructions ran at the same modelled cost, and an edit elsewhere can "
+                  "change a loop's time this much just by moving its code");
+    }
+}
+
+static Speed judge_program(BenchmarkChange *change, Meeting meeting)
 {
     const MetricChange *model = find_model(change, false);
     const MetricChange *count = change_metric(change, METRIC_INSTRUCTIONS);
     const MetricChange *asked = model && !model->head->informative ? model : count;
-    Speed speed = speed_judge(&(SpeedEvidence){
-        count, heeded_clock(change_metric(change, METRIC_WALL_TIME), asked, meeting),
-        heeded_clock(change_metric(change, METRIC_CPU_TIME), asked, meeting),
-        change->head->suite ? CLOCKED_WORK : CLOCKED_PROCESS, model});
+    SpeedEvidence evidence = {count,
+                              heeded_clock(change_metric(change, METRIC_WALL_TIME), asked, meeting),
+                              heeded_clock(change_metric(change, METRIC_CPU_TIME), asked, meeting),
+                              change->head->suite ? CLOCKED_WORK : CLOCKED_PROCESS, model};
+    if (speed_is_of_placement(&evidence))
+        set_aside_placement(change);
+    Speed speed = speed_judge(&evidence);
     if (asked && asked->judgement.verdict == VERDICT_INCOMPARABLE &&
         !verdict_is_change(speed.verdict))
         return (Speed){VERDICT_INCOMPARABLE, asked, speed.clock};

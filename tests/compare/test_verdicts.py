@@ -88,6 +88,31 @@ def test_cycles_alone_gate_at_their_threshold(judge, counted, modelled, verdict)
     assert judge(side_of(1, 1), side_of(counted, modelled))[0]["verdict"] == verdict
 
 
+SUITE = {"suite": "benches"}
+MOVED = "inconclusive: the same work, at other addresses"
+
+
+@pytest.mark.parametrize(
+    ("counted", "modelled", "timed", "keys", "heading"),
+    [
+        (1, 1.001, 1.12, SUITE, MOVED),
+        (1, 1, 0.86, SUITE, MOVED),
+        (1, 1, 1.5, SUITE, "regressed"),
+        (1, 1.1, 1.12, SUITE, "regressed"),
+        (1.005, 1, 1.12, SUITE, "regressed"),
+        (1, 1, 1.12, {}, "regressed"),
+        (1, 1, 1.12, {**SUITE, "gate_metrics": ["cpu_time"]}, "regressed"),
+    ],
+)
+def test_a_suites_loop_that_only_moved_fails_no_gate(
+    judge, counted, modelled, timed, keys, heading
+):
+    base = benchmark(*BASE, cycles(2e8), **keys)
+    head = benchmark(count(1e8 * counted), clock(timed), cycles(2e8 * modelled), **keys)
+    found, _ = judge(base, head)
+    assert ": ".join(filter(None, [found["verdict"], found.get("headline")])) == heading
+
+
 def test_no_row_or_sentence_contradicts_the_verdict(judge):
     chance = random.Random(7)
     for _ in range(40):
