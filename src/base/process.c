@@ -277,12 +277,23 @@ const Outcome *process_outcome(const Process *process)
     return &process->outcome;
 }
 
+char *process_unmasked_tail(const Process *process)
+{
+    char *tail = g_malloc0(process->tail->len + 1);
+    for (size_t i = 0; i < process->tail->len; i++)
+        tail[i] = process->tail->str[i] ?: '\xff';
+    return tail;
+}
+
 char *process_last_output(const Process *process)
 {
-    g_autofree char *whole = g_malloc0(process->tail->len + 1);
-    for (size_t i = 0; i < process->tail->len; i++)
-        whole[i] = process->tail->str[i] ?: '\xff';
-    g_autofree char *masked = mask_secrets(whole, process->environment);
+    g_autofree char *tail = process_unmasked_tail(process);
+    return last_output_of(tail, process->environment);
+}
+
+char *last_output_of(const char *tail, char *const *environment)
+{
+    g_autofree char *masked = mask_secrets(tail, environment);
     size_t cut = strlen(masked) - MIN(strlen(masked), TAIL_BYTES);
     char *text = g_strchomp(g_utf8_make_valid(masked + cut, -1));
     const char *start = text + strlen(text);

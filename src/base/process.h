@@ -66,6 +66,9 @@ pid_t process_id(const Process *process);
 const Outcome *process_outcome(const Process *process);
 // The last lines that it wrote, as valid UTF-8 and with secrets masked.
 char *process_last_output(const Process *process);
+// The same in two steps, for output that is seldom shown: masking takes milliseconds.
+char *process_unmasked_tail(const Process *process);
+char *last_output_of(const char *tail, char *const *environment);
 // For a process that runs many things in turn: drains its output and forgets it, for the flood
 // limit too. Returns how many bytes that was.
 uint64_t process_forget_output(Process *process);

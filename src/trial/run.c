@@ -146,7 +146,7 @@ static void conclude(const Running *one)
         return;
     if (!trial->failure)
         process_check(one->process, &trial->failure);
-    trial->last_output = process_last_output(one->process);
+    trial->unmasked_tail = process_unmasked_tail(one->process);
     const struct rusage *usage = &process_outcome(one->process)->usage;
     trial->cpu_ms = (usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1000 +
                     (usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / 1000;

@@ -43,7 +43,7 @@ void trial_free(Trial *trial)
     g_strfreev(trial->requests_at);
     g_strfreev(trial->skip_objects);
     g_clear_error(&trial->failure);
-    g_free(trial->last_output);
+    g_free(trial->unmasked_tail);
     if (trial->capture)
         g_string_free(trial->capture, true);
     g_array_unref(trial->dumps);
@@ -78,6 +78,7 @@ void trial_fail(Trial *trial, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    const char *output = trial->last_output ?: "";
+    g_autofree char *output =
+        last_output_of(trial->unmasked_tail ?: "", trial->command->environment);
     fail(&trial->failure, TARE_ERROR_FAILED, "%s%s%s", cause, *output ? "\n" : "", output);
 }

@@ -102,7 +102,7 @@ struct Trial {
     pid_t pid;
     GError
         *failure; // the program's own: TARE_ERROR_FAILED or _TIMEOUT. Windows may stand beside it
-    char *last_output;
+    char *unmasked_tail; // of its output, for trial_fail()
     int64_t duration_ms, cpu_ms;
 
     // From the instrument, after the run.

@@ -204,7 +204,7 @@ static bool add_profile(Trial *trial, const Window *window, const Region *region
         observation_note(observation,
                          "The profile is of a run that also named its generated code%s, so its "
                          "total is not quite the count.",
-                         trial->side_count > 1 ? " and, in Node, inlined none" : "");
+                         trial->side_count > 1 ? " and may have inlined less" : "");
     return true;
 }
 
