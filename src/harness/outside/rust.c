@@ -24,14 +24,14 @@ bool rust_is_cargo_bench(const Command *command)
 
 bool rust_has_criterion(const Command *command)
 {
-    return words_executable_mentions(command, "profile-time") &&
-           words_executable_links(command, "9criterion");
+    return words_executable_links(command, "9criterion") &&
+           words_executable_mentions(command, "profile-time");
 }
 
 bool rust_has_libtest(const Command *command)
 {
-    return words_executable_mentions(command, "RUST_TEST_THREADS") &&
-           words_executable_links(command, "4test");
+    return words_executable_links(command, "4test") &&
+           words_executable_mentions(command, "RUST_TEST_THREADS");
 }
 
 // Cargo takes one filter among its own words, and passes it on.
