@@ -254,7 +254,13 @@ ModeSet comparison_modes_to_explain(const Benchmark *base, const Benchmark *head
 {
     g_autoptr(BenchmarkChange) change = change_new(base, head);
     judge_metrics(change, true);
-    return attribution_modes(change, false) | attribution_modes(change, true);
+    ModeSet modes = attribution_modes(change, false) | attribution_modes(change, true);
+    if (!head->suite || !(modes & 1U << MODE_TIME))
+        return modes;
+    // Code that only moved has no function to blame.
+    verdict_decide(change, SIDES_TOGETHER);
+    bool only_moved = change->clock && change->clock->judgement.is_from_layout;
+    return only_moved ? modes & ~(1U << MODE_TIME) : modes;
 }
 
 BenchmarkChange *comparison_judge(const Benchmark *base, const Benchmark *head)
