@@ -6,7 +6,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-enum { PROGRAMS = 2, NODES = 100 };
+enum { PROGRAMS = 2, NODES = 100, DESCRIPTION_BYTES = 200 };
 
 static void fill(void *part, size_t size, Cursor *input)
 {
@@ -24,6 +24,8 @@ static void read_table(Cursor input)
     table.state = choices % 8;
     table.shortened_stacks = choices & 8;
     table.program_count = PROGRAMS;
+    Cursor descriptions = input;
+    fill(table.methods, DESCRIPTION_BYTES, &descriptions);
     fill(&table.windows[1], 2 * sizeof *table.windows, &input);
     for (size_t i = 0; i < PROGRAMS; i++)
         fill(&table.programs[i], offsetof(AllocProgram, name) + 8, &input);
@@ -34,7 +36,11 @@ static void read_table(Cursor input)
     blind_spots_report(&table, choices & 16, diagnostics);
     g_autoptr(ModuleSet) modules = module_set_new(NULL, diagnostics);
     g_autoptr(JitFiles) jit_files = jit_files_existing();
-    profile_free(allocation_stacks_read(&table, 1, (StackNames){modules, jit_files, diagnostics}));
+    JvmMethods *methods = jvm_methods_new("/nonexistent");
+    jvm_methods_find(methods, table.methods, choices);
+    StackNames names = {modules, jit_files, methods, diagnostics};
+    profile_free(allocation_stacks_read(&table, 1, names));
+    jvm_methods_free(methods);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -41,7 +41,8 @@ PROGRAM(twelve_times, (side ? 12e5 : 1e5) + 300 * luck(0, world.layout))
 PROGRAM(random_pivots, 1e6 * (1 + 0.1 * luck(side, world.random)))
 PROGRAM(hashed_address, 1e6 * (1 + 0.1 * luck(side, world.layout)))
 PROGRAM(lucky_and_slower, 1e6 * (1 + 0.2 * side + 0.03 * luck(side, world.layout)))
-PROGRAM(jittery, 1e6 + 900 * luck(side, run))
+PROGRAM(jittery, 1e6 + 900 * luck(side, run) + 2000.0 * side)
+PROGRAM(barely_jittery, 1e6 + 400 * luck(side, run))
 PROGRAM(fills_a_time, (world.clock ? 25e4 : 1e6) + 1e5 * side)
 
 #define STEADY                                                                                     \
@@ -73,6 +74,8 @@ static const Case CASES[] = {
      VERDICT_REGRESSED, "memory layout"},
     {"/repeat/unsteady", jittery, 2, STEADY, "signals", 2, 2, SAMPLING_COUNTED, VERDICT_UNCHANGED,
      "signals"},
+    {"/repeat/unsteady-and-close", barely_jittery, 2, STEADY, "signals", 1, 1, SAMPLING_COUNTED,
+     VERDICT_UNCHANGED, "signals"},
     {"/repeat/reads-the-clock", barely_more, 2, READS_CLOCK, NULL, 2, 2, SAMPLING_EXACT},
     {"/repeat/fills-a-time", fills_a_time, 2, READS_CLOCK, NULL, 2, 2, SAMPLING_EXACT,
      VERDICT_REGRESSED, .times_itself = true},
