@@ -23,6 +23,8 @@ static const double INSTRUCTIONS_PER_CYCLE = 30;
 static const double MOST_PLACEMENT_RATIO = 1.33, PADDING = 0.001;
 // A benchmark that takes longer for each modelled cycle does work that the model did not see.
 static const double SLOWEST_CYCLE_NS = 2;
+// System calls in an iteration: so few are the runtime's own.
+static const double RARE_CALLS = 0.1;
 
 static const MetricChange *usable(const MetricChange *metric)
 {
@@ -205,10 +207,12 @@ bool speed_is_of_placement(const SpeedEvidence *evidence)
     if (evidence->clocked != CLOCKED_WORK || !count || !model || !has_changed(clock))
         return false;
     const Judgement *time = &clock->judgement;
-    bool only_computes =
-        !(cpu && cpu->head->secondary) && time->head <= SLOWEST_CYCLE_NS * model->judgement.head;
-    return only_computes && !time->is_of_means &&
-           fabs(log(time->ratio)) < log(MOST_PLACEMENT_RATIO) &&
+    // Time that may have gone on waiting, as for a service, owes nothing to alignment.
+    const MetricChange *calls = evidence->system_calls;
+    bool is_busy = cpu ? !cpu->head->secondary && has_changed(cpu)
+                       : calls && calls->judgement.head < RARE_CALLS;
+    return is_busy && time->head <= SLOWEST_CYCLE_NS * model->judgement.head &&
+           !time->is_of_means && fabs(log(time->ratio)) < log(MOST_PLACEMENT_RATIO) &&
            fabs(log(count->judgement.ratio)) < PADDING &&
            fabs(log(model->judgement.ratio)) < MODEL_NOISE;
 }

@@ -36,7 +36,7 @@ typedef enum {
 typedef struct {
     const MetricChange *count, *wall, *cpu;
     Clocked clocked;
-    const MetricChange *model;
+    const MetricChange *model, *system_calls;
 } SpeedEvidence;
 
 typedef struct {

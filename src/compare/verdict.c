@@ -106,7 +106,9 @@ static Speed judge_program(BenchmarkChange *change, Meeting meeting)
     SpeedEvidence evidence = {count,
                               heeded_clock(change_metric(change, METRIC_WALL_TIME), asked, meeting),
                               heeded_clock(change_metric(change, METRIC_CPU_TIME), asked, meeting),
-                              change->head->suite ? CLOCKED_WORK : CLOCKED_PROCESS, model};
+                              change->head->suite ? CLOCKED_WORK : CLOCKED_PROCESS,
+                              model,
+                              change_metric(change, METRIC_SYSTEM_CALLS)};
     if (speed_is_of_placement(&evidence))
         set_aside_placement(change);
     Speed speed = speed_judge(&evidence);

@@ -113,6 +113,15 @@ def test_a_suites_loop_that_only_moved_fails_no_gate(
     assert ": ".join(filter(None, [found["verdict"], found.get("headline")])) == heading
 
 
+@pytest.mark.parametrize(("calls", "verdict"), [(0, "inconclusive"), (2, "regressed")])
+def test_time_that_may_be_waiting_is_not_laid_to_moved_code(judge, calls, verdict):
+    def timed(ratio):
+        made = count(calls, "system_calls", "cycles", informative=True)
+        return benchmark(count(1e8), clock(ratio, name="wall_time"), cycles(2e8), made, **SUITE)
+
+    assert judge(timed(1), timed(1.2))[0]["verdict"] == verdict
+
+
 def test_no_row_or_sentence_contradicts_the_verdict(judge):
     chance = random.Random(7)
     for _ in range(40):
