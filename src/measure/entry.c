@@ -2,8 +2,7 @@
 
 #include "base/error.h"
 #include "base/masking.h"
-
-enum { SUITE_BUDGETS = 4, SHORTEST_BUDGET_MS = 1000 };
+#include "schedule/budget.h"
 
 static bool enter(Entry *entry, size_t side, const char *const *argv, GError **error)
 {
@@ -124,14 +123,12 @@ const Spec *entry_spec_for_one(Entry *entry)
         return entry->spec;
     if (entry->for_one.name)
         return &entry->for_one;
-    int64_t count = 0, budget_ms = entry->spec->budget_ms;
+    size_t count = 0;
     for (size_t i = 0; i < names->len; i++)
         count += entry_selects(entry, names->pdata[i]);
     entry->for_one = *entry->spec;
-    if (!entry->spec->budget_is_set && count > SUITE_BUDGETS)
-        entry->for_one.budget_ms = MAX(budget_ms * SUITE_BUDGETS / count, SHORTEST_BUDGET_MS);
-    entry->spare_us = (count > 1 ? SUITE_BUDGETS : TIMED_CAP_BUDGETS) * budget_ms * 500 *
-                      (int64_t)MAX(entry->side_count, 2);
+    entry->for_one.budget_ms = budget_share_ms(entry->spec, count);
+    entry->spare_us = budget_spare_us(entry->spec, entry->side_count, count);
     return &entry->for_one;
 }
 

@@ -55,8 +55,7 @@ InstrumentOptions entry_instrument_options(const Entry *entry, Mode mode);
 bool entry_is_command(const Entry *entry);
 // Whether --filter and --shard leave one of its benchmarks to this invocation.
 bool entry_selects(const Entry *entry, const char *name);
-// The spec by which each of its benchmarks is timed. A suite divides a few default budgets
-// among them, and has as many again for those whose verdicts are in doubt.
+// The spec by which each of its benchmarks is timed, with that benchmark's share of the budget.
 const Spec *entry_spec_for_one(Entry *entry);
 // A side's result, added if it is new.
 Benchmark *entry_result(Entry *entry, size_t side, const char *name);

@@ -1,4 +1,5 @@
 core_sources += files(
+  'budget.c',
   'call_ranges.c',
   'method.c',
   'observation.c',

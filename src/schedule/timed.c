@@ -6,6 +6,7 @@
 // same neighbours; any other runs in turn (method.h). Timing stops when every side's verdict is
 // settled, by the rule that the report will use (compare/speed.h), or when the budget is spent. A
 // budget that the user did not set stretches while a verdict is in grave doubt.
+#include "schedule/budget.h"
 #include "schedule/method.h"
 
 #include <sched.h>
@@ -185,9 +186,7 @@ static void timed_free(Schedule *schedule)
 
 Schedule *schedule_timed(const ScheduleOptions *options)
 {
-    // A default budget is for two sides, and grows in proportion for more.
-    int64_t halves = options->spec->budget_is_set ? 2 : (int64_t)MAX(options->side_count, 2);
-    int64_t budget_us = options->spec->budget_ms * halves * 500;
+    int64_t budget_us = budget_for_sides_us(options->spec, options->side_count);
     Timed *timed = g_new(Timed, 1);
     *timed = (Timed){
         {next, add, forbid_duets, finish, timed_free},

@@ -1,4 +1,6 @@
-// The schedules of profiles, observed values and traced calls, on made-up observations.
+// Budgets, and the schedules of profiles, observed values and traced calls, on made-up
+// observations.
+#include "schedule/budget.h"
 #include "schedule/call_ranges.h"
 #include "schedule/schedule.h"
 
@@ -123,6 +125,21 @@ static void test_calls_that_only_vary_are_left_out(void)
     call_ranges_free(ranges);
 }
 
+static void test_a_suite_divides_its_timing_unless_the_budget_is_set(void)
+{
+    Spec spec = {.budget_ms = 5000};
+    const int64_t shares_ms[][2] = {{1, 5000},  {4, 5000},  {10, 2000},
+                                    {40, 1000}, {120, 500}, {1000, 300}};
+    for (size_t i = 0; i < G_N_ELEMENTS(shares_ms); i++)
+        g_assert_cmpint(budget_share_ms(&spec, shares_ms[i][0]), ==, shares_ms[i][1]);
+    g_assert_cmpint(budget_for_sides_us(&spec, 4), ==, 10000000);
+    g_assert_cmpint(budget_spare_us(&spec, 2, 120), ==, 20000000);
+
+    spec.budget_is_set = true;
+    g_assert_cmpint(budget_share_ms(&spec, 1000), ==, 5000);
+    g_assert_cmpint(budget_for_sides_us(&spec, 4), ==, 5000000);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -133,5 +150,6 @@ int main(int argc, char **argv)
     g_test_add_func("/schedules/shared-trials",
                     test_benchmarks_that_share_trials_get_three_pairs_and_their_rates);
     g_test_add_func("/schedules/calls", test_calls_that_only_vary_are_left_out);
+    g_test_add_func("/schedules/budgets", test_a_suite_divides_its_timing_unless_the_budget_is_set);
     return g_test_run();
 }
