@@ -85,9 +85,8 @@ static void change_live(AllocNode *node, const AllocNode *root, int64_t change)
     node->live += change;
 }
 
-uint32_t stacks_count(uint32_t window, size_t size, Unwind *walk)
+static uint32_t count_under(uint32_t root, size_t size, Unwind *walk)
 {
-    uint32_t root = find_root(window);
     uint32_t number = root ? find_stack(root, walk) : 0;
     if (number) {
         node_at(number)->allocations++;
@@ -96,12 +95,18 @@ uint32_t stacks_count(uint32_t window, size_t size, Unwind *walk)
     return number;
 }
 
+uint32_t stacks_count(uint32_t window, size_t size, Unwind *walk)
+{
+    return count_under(find_root(window), size, walk);
+}
+
 uint32_t stacks_book(uint32_t window, size_t size, uint64_t held)
 {
-    uint32_t number = stacks_count(window, size, unwind);
+    uint32_t root_number = find_root(window);
+    uint32_t number = count_under(root_number, size, unwind);
     if (!number)
         return 0;
-    AllocNode *root = node_at(find_root(window));
+    AllocNode *root = node_at(root_number);
     change_live(node_at(number), root, size);
     if ((int64_t)held > root->live_at_peak) {
         atomic_store_explicit(&root->live_at_peak, held, memory_order_relaxed);

@@ -193,6 +193,7 @@ static uint64_t plan_calls(Child *child, uint64_t number, uint64_t alignment, ui
     uint64_t first = strtoull(maps, NULL, 16);
     uint64_t distance =
         alignment ? CLEARANCE + ((first - number * PAGE_SIZE) % SPAN & -alignment) : 0;
+    bool needs_new_pages = is_on_tmpfs(child->pid);
     for (char *line = maps; line && child->call_count < MOST_MAPPINGS;) {
         char *rest = NULL;
         uint64_t start = strtoull(line, &rest, 16);
@@ -205,7 +206,7 @@ static uint64_t plan_calls(Child *child, uint64_t number, uint64_t alignment, ui
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE}};
             return distance;
         }
-        if (strchr(rest, ' ')[3] == 'x' && is_on_tmpfs(child->pid))
+        if (strchr(rest, ' ')[3] == 'x' && needs_new_pages)
             renew_pages(child, start, size);
         if (distance)
             child->calls[child->call_count++] = (Call){

@@ -1,5 +1,6 @@
 // Starts trials' processes, attends to those that talk, and waits for all to end.
 #include "base/error.h"
+#include "harness/clock.h"
 #include "launch/layout.h"
 #include "model/record.h"
 #include "trial/trial.h"
@@ -147,9 +148,7 @@ static void conclude(const Running *one)
     if (!trial->failure)
         process_check(one->process, &trial->failure);
     trial->unmasked_tail = process_unmasked_tail(one->process);
-    const struct rusage *usage = &process_outcome(one->process)->usage;
-    trial->cpu_ms = (usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1000 +
-                    (usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / 1000;
+    trial->cpu_ms = usage_cpu_ns(&process_outcome(one->process)->usage) / 1000000;
 }
 
 bool trials_run(Trial *const *trials, size_t count, GError **error)

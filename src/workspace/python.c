@@ -213,7 +213,7 @@ bool python_check_copies(const Stage *stage, GError **error)
     GHashTableIter uses;
     g_hash_table_iter_init(&uses, file_log_uses(stage->files));
     for (void *name, *use; copies->len > 0 && g_hash_table_iter_next(&uses, &name, &use);) {
-        bool is_only_read = (GPOINTER_TO_UINT(use) & ~FILE_INHERITED) == FILE_READ;
+        bool is_only_read = (GPOINTER_TO_UINT(use) & (FILE_READ | FILE_WRITTEN)) == FILE_READ;
         g_autofree char *path = is_only_read ? realpath(name, NULL) : NULL;
         for (size_t i = 0; path && i < copies->len; i++) {
             if (path_below(copies->pdata[i], path) && g_file_test(path, G_FILE_TEST_IS_REGULAR))

@@ -40,7 +40,7 @@ static bool repeat(Stage *stage, Maker maker, GError **error)
 static Original set_aside(const Use *use)
 {
     Original original = {ledger_stamp(use->path), ledger_digest(use->path)};
-    g_autofree char *aside = g_strconcat(use->path, ".tare-aside", NULL);
+    g_autofree char *aside = g_strdup_printf("%s.tare-aside-%08x", use->path, g_random_int());
     if (use->product.is_created && !use->is_overwritten && rename(use->path, aside) == 0)
         original.aside = g_steal_pointer(&aside);
     return original;
