@@ -14,6 +14,7 @@ ANY = math.inf
 EXPECTED = {
     "random_branches": {"branch_misses": (0.45, 0.55), "branches": (8, 15)},
     "periodic_branches": {"branch_misses": (0, 0.002)},
+    "branch_that_rests": {"branch_misses": (3.4, 3.8)},
     "fixed_trip_count": {"branch_misses": (0, 0.001)},
     "random_calls": {"branch_misses": (0.68, 0.8)},
     "periodic_calls": {"branch_misses": (0, 0.002)},
@@ -22,6 +23,7 @@ EXPECTED = {
     "separate_products": {"cycles": (1, 1.5)},
     "locked_additions": {"latency": (18, 18)},
     "small_chase": {"l1_misses": (0, 0.001), "cycles": (4.9, 5.1)},
+    "middle_chase": {"last_level_misses": (0, 0), "memory": (7, 10)},
     "large_chase": {"l1_misses": (0.99, 1), "memory": (55, ANY)},
     "ordered_chase": {"last_level_misses": (0.99, 1), "memory": (1, 10)},
     "large_gather": {"l1_misses": (0.99, 1), "memory": (5, 25)},

@@ -10,7 +10,16 @@
 
 // In the byte that the model has for each grain of 16 bytes, by the low 32 bits of its address.
 enum { GRAIN_SHIFT = 4, IN_L1 = 0x80 };
-enum { HISTORY_BITS = 16 };
+
+enum { OUTCOME_LOG_ENTRIES = 4096 };
+
+// It fills from the highest index down to 1.
+typedef struct {
+    uint32_t room; // the next index
+    uint32_t entries[OUTCOME_LOG_ENTRIES + 1];
+    uint32_t
+        contexts[OUTCOME_LOG_ENTRIES + 1]; // with a probe: the 32 bits that its register points to
+} OutcomeLog;
 
 // What is expected of the next indirect branch, and the address of the Guess after that one.
 typedef struct {
@@ -44,15 +53,14 @@ void emit_model_init(bool restores_probe);
 void emit_restore_probe(void);
 
 void emit_check_line(Operand operand, const uint8_t *grains, const void *stub, bool free);
-// Expects `counters[*history]` to be `expected`, and then shifts the outcome into the history.
-void emit_check_outcome(uint32_t *history, const uint8_t *counters, uint8_t expected, bool taken,
-                        const void *stub, bool free);
+void emit_begin_line_stub(bool free);
+// Jumps to `way_on`, or to the stub if that has filled the log. It restores the probe's register.
+void emit_log_outcome(OutcomeLog *log, uint32_t entry, const void *stub, const void *way_on,
+                      bool free);
 // With the target in the scratch register; they restore the probe's. The first fills `size` bytes,
 // as many as the second takes, which marks the Guess as right and moves on.
 void emit_check_target(uint32_t expected, const void *stub, size_t size);
 void emit_check_guess(uint32_t *current, const void *stub);
-// Jumps unless every bit of the history is set. The flags must be free.
-uint8_t *emit_jump_unless_all_taken(const uint32_t *history);
 
 void emit_model_add(uint64_t *total, int32_t amount, bool free);
 // Of the long form, which starts there.

@@ -3,25 +3,30 @@
 #include "core/windows.h"
 
 // The quantum goes by the first total alone.
-uint64_t *block_next_total(const Translation *translation)
+static uint64_t *next_total(const Translation *translation)
 {
     static size_t turn;
     return &gate_totals[translation->threaded ? 0 : turn++ % GATE_TOTALS];
 }
 
+void block_emit_addition(const Translation *translation, Pending addition, Freedom freedom)
+{
+    emit_add(next_total(translation), pending_instructions(addition), freedom);
+    if (pending_ticks(addition))
+        model->emit_ticks(pending_ticks(addition), freedom);
+}
+
 void block_emit_bookkeeping(Translation *translation, int count, Freedom freedom)
 {
     Block *block = translation->block;
-    bool spills = freedom == FREE_NOTHING && (block->addition || probe);
+    bool spills = freedom == FREE_NOTHING && (pending_instructions(block->addition) || probe);
     if (spills) {
         emit_spill();
         freedom = FREE_SCRATCH;
     }
-    emit_add(block_next_total(translation), block->addition, freedom);
+    block_emit_addition(translation, block->addition, freedom);
     if (probe)
         probe->emit_block(block, count + block->folded, freedom);
-    if (model)
-        model->emit_price(freedom);
     if (spills)
         emit_unspill();
     cache_end_step(block, STEP_BOOKKEEPING, 0);
@@ -35,7 +40,7 @@ static void emit_plain(Translation *translation, const Instruction *instruction,
 
 static void emit_repeat(Translation *translation, const Instruction *instruction)
 {
-    uint64_t address = instruction->address, *total = block_next_total(translation);
+    uint64_t address = instruction->address, *total = next_total(translation);
     int32_t offset = probe ? probe->place_cost(translation->block, address) : 0;
     Shape shape = instruction->shape;
     if (shape.kind == KIND_REPEAT_WHILE) {
@@ -152,19 +157,21 @@ static Block *successor_of(const Translation *translation, const Instruction *la
                                              : translation->blocks[last->target_index];
 }
 
-static void decide_addition(Translation *translation, const Instruction *last, int count,
+static void decide_addition(Translation *translation, const Instruction *last, Pending own,
                             const Block *successor)
 {
     Block *block = translation->block;
     Kind kind = last->shape.kind;
     block->folded = last->folded;
-    int32_t pending = block->pending + count + block->folded;
+    Pending pending = block->pending + own + block->folded;
     translation->pending = pending;
     if (kind == KIND_CALL || kind == KIND_CALL_INDIRECT || kind == KIND_JUMP_INDIRECT ||
         kind == KIND_RETURN)
         translation->pending = 0;
     else if (successor && successor->pending != UNDECIDED)
         translation->pending = successor->pending;
+    else if (pending_instructions(pending) > MOST_PENDING_INSTRUCTIONS)
+        translation->pending = 0;
     block->addition = pending - translation->pending;
 }
 
@@ -176,7 +183,8 @@ void block_emit(Translation *translation, const Instruction *first, const Instru
     translation->within = block->address;
     translation->switches_stack = false;
     cache_begin_block(block);
-    decide_addition(translation, last, count, successor);
+    int ticks = model ? model->begin_block(&translation->run, block, first, last) : 0;
+    decide_addition(translation, last, count + ticks * PENDING_TICK, successor);
     if (translation->run.span.stability == CODE_CHECKED)
         emit_source_checks(block, last[1].address);
     if (translation->threaded && may_loop(last)) {
@@ -187,9 +195,7 @@ void block_emit(Translation *translation, const Instruction *first, const Instru
     if (windows_has_request_at(block->address))
         emit_requests(block);
 
-    if (model)
-        model->begin_block(&translation->run, block, first, last);
-    bool owed = block->addition || probe || model;
+    bool owed = block->addition || probe;
     const Instruction *dead_flags = owed ? find_dead_flags(translation, first, last) : NULL;
     for (const Instruction *instruction = first; instruction <= last; instruction++) {
         if (instruction->shape.loads_sp && probe && !translation->switches_stack &&

@@ -6,7 +6,7 @@ static void jump_to_exit(Translation *translation, ExitKind kind, int condition,
     Exit *exit = cache_new_exit(kind, target, translation->pending);
     exit->patch = (uint64_t)emit_jump(condition, exit);
     if (kind == EXIT_JUMP)
-        emit_cursor += LONGEST_FLAG_ADDITION;
+        emit_cursor += model ? 2 * LONGEST_FLAG_ADDITION : LONGEST_FLAG_ADDITION;
 }
 
 void branch_emit_edge(Translation *translation, int condition, uint64_t address, Block *target)

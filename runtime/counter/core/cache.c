@@ -226,7 +226,7 @@ const Step *cache_steps(const Block *block)
     return &steps.all[block->first_step];
 }
 
-Exit *cache_new_exit(unsigned kind, uint64_t target, int32_t pending)
+Exit *cache_new_exit(unsigned kind, uint64_t target, Pending pending)
 {
     Exit *exit = &exits.all[exit_count++];
     *exit = (Exit){.kind = kind, .pending = pending, .target = target};

@@ -7,6 +7,21 @@
 
 #include "arch/arch.h"
 
+// What has run but is not in the totals yet: instructions and, above those, a model's ticks. Sums
+// and differences of two are such too.
+typedef int32_t Pending;
+enum { PENDING_TICK = 1 << 13, MOST_PENDING_INSTRUCTIONS = 2048 };
+
+static inline int32_t pending_ticks(Pending pending)
+{
+    return (pending + PENDING_TICK / 2) >> __builtin_ctz(PENDING_TICK);
+}
+
+static inline int32_t pending_instructions(Pending pending)
+{
+    return pending - pending_ticks(pending) * PENDING_TICK;
+}
+
 // A piece of a block's host code, and how to get the guest's state when stopped inside it.
 typedef enum {
     STEP_EXACT,          // the registers are the guest's
@@ -29,8 +44,8 @@ typedef struct {
 typedef struct {
     uint64_t address;
     uint32_t entries[ENTRY_KINDS]; // 0 until needed, but for the body
-    int32_t pending;
-    int32_t addition; // what its bookkeeping adds to the total
+    Pending pending;
+    Pending addition; // what its bookkeeping adds to the totals
     uint32_t first_step;
     uint32_t next_in_bucket;
     uint32_t watch : 24;      // its WatchedRun, if its code may change
@@ -60,7 +75,7 @@ typedef enum {
 typedef struct {
     uint8_t stub[EXIT_STUB_BYTES];
     uint8_t kind;
-    int32_t pending;
+    Pending pending;
     uint32_t patch;
     uint64_t target;
 } Exit;
@@ -102,7 +117,7 @@ void cache_end_step(Block *block, StepKind kind, unsigned guest_length);
 void cache_end_step_at(Block *block, StepKind kind, unsigned guest_length, const uint8_t *end);
 const Step *cache_steps(const Block *block);
 
-Exit *cache_new_exit(unsigned kind, uint64_t target, int32_t pending);
+Exit *cache_new_exit(unsigned kind, uint64_t target, Pending pending);
 const uint64_t *cache_new_constant(uint64_t value);
 
 // Lets indirect branches reach the block's present entries without a miss.

@@ -13,13 +13,14 @@
 typedef struct {
     // Translating. The others are about the block that was begun last.
 
-    void (*begin_block)(const Run *run, Block *block, const Instruction *first,
-                        const Instruction *last);
+    // Returns the ticks that it takes, which become pending as its instructions do.
+    int (*begin_block)(const Run *run, Block *block, const Instruction *first,
+                       const Instruction *last);
     // This one ends its own steps.
     void (*emit_before)(const Instruction *instruction);
     void (*emit_after_repeat)(const Instruction *instruction);
-    // Part of the block's bookkeeping.
-    void (*emit_price)(Freedom freedom);
+    // Makes an addition of pending ticks. It may also come between blocks.
+    void (*emit_ticks)(int32_t ticks, Freedom freedom);
     // These go around the way that a direct jump takes, which is only a link unless it `is_marked`.
     // The first emits the condition of a KIND_BRANCH too, and what follows goes out of line.
     void (*begin_taken)(const Instruction *jump, bool is_marked);
@@ -31,8 +32,13 @@ typedef struct {
 
     // Running.
 
-    // Corrects how often the instruction at `address`, which has that index in the block, has run.
-    void (*correct)(const Block *block, size_t index, uint64_t address, int times);
+    // Deals with what translated code has only logged, before the engine does anything else.
+    void (*catch_up)(void);
+    void (*add_ticks)(int32_t ticks);
+    // For the instruction at `address`, which has that index in a block that was interrupted. With
+    // `is_counted`, the probe has counted the whole block.
+    void (*correct)(const Block *block, size_t index, uint64_t address, bool has_run,
+                    bool is_counted);
     // `address` is in the instruction. A call that does not return has no end.
     void (*begin_syscall)(uint64_t address, const Syscall *call);
     void (*end_syscall)(uint64_t address, const Syscall *call, long result);

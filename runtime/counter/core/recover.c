@@ -3,6 +3,7 @@
 #include "arch/arch.h"
 #include "core/cache.h"
 #include "core/model.h"
+#include "core/tally.h"
 
 typedef struct {
     const Step *step;
@@ -40,11 +41,11 @@ static void correct_counts(const Block *block, const Position *position)
     for (const Step *step = steps; step < steps + block->step_count; step++) {
         if (!step->guest_length)
             continue;
-        int correction = (step < position->step) - position->booked;
-        if (correction && probe)
-            probe->add_cost(address, correction);
-        if (correction && model)
-            model->correct(block, index, address, correction);
+        bool has_run = step < position->step;
+        if (probe && has_run != position->booked)
+            probe->add_cost(address, has_run - position->booked);
+        if (model)
+            model->correct(block, index, address, has_run, position->booked);
         index++;
         last = address;
         address += step->guest_length;
@@ -89,8 +90,8 @@ bool recover_guest_state(Registers *registers, bool faulted)
     uint64_t unrun_cost = kind == STEP_REPEAT ? emit_unrun_repeat_cost(registers, position.address,
                                                                        shape_at(&position))
                                               : 0;
-    gate_totals[0] +=
-        block->pending + position.completed - (position.booked ? block->addition : 0) - unrun_cost;
+    tally_add_pending(block->pending - (position.booked ? block->addition : 0));
+    gate_totals[0] += position.completed - unrun_cost;
     if (probe || model)
         correct_counts(block, &position);
     if (probe && unrun_cost)

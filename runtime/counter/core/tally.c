@@ -14,6 +14,13 @@ static uint64_t in_past_parts;
 static uint64_t epoch;
 static uint32_t part_disturbances, part_uses;
 
+void tally_add_pending(Pending pending)
+{
+    gate_totals[0] += pending_instructions(pending);
+    if (model)
+        model->add_ticks(pending_ticks(pending));
+}
+
 void tally_publish(void)
 {
     uint64_t executed = tally_executed();

@@ -3,6 +3,7 @@
 
 #include "arch/arch.h"
 #include "base/options.h"
+#include "core/cache.h"
 
 typedef enum {
     REQUEST_RUNNING_ON_VALGRIND = 0x1001,
@@ -26,6 +27,9 @@ static inline uint64_t tally_executed(void)
         executed += gate_totals[i];
     return executed;
 }
+
+// On the way out of translated code; and, negated, on the way in.
+void tally_add_pending(Pending pending);
 
 // Starts this process's record, at start-up or in a forked child.
 void tally_begin(const Inheritance *start);

@@ -14,8 +14,8 @@ static Translation current;
 static void settle_for(Translation *translation, const Block *block)
 {
     if (translation->pending != block->pending)
-        emit_add(block_next_total(translation), translation->pending - block->pending,
-                 freedom_at(translation, block->address));
+        block_emit_addition(translation, translation->pending - block->pending,
+                            freedom_at(translation, block->address));
     translation->pending = block->pending;
 }
 
@@ -99,7 +99,7 @@ static Entry emit_entry(const Translation *translation, EntryKind kind)
 }
 
 // Emits code that goes on at `address`, for arriving in the given way with `pending` instructions.
-static Entry translate(uint64_t address, EntryKind kind, int32_t pending)
+static Entry translate(uint64_t address, EntryKind kind, Pending pending)
 {
     run_plan(&current.run, address, current.threaded);
     current.pending = pending;
@@ -169,7 +169,7 @@ static bool link_in_place(const Exit *exit, const Block *target)
         return false;
     uint8_t *cursor = emit_cursor;
     emit_cursor = emit_start_of_jump((uint8_t *)(uint64_t)exit->patch);
-    emit_add(block_next_total(&current), exit->pending - target->pending, FREE_FLAGS);
+    block_emit_addition(&current, exit->pending - target->pending, FREE_FLAGS);
     emit_jump(ALWAYS, body_of(target));
     emit_cursor = cursor;
     return true;

@@ -24,7 +24,7 @@ typedef struct {
     const uint8_t *call_start; // of the latest call, after its bookkeeping
     uint64_t within;           // for the probe: where that block starts, or its call
     bool switches_stack;       // that block loads the stack pointer, then could go anywhere
-    int32_t pending;           // at the cursor or, within a block, at its end
+    Pending pending;           // at the cursor or, within a block, at its end
 } Translation;
 
 static inline const void *body_of(const Block *block)
@@ -53,8 +53,7 @@ static inline Block *find_fixed(uint64_t address)
 void block_emit(Translation *translation, const Instruction *first, const Instruction *last);
 // Makes the addition of a block of `count` instructions, and bumps its counter.
 void block_emit_bookkeeping(Translation *translation, int count, Freedom freedom);
-// The total for the next addition to go to.
-uint64_t *block_next_total(const Translation *translation);
+void block_emit_addition(const Translation *translation, Pending addition, Freedom freedom);
 
 // Tells the probe of control falling through to `address`.
 void branch_note_falling(Translation *translation, uint64_t address, Freedom freedom);

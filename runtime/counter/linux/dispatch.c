@@ -70,7 +70,7 @@ static const void *resume(Thread *thread)
             fail_to_translate(thread);
             continue;
         }
-        gate_totals[0] -= block->pending;
+        tally_add_pending(-block->pending);
         if (probe)
             probe->resume(block->address);
         if (enter_guest(thread)) {
@@ -79,7 +79,7 @@ static const void *resume(Thread *thread)
             return (const void *)(uint64_t)block->entries[ENTRY_BODY];
         }
         thread->in_guest = false;
-        gate_totals[0] += block->pending;
+        tally_add_pending(block->pending);
     }
 }
 
@@ -139,6 +139,8 @@ const void *dispatch_exit(Registers *registers)
     thread->in_guest = false;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     abi_set_stepping(registers, false);
+    if (model)
+        model->catch_up();
     const Exit *exit = (const Exit *)(uint64_t)gate_exit;
     bool calls = exit->kind == EXIT_CALL || exit == &DISPATCH_MISSED_CALL;
     if (exit->kind < EXIT_MISSED)
@@ -153,10 +155,10 @@ const void *dispatch_exit(Registers *registers)
         return carry_on(thread, (const void *)(uint64_t)exit->patch, false);
     }
 
-    gate_totals[0] += exit->pending;
+    tally_add_pending(exit->pending);
     if (exit->kind == EXIT_WINDOW) {
         windows_make_requests(exit->target);
-        gate_totals[0] -= exit->pending;
+        tally_add_pending(-exit->pending);
         return carry_on(thread, (const void *)(uint64_t)exit->patch, false);
     }
     if (probe_register_is_taken())

@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include "base/options.h"
+
 // Between two looks at its size, the live memory can at most grow by half and by an array.
 enum { LIVE_WORDS = 7 << 18, LIVE_ROOM_WORDS = 3 * LIVE_WORDS, LEAST_GARBAGE_WORDS = 1 << 17 };
 
@@ -41,8 +43,8 @@ void counts_init(void)
     awake_links.ids = host_reserve(TREE_MAX_NODES * sizeof(NodeId), PAGE_BYTES);
     holders.ids = host_reserve(TREE_MAX_NODES * sizeof(NodeId), PAGE_BYTES);
     // A short process would only lose by clearing a huge page.
-    KERNEL(madvise, page_ceiling((uint64_t)live_words + MEBIBYTE), LIVE_WORDS * sizeof *live_words,
-           MADV_HUGEPAGE);
+    KERNEL(madvise, page_ceiling((uint64_t)live_words + MEBIBYTE),
+           2 * LIVE_WORDS * sizeof *live_words, MADV_HUGEPAGE);
     counts_set_current(TREE_ROOT);
 }
 
@@ -228,7 +230,8 @@ void counts_set_keeping(bool keeps)
 
 bool counts_need_settling(void)
 {
-    return live_size > LIVE_WORDS;
+    // The model's events take slots too.
+    return live_size > (options.cycles ? LIVE_WORDS * 7 / 4 : LIVE_WORDS);
 }
 
 const NodeId *counts_holders(size_t *count)

@@ -10,6 +10,7 @@ counter_sources += files(
   'cycles/ledger.c',
   'cycles/loops.c',
   'cycles/misses.c',
+  'cycles/outcomes.c',
   'cycles/pages.c',
   'cycles/sites.c',
   'cycles/throughput.c',

@@ -1,6 +1,5 @@
 #include "probes/stacks.h"
 
-#include "probes/counts.h"
 #include "probes/modules.h"
 #include "probes/prune.h"
 #include "probes/questions.h"
@@ -217,6 +216,20 @@ void stacks_add_event(Place *place, RecordEvent event, unsigned system_call, int
         gate_probe_value[slot] += amount;
     else
         add_elsewhere(place, slot, amount);
+}
+
+// Its first, or one in a block that began in another sheet.
+void stacks_add_rare_miss(Account *account, uint64_t address, RecordEvent miss, RecordEvent cost,
+                          int64_t ticks)
+{
+    Place *place = stacks_place_of(account, address);
+    if (!account->sheet) {
+        account->miss_slot = add_event_slot(place, miss, 0);
+        add_event_slot(place, cost, 0);
+        account->sheet = low_address(place->sheet);
+    }
+    stacks_add_event(place, miss, 0, 1);
+    stacks_add_event(place, cost, 0, ticks);
 }
 
 static void add_cost(uint64_t address, int64_t instructions)

@@ -10,12 +10,47 @@
 #pragma once
 
 #include "core/probe.h"
-#include "probes/places.h"
+#include "probes/counts.h"
 
 // `clock` dates generated code.
 const Probe *stacks_probe(uint64_t (*clock)(void));
 
-// For the model of cycles. The first counts under the running stack; the second gives the offset,
-// from the probe's register, of a word that the block's own code may add to.
+// The rest is for the model of cycles, whose events count under the running stack.
+
+// Spares an instruction with many events the search for its counters. It starts zeroed.
+typedef struct {
+    uint32_t place, sheet;
+    uint32_t miss_slot; // counts its misses, and the next their ticks
+} Account;
+
 void stacks_add_event(Place *place, RecordEvent event, unsigned system_call, int64_t amount);
+// Gives the offset, from the probe's register, of a word that the block's own code may add to.
 int32_t stacks_place_event(const Block *block, uint64_t address, RecordEvent event);
+
+static inline Place *stacks_place_of(Account *account, uint64_t address)
+{
+    account->place = account->place ?: low_address(place_at(address));
+    return (Place *)(uint64_t)account->place;
+}
+
+void stacks_add_rare_miss(Account *account, uint64_t address, RecordEvent miss, RecordEvent cost,
+                          int64_t ticks);
+
+static inline void stacks_add_miss(Account *account, uint64_t address, RecordEvent miss,
+                                   RecordEvent cost, int64_t ticks)
+{
+    if (((const CountsHeader *)gate_probe_value)->sheet != account->sheet) {
+        stacks_add_rare_miss(account, address, miss, cost, ticks);
+        return;
+    }
+    gate_probe_value[account->miss_slot]++;
+    gate_probe_value[account->miss_slot + 1] += ticks;
+}
+
+// Makes that context the running one. The tree must not have been pruned since it ran.
+static inline void stacks_switch_to(NodeId context)
+{
+    gate_probe_value = counts_array_of(node_at(context));
+    if (!gate_probe_value)
+        counts_set_current(node_at(context));
+}

@@ -48,6 +48,13 @@ static void periodic_branches(void)
     branch_on_choices(50);
 }
 
+// It goes one way for long enough to be taken for settled.
+static void branch_that_rests(void)
+{
+    MEASURE(uint64_t mask = i < TRIPS / 100 || i >= TRIPS - TRIPS / 10; HIDE(mask);
+            for (int j = 0; j < 64; j++) if (next() >> 20 & mask) __asm__ volatile("nop"));
+}
+
 static void fixed_trip_count(void)
 {
     MEASURE(spin(40));
@@ -141,6 +148,11 @@ static void small_chase(void)
     chase(ring(256, 1));
 }
 
+static void middle_chase(void)
+{
+    chase(ring(8192, 1));
+}
+
 static void large_chase(void)
 {
     chase(ring(4 * TRIPS, 1));
@@ -199,6 +211,7 @@ int main(int count, char **arguments)
     static const Scenario SCENARIOS[] = {
         SCENARIO(random_branches),
         SCENARIO(periodic_branches),
+        SCENARIO(branch_that_rests),
         SCENARIO(fixed_trip_count),
         SCENARIO(random_calls),
         SCENARIO(periodic_calls),
@@ -207,6 +220,7 @@ int main(int count, char **arguments)
         SCENARIO(separate_products),
         SCENARIO(locked_additions),
         SCENARIO(small_chase),
+        SCENARIO(middle_chase),
         SCENARIO(large_chase),
         SCENARIO(ordered_chase),
         SCENARIO(large_gather),

@@ -131,33 +131,52 @@ void emit_check_line(Operand operand, const uint8_t *grains, const void *stub, b
     put_with_memory32(OPCODE_LOAD, RCX, (const char *)&gate_second_spill + 1);
     EMIT(0x0f, 0xbe, 0x89); // movsbl grains(%rcx), %ecx
     put_int32((uint64_t)grains);
-    EMIT(0xf7, 0xd1, 0x0f, 0xb6, 0xcd); // not %ecx; movzbl %ch, %ecx
-    put_leave_unless_rcx_is_zero(stub);
+    EMIT(0x0f, 0xb6, 0xcd); // movzbl %ch, %ecx
+    // jrcxz cannot reach the stub, so it leads to a jump that is otherwise the operand of a nop.
+    EMIT(OPCODE_JRCXZ, 3, 0x0f, 0x1f, 0x84);
+    emit_jump(ALWAYS, stub);
     put_r11_into_rcx();
 }
 
-void emit_check_outcome(uint32_t *history, const uint8_t *counters, uint8_t expected, bool taken,
-                        const void *stub, bool free)
+void emit_begin_line_stub(bool free)
 {
-    if (free) {
-        put_r11d_with_memory(OPCODE_LOAD, history);
-        EMIT(REX_B, 0x80, 0xbb); // cmpb $expected, counters(%r11)
-        put_int32((uint64_t)counters);
-        EMIT(expected);
-        emit_jump(CONDITION_NOT_EQUAL, stub);
-    } else {
-        put_rcx_into_r11();
-        put_with_memory32(OPCODE_LOAD, RCX, history);
-        EMIT(0x0f, 0xb6, 0x89); // movzbl counters(%rcx), %ecx
-        put_int32((uint64_t)counters);
-        EMIT(OPCODE_LEA, 0x49, -expected); // lea -expected(%rcx), %ecx
-        put_leave_unless_rcx_is_zero(stub);
+    if (!free)
         put_r11_into_rcx();
-        put_r11d_with_memory(OPCODE_LOAD, history);
+}
+
+void emit_log_outcome(OutcomeLog *log, uint32_t entry, const void *stub, const void *way_on,
+                      bool free)
+{
+    if (free && !restores) {
+        put_r11d_with_memory(OPCODE_LOAD, &log->room);
+        EMIT(REX_X, 0xc7, 0x04, 0x9d); // movl $entry, entries(,%r11,4)
+        put_int32((uint64_t)log->entries);
+        put_int32(entry);
+        EMIT(REX_B, 0xff, 0xcb); // dec %r11d
+        put_r11d_with_memory(OPCODE_STORE, &log->room);
+        emit_jump(CONDITION_EQUAL, stub);
+        emit_jump(ALWAYS, way_on);
+        return;
     }
-    EMIT(REX_R | REX_X | REX_B, OPCODE_LEA, 0x5c, 0x1b, taken); // lea taken(%r11,%r11), %r11d
-    EMIT(REX_R | REX_B, 0x0f, 0xb7, 0xdb);                      // movzwl %r11w, %r11d
-    put_r11d_with_memory(OPCODE_STORE, history);
+    put_with_memory(OPCODE_STORE, RCX, &gate_second_spill);
+    put_with_memory32(OPCODE_LOAD, RCX, &log->room);
+    if (restores) {
+        put_with_probe(0, OPCODE_LOAD, R11, 0);
+        EMIT(REX_R, OPCODE_STORE, 0x1c, 0x8d); // mov %r11d, contexts(,%rcx,4)
+        put_int32((uint64_t)log->contexts);
+        emit_restore_probe();
+    }
+    EMIT(0xc7, 0x04, 0x8d); // movl $entry, entries(,%rcx,4)
+    put_int32((uint64_t)log->entries);
+    put_int32(entry);
+    EMIT(OPCODE_LEA, 0x49, 0xff); // lea -1(%rcx), %ecx
+    put_with_memory32(OPCODE_STORE, RCX, &log->room);
+    uint8_t *is_full = put_skip(OPCODE_JRCXZ);
+    put_with_memory(OPCODE_LOAD, RCX, &gate_second_spill);
+    emit_jump(ALWAYS, way_on);
+    land_skip(is_full);
+    put_with_memory(OPCODE_LOAD, RCX, &gate_second_spill);
+    emit_jump(ALWAYS, stub);
 }
 
 void emit_check_target(uint32_t expected, const void *stub, size_t size)
@@ -190,14 +209,6 @@ void emit_check_guess(uint32_t *current, const void *stub)
     put_with_memory32(OPCODE_STORE, RCX, current);
     put_r11_into_rcx();
     emit_restore_probe();
-}
-
-uint8_t *emit_jump_unless_all_taken(const uint32_t *history)
-{
-    EMIT(0x81, 0x3d); // cmpl $ALL, history
-    put_offset(history, 4);
-    put_int32((1 << HISTORY_BITS) - 1);
-    return emit_jump(CONDITION_NOT_EQUAL, emit_cursor);
 }
 
 void emit_model_add(uint64_t *total, int32_t amount, bool free)

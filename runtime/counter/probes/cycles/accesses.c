@@ -1,6 +1,7 @@
 #include "probes/cycles/accesses.h"
 
 #include "probes/cycles/caches.h"
+#include "probes/cycles/ledger.h"
 
 enum { ACCESSES_COMPARED = 8, FARTHEST_MOVE = 12 };
 
@@ -73,6 +74,20 @@ static void plan_access(BlockView *view, size_t index)
     accesses[access_count++] = (Access){operand, index, position};
 }
 
+// The index of the instruction that reads where the block's indirect jump goes, or else its count.
+static size_t find_jump_table(const BlockView *view)
+{
+    size_t last = view->count - 1;
+    if (view->first[last].shape.kind != KIND_JUMP_INDIRECT || view->effects[last].loads)
+        return view->count;
+    for (size_t i = last; i-- > 0;) {
+        const Effects *effects = &view->effects[i];
+        if (effects->loads && effects->writes & view->effects[last].reads)
+            return effects->has_operand && effects->scale_shift ? i : view->count;
+    }
+    return view->count;
+}
+
 void accesses_plan(BlockView *view)
 {
     uint8_t live = STATUS_ALL;
@@ -81,9 +96,9 @@ void accesses_plan(BlockView *view)
         view->flags_are_dead[i] = !live;
     }
     first_own = access_count = only_follows_branch(view) ? access_count : 0;
-    // The tables that indirect branches go through are taken to be in the cache too.
+    size_t table_read = find_jump_table(view);
     for (size_t i = 0; i < view->count && view->first[i].shape.kind < KIND_BRANCH; i++) {
-        if (view->effects[i].is_computed)
+        if (view->effects[i].is_computed && i != table_read)
             plan_access(view, i);
         for (size_t j = access_count; j > 0 && j + ACCESSES_COMPARED > access_count; j--)
             accesses[j - 1].is_stale |=
@@ -104,6 +119,8 @@ void accesses_emit(const BlockView *view, size_t index)
         emit_check_line(access->operand, caches_grains(), area_next(AREA_STUBS),
                         view->flags_are_dead[index]);
         uint8_t *way_on = area_enter(AREA_STUBS);
+        emit_begin_line_stub(view->flags_are_dead[index]);
+        ledger_emit_lag(view->lag);
         emit_call_on_access(site_number(site), access->operand);
         emit_jump(ALWAYS, way_on);
         area_leave(AREA_STUBS, way_on);

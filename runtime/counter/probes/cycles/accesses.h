@@ -1,8 +1,9 @@
 // Which of a block's accesses to memory are checked, and where.
 //
-// The stack, thread-local variables and fixed addresses are taken to be in the cache. Accesses
-// within a line's length of each other share a check, even past a branch. A check is much cheaper
-// where the flags are dead, so it moves to such a place if its address is the same there.
+// The stack, thread-local variables, fixed addresses and the tables that indirect branches go
+// through are taken to be in the cache. Accesses within a line's length of each other share a
+// check, even past a branch. A check is much cheaper where the flags are dead, so it moves to such
+// a place if its address is the same there.
 #pragma once
 
 #include "core/model.h"
@@ -12,6 +13,7 @@ typedef struct {
     Block *block;
     const Instruction *first;
     size_t count;
+    int32_t lag; // of the clocks, at the instruction that is being emitted
     Effects effects[RUN_MAX_INSTRUCTIONS + 2];
     bool flags_are_dead[RUN_MAX_INSTRUCTIONS + 2]; // before each instruction
 } BlockView;

@@ -1,29 +1,14 @@
 #include "probes/cycles/branches.h"
 
-#include <sys/mman.h>
-
-#include "base/options.h"
-#include "base/world.h"
 #include "core/memory.h"
 #include "probes/cycles/chains.h"
-#include "probes/cycles/ledger.h"
+#include "probes/cycles/counter.h"
 #include "probes/cycles/misses.h"
-#include "probes/cycles/prices.h"
+#include "probes/cycles/outcomes.h"
 
-enum { WATCHED_RUNS = 16, EARLY_SURPRISES = 6, LATER_SURPRISES = 128 };
-enum { COUNTERS = 4 << 20, HISTORIES = 1 << HISTORY_BITS, HUGE_PAGE_BYTES = 2 << 20 };
-enum { UNKNOWN, SURELY_NOT, PROBABLY_NOT, PROBABLY_TAKEN, SURELY_TAKEN };
+enum { WATCHED_RUNS = 16, EARLY_SURPRISES = 6, LATER_SURPRISES = 128, SURPRISES_ON_TRIAL = 16 };
 
-// Each varied branch has a window here, at a random place. Few of a window's counters are used.
-static _Alignas(HUGE_PAGE_BYTES) uint8_t counters[COUNTERS];
-static _Alignas(64) uint32_t history;
-static uint64_t varied_count;
 static uint8_t *inline_cursor; // while the way that a branch takes is emitted
-
-void branches_init(void)
-{
-    KERNEL(madvise, counters, sizeof counters, MADV_HUGEPAGE);
-}
 
 static bool flags_are_free(const Site *site, const Check *check)
 {
@@ -39,33 +24,18 @@ static bool flags_are_free(const Site *site, const Check *check)
                                                  : site->address + shape.length);
 }
 
-static void emit_waits(const Site *site, const Block *block, bool is_free)
-{
-    const BranchSite *branch = &site->branch;
-    bool hides = branch->hidden_ticks && is_free;
-    ledger_emit_wait(block, site->address, branch->wait_ticks + (hides ? 0 : branch->hidden_ticks),
-                     is_free);
-    if (!hides)
-        return;
-    uint8_t *is_short = emit_jump_unless_all_taken(&history);
-    ledger_emit_wait(block, site->address, branch->hidden_ticks, true);
-    emit_patch(is_short, emit_cursor);
-}
-
 static const uint8_t *make_detour(const Site *site, const Check *check, const uint8_t *way_on)
 {
     const uint8_t *detour = area_next(AREA_DETOURS);
     uint8_t *cursor = area_enter(AREA_DETOURS);
     bool is_free = flags_are_free(site, check);
     if (check->taken)
-        emit_waits(site, cache_block(check->block), is_free);
-    if (site->branch.state == BRANCH_VARIED) {
-        emit_check_outcome(&history, counters + site->branch.counters,
-                           check->taken ? SURELY_TAKEN : SURELY_NOT, check->taken,
-                           code_at(check->stub), is_free);
-        emit_restore_probe();
-    }
-    emit_jump(ALWAYS, way_on);
+        ledger_emit_wait(cache_block(check->block), site->address, site->branch.wait_ticks,
+                         is_free);
+    if (site->branch.state == BRANCH_VARIED)
+        outcomes_emit(site, check->taken, code_at(check->stub), way_on, is_free);
+    else
+        emit_jump(ALWAYS, way_on);
     area_leave(AREA_DETOURS, cursor);
     return detour;
 }
@@ -74,13 +44,15 @@ static void rewrite(const Site *site, const Check *check, bool may_be_linked)
 {
     const BranchSite *branch = &site->branch;
     bool is_varied = branch->state == BRANCH_VARIED;
-    if (branch->state == BRANCH_NEW ||
-        (!is_varied && check->taken != (branch->bias >= PROBABLY_TAKEN)))
+    bool surprises = !is_varied && check->taken != counter_says_taken(branch->bias);
+    if (branch->state == BRANCH_NEW || (surprises && !branch->was_varied))
         return;
     const uint8_t *way_on = code_at(check->way_on);
     if (may_be_linked && check->is_final && cache_find_by_host(emit_target_of_jump(way_on)))
         way_on = code_at(emit_target_of_jump(way_on));
-    if (is_varied || (check->taken && branch->wait_ticks))
+    if (surprises)
+        way_on = code_at(check->stub);
+    else if (is_varied || (check->taken && branch->wait_ticks))
         way_on = make_detour(site, check, way_on);
     if (check->is_condition) {
         emit_patch(code_at(check->jump), way_on);
@@ -155,64 +127,41 @@ static __attribute__((noinline)) void change_state(Site *site, BranchState state
 {
     BranchSite *branch = &site->branch;
     branch->state = state;
-    if (state == BRANCH_VARIED)
-        branch->counters = world_mix(options.random_world, varied_count++) % (COUNTERS - HISTORIES);
     chains_study(site);
+    if (state == BRANCH_VARIED)
+        outcomes_add_branch(site);
     for (uint32_t number = branch->first_check; number; number = checks[number].next)
         rewrite(site, &checks[number], true);
 }
 
-static inline uint8_t train(uint8_t counter, bool taken)
-{
-    static const uint8_t NEXT[][2] = {[SURELY_NOT] = {SURELY_NOT, PROBABLY_NOT},
-                                      [PROBABLY_NOT] = {SURELY_NOT, PROBABLY_TAKEN},
-                                      [PROBABLY_TAKEN] = {PROBABLY_NOT, SURELY_TAKEN},
-                                      [SURELY_TAKEN] = {PROBABLY_TAKEN, SURELY_TAKEN}};
-    return NEXT[counter][taken];
-}
-
-static inline bool is_wrong(uint8_t counter, bool taken)
-{
-    return (counter >= PROBABLY_TAKEN) != taken;
-}
-
-static __attribute__((noinline)) void watch(Site *site, bool taken)
+static void watch(Site *site, bool taken)
 {
     BranchSite *branch = &site->branch;
     branch->seen |= 1 << taken;
-    if (is_wrong(branch->bias, taken)) {
+    if (counter_says_taken(branch->bias) != taken) {
         branch->surprises++;
         misses_add(site);
     }
     if (branch->state == BRANCH_NEW)
-        branch->bias = train(branch->bias, taken);
+        branch->bias = counter_train(branch->bias, taken);
     if (branch->surprises == (branch->state == BRANCH_NEW ? EARLY_SURPRISES : LATER_SURPRISES))
         change_state(site, BRANCH_VARIED);
     else if (branch->state == BRANCH_NEW && ++branch->runs == WATCHED_RUNS)
         change_state(site, BRANCH_BIASED);
 }
 
+static void settle(Site *site, bool taken)
+{
+    site->branch.bias = taken ? SURELY_TAKEN : SURELY_NOT;
+    site->branch.surprises = LATER_SURPRISES - SURPRISES_ON_TRIAL;
+    change_state(site, BRANCH_BIASED);
+}
+
 void model_on_outcome(uint32_t subject)
 {
     Site *site = &sites[subject >> 1];
-    BranchSite *branch = &site->branch;
-    bool taken = subject & 1;
-    if (branch->state != BRANCH_VARIED) {
-        watch(site, taken);
-        return;
-    }
-    uint32_t before = history;
-    uint8_t *counter = &counters[branch->counters + before], prediction = *counter;
-    history = (before * 2 + taken) % HISTORIES;
-    if (prediction == UNKNOWN) {
-        prediction = branch->bias;
-        branch->bias = train(prediction, taken);
-        *counter = train(is_wrong(prediction, taken) ? PROBABLY_NOT + !taken : prediction, taken);
-    } else {
-        *counter = train(prediction, taken);
-    }
-    // What follows a mispredicted end of a loop cannot have run meanwhile.
-    if (is_wrong(prediction, taken) && misses_add(site) && !taken && branch->hidden_ticks)
-        ledger_charge(site, RECORD_LATENCY_TICKS,
-                      (int64_t)__builtin_ctz(~before) * branch->hidden_ticks);
+    if (site->branch.state == BRANCH_VARIED)
+        outcomes_empty_log(settle);
+    else
+        watch(site, subject & 1);
 }

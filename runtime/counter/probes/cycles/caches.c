@@ -1,6 +1,7 @@
 #include "probes/cycles/caches.h"
 
 #include "probes/cycles/ledger.h"
+#include "probes/cycles/outcomes.h"
 #include "probes/cycles/pages.h"
 #include "probes/cycles/prices.h"
 
@@ -13,17 +14,13 @@ typedef struct {
     uint32_t oldest;
 } Cache;
 
-// The misses of L1, or of L2.
-typedef struct {
-    uint64_t latest_at;
-    uint16_t count;
-} Misses;
-
 // With room for the neighbours of the first grain and the last.
 static uint8_t padded_grains[GRAINS + 2 * LINE_BYTES];
 static uint8_t *const grains = padded_grains + LINE_BYTES;
 static Cache l1, l2, l3;
-static Misses misses[2];
+// Of the misses that were not streamed: how many L2 has served, and how many it has not.
+static uint16_t near_misses, far_misses;
+static uint64_t latest_far_miss_at;
 
 void caches_init(void)
 {
@@ -37,16 +34,17 @@ const uint8_t *caches_grains(void)
     return grains;
 }
 
-static inline int32_t grain_of(uint64_t address)
+static inline int64_t grain_of(uint64_t address)
 {
     return (uint32_t)address >> GRAIN_SHIFT;
 }
 
 // The line lies around the grain, or beside a neighbour that is there already.
-static inline void fill(Cache *cache, uint32_t kib, uint8_t bit, int32_t grain)
+static inline void fill(Cache *cache, uint32_t kib, uint8_t bit, int64_t grain)
 {
     static const uint8_t GRAINS_BEFORE[2][2] = {{1, LINE_GRAINS - 1}, {0, 0}};
-    int32_t first = grain - GRAINS_BEFORE[!!(grains[grain - 1] & bit)][!!(grains[grain + 1] & bit)];
+    const uint8_t *own = &grains[grain];
+    int64_t first = grain - GRAINS_BEFORE[!!(own[-1] & bit)][!!(own[1] & bit)];
     uint32_t bits = bit * 0x01010101U;
     uint8_t *oldest = &grains[cache->lines[cache->oldest]];
     store_int32(oldest, load_int32(oldest) & ~bits);
@@ -57,7 +55,7 @@ static inline void fill(Cache *cache, uint32_t kib, uint8_t bit, int32_t grain)
 }
 
 // Brings the grain as far as L2.
-static inline Source fetch(int32_t grain)
+static inline Source fetch(int64_t grain)
 {
     uint8_t held = grains[grain];
     if (held & IN_L2)
@@ -69,72 +67,104 @@ static inline Source fetch(int32_t grain)
     return SOURCE_MEMORY;
 }
 
-// The host could not predict branches here, so it computes each price and then picks one.
-static inline int64_t price_miss(AccessSite *access, Source source, bool streams)
+// A loop that follows several chains at once has the others' misses between two of its own.
+static inline uint32_t chains_at_once(uint16_t *last_miss, uint16_t *count, bool streams)
 {
-    const MissPrice *price = &MISS_PRICES[source];
-    size_t level = source != SOURCE_L2;
-    Misses *recent = &misses[level];
+    uint16_t others = *count - *last_miss;
+    *last_miss = *count += !streams;
+    return 1 + others * (others < MOST_OVERLAPPED_MISSES);
+}
+
+static uint32_t price_far_miss(AccessSite *access, const MissPrice *price, bool streams)
+{
+    uint32_t chains = chains_at_once(&access->last_far_miss, &far_misses, streams);
+    if (streams)
+        return TICKS(price->streamed);
     uint64_t now = ledger_now();
-    uint32_t gap = MINIMUM(now - recent->latest_at, (uint64_t)TICKS(OVERLAP_WINDOW));
-    // A loop that follows several chains at once has the others' misses between two of its own.
-    uint16_t others = recent->count - access->last_miss[level];
-    uint64_t unforeseen = (uint64_t)streams - 1;
-    recent->count += !streams;
-    recent->latest_at += (now - recent->latest_at) & unforeseen;
-    access->last_miss[level] = recent->count;
-
-    uint32_t ticks = TICKS(price->overlapped);
-    if (access->is_chased && access->is_waited_for) {
-        uint32_t overlaps = (gap < TICKS(OVERLAP_WINDOW)) & (others < MOST_OVERLAPPED_MISSES);
-        ticks = (uint32_t)TICKS(price->chased) / (1 + others * overlaps);
-    } else {
-        ticks += access->is_waited_for * gap * (price->alone - price->overlapped) / OVERLAP_WINDOW;
-    }
-    return (ticks & unforeseen) | (TICKS(price->streamed) & ~unforeseen);
+    outcomes_catch_up();
+    uint32_t gap = MINIMUM(now - latest_far_miss_at, (uint64_t)TICKS(OVERLAP_WINDOW));
+    latest_far_miss_at = now;
+    if (access->is_chased)
+        return (uint32_t)TICKS(price->chased) / (gap < TICKS(OVERLAP_WINDOW) ? chains : 1);
+    return TICKS(price->overlapped) +
+           access->is_waited_for * gap * (price->alone - price->overlapped) / OVERLAP_WINDOW;
 }
 
-static inline void follow_stride(AccessSite *access, uint64_t address)
+static inline bool keeps_stride(const AccessSite *access)
 {
-    int32_t stride = address - access->last_address;
-    access->run = (stride == access->stride) * (access->run + (access->run < UINT8_MAX));
-    access->stride = stride;
-    access->last_address = address;
+    return (access->run > 1) & ((uint32_t)access->stride + LONGEST_PREFETCHED_STRIDE_BYTES <=
+                                2 * LONGEST_PREFETCHED_STRIDE_BYTES);
 }
 
-void model_on_access(uint32_t subject, uint64_t address)
+static inline bool is_streamed(const AccessSite *access, const uint8_t *grain)
 {
-    Site *site = &sites[subject];
+    return ((grain[-LINE_GRAINS] | grain[-1] | grain[1] | grain[LINE_GRAINS]) >= IN_L1) |
+           keeps_stride(access);
+}
+
+static inline bool conflicts(const AccessSite *access)
+{
+    return !(access->stride % CONFLICT_STRIDE_BYTES) && access->run >= CONFLICT_RUN &&
+           access->stride;
+}
+
+static __attribute__((noinline)) void miss_rarely(Site *site, uint64_t address)
+{
     AccessSite *access = &site->access;
-    int32_t grain = grain_of(address);
+    int64_t grain = grain_of(address);
     // Prefetching a page that is not there does nothing.
     if (access->only_prefetches && !grains[grain] && !pages_has(address))
         return;
-    follow_stride(access, address);
-    uint32_t distance = access->stride < 0 ? -(uint32_t)access->stride : (uint32_t)access->stride;
-    bool conflicts = access->run >= CONFLICT_RUN && distance && !(distance % CONFLICT_STRIDE_BYTES);
-    uint8_t neighbours = grains[grain - LINE_GRAINS] | grains[grain - 1] | grains[grain + 1] |
-                         grains[grain + LINE_GRAINS];
-    bool streams =
-        (neighbours >= IN_L1) | ((access->run > 1) & (distance <= LONGEST_PREFETCHED_STRIDE_BYTES));
+    bool streams = !conflicts(access) && is_streamed(access, &grains[grain]);
     Source source = fetch(grain);
-    if (!conflicts)
+    if (!conflicts(access))
         fill(&l1, L1_KIB, IN_L1, grain);
-
-    int64_t ticks = price_miss(access, source, streams & !conflicts);
-    ledger_charge(site, RECORD_L1_MISSES, 1);
-    ledger_charge(site, RECORD_MEMORY_TICKS, ticks + conflicts * TICKS(CONFLICT));
+    int64_t ticks = source == SOURCE_L2 ? TICKS(access->is_chased ? L2_CHASED : L2_OTHERWISE)
+                                        : price_far_miss(access, &MISS_PRICES[source], streams);
+    ledger_charge_miss(site, RECORD_L1_MISSES, RECORD_MEMORY_TICKS,
+                       ticks + conflicts(access) * TICKS(CONFLICT));
     if (source == SOURCE_MEMORY) {
         ledger_charge(site, RECORD_LAST_LEVEL_MISSES, 1);
         pages_touch(site, address);
     }
 }
 
+// The host could not predict branches here, so it computes each price and then picks one.
+static inline uint32_t price_near_miss(AccessSite *access, const uint8_t *grain)
+{
+    if (!access->is_chased) {
+        bool streams = keeps_stride(access);
+        near_misses += !streams;
+        return TICKS(L2_OTHERWISE) - streams * TICKS(L2_OTHERWISE - L2_STREAMED);
+    }
+    bool streams = is_streamed(access, grain);
+    uint32_t chains = chains_at_once(&access->last_near_miss, &near_misses, streams);
+    return TICKS(L2_STREAMED) + !streams * ((uint32_t)TICKS(L2_CHASED - L2_STREAMED) / chains);
+}
+
+void model_on_access(uint32_t subject, uint64_t address)
+{
+    Site *site = &sites[subject];
+    AccessSite *access = &site->access;
+    int64_t grain = grain_of(address);
+    int32_t stride = (uint32_t)address - access->last_address;
+    access->run = (stride == access->stride) * (access->run + (access->run < UINT8_MAX));
+    access->stride = stride;
+    access->last_address = address;
+    if (!(grains[grain] & IN_L2) || conflicts(access)) {
+        miss_rarely(site, address);
+        return;
+    }
+    uint32_t ticks = price_near_miss(access, &grains[grain]);
+    fill(&l1, L1_KIB, IN_L1, grain);
+    ledger_charge_miss(site, RECORD_L1_MISSES, RECORD_MEMORY_TICKS, ticks);
+}
+
 void caches_sweep(Site *site, uint64_t start, uint64_t size)
 {
     int64_t counts[SOURCES] = {0}, total = 0, cycles = 0;
     for (uint64_t address = start; address < start + size; address += LINE_BYTES) {
-        int32_t grain = grain_of(address);
+        int64_t grain = grain_of(address);
         if (grains[grain] & IN_L1)
             continue;
         Source source = fetch(grain);
@@ -162,5 +192,5 @@ void caches_drop_page(uint64_t address)
 
 void caches_end_overlap(void)
 {
-    misses[0].latest_at = misses[1].latest_at = 0;
+    latest_far_miss_at = 0;
 }

@@ -142,7 +142,7 @@ static void mark_chased_loads(const Route *route)
                          ? site_find(route->points[i].address, SITE_ACCESS)
                          : NULL;
         if (site)
-            site->access.is_chased = true;
+            site->access.is_chased = site->access.is_waited_for;
     }
 }
 

@@ -7,15 +7,15 @@
 #include "probes/cycles/kernel.h"
 #include "probes/cycles/ledger.h"
 #include "probes/cycles/misses.h"
+#include "probes/cycles/outcomes.h"
 #include "probes/cycles/pages.h"
 #include "probes/cycles/throughput.h"
 
 static BlockView view;
-static unsigned block_ticks;
 static Sweep sweep;
 
-static void begin_block(const Run *run, Block *block, const Instruction *first,
-                        const Instruction *last)
+static int begin_block(const Run *run, Block *block, const Instruction *first,
+                       const Instruction *last)
 {
     view.run = run;
     view.block = block;
@@ -23,14 +23,16 @@ static void begin_block(const Run *run, Block *block, const Instruction *first,
     view.count = last + 1 - first;
     for (size_t i = 0; i < view.count; i++)
         view.effects[i] = effects_of(first[i].address, first[i].shape);
-    block_ticks = throughput_price(run, block, first, last, view.effects);
+    view.lag = pending_ticks(block->pending);
     accesses_plan(&view);
+    return throughput_price(run, block, first, last, view.effects);
 }
 
 static void emit_before(const Instruction *instruction)
 {
     size_t index = instruction - view.first;
     accesses_emit(&view, index);
+    view.lag += throughput_of(view.block)[index];
     const uint8_t *start = emit_cursor;
     Kind kind = instruction->shape.kind;
     if (kind == KIND_REPEAT || kind == KIND_REPEAT_WHILE)
@@ -65,11 +67,16 @@ void model_on_repeat(uint32_t subject)
     ledger_charge(site, RECORD_THROUGHPUT_TICKS, TICKS(REPEAT_START) + ticks);
 }
 
-static void emit_price(Freedom freedom)
+static void emit_ticks(int32_t ticks, Freedom freedom)
 {
     static size_t turn;
-    emit_model_add(&ledger_clocks[turn++ % COUNT_OF(ledger_clocks)], block_ticks,
-                   freedom == FREE_FLAGS);
+    view.lag -= ticks;
+    emit_model_add(&ledger_clocks[turn++ % COUNT_OF(ledger_clocks)], ticks, freedom == FREE_FLAGS);
+}
+
+static void add_ticks(int32_t ticks)
+{
+    ledger_clocks[0] += ticks;
 }
 
 static void begin_taken(const Instruction *jump, bool is_marked)
@@ -92,13 +99,17 @@ static void forget_blocks(void)
     sites_forget();
     throughput_forget();
     indirect_forget();
+    outcomes_forget();
     misses_forget();
 }
 
-static void correct(const Block *block, size_t index, uint64_t address, int times)
+static void correct(const Block *block, size_t index, uint64_t address, bool has_run,
+                    bool is_counted)
 {
-    ledger_charge_at(address, RECORD_THROUGHPUT_TICKS, 0,
-                     (int64_t)times * throughput_of(block)[index]);
+    int32_t ticks = throughput_of(block)[index];
+    add_ticks(has_run * ticks);
+    if (probe && has_run != is_counted && ticks)
+        stacks_add_event(place_at(address), RECORD_THROUGHPUT_TICKS, 0, has_run ? ticks : -ticks);
 }
 
 const Model *cycles_model(void)
@@ -107,12 +118,14 @@ const Model *cycles_model(void)
         .begin_block = begin_block,
         .emit_before = emit_before,
         .emit_after_repeat = emit_after_repeat,
-        .emit_price = emit_price,
+        .emit_ticks = emit_ticks,
         .begin_taken = begin_taken,
         .end_taken = end_taken,
         .emit_target = emit_target,
         .has_room = sites_have_room,
         .forget_blocks = forget_blocks,
+        .catch_up = outcomes_catch_up,
+        .add_ticks = add_ticks,
         .correct = correct,
         .begin_syscall = kernel_begin_call,
         .end_syscall = kernel_end_call,
@@ -126,7 +139,7 @@ const Model *cycles_model(void)
     throughput_init();
     caches_init();
     pages_init();
-    branches_init();
+    outcomes_init();
     indirect_init();
     return &CYCLES;
 }

@@ -4,6 +4,7 @@
 
 _Alignas(64) uint64_t ledger_clocks[4];
 uint64_t ledger_totals[RECORD_EVENTS];
+uint32_t ledger_lag;
 
 static uint64_t settled[RECORD_EVENTS];
 static RecordEvents in_part;
@@ -27,7 +28,7 @@ void ledger_settle(bool keeps)
 {
     for (size_t event = 0; event < RECORD_EVENTS; event++) {
         uint64_t total =
-            ledger_totals[event] + (event == RECORD_THROUGHPUT_TICKS ? ledger_now() : 0);
+            ledger_totals[event] + (event == RECORD_THROUGHPUT_TICKS ? ledger_clocks_sum() : 0);
         in_part.totals[event] += keeps ? total - settled[event] : 0;
         settled[event] = total;
     }

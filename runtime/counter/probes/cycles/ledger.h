@@ -2,23 +2,44 @@
 #pragma once
 
 #include "probes/cycles/sites.h"
-#include "probes/stacks.h"
 
 // Blocks add their throughput to these; several keep the additions independent.
 extern uint64_t ledger_clocks[4];
 extern uint64_t ledger_totals[RECORD_EVENTS];
 
-// The ticks of throughput so far. Distances by it do not depend on what was charged for misses.
-static inline uint64_t ledger_now(void)
+extern uint32_t ledger_lag;
+
+static inline uint64_t ledger_clocks_sum(void)
 {
     return ledger_clocks[0] + ledger_clocks[1] + ledger_clocks[2] + ledger_clocks[3];
+}
+
+// For a stub that needs the time: says how many ticks are pending there.
+static inline void ledger_emit_lag(int32_t ticks)
+{
+    emit_store_constant(&ledger_lag, (const void *)(int64_t)ticks);
+}
+
+// The ticks of throughput up to that stub. Distances by it do not depend on what misses cost.
+static inline uint64_t ledger_now(void)
+{
+    return ledger_clocks_sum() + (int32_t)ledger_lag;
 }
 
 static inline void ledger_charge(Site *site, RecordEvent event, int64_t amount)
 {
     ledger_totals[event] += amount;
     if (probe)
-        stacks_add_event(site->place ?: (site->place = place_at(site->address)), event, 0, amount);
+        stacks_add_event(stacks_place_of(&site->account, site->address), event, 0, amount);
+}
+
+// One `miss`, which takes so many ticks of the kind `cost`. A site has misses of one kind only.
+static inline void ledger_charge_miss(Site *site, RecordEvent miss, RecordEvent cost, int64_t ticks)
+{
+    ledger_totals[miss]++;
+    ledger_totals[cost] += ticks;
+    if (probe)
+        stacks_add_miss(&site->account, site->address, miss, cost, ticks);
 }
 
 // For an instruction without a Site. `system_call` is as in a RecordBlock.

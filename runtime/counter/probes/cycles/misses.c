@@ -1,47 +1,18 @@
 #include "probes/cycles/misses.h"
 
-#include "probes/cycles/caches.h"
-#include "probes/cycles/ledger.h"
-#include "probes/cycles/prices.h"
+enum { SHORTEST_FORESEEN_TICKS = TICKS(12) };
 
-// Random misses often repeat a distance a few times, most of all a short one.
-enum { SURE = 6, SUREST = 15, SHORTEST_DISTANCE_TICKS = TICKS(12) };
+static MissChain chain = {&chain.first};
 
-static uint32_t latest;
-static uint64_t latest_at;
-
-static inline bool was_foreseen(uint32_t follower)
+// What is pending at a branch is the same each time, and so changes no distance's repeating.
+void misses_add(Site *site)
 {
-    BranchSite *previous = &sites[latest].branch;
-    uint64_t now = ledger_now();
-    uint32_t distance = now - latest_at;
-    latest = follower;
-    latest_at = now;
-    if (previous->follower == follower && previous->distance_ticks == distance) {
-        previous->confidence += previous->confidence < SUREST;
-        return previous->confidence >= SURE && distance >= SHORTEST_DISTANCE_TICKS;
-    }
-    if (previous->confidence >= SURE) {
-        previous->confidence -= SURE;
-    } else {
-        previous->follower = follower;
-        previous->distance_ticks = distance;
-        previous->confidence = 0;
-    }
-    return false;
-}
-
-bool misses_add(Site *site)
-{
-    if (was_foreseen(site_number(site)))
-        return false;
-    ledger_charge(site, RECORD_BRANCH_MISSES, 1);
-    ledger_charge(site, RECORD_BRANCH_TICKS, TICKS(MISPREDICTION));
-    caches_end_overlap();
-    return true;
+    if (!miss_was_foreseen(&chain, &site->branch.foresight, site_number(site), ledger_clocks_sum(),
+                           SHORTEST_FORESEEN_TICKS))
+        miss_charge(site);
 }
 
 void misses_forget(void)
 {
-    latest = 0;
+    chain = (MissChain){&chain.first};
 }

@@ -4,8 +4,46 @@
 // In their place, a miss is free if it keeps coming at the same distance from the one before.
 #pragma once
 
-#include "probes/cycles/sites.h"
+#include "probes/cycles/caches.h"
+#include "probes/cycles/ledger.h"
+#include "probes/cycles/prices.h"
 
-// Says whether it was charged.
-bool misses_add(Site *site);
+// Misses in the order in which they came.
+typedef struct {
+    Foresight *latest; // of the branch that missed last; at the start, `first`
+    uint32_t latest_at;
+    Foresight first;
+} MissChain;
+
+// Adds a miss of the site, which has that foresight. `now` and `shortest` are in the chain's unit.
+static inline bool miss_was_foreseen(MissChain *chain, Foresight *own, uint32_t site, uint32_t now,
+                                     uint32_t shortest)
+{
+    enum { SURE = 6, SUREST = 15 };
+    Foresight *previous = chain->latest;
+    uint32_t distance = now - chain->latest_at, confidence = previous->confidence;
+    chain->latest = own;
+    chain->latest_at = now;
+    bool repeats = (previous->follower == site) & (previous->distance == distance);
+    if (confidence < SURE - 1) {
+        *previous = (Foresight){distance, site, repeats * (confidence + 1)};
+        return false;
+    }
+    if (repeats)
+        previous->confidence += confidence < SUREST;
+    else if (confidence >= SURE)
+        previous->confidence -= SURE;
+    else
+        *previous = (Foresight){distance, site};
+    return repeats && distance >= shortest;
+}
+
+static inline void miss_charge(Site *site)
+{
+    ledger_charge_miss(site, RECORD_BRANCH_MISSES, RECORD_BRANCH_TICKS, TICKS(MISPREDICTION));
+    caches_end_overlap();
+}
+
+// For the branches whose misses are seen at once, and not in the log of outcomes.h.
+void misses_add(Site *site);
 void misses_forget(void);

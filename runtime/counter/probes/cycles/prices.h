@@ -95,8 +95,11 @@ typedef struct {
     uint16_t chased; // the next address is in it
 } MissPrice;
 
+// A hit in L2 is too short for the work around it to matter.
+enum { L2_STREAMED = 1, L2_OTHERWISE = 2, L2_CHASED = 10 };
+
 static const MissPrice MISS_PRICES[SOURCES] = {
-    [SOURCE_L2] = {1, 1, 4, 10},
+    [SOURCE_L2] = {L2_STREAMED},
     [SOURCE_L3] = {2, 6, 35, 60},
     [SOURCE_MEMORY] = {7, 30, 250, 350},
 };

@@ -6,7 +6,6 @@
 
 enum {
     HUGE_BYTES = 2 << 20,
-    MAX_SITES = 1 << 20,
     MAX_CHECKS = 1 << 20,
     BUCKETS = 1 << 20,
     STUB_BYTES = 32 << 20,

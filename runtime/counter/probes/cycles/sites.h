@@ -3,35 +3,42 @@
 #pragma once
 
 #include "core/model.h"
-#include "probes/tree.h"
+#include "probes/stacks.h"
+
+enum { MAX_SITES = 1 << 20 };
 
 typedef struct {
-    uint64_t last_address; // to have missed
+    uint32_t last_address; // to have missed
     int32_t stride;
-    uint16_t last_miss[2]; // its number among the misses of L1, and of L2
-    uint8_t run;           // of misses at that stride
-    bool is_chased : 1;    // its address comes from a chain of loads
+    uint16_t last_near_miss, last_far_miss; // its number among those that L2 served, and the others
+    uint8_t run;                            // of misses at that stride
+    bool is_chased : 1;                     // its address comes from a chain of loads
     bool is_waited_for : 1, only_prefetches : 1;
     bool has_source : 1, compares : 1; // of a repeated instruction
 } AccessSite;
+
+// The miss that follows a branch's own: how much later, where, and how sure that is.
+typedef struct {
+    uint32_t distance;
+    uint32_t follower : 24, confidence : 8;
+} Foresight;
 
 typedef enum { BRANCH_NEW, BRANCH_BIASED, BRANCH_VARIED } BranchState;
 
 typedef struct {
     uint32_t first_check;
     union {
-        uint32_t counters; // where those of a conditional branch start
-        uint32_t target;   // the likeliest of an indirect one
+        uint32_t window; // of a conditional branch's counters, once it has been varied
+        uint32_t target; // the likeliest of an indirect one
     };
-    // The next miss after its own: where, how much later, and how sure that is.
-    uint32_t follower, distance_ticks;
-    uint8_t confidence;
-    uint8_t state; // BranchState
-    uint8_t runs, surprises;
-    uint8_t bias;
-    uint8_t seen; // a bit for not taken, and one for taken
+    Foresight foresight;
     // What a trip of the loop that it closes waits for: always, and unless the loop is short.
     uint16_t wait_ticks, hidden_ticks;
+    uint8_t runs, surprises;
+    uint8_t bias;
+    uint8_t state : 2; // BranchState
+    uint8_t seen : 2;  // a bit for not taken, and one for taken
+    bool was_varied : 1;
 } BranchSite;
 
 typedef enum { SITE_ACCESS, SITE_BRANCH } SiteKind;
@@ -41,7 +48,7 @@ typedef struct {
     uint32_t next_in_bucket;
     uint32_t watch : 24; // of its block, which tells apart generated code at one address
     uint32_t kind : 8;
-    Place *place; // once it has been charged under a probe
+    Account account; // under a probe
     union {
         AccessSite access;
         BranchSite branch;
