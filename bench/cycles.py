@@ -13,7 +13,7 @@ import shlex
 import subprocess
 import tempfile
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean, mean, median
 
 import releases
 from journal import Journal
@@ -22,7 +22,8 @@ from peers import BUILD, ROOT, TARE, finish, measure, target, workloads
 METRICS = {"instructions": "instructions", "cycles": "cycles", "cache": "estimated_cycles"}
 WORKLOADS = ["gzip", "sqlite", "python", "rec", "cc1", "jq"]
 OPTIMISATIONS = ["optimisations", "more_optimisations"]
-ROUNDS = 3
+ROUNDS = 5
+NATIVE_RUNS = 2
 TIMED_PAIRS = 15
 CLEAR_CHANGE = math.log(1.05)
 
@@ -37,8 +38,21 @@ def estimate(mode: str, command: list[str]) -> float:
     return float(json.loads(output)["benchmarks"][0]["metrics"][METRICS[mode]]["value"])
 
 
-def cpu_s_of(commands: dict[str, list[str]]) -> dict[str, float]:
-    return {name: measure(command, runs=1).cpu_s for name, command in commands.items()}
+def times_native(native: list[str], commands: dict[str, list[str]]) -> dict[str, float]:
+    """Each command's CPU time over that of the plain runs just before and after it.
+
+    The least of several runs would favour the plain ones, which are short enough to fit into a
+    quiet spell of the machine.
+    """
+
+    def native_s() -> float:
+        return mean(measure(native, runs=1).cpu_s for _ in range(NATIVE_RUNS))
+
+    ratios, before_s = {}, native_s()
+    for name, command in commands.items():
+        own_s, after_s = measure(command, runs=1).cpu_s, native_s()
+        ratios[name], before_s = own_s / mean([before_s, after_s]), after_s
+    return ratios
 
 
 def peak_mb_of(commands: list[list[str]]) -> list[float]:
@@ -48,26 +62,27 @@ def peak_mb_of(commands: list[list[str]]) -> list[float]:
 def time_workload(journal: Journal, name: str, command: list[str], modes: list[str]) -> list[float]:
     """Returns times native, flat and with stacks, and then times faster than the cache mode."""
     commands = {
-        "native": command,
         "instructions": under("instructions", command),
         "cycles": under("cycles", command),
         "stacks": under("cycles", command, "--profile", "out.pprof"),
     }
-    rounds = [journal.result(f"{name}, round {i}", cpu_s_of, commands) for i in range(ROUNDS)]
-    native_s, counted_s, flat_s, stacks_s = (min(each[key] for each in rounds) for key in commands)
+    rounds = [
+        journal.result(f"{name}, round {i}", times_native, command, commands) for i in range(ROUNDS)
+    ]
+    counted, flat, stacks = (median(each[key] for each in rounds) for key in commands)
     native_mb, stacks_mb = journal.result(
         f"{name}, memory", peak_mb_of, [command, commands["stacks"]]
     )
-    detail = f"{native_s * 1e3:.0f} ms native"
-    target(f"{name}: instructions, times native", counted_s / native_s, detail=detail)
-    target(f"{name}: cycles, times native", flat_s / native_s, at_most=7)
-    target(f"{name}: with stacks, times native", stacks_s / native_s)
+    target(f"{name}: instructions, times native", counted)
+    target(f"{name}: cycles, times native", flat, at_most=7)
+    target(f"{name}: with stacks, times native", stacks)
     target(f"{name}: with stacks, MB over native", stacks_mb - native_mb, at_most=200)
-    ratios = [flat_s / native_s, stacks_s / native_s]
+    ratios = [flat, stacks]
     if "cache" in modes:
-        cache_s = journal.result(f"{name}, cache", cpu_s_of, {"": under("cache", command)})[""]
-        target(f"{name}: cache mode, times native", cache_s / native_s)
-        ratios.append(cache_s / flat_s)
+        cached = {"cache": under("cache", command)}
+        cache = journal.result(f"{name}, cache", times_native, command, cached)["cache"]
+        target(f"{name}: cache mode, times native", cache)
+        ratios.append(cache / flat)
     return ratios
 
 

@@ -5,7 +5,7 @@ import signal
 import counter
 import pytest
 
-TIMED = ("calls_restart_or_fail", "timer_interrupts_a_loop")
+TIMED = ("calls_restart_or_fail", "timer_interrupts_a_loop", "timer_interrupts_leaves")
 FATAL = {"dies_of_a_fault": -signal.SIGSEGV, "dies_of_abort": -signal.SIGABRT}
 CHILD_WORK = 2000000
 

@@ -88,6 +88,10 @@ static void translate_instruction(Translation *translation, const Instruction *i
     case KIND_CALL:
         branch_emit_call(translation, instruction);
         return;
+    case KIND_RETURN: // of a leaf
+        emit_drop_return_address();
+        cache_end_step(translation->block, STEP_EXACT, shape.length);
+        return;
     case KIND_NOTHING:
         break;
     default:
@@ -165,8 +169,7 @@ static void decide_addition(Translation *translation, const Instruction *last, P
     block->folded = last->folded;
     Pending pending = block->pending + own + block->folded;
     translation->pending = pending;
-    if (kind == KIND_CALL || kind == KIND_CALL_INDIRECT || kind == KIND_JUMP_INDIRECT ||
-        kind == KIND_RETURN)
+    if (kind == KIND_CALL ? !last->calls_leaf : branch_borrows_scratch(last))
         translation->pending = 0;
     else if (successor && successor->pending != UNDECIDED)
         translation->pending = successor->pending;

@@ -97,6 +97,17 @@ static void push_return_address(uint64_t address)
         emit_push_word(cache_new_constant(address));
 }
 
+static void call_entry_of(uint64_t address)
+{
+    const Block *callee = find_fixed(address);
+    if (callee && callee->entries[ENTRY_CALL]) {
+        emit_call(direct_entry_of(callee));
+    } else {
+        Exit *exit = cache_new_exit(EXIT_CALL, address, 0);
+        exit->patch = (uint64_t)emit_call(exit);
+    }
+}
+
 // The guest's return address is pushed as data. The real call that follows is for the return
 // predictor: the callee's entry drops what it pushes.
 void branch_emit_call(Translation *translation, const Instruction *call)
@@ -110,16 +121,10 @@ void branch_emit_call(Translation *translation, const Instruction *call)
         return;
     }
     cache_end_step(translation->block, STEP_EXACT, 0);
-    const Block *callee = find_fixed(call->target);
-    bool linked = callee && callee->entries[ENTRY_CALL];
     if (probe)
         probe->emit_call(transfer_of(translation, call));
-    if (linked) {
-        emit_call(direct_entry_of(callee));
-    } else {
-        Exit *exit = cache_new_exit(EXIT_CALL, call->target, 0);
-        exit->patch = (uint64_t)emit_call(exit);
-    }
+    if (!call->calls_leaf)
+        call_entry_of(call->target);
     cache_end_step(translation->block, STEP_PUSHED, call->shape.length);
 }
 
@@ -168,5 +173,6 @@ void branch_emit_indirect(Translation *translation, const Instruction *branch, i
 bool branch_borrows_scratch(const Instruction *instruction)
 {
     Kind kind = instruction->shape.kind;
-    return kind == KIND_JUMP_INDIRECT || kind == KIND_CALL_INDIRECT || kind == KIND_RETURN;
+    return kind == KIND_JUMP_INDIRECT || kind == KIND_CALL_INDIRECT ||
+           (kind == KIND_RETURN && !instruction->is_in_leaf);
 }

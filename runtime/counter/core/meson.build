@@ -2,6 +2,7 @@ counter_sources += files(
   'block.c',
   'branch.c',
   'cache.c',
+  'leaf.c',
   'memory.c',
   'recover.c',
   'run.c',

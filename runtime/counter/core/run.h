@@ -15,6 +15,8 @@ typedef struct {
     int16_t target_index; // in the run, or RUN_OUTSIDE
     uint8_t folded;
     bool starts_block;
+    bool calls_leaf : 1; // which is copied after it
+    bool is_in_leaf : 1;
     bool shares_call; // with an earlier translation, and so ends the run
 } Instruction;
 

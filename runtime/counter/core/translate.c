@@ -1,5 +1,6 @@
 #include "core/translate.h"
 
+#include "core/leaf.h"
 #include "core/translation.h"
 #include "core/watch.h"
 
@@ -19,17 +20,31 @@ static void settle_for(Translation *translation, const Block *block)
     translation->pending = block->pending;
 }
 
+static bool calls_leaf(const Translation *translation, const Instruction *call)
+{
+    if (call->shape.kind != KIND_CALL || call->shares_call || call->target == call[1].address ||
+        translation->run.span.stability != CODE_FIXED)
+        return false;
+    Leaf leaf;
+    leaf_read(&leaf, call->target);
+    return leaf.count;
+}
+
 static void create_blocks(Translation *translation)
 {
-    const Run *run = &translation->run;
+    Run *run = &translation->run;
     Block *first = cache_block(cache_block_count());
     for (int i = 0; i < run->count; i++) {
-        if (!run->instructions[i].starts_block)
-            continue;
-        Block *block = translation->blocks[i] = cache_new_block(run->instructions[i].address);
-        block->pending = UNDECIDED;
-        if (!cache_find(block->address))
-            cache_publish(block);
+        Instruction *instruction = &run->instructions[i];
+        if (instruction->starts_block) {
+            Block *block = translation->blocks[i] = cache_new_block(instruction->address);
+            block->pending = UNDECIDED;
+            if (!cache_find(block->address))
+                cache_publish(block);
+        }
+        instruction->calls_leaf = calls_leaf(translation, instruction);
+        if (instruction->calls_leaf)
+            cache_new_block(instruction->target);
     }
     uint64_t end = run->instructions[run->count].address;
     memory_note_code(first->address, end);
@@ -51,6 +66,20 @@ static void offer_return_entry(const Translation *translation, const Instruction
     branch_note_return(translation, call);
 }
 
+// Its block was made after that of its call.
+static void emit_leaf(Translation *translation, const Instruction *call)
+{
+    Leaf leaf;
+    leaf_read(&leaf, call->target);
+    if (probe)
+        probe->emit_entry(call->target, ENTRY_CALL, freedom_at(translation, call->target));
+    translation->block++;
+    translation->block->pending = translation->pending;
+    block_emit(translation, leaf.instructions, &leaf.instructions[leaf.count - 1]);
+    translation->within = call->address;
+    branch_note_return(translation, call);
+}
+
 static void emit_run(Translation *translation)
 {
     const Run *run = &translation->run;
@@ -66,7 +95,9 @@ static void emit_run(Translation *translation)
             translation->block->pending = translation->pending;
         settle_for(translation, translation->block);
         block_emit(translation, first, last);
-        if (last->shape.kind == KIND_CALL || last->shape.kind == KIND_CALL_INDIRECT)
+        if (last->calls_leaf)
+            emit_leaf(translation, last);
+        else if (last->shape.kind == KIND_CALL || last->shape.kind == KIND_CALL_INDIRECT)
             offer_return_entry(translation, last);
         if (probe && (last + 1 < end || falls_off))
             branch_note_falling(translation, last[1].address,

@@ -65,7 +65,7 @@ void branch_emit_edge(Translation *translation, int condition, uint64_t address,
 void branch_emit_jump(Translation *translation, const Instruction *jump, Block *target);
 void branch_emit_call(Translation *translation, const Instruction *call);
 
-// Indirect jumps, indirect calls and returns borrow the scratch register. Bookkeeping that is still
-// `owed`, for a block of that many instructions, then comes cheap.
+// Indirect jumps and calls, and returns but a leaf's, borrow the scratch register. Bookkeeping that
+// is still `owed`, for a block of that many instructions, then comes cheap.
 bool branch_borrows_scratch(const Instruction *instruction);
 void branch_emit_indirect(Translation *translation, const Instruction *branch, int owed);

@@ -131,6 +131,16 @@ static void patch_own_text(void)
     }
 }
 
+// Its caller has had a copy of it.
+static void patch_a_leaf(void)
+{
+    uint8_t *page = (uint8_t *)((uint64_t)patched & -PAGE);
+    for (int i = 0; i < 3; i++) {
+        CHECK(patched() == 1000 + i && mprotect(page, 2UL * PAGE, ALL) == 0);
+        write_constant((uint8_t *)patched, 1001 + i);
+    }
+}
+
 static ucontext_t contexts[3];
 
 __attribute__((noinline)) static void produce(int which)
@@ -231,6 +241,7 @@ int main(int count, char **arguments)
                                          SCENARIO(reuse_an_address),
                                          SCENARIO(differ_only_in_the_high_half),
                                          SCENARIO(patch_own_text),
+                                         SCENARIO(patch_a_leaf),
                                          SCENARIO(switch_stacks),
                                          SCENARIO(bring_old_code_back),
                                          SCENARIO(let_a_child_write),

@@ -77,6 +77,41 @@ static void fault_in_indirect_call(void)
     CHECK(last_context.gregs[REG_RSP] == sp && last_context.gregs[REG_RIP] == at);
 }
 
+// The engine copies so short a function into its callers.
+long load_plus_one(const void *address);
+__asm__(".text; load_plus_one: xor %eax, %eax; stc; adc (%rdi), %rax; ret");
+
+static uint64_t return_address;
+
+static void note_return_address(int number, siginfo_t *info, void *context)
+{
+    note_and_unprotect(number, info, context);
+    return_address = *(uint64_t *)last_context.gregs[REG_RSP];
+}
+
+static void fault_in_a_leaf(void)
+{
+    page = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    handle(SIGSEGV, note_return_address, 0);
+    for (int i = 1; i <= 3; i++) {
+        CHECK(load_plus_one(page) == 1 && load_plus_one(page) == 1 && arrived == i);
+        CHECK(last_context.gregs[REG_RIP] == (greg_t)load_plus_one + 3);
+        CHECK(return_address - (uint64_t)fault_in_a_leaf < 1024);
+        mprotect(page, 4096, PROT_NONE);
+    }
+}
+
+static void timer_interrupts_leaves(void)
+{
+    handle(SIGALRM, note, 0);
+    set_timer(200, 200);
+    long sum = 0, trips = 0;
+    for (; arrived < 100; trips++)
+        sum = load_plus_one(&sum);
+    set_timer(0, 0);
+    CHECK(sum == trips);
+}
+
 static void fault_inside_rep(void)
 {
     char *start = mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -220,6 +255,7 @@ int main(int count, char **arguments)
         SCENARIO(handler_changes_context), SCENARIO(stack_overflow_on_alternate_stack),
         SCENARIO(masks_hold_and_queue),    SCENARIO(calls_restart_or_fail),
         SCENARIO(timer_interrupts_a_loop), SCENARIO(dies_of_a_fault),
-        SCENARIO(dies_of_abort),           {0}};
+        SCENARIO(dies_of_abort),           SCENARIO(fault_in_a_leaf),
+        SCENARIO(timer_interrupts_leaves), {0}};
     return count ? scenario_main(SCENARIOS, arguments) : 1;
 }

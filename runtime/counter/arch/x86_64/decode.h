@@ -61,13 +61,15 @@ typedef struct {
     uint8_t extension_offset : 4;
     bool uses_r11 : 1;
     bool writes_r11 : 1;
-    uint8_t unused : 2; // so that equal shapes have equal bytes
+    bool uses_sp : 1;
+    uint8_t unused : 1; // so that equal shapes have equal bytes
 } Shape;
 
 // `used` has a bit for each Register.
 static inline void decode_note_registers(Shape *shape, unsigned used)
 {
     shape->loads_sp &= !(used >> RBP & 1); // that only ends a frame
+    shape->uses_sp |= used >> RSP & 1;
     shape->uses_rcx |= used >> RCX & 1;
     shape->uses_r11 |= used >> R11 & 1;
 }

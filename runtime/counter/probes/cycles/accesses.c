@@ -35,6 +35,8 @@ static bool only_follows_branch(const BlockView *view)
 {
     static bool is_target[RUN_MAX_INSTRUCTIONS + 2];
     const Run *run = view->run;
+    if (view->first->is_in_leaf)
+        return false;
     if (view->first > run->instructions)
         return view->first[-1].shape.kind == KIND_BRANCH && !view->block->watch &&
                !is_target[view->first - run->instructions];
