@@ -15,6 +15,7 @@ import tempfile
 from pathlib import Path
 from statistics import geometric_mean, mean, median
 
+import more_releases
 import releases
 from journal import Journal
 from peers import BUILD, ROOT, TARE, finish, measure, target, workloads
@@ -24,7 +25,7 @@ WORKLOADS = ["gzip", "sqlite", "python", "rec", "cc1", "jq"]
 OPTIMISATIONS = ["optimisations", "more_optimisations"]
 ROUNDS = 5
 NATIVE_RUNS = 2
-TIMED_PAIRS = 15
+TIMED_PAIRS = 45
 CLEAR_CHANGE = math.log(1.05)
 
 
@@ -148,25 +149,33 @@ def try_optimisations(journal: Journal, arguments: argparse.Namespace) -> None:
 
 
 def try_releases(journal: Journal, arguments: argparse.Namespace) -> None:
-    pairs = releases.pairs(arguments.cache)
+    try_pairs(journal, arguments, "releases", releases.pairs(arguments.cache))
+    try_pairs(journal, arguments, "more releases", more_releases.pairs(arguments.cache))
+
+
+def try_pairs(
+    journal: Journal, arguments: argparse.Namespace, title: str, pairs: dict[str, tuple[str, str]]
+) -> None:
     rows = [
         compare(journal, name, [side.split() for side in pairs[name]], arguments.modes, TIMED_PAIRS)
         for name in fnmatch.filter(pairs, arguments.only)
     ]
+    if not rows:
+        return
     clear = [row for row in rows if abs(row["time"]) > CLEAR_CHANGE]
     errors = {}
     for mode in arguments.modes:
         target(
-            f"releases: % of changes over 5% that go the right way in {mode}",
+            f"{title}: % of changes over 5% right in {mode}",
             100 * sum(row[mode] * row["time"] > 0 for row in clear) / max(len(clear), 1),
             at_least=95 if mode == "cycles" else None,
             detail=f"of {len(clear)}",
         )
         errors[mode] = median(abs(row[mode] - row["time"]) for row in rows)
-        target(f"releases: median error of {mode}, %", 100 * errors[mode])
+        target(f"{title}: median error of {mode}, %", 100 * errors[mode])
     if errors.keys() >= {"cycles", "instructions"}:
         ratio = errors["cycles"] / errors["instructions"]
-        target("releases: median error of cycles over that of instructions", ratio, at_most=0.6)
+        target(f"{title}: median error, cycles over instructions", ratio, at_most=0.6)
 
 
 def main() -> None:

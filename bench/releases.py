@@ -135,16 +135,23 @@ def make_inputs(directory: Path) -> Path:
     return inputs
 
 
-def pairs(directory: Path) -> dict[str, tuple[str, str]]:
-    """Each pair's name, and its older and newer command. What is missing is put in `directory`."""
+def versions(
+    directory: Path, rows: list[tuple[str, str, str, str, str]]
+) -> dict[str, tuple[str, str]]:
     inputs = make_inputs(directory)
     found = {}
-    for name, package, old, new, command in VERSIONS:
+    for name, package, old, new, command in rows:
         older, newer = (
             f"{install(directory, package, version)}/{command.format(inputs)}"
             for version in (old, new)
         )
         found[name] = older, newer
+    return found
+
+
+def pairs(directory: Path) -> dict[str, tuple[str, str]]:
+    """Each pair's name, and its older and newer command. What is missing is put in `directory`."""
+    inputs, found = make_inputs(directory), versions(directory, VERSIONS)
 
     def under(library: str, command: str) -> tuple[str, str]:
         return f"env LD_PRELOAD= {command}", f"env LD_PRELOAD={LIBRARIES}/{library} {command}"

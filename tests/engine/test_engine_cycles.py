@@ -12,7 +12,7 @@ TRIPS = 100000
 ANY = math.inf
 # For each trip of the scenario: the least and the most of an event, or of a cause's cycles.
 EXPECTED = {
-    "random_branches": {"branch_misses": (0.45, 0.55), "branches": (8, 15)},
+    "random_branches": {"branch_misses": (0.45, 0.55), "branches": (16, 20)},
     "periodic_branches": {"branch_misses": (0, 0.002)},
     "branch_that_rests": {"branch_misses": (3.4, 3.8)},
     "fixed_trip_count": {"branch_misses": (0, 0.001)},
@@ -24,14 +24,23 @@ EXPECTED = {
     "locked_additions": {"latency": (18, 18)},
     "small_chase": {"l1_misses": (0, 0.001), "cycles": (4.9, 5.1)},
     "middle_chase": {"last_level_misses": (0, 0), "memory": (7, 10)},
-    "large_chase": {"l1_misses": (0.99, 1), "memory": (55, ANY)},
+    "large_chase": {"l1_misses": (0.99, 1), "memory": (400, ANY)},
     "ordered_chase": {"last_level_misses": (0.99, 1), "memory": (1, 10)},
-    "large_gather": {"l1_misses": (0.99, 1), "memory": (5, 25)},
+    "large_gather": {"l1_misses": (0.99, 1), "memory": (40, 100)},
     "fresh_pages": {"page_faults": (0.01, 0.01), "system_calls": (0.0001, 0.0001)},
     "repeated_copies": {"throughput": (35, 40), "l1_misses": (0, 0.001)},
     "writes_and_clock_reads": {"system_calls": (0.001, 0.001), "kernel": (1, 1.1)},
     "misses_with_the_direction_flag": {"last_level_misses": (1, 1.001)},
 }
+# A thousand branches, passed once for each argument.
+COLD = """
+int main(int count, char **words)
+{
+    for (int pass = 1; pass < count; pass++)
+        __asm__ volatile(".rept 1000; cmp %%eax, %%eax; jne .+2; .endr" ::: "cc");
+    return !words;
+}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -81,6 +90,23 @@ def test_random_sequences_keep_their_state(compiled, programs, modelled, tmp_pat
 
 def test_a_jit_compiler_runs_as_natively(programs, modelled):
     assert modelled(["luajit", programs / "traces.lua"]).process.stdout
+
+
+def test_code_is_dear_only_when_it_first_runs(compiled, modelled, tmp_path):
+    source = tmp_path / "cold.c"
+    source.write_text(COLD)
+    program = compiled(source, "-O1")
+    none, once, twice = (modelled([program, *"xx"[:passes]]).cycles for passes in range(3))
+    assert 1200 <= (once - none) / 1000 <= 1210
+    assert 0 < (twice - once) / 1000 <= 10
+
+
+def test_a_search_of_path_is_not_priced_as_many_starts(modelled):
+    short, long = (
+        modelled(["/usr/bin/env", f"PATH={'/none:' * misses}/usr/bin", "true"]).cycles
+        for misses in (1, 21)
+    )
+    assert 3000 <= (long - short) / 20 <= 5000
 
 
 def test_the_model_changes_no_count(scenarios, counted):

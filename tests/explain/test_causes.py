@@ -38,7 +38,7 @@ APART static void reduce(unsigned long divisor, int divides)
 
 APART static void chase(unsigned long mask)
 {
-    unsigned long *cells = memset(malloc(1 << 23), 0xff, 1 << 23), at = 0;
+    unsigned long *cells = memset(malloc(1 << 22), 0xff, 1 << 22), at = 0;
     for (int i = 0; i < 100000; i++)
         at = (at * 1664525 + 1013904224 + cells[at]) & mask;
     sink = at;
@@ -62,7 +62,7 @@ int main(int count, char **words)
     switch (*words[1]) {
     case 'b': fill(more), filter(); break;
     case 'l': reduce(1000002 + count, more); break;
-    case 'm': chase(more ? (1 << 20) - 1 : 255); break;
+    case 'm': chase(more ? (1 << 19) - 1 : 255); break;
     case 'k': save_index(more ? 100 : 1); break;
     case 'i': for (int i = 0; i <= more; i++) filter(); break;
     case 'w': fill(0), filter(), retry(more ? 9 : 1, 5000); break;

@@ -4,6 +4,7 @@ counter_sources += files(
   'cycles/branches.c',
   'cycles/caches.c',
   'cycles/chains.c',
+  'cycles/cold.c',
   'cycles/cycles.c',
   'cycles/indirect.c',
   'cycles/kernel.c',

@@ -99,6 +99,12 @@ Place *place_function(uint64_t address)
     return place;
 }
 
+Place *place_for_function(uint64_t address)
+{
+    const Sheet *sheet = sheet_at(address);
+    return place_at(sheet->is_function ? sheet->start : address);
+}
+
 Place *place_starting_at(uint64_t address)
 {
     return modules_starts_function(address) || run_lazy_resolver(address) ? place_function(address)

@@ -57,6 +57,8 @@ void places_init(uint64_t (*clock)(void));
 
 Place *place_at(uint64_t address);
 Place *place_function(uint64_t address);
+// The start of the function around the address, if that is known. One place takes one counter.
+Place *place_for_function(uint64_t address);
 // NULL unless a function is known to start there.
 Place *place_starting_at(uint64_t address);
 // The call that returns there, or NULL if none has run.

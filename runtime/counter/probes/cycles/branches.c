@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "probes/cycles/chains.h"
+#include "probes/cycles/cold.h"
 #include "probes/cycles/counter.h"
 #include "probes/cycles/misses.h"
 #include "probes/cycles/outcomes.h"
@@ -137,6 +138,8 @@ static __attribute__((noinline)) void change_state(Site *site, BranchState state
 static void watch(Site *site, bool taken)
 {
     BranchSite *branch = &site->branch;
+    if (!branch->seen)
+        cold_note_branch(site->address);
     branch->seen |= 1 << taken;
     if (counter_says_taken(branch->bias) != taken) {
         branch->surprises++;

@@ -7,6 +7,7 @@
 
 enum { IN_L2 = 0x40, IN_L3 = 0x20, LINES_PER_KIB = 1024 / LINE_BYTES };
 enum { GRAINS = 1 << (32 - GRAIN_SHIFT), LINE_GRAINS = LINE_BYTES >> GRAIN_SHIFT };
+enum { NEARBY_GRAINS = NEARBY_BYTES >> GRAIN_SHIFT };
 
 // The lines that it holds, by their first grains, as a ring.
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
 // With room for the neighbours of the first grain and the last.
 static uint8_t padded_grains[GRAINS + 2 * LINE_BYTES];
 static uint8_t *const grains = padded_grains + LINE_BYTES;
+_Static_assert((int)NEARBY_GRAINS <= LINE_BYTES, "the padding has room for all neighbours");
 static Cache l1, l2, l3;
 // Of the misses that were not streamed: how many L2 has served, and how many it has not.
 static uint16_t near_misses, far_misses;
@@ -75,11 +77,23 @@ static inline uint32_t chains_at_once(uint16_t *last_miss, uint16_t *count, bool
     return 1 + others * (others < MOST_OVERLAPPED_MISSES);
 }
 
-static uint32_t price_far_miss(AccessSite *access, const MissPrice *price, bool streams)
+// Its page is then in the TLB, and prefetchers have been at work around it.
+static bool is_nearby(int64_t grain)
+{
+    uint32_t held = 0;
+    for (int64_t near = grain - NEARBY_GRAINS; near < grain + NEARBY_GRAINS; near += sizeof held)
+        held |= load_int32(&grains[near]);
+    return held & IN_L1 * 0x01010101U;
+}
+
+static uint32_t price_far_miss(AccessSite *access, const MissPrice *price, bool streams,
+                               bool is_near)
 {
     uint32_t chains = chains_at_once(&access->last_far_miss, &far_misses, streams);
     if (streams)
         return TICKS(price->streamed);
+    if (is_near)
+        return TICKS(price->overlapped);
     uint64_t now = ledger_now();
     outcomes_catch_up();
     uint32_t gap = MINIMUM(now - latest_far_miss_at, (uint64_t)TICKS(OVERLAP_WINDOW));
@@ -116,11 +130,13 @@ static __attribute__((noinline)) void miss_rarely(Site *site, uint64_t address)
     if (access->only_prefetches && !grains[grain] && !pages_has(address))
         return;
     bool streams = !conflicts(access) && is_streamed(access, &grains[grain]);
+    bool is_near = !streams && is_nearby(grain);
     Source source = fetch(grain);
     if (!conflicts(access))
         fill(&l1, L1_KIB, IN_L1, grain);
-    int64_t ticks = source == SOURCE_L2 ? TICKS(access->is_chased ? L2_CHASED : L2_OTHERWISE)
-                                        : price_far_miss(access, &MISS_PRICES[source], streams);
+    int64_t ticks = source == SOURCE_L2
+                        ? TICKS(access->is_chased ? L2_CHASED : L2_OTHERWISE)
+                        : price_far_miss(access, &MISS_PRICES[source], streams, is_near);
     ledger_charge_miss(site, RECORD_L1_MISSES, RECORD_MEMORY_TICKS,
                        ticks + conflicts(access) * TICKS(CONFLICT));
     if (source == SOURCE_MEMORY) {

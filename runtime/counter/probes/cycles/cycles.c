@@ -3,6 +3,7 @@
 #include "probes/cycles/accesses.h"
 #include "probes/cycles/branches.h"
 #include "probes/cycles/caches.h"
+#include "probes/cycles/cold.h"
 #include "probes/cycles/indirect.h"
 #include "probes/cycles/kernel.h"
 #include "probes/cycles/ledger.h"
@@ -139,6 +140,7 @@ const Model *cycles_model(void)
     throughput_init();
     caches_init();
     pages_init();
+    cold_init();
     outcomes_init();
     indirect_init();
     return &CYCLES;

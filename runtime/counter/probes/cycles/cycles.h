@@ -9,6 +9,7 @@
 //   branches.c    learns which conditional branches have a usual way; outcomes.c predicts the rest
 //   indirect.c    predicts the other branches, and misses.c prices the misses of all
 //   accesses.c    places the checks of addresses; caches.c and pages.c deal with those that fail
+//   cold.c        prices the first run of code
 //   kernel.c      prices system calls
 //   ledger.c      adds it all up, by stack too if there is a probe
 //

@@ -118,9 +118,12 @@ void kernel_end_call(uint64_t address, const Syscall *call, long result)
 {
     if (result == SYSCALL_RESTART)
         charge_call(address, call, -1);
+    int64_t price = price_of(call);
+    // An exec that comes back has only looked for its program, as in a search of PATH.
+    if (price == CALL_EXEC && result != SYSCALL_RESTART)
+        charge_kernel(address, call, TICKS(CALL_PATH - CALL_EXEC));
     if (result < 0)
         return;
-    int64_t price = price_of(call);
     if (price == CALL_TRANSFER)
         charge_kernel(address, call, TICKS(result) / COPIED_BYTES_PER_CYCLE);
     if (price == CALL_FORK && result)

@@ -25,7 +25,7 @@ typedef enum {
 } Unit;
 
 enum {
-    SLOT_TICKS = TICKS(1) / 6,
+    SLOT_TICKS = TICKS(1) / 4, // a CI machine's processor shares its core
     LOAD_TICKS = TICKS(1) / 3,
     STORE_TICKS = TICKS(1) / 2,
     LOAD_LATENCY = 5,
@@ -72,7 +72,9 @@ static const OperationPrice OPERATION_PRICES[OPERATIONS] = {
 };
 
 enum {
-    MISPREDICTION = 26,
+    MISPREDICTION = 36, // with the wait for the condition
+    PLT_STUB = 3,
+    FIRST_RUN = 1200, // of a branch, with the code around it
     REPEAT_START = 15,
     REPEAT_BYTES_PER_CYCLE = 48,
     REPEAT_WHILE_CYCLES_PER_BYTE = 2,
@@ -83,7 +85,7 @@ enum {
 // Dropping the oldest line, and not the least used, takes a quarter more room for the same hits.
 // And no size is a power of two, as programs' arrays are: one that just fits would be on a knife
 // edge.
-enum { L1_KIB = 60, L2_KIB = 1280, L3_KIB = 24 << 10 };
+enum { L1_KIB = 60, L2_KIB = 1280, L3_KIB = 6 << 10 };
 
 // Where a line comes from, if not from L1.
 typedef enum { SOURCE_L2, SOURCE_L3, SOURCE_MEMORY, SOURCES } Source;
@@ -100,14 +102,16 @@ enum { L2_STREAMED = 1, L2_OTHERWISE = 2, L2_CHASED = 10 };
 
 static const MissPrice MISS_PRICES[SOURCES] = {
     [SOURCE_L2] = {L2_STREAMED},
-    [SOURCE_L3] = {2, 6, 35, 60},
-    [SOURCE_MEMORY] = {7, 30, 250, 350},
+    [SOURCE_L3] = {2, 5, 140, 200},
+    [SOURCE_MEMORY] = {5, 45, 500, 800},
 };
 
 enum {
     // Misses overlap less and less as the work between them grows to this.
     OVERLAP_WINDOW = 80,
     MOST_OVERLAPPED_MISSES = 10,
+    // One that is this close to a line in L1 is as good as overlapped.
+    NEARBY_BYTES = 512,
     LONGEST_PREFETCHED_STRIDE_BYTES = 1024,
     // A long run at a multiple of this stride falls into too few sets of a real cache.
     CONFLICT_STRIDE_BYTES = 2048,
