@@ -9,7 +9,7 @@
 #include "core/watch.h"
 
 enum {
-    CODE_BYTES = 128 << 20,
+    CODE_BYTES = 96 << 20,
     MAX_EXITS = 2 << 20,
     MAX_STEPS = 16 << 20,
     FIRST_BUCKETS = 1 << 14,

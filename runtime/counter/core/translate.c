@@ -20,10 +20,12 @@ static void settle_for(Translation *translation, const Block *block)
     translation->pending = block->pending;
 }
 
+// Stacks alone gain no speed from a copy, and need counters for it. Threads get no copies at all,
+// so that they have the same turns with stacks as without.
 static bool calls_leaf(const Translation *translation, const Instruction *call)
 {
     if (call->shape.kind != KIND_CALL || call->shares_call || call->target == call[1].address ||
-        translation->run.span.stability != CODE_FIXED)
+        translation->run.span.stability != CODE_FIXED || translation->threaded || (probe && !model))
         return false;
     Leaf leaf;
     leaf_read(&leaf, call->target);

@@ -4,8 +4,11 @@
 
 #include "base/options.h"
 
-// Between two looks at its size, the live memory can at most grow by half and by an array.
-enum { LIVE_WORDS = 7 << 18, LIVE_ROOM_WORDS = 3 * LIVE_WORDS, LEAST_GARBAGE_WORDS = 1 << 17 };
+// The live memory that may be used before settling: at first, and at most.
+enum { FIRST_LIVE_WORDS = 7 << 18, MOST_LIVE_WORDS = 1 << 22 };
+// Between two looks at its size, one sheet's arrays can be copied to ones that are half as large
+// again.
+enum { LIVE_ROOM_WORDS = MOST_LIVE_WORDS / 2 * 5 + (1 << 18), LEAST_GARBAGE_WORDS = 1 << 17 };
 
 typedef struct {
     NodeId link;
@@ -21,7 +24,7 @@ typedef struct {
 static uint64_t live_words[LIVE_ROOM_WORDS];
 static User *users;
 static size_t user_count = 1;
-static size_t live_size;
+static size_t live_size, live_limit;
 static NodeList live_contexts, awake_links, holders;
 
 // Each list of kept counts follows a word that has its context and its length.
@@ -35,6 +38,19 @@ static void append(NodeList *list, const Node *node)
     list->ids[list->count++] = node_id(node);
 }
 
+static void set_live_limit(size_t words)
+{
+    live_limit = MINIMUM(words, MOST_LIVE_WORDS);
+    // A short process would only lose by clearing a huge page.
+    KERNEL(madvise, page_ceiling((uint64_t)live_words + MEBIBYTE),
+           live_limit * sizeof *live_words - MEBIBYTE, MADV_HUGEPAGE);
+}
+
+void counts_allow_more(void)
+{
+    set_live_limit(live_limit + live_limit / 4);
+}
+
 void counts_init(void)
 {
     users = host_reserve((2 * TREE_MAX_NODES + 1) * sizeof *users, PAGE_BYTES);
@@ -42,9 +58,8 @@ void counts_init(void)
     live_contexts.ids = host_reserve(TREE_MAX_NODES * sizeof(NodeId), PAGE_BYTES);
     awake_links.ids = host_reserve(TREE_MAX_NODES * sizeof(NodeId), PAGE_BYTES);
     holders.ids = host_reserve(TREE_MAX_NODES * sizeof(NodeId), PAGE_BYTES);
-    // A short process would only lose by clearing a huge page.
-    KERNEL(madvise, page_ceiling((uint64_t)live_words + MEBIBYTE),
-           2 * LIVE_WORDS * sizeof *live_words, MADV_HUGEPAGE);
+    // The model's events take slots too.
+    set_live_limit(options.cycles ? FIRST_LIVE_WORDS * 7 / 4 : FIRST_LIVE_WORDS);
     counts_set_current(TREE_ROOT);
 }
 
@@ -230,8 +245,7 @@ void counts_set_keeping(bool keeps)
 
 bool counts_need_settling(void)
 {
-    // The model's events take slots too.
-    return live_size > (options.cycles ? LIVE_WORDS * 7 / 4 : LIVE_WORDS);
+    return live_size > live_limit;
 }
 
 const NodeId *counts_holders(size_t *count)

@@ -66,6 +66,8 @@ void counts_follow_sheet(Sheet *sheet, uint32_t old_capacity);
 void counts_set_keeping(bool keeps);
 void counts_settle(void);
 bool counts_need_settling(void);
+// Lets more be live before that, up to a bound.
+void counts_allow_more(void);
 
 // The nodes that have kept counts or calls.
 const NodeId *counts_holders(size_t *count);

@@ -171,13 +171,13 @@ static void prune(size_t most_nodes, size_t most_excess)
     }
 }
 
-// The contexts in use do not fit the live memory, and fewer hot frames would make them fewer.
+// The contexts in use do not fit the live memory.
 static bool settles_too_often(void)
 {
     static uint64_t settled_at;
     uint64_t period = tally_executed() - settled_at;
     settled_at += period;
-    return tree_is_crowded && hot_frames > LEAST_HOT_FRAMES && period < SHORTEST_PERIOD / 10;
+    return tree_is_crowded && period < SHORTEST_PERIOD / 10;
 }
 
 static size_t scaled(size_t budget)
@@ -197,7 +197,13 @@ void prune_make_room(void)
         return;
     counts_settle();
     bool too_often = settles_too_often();
-    if (!too_often && is_within_budget())
+    // Pruning makes them fewer if there can be fewer hot frames, or if many contexts are new.
+    // Failing that, memory is cheaper than settling.
+    bool may_shrink =
+        too_often && (hot_frames > LEAST_HOT_FRAMES || tree_size > nodes_in_use * 5 / 4);
+    if (too_often && !may_shrink)
+        counts_allow_more();
+    if (!may_shrink && is_within_budget())
         return;
     prune(NODE_BUDGET / 3, COUNT_BUDGET / 3);
     nodes_in_use = tree_size;
