@@ -17,8 +17,8 @@ enum { OUTCOME_LOG_ENTRIES = 4096 };
 typedef struct {
     uint32_t room; // the next index
     uint32_t entries[OUTCOME_LOG_ENTRIES + 1];
-    uint32_t
-        contexts[OUTCOME_LOG_ENTRIES + 1]; // with a probe: the 32 bits that its register points to
+    // With a probe: the 32 bits that its register points to.
+    uint32_t contexts[OUTCOME_LOG_ENTRIES + 1];
 } OutcomeLog;
 
 // What is expected of the next indirect branch, and the address of the Guess after that one.
@@ -52,6 +52,8 @@ void emit_call_on_repeat(uint32_t subject, Sweep *sweep);
 void emit_model_init(bool restores_probe);
 void emit_restore_probe(void);
 
+// The first jumps to the stub if the operand's byte in `grains` is not negative. The stub begins
+// with the second, which gives back what the check borrowed.
 void emit_check_line(Operand operand, const uint8_t *grains, const void *stub, bool free);
 void emit_begin_line_stub(bool free);
 // Jumps to `way_on`, or to the stub if that has filled the log. It restores the probe's register.

@@ -20,12 +20,11 @@ static void settle_for(Translation *translation, const Block *block)
     translation->pending = block->pending;
 }
 
-// Stacks alone gain no speed from a copy, and need counters for it. Threads get no copies at all,
-// so that they have the same turns with stacks as without.
+// No probe has a say in this, so that threads have the same turns under all of them.
 static bool calls_leaf(const Translation *translation, const Instruction *call)
 {
     if (call->shape.kind != KIND_CALL || call->shares_call || call->target == call[1].address ||
-        translation->run.span.stability != CODE_FIXED || translation->threaded || (probe && !model))
+        translation->run.span.stability != CODE_FIXED)
         return false;
     Leaf leaf;
     leaf_read(&leaf, call->target);
