@@ -18,8 +18,9 @@
 
 enum {
     TAIL_BYTES = 4096,
-    // More is kept, so that a secret is masked before it is cut in two.
-    KEPT_BYTES = 4 * TAIL_BYTES,
+    KEPT_BYTES = 16 * TAIL_BYTES,
+    // The start of what is kept is never shown: it may hold half a secret, which nothing masks.
+    MARGIN_BYTES = 3 * TAIL_BYTES,
     TAIL_LINES = 20,
     // A signal can slip in just before poll() sleeps.
     LONGEST_SLEEP_MS = 200,
@@ -291,15 +292,29 @@ char *process_last_output(const Process *process)
     return last_output_of(tail, process->environment);
 }
 
+// The first line before `end` that is a compiler's or linker's error, with the line after it, where
+// rustc names the place. Warnings that follow often push these out of the last lines.
+static char *first_error(const char *text, const char *end)
+{
+    g_autoptr(GRegex) error = g_regex_new(
+        "^(?:\\S+ ){0,2}(?:error(?:\\[\\w+\\])?:|undefined reference).{0,300}\\n.{0,300}",
+        G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_regex_match_full(error, text, end - text, 0, 0, &match, NULL);
+    return g_match_info_matches(match) ? g_match_info_fetch(match, 0) : NULL;
+}
+
 char *last_output_of(const char *tail, char *const *environment)
 {
     g_autofree char *masked = mask_secrets(tail, environment);
-    size_t cut = strlen(masked) - MIN(strlen(masked), TAIL_BYTES);
-    char *text = g_strchomp(g_utf8_make_valid(masked + cut, -1));
+    size_t margin = strlen(tail) < KEPT_BYTES ? 0 : MIN(strlen(masked), MARGIN_BYTES);
+    g_autofree char *text = g_strchomp(g_utf8_make_valid(masked + margin, -1));
     const char *start = text + strlen(text);
-    for (int lines = 0; start > text && (start[-1] != '\n' || ++lines < TAIL_LINES);)
-        start--;
-    return memmove(text, start, strlen(start) + 1);
+    const char *earliest = start - MIN(strlen(text), TAIL_BYTES);
+    for (int lines = 0; start > earliest && (start[-1] != '\n' || ++lines < TAIL_LINES);)
+        start = g_utf8_prev_char(start);
+    g_autofree char *error = first_error(text, start);
+    return error ? g_strconcat(error, "\n...\n", start, NULL) : g_strdup(start);
 }
 
 uint64_t process_forget_output(Process *process)

@@ -64,7 +64,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Process, process_free)
 
 pid_t process_id(const Process *process);
 const Outcome *process_outcome(const Process *process);
-// The last lines that it wrote, as valid UTF-8 and with secrets masked.
+// The last lines that it wrote, after a compiler's error that came before them, as valid UTF-8 and
+// with secrets masked.
 char *process_last_output(const Process *process);
 // The same in two steps, for output that is seldom shown: masking takes milliseconds.
 char *process_unmasked_tail(const Process *process);

@@ -116,6 +116,16 @@ def test_a_failed_build_is_shown_once(tare, project):
     assert tare("compare", status=3).stdout.count("the build exited with status 1") == 1
 
 
+def test_a_failed_build_shows_the_error_that_warnings_follow(tare, project):
+    project.configure("  - {name: a, run: ./work 1}")
+    warnings = "".join(f"int *warned{i} = {i + 1};\n" for i in range(40))
+    project.write({"work.c": "int a = missing;\n" + warnings})
+    shown = tare("compare", status=3).stdout
+    assert "work.c:1:9: error: " in shown
+    assert "warned39 " in shown
+    assert "warned3 " not in shown
+
+
 @pytest.mark.parametrize("base", [["main"], ["origin/main"], ["HEAD~1"], []])
 def test_a_shallow_clone_is_given_the_fetch_command_that_mends_it(tare, project, base):
     project.git("checkout", "-qb", "topic")
