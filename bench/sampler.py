@@ -10,7 +10,9 @@ from typing import Any
 from peers import ROOT, TARE, finish, measure, target
 
 PROGRAMS = ROOT / "tests/sample/programs"
-OVERHEAD_TRIALS = 41
+OVERHEAD_TRIALS = 21
+# tare samples a run of under half a second at a higher rate than the one to be measured.
+RUN_S = 0.8
 
 # Appends the CPU time of a command, and whether tare was sampling it, which shows in the flags that
 # it sets for JIT runtimes.
@@ -18,16 +20,16 @@ TIMED = 'TIMEFORMAT="${PYTHONPERFSUPPORT:-0} %3U %3S"; { time "$@"; } 2>>times'
 
 
 def sampling_overhead(directory: Path) -> None:
-    """tare times a command unsampled and then samples it, so each invocation gives a pair. Short
-    runs keep the two close together, so that they meet much the same machine."""
+    """tare times a command unsampled and then samples it, so each invocation gives a pair."""
     program, times = directory / "shares", directory / "times"
     flags = ["-O2", "-g", "-fomit-frame-pointer"]
     subprocess.run(["cc", *flags, PROGRAMS / "shares.c", "-o", program], check=True)
+    work = str(round(100 * RUN_S / measure([program, "100"]).cpu_s))
     run = ["run", "--mode", "time", "--budget", "1ms", "--profile", "out.pprof"]
     ratios = []
     for _ in range(OVERHEAD_TRIALS):
         times.unlink(missing_ok=True)
-        measure([TARE, *run, "--", "bash", "-c", TIMED, "-", program, "40"], 1, cwd=directory)
+        measure([TARE, *run, "--", "bash", "-c", TIMED, "-", program, work], 1, cwd=directory)
         rows = [line.split() for line in times.read_text().splitlines()]
         last_s = {sampled: float(user) + float(system) for sampled, user, system in rows}
         ratios.append(last_s["1"] / last_s["0"])
