@@ -15,6 +15,11 @@ enum {
     LEAST_HOT_FRAMES = 64,
     // Instructions. Pruning more often than this costs more than the program does.
     SHORTEST_PERIOD = 500000000,
+    // A program is calm if it runs this many instructions for each new node, over such a period.
+    CALM_INSTRUCTIONS = 100000,
+    FIRST_CALM_PERIOD = 50000000,
+    // A runtime fills the tree as it starts, before any of the user's code has run.
+    PRUNINGS_OF_A_START = 2,
     BINS_PER_DOUBLING = 8,
     BINS = 65 * BINS_PER_DOUBLING,
 };
@@ -191,8 +196,29 @@ static bool is_within_budget(void)
            kept_excess() < MAXIMUM(scaled(COUNT_BUDGET), counts_in_use * 3 / 2);
 }
 
+// A varied start may give way to a simple loop, whose stacks would all stay omitted. So the tree
+// may grow again once it is calm. It may also fill again, so the next wait is twice as long.
+static void end_crowding_if_calm(void)
+{
+    static uint64_t looked_at, wait = FIRST_CALM_PERIOD;
+    static size_t former_size;
+    uint64_t period = tally_executed() - looked_at;
+    if (period < wait)
+        return;
+    bool is_calm = tree_size >= former_size && tree_size - former_size < period / CALM_INSTRUCTIONS;
+    looked_at += period;
+    former_size = tree_size;
+    if (tree_is_crowded && is_calm) {
+        counts_settle();
+        tree_is_crowded = false;
+        wait *= 2;
+    }
+}
+
 void prune_make_room(void)
 {
+    static size_t prunings;
+    end_crowding_if_calm();
     if (!counts_need_settling() && is_within_budget())
         return;
     counts_settle();
@@ -206,6 +232,8 @@ void prune_make_room(void)
     if (!may_shrink && is_within_budget())
         return;
     prune(NODE_BUDGET / 3, COUNT_BUDGET / 3);
+    if (options.more_stacks && ++prunings <= PRUNINGS_OF_A_START)
+        tree_is_crowded = false;
     nodes_in_use = tree_size;
     counts_in_use = kept_excess();
 }
