@@ -112,6 +112,21 @@ def test_lines_of_code_that_was_compiled_in_memory_are_not_believed(tare, reposi
     assert (function["file"], function["line"], lines) == ("churn.ts", 8, set())
 
 
+def test_javascript_has_its_stacks_after_a_start_that_fills_the_tree(tare, tmp_path, root):
+    (tmp_path / "late.js").write_text(
+        """require(process.argv[2]).transpile("class A<T> { async f(a: T) { await a; } }");
+        const numbers = Array.from({ length: 2000 }, (_, index) => index);
+        function lookUpAll() { return numbers.filter((each) => numbers.includes(each + 0.5)); }
+        for (let round = 0; round < 120; round++) lookUpAll();"""
+    )
+    counting = ["--mode", "instructions", "--profile", "cost.folded"]
+    command = ["node", "--single-threaded", "late.js", root / "node_modules/typescript"]
+    tare("run", *counting, "--", *command)
+    rows = [line.rsplit(" ", 1) for line in (tmp_path / "cost.folded").read_text().splitlines()]
+    under = sum(int(cost) for stack, cost in rows if ";lookUpAll;" in stack)
+    assert under > sum(int(cost) for _, cost in rows) / 2
+
+
 def test_javascript_is_named_in_the_memory_mode(tare, repository):
     repository.commit({"work.js": "\nfunction churn() { Buffer.alloc(1e6); }\nchurn();\n"})
     function, _ = annotate_churn(tare, "memory", "node", "work.js")

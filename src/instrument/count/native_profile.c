@@ -12,6 +12,7 @@ typedef struct {
     // The frames that lead to it. With `is_omitted`, they are those of an earlier caller.
     StackId callers;
     bool is_omitted;
+    bool has_unnamed_caller;
 } TreeStack;
 
 typedef struct {
@@ -104,7 +105,8 @@ static void add_modelled(Profile *profile, StackId stack, int64_t count, const C
 // A skipped object's cost goes to the call that entered it, if there is one.
 static void charge(Reader *reader, RecordCost cost, CodeBlock *block)
 {
-    StackId callers = stack_numbered(reader, cost.stack)->callers;
+    const TreeStack *tree_stack = stack_numbered(reader, cost.stack);
+    StackId callers = tree_stack->callers;
     const CodePiece *pieces = pieces_of(reader, block);
     for (size_t i = 0; i < block->piece_count; i++) {
         StackId stack =
@@ -118,7 +120,8 @@ static void charge(Reader *reader, RecordCost cost, CodeBlock *block)
     if (block->event != RECORD_INSTRUCTIONS)
         return;
     block->count = cost_add(block->count, cost.count);
-    if (block->is_unnamed)
+    // A script may spend nearly all its time in the runtime's own functions.
+    if (block->is_unnamed || tree_stack->has_unnamed_caller)
         reader->counts->unnamed_instructions = cost_add(reader->counts->unnamed_instructions,
                                                         cost_of(cost.count, block->instructions));
 }
@@ -155,6 +158,7 @@ static void find_callers(Reader *reader, TreeStack *stack, int64_t least_total)
     const CodeBlock *site = block_numbered(reader, stack->recorded.site);
     stack->callers = caller->callers;
     stack->is_omitted = least_total && stack->total < least_total;
+    stack->has_unnamed_caller = caller->has_unnamed_caller || (site && site->is_unnamed);
     if (!site || caller->is_omitted)
         return;
     bool omits = stack->recorded.follows_omitted || stack->is_omitted;

@@ -72,7 +72,7 @@ typedef struct {
     char *hidden_extensions; // as in a RecordHeader, if a library asked for them; or NULL
     // By region: what a process that asked for regions counted after its last one.
     int64_t undumped_instructions;
-    // Set by counts_profile(): the cost that it found in generated code that has no name.
+    // Set by counts_profile(): the cost that it found in or under generated code with no name.
     int64_t unnamed_instructions;
     bool may_fill_time; // a process may have worked until the clock said stop
     uint64_t clock_reads;
