@@ -15,10 +15,12 @@ enum {
     LEAST_HOT_FRAMES = 64,
     // Instructions. Pruning more often than this costs more than the program does.
     SHORTEST_PERIOD = 500000000,
-    // A program is calm if it runs this many instructions for each new node, over such a period.
+    // A program is calm if it runs this many instructions for each new node, over a period long
+    // enough to pay for filling the tree again.
     CALM_INSTRUCTIONS = 100000,
-    FIRST_CALM_PERIOD = 50000000,
-    // A runtime fills the tree as it starts, before any of the user's code has run.
+    CALM_PERIOD = 4 * SHORTEST_PERIOD,
+    // A runtime fills the tree as it starts, and the user's code comes only after that.
+    RUNTIME_CALM_PERIOD = 50000000,
     PRUNINGS_OF_A_START = 2,
     BINS_PER_DOUBLING = 8,
     BINS = 65 * BINS_PER_DOUBLING,
@@ -200,18 +202,20 @@ static bool is_within_budget(void)
 // may grow again once it is calm. It may also fill again, so the next wait is twice as long.
 static void end_crowding_if_calm(void)
 {
-    static uint64_t looked_at, wait = FIRST_CALM_PERIOD;
+    static uint64_t looked_at;
     static size_t former_size;
-    uint64_t period = tally_executed() - looked_at;
-    if (period < wait)
+    static unsigned tries;
+    uint64_t wait = (uint64_t)(options.more_stacks ? RUNTIME_CALM_PERIOD : CALM_PERIOD) << tries;
+    if (tally_executed() < looked_at + wait)
         return;
+    uint64_t period = tally_executed() - looked_at;
     bool is_calm = tree_size >= former_size && tree_size - former_size < period / CALM_INSTRUCTIONS;
     looked_at += period;
     former_size = tree_size;
     if (tree_is_crowded && is_calm) {
         counts_settle();
         tree_is_crowded = false;
-        wait *= 2;
+        tries++;
     }
 }
 

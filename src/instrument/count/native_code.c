@@ -172,6 +172,7 @@ static void resolve_generated(NativeCode *code, CodeBlock *block)
         latest = frame;
     }
     block->is_unnamed = !latest;
+    code->has_unnamed |= block->is_unnamed;
 }
 
 void native_code_resolve(NativeCode *code)

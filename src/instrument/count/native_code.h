@@ -30,6 +30,7 @@ typedef struct {
     GArray *pieces; // of CodePiece
     GArray *frames; // of FrameId
     struct NativeNames *names;
+    bool has_unnamed; // some block has had `is_unnamed`
 } NativeCode;
 
 NativeCode *native_code_new(const CountSource *source, Profile *profile);

@@ -12,7 +12,7 @@ typedef struct {
     // The frames that lead to it. With `is_omitted`, they are those of an earlier caller.
     StackId callers;
     bool is_omitted;
-    bool has_unnamed_caller;
+    bool may_have_unnamed_caller;
 } TreeStack;
 
 typedef struct {
@@ -121,7 +121,7 @@ static void charge(Reader *reader, RecordCost cost, CodeBlock *block)
         return;
     block->count = cost_add(block->count, cost.count);
     // A script may spend nearly all its time in the runtime's own functions.
-    if (block->is_unnamed || tree_stack->has_unnamed_caller)
+    if (block->is_unnamed || tree_stack->may_have_unnamed_caller)
         reader->counts->unnamed_instructions = cost_add(reader->counts->unnamed_instructions,
                                                         cost_of(cost.count, block->instructions));
 }
@@ -158,7 +158,9 @@ static void find_callers(Reader *reader, TreeStack *stack, int64_t least_total)
     const CodeBlock *site = block_numbered(reader, stack->recorded.site);
     stack->callers = caller->callers;
     stack->is_omitted = least_total && stack->total < least_total;
-    stack->has_unnamed_caller = caller->has_unnamed_caller || (site && site->is_unnamed);
+    stack->may_have_unnamed_caller = caller->may_have_unnamed_caller ||
+                                     (site && site->is_unnamed) ||
+                                     (stack->recorded.follows_omitted && reader->code->has_unnamed);
     if (!site || caller->is_omitted)
         return;
     bool omits = stack->recorded.follows_omitted || stack->is_omitted;
