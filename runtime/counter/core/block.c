@@ -168,13 +168,13 @@ static void decide_addition(Translation *translation, const Instruction *last, P
     Kind kind = last->shape.kind;
     block->folded = last->folded;
     Pending pending = block->pending + own + block->folded;
-    translation->pending = pending;
-    if (kind == KIND_CALL ? !last->calls_leaf : branch_borrows_scratch(last))
-        translation->pending = 0;
-    else if (successor && successor->pending != UNDECIDED)
+    bool must_settle = kind == KIND_CALL ? !last->calls_leaf : branch_borrows_scratch(last);
+    if (!must_settle && successor && successor->pending != UNDECIDED)
         translation->pending = successor->pending;
-    else if (pending_instructions(pending) > MOST_PENDING_INSTRUCTIONS)
+    else if (must_settle || pending_instructions(pending) > MOST_PENDING_INSTRUCTIONS)
         translation->pending = 0;
+    else
+        translation->pending = pending;
     block->addition = pending - translation->pending;
 }
 
