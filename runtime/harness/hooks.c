@@ -1,8 +1,8 @@
 // The instrument_hooks_* API.
-#include "clock.h"
+#include "common/clock.h"
+#include "common/keep_errno.h"
 #include "facts.h"
 #include "frame.h"
-#include "keep_errno.h"
 
 #include <instrument-hooks/core.h>
 #include <limits.h>

@@ -1,9 +1,9 @@
 #include "loop.h"
 
 #include "alloc/window.h"
-#include "clock.h"
-#include "keep_errno.h"
-#include "queued.h"
+#include "common/clock.h"
+#include "common/keep_errno.h"
+#include "common/queued.h"
 #include "values.h"
 
 #include <dlfcn.h>

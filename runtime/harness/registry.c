@@ -1,6 +1,6 @@
 #include "registry.h"
 
-#include "keep_errno.h"
+#include "common/keep_errno.h"
 #include "protocol.h"
 
 #include <inttypes.h>

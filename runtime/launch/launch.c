@@ -2,7 +2,7 @@
 //
 // A process's peak RSS starts at that of the process that spawned it, so a command must come from
 // one smaller than itself. Being small also makes this the cheapest place to spawn from.
-#include "harness/clock.h"
+#include "common/clock.h"
 #include "layout.h"
 #include "protocol.h"
 #include "watch.h"

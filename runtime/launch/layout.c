@@ -1,6 +1,6 @@
 #include "layout.h"
 
-#include "harness/clock.h"
+#include "common/clock.h"
 
 #include <elf.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "watch.h"
 
-#include "harness/clock.h"
+#include "common/clock.h"
 
 #include <dirent.h>
 #include <fcntl.h>

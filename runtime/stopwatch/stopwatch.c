@@ -1,7 +1,7 @@
 // Attaches to the program, and passes its reads of the clock to the rule.
 #include "stopwatch.h"
 
-#include "harness/keep_errno.h"
+#include "common/keep_errno.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>

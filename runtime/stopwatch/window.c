@@ -1,8 +1,8 @@
 // Marks a window for every instrument at once. Those that are not attached ignore it.
 #include "alloc/window.h"
+#include "common/clock.h"
+#include "common/queued.h"
 #include "counter/record.h"
-#include "harness/clock.h"
-#include "harness/queued.h"
 #include "stopwatch.h"
 
 #include <dlfcn.h>

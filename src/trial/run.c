@@ -1,6 +1,6 @@
 // Starts trials' processes, attends to those that talk, and waits for all to end.
 #include "base/error.h"
-#include "harness/clock.h"
+#include "common/clock.h"
 #include "launch/layout.h"
 #include "model/record.h"
 #include "trial/trial.h"

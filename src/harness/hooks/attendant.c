@@ -1,6 +1,6 @@
 // Answers a program over its FIFOs while it runs.
 #include "base/error.h"
-#include "harness/clock.h"
+#include "common/clock.h"
 #include "harness/hooks/hooks.h"
 
 #include <unistd.h>

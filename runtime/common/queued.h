@@ -1,7 +1,7 @@
 // How long this thread has been ready to run while another had the core.
 #pragma once
 
-#include "keep_errno.h"
+#include "common/keep_errno.h"
 
 #include <fcntl.h>
 #include <stdint.h>
