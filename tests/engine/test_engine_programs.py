@@ -26,6 +26,10 @@ PREPARATIONS = {
 }
 
 
+def digits_in_id(result):
+    return len(str(result.records[0].id[0]))
+
+
 @pytest.mark.parametrize("name", COMMANDS)
 def test_output_is_native_and_counts_agree(as_native, counted, programs, tmp_path, name):
     shutil.copytree(programs, tmp_path, dirs_exist_ok=True)
@@ -40,6 +44,7 @@ def test_output_is_native_and_counts_agree(as_native, counted, programs, tmp_pat
         *(counted(command, cwd=tmp_path) for _ in range(1 if name == "java" else 3)),
     ]
     totals = [result.total for result in results]
-    steady = [result.total for result in results if not result.disturbances]
-    assert len(set(steady)) <= 1, steady
+    # Process ids are real, and Node spends 200 instructions on each digit of its own.
+    steady = {(digits_in_id(result), result.total) for result in results if not result.disturbances}
+    assert len(steady) == len({digits for digits, _ in steady}), steady
     assert max(totals) - min(totals) <= min(totals) / 1000, totals
