@@ -199,6 +199,15 @@ Speed speed_judge(const SpeedEvidence *evidence)
     return is_alone ? (Speed){VERDICT_INCONCLUSIVE, model, clock, true, DOUBT_GRAVE} : speed;
 }
 
+bool speed_is_outvoted(const SpeedEvidence *evidence)
+{
+    const MetricChange *count = evidence->count, *model = evidence->model;
+    const MetricChange *clock = choose_clock(usable(evidence->wall), usable(evidence->cpu));
+    return has_changed(count) && has_changed(model) && has_changed(clock) &&
+           model->judgement.verdict == count->judgement.verdict &&
+           clock->judgement.verdict != count->judgement.verdict && is_narrowly_proven(clock);
+}
+
 bool speed_is_of_placement(const SpeedEvidence *evidence)
 {
     const MetricChange *count = usable(evidence->count), *model = evidence->model;

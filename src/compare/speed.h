@@ -2,6 +2,7 @@
 //
 //     The clock                                      The count    Verdict
 //     proves a small change in the very same work    unchanged    inconclusive
+//     narrowly proves one against it and the model   changed      inconclusive
 //     proves any other change                        anything     the clock's
 //     leans past the threshold, unproven             not worse    inconclusive
 //     rules out the change that the count foretells  changed      unchanged
@@ -48,6 +49,10 @@ typedef struct {
 } Speed;
 
 Speed speed_judge(const SpeedEvidence *evidence);
+
+// Whether the clock's proof is a narrow one from few pairs, and both the count and the model deny
+// it.
+bool speed_is_outvoted(const SpeedEvidence *evidence);
 
 // Whether the clock proves a change that only the code's addresses account for. An edit moves the
 // functions after it, and a tight loop's speed depends on its alignment. Asked of a harness's

@@ -84,17 +84,15 @@ static const MetricChange *heeded_clock(const MetricChange *clock, const MetricC
                : clock;
 }
 
-static void set_aside_placement(BenchmarkChange *change)
+static void set_aside_clocks(BenchmarkChange *change, bool is_from_layout, const char *reason)
 {
     for (size_t i = 0; i < change->metrics->len; i++) {
         MetricChange *clock = change_metric_at(change, i);
         if (metric_aspect(clock->head) != ASPECT_TIME || !has_changed(clock) ||
             gate_names(change->head, clock->head))
             continue;
-        clock->judgement.is_from_layout = true;
-        set_aside(clock, VERDICT_INCONCLUSIVE,
-                  "as many instructions ran at the same modelled cost, and an edit elsewhere can "
-                  "change a loop's time this much just by moving its code");
+        clock->judgement.is_from_layout = is_from_layout;
+        set_aside(clock, VERDICT_INCONCLUSIVE, reason);
     }
 }
 
@@ -110,7 +108,13 @@ static Speed judge_program(BenchmarkChange *change, Meeting meeting)
                               model,
                               change_metric(change, METRIC_SYSTEM_CALLS)};
     if (speed_is_of_placement(&evidence))
-        set_aside_placement(change);
+        set_aside_clocks(change, true,
+                         "as many instructions ran at the same modelled cost, and an edit "
+                         "elsewhere can change a loop's time this much just by moving its code");
+    else if (speed_is_outvoted(&evidence))
+        set_aside_clocks(change, false,
+                         "so few pairs of runs cannot overrule both the count and the cycle "
+                         "model; a larger --budget gives more");
     Speed speed = speed_judge(&evidence);
     if (asked && asked->judgement.verdict == VERDICT_INCOMPARABLE &&
         !verdict_is_change(speed.verdict))

@@ -78,6 +78,26 @@ def test_a_count_that_the_model_contradicts_fails_no_gate_alone(
 
 
 @pytest.mark.parametrize(
+    ("counted", "modelled", "timed", "pairs", "heading"),
+    [
+        (1.03, 1.03, 0.95, 10, "inconclusive: may be faster"),
+        (0.95, 0.95, 1.05, 10, "inconclusive: may be slower"),
+        (1.03, 1.03, 0.95, 40, "improved: faster, though with more instructions"),
+        (0.95, 0.95, 1.2, 10, "regressed: slower, though with fewer instructions"),
+        (0.95, 1.05, 1.05, 10, "regressed: slower, though with fewer instructions"),
+    ],
+)
+def test_a_few_pairs_do_not_narrowly_overrule_both_count_and_model(
+    judge, counted, modelled, timed, pairs, heading
+):
+    base = benchmark(count(1e8), clock(1, 0, pairs), cycles(5e7))
+    head = benchmark(count(1e8 * counted), clock(timed, SURE, pairs), cycles(5e7 * modelled))
+    found, report = judge(base, head)
+    assert ": ".join([found["verdict"], found["headline"]]) == heading
+    assert ("cannot overrule both" in report) == (found["verdict"] == "inconclusive")
+
+
+@pytest.mark.parametrize(
     ("counted", "modelled", "verdict"),
     [(0.5, 1.021, "regressed"), (1.5, 1.019, "unchanged"), (1.5, 0.97, "improved")],
 )

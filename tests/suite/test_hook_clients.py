@@ -46,7 +46,8 @@ def test_windows_are_measured_in_three_modes(measure, linked, by_name):
 
 def test_a_change_is_named_and_a_missing_benchmark_is_absent(tare, linked, two_revisions, by_name):
     program = linked("own_harness.c")
-    two_revisions([program, "kept=100", "old=1"], [program, "kept=103", "new=1"], "budget: 20ms")
+    settings = "budget: 20ms\ngate: [instructions]"
+    two_revisions([program, "kept=100", "old=1"], [program, "kept=103", "new=1"], settings)
     results = by_name(tare.json("compare", "--mode", "instructions,time,memory", status=1))
     verdicts = {name: result["verdict"] for name, result in results.items()}
     assert verdicts == {"kept": "regressed", "old": "removed", "new": "added"}
