@@ -31,7 +31,9 @@ def blocks(root, language):
 
 def test_every_command_in_the_readme_runs(root, example):
     config = example / "tare.yml"
-    config.write_text(config.read_text().replace("budget: 1s", "budget: 100ms"))
+    # So short a budget leaves the clock too few pairs to have a say in what `bisect` finds.
+    settings = "budget: 100ms\ngate: [instructions]"
+    config.write_text(config.read_text().replace("budget: 1s", settings))
     lines = [line for block in blocks(root, "sh") for line in block.splitlines()]
     commands = [line for line in lines if line.startswith("tare ")]
     assert len(commands) >= 10

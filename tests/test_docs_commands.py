@@ -28,7 +28,8 @@ PROGRAMS = [
 HEADERS = ["shop.h", "CL/cl.h", "curl/curl.h", "sqlite3.h"]
 HEADER = "int clCreateBuffer(int);\nint clReleaseMemObject(int);\nint sqlite3_exec(int);\n"
 FILES = {
-    "tare.yml": "build: make\nbudget: 50ms\nbenchmarks: [{name: parse, run: ./parse}]\n",
+    "tare.yml": "build: make\nbudget: 50ms\ngate: [instructions]\n"
+    "benchmarks: [{name: parse, run: ./parse}]\n",
     "Makefile": "parse: bench/parse.c libshop.so\n\t$(CC) -g -I. $< ./libshop.so -o $@\n"
     "libshop.so: shop.c\n\t$(CC) -shared $< -o $@\n",
     "shop.c": HEADER.replace("(int);", "(int n) { for (int i = 0; i < 10000; i++); return n; }"),
