@@ -1,4 +1,5 @@
 #include "model/profile_edit.h"
+#include "model/runtime_code.h"
 #include "profile_fixtures.h"
 
 enum { RANDOM_PROFILES = 50, DEEP = 100000 };
@@ -188,6 +189,16 @@ static void test_costs_saturate(void)
     g_assert_cmpint(fixture_cost(profile, "a").total, ==, INT64_MAX);
 }
 
+static void test_rusts_library_is_known_wherever_it_was_built(void)
+{
+    const char *files[] = {"/rustc/59807616e/library/core/src/iter/range.rs",
+                           "/usr/src/rustc-1.63.0/vendor/hashbrown/src/map.rs",
+                           "/builddir/rustc-1.80.0-src/library/alloc/src/vec/mod.rs"};
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+        g_assert_true(function_is_runtime(&(Function){"next", .file = files[i]}));
+    g_assert_false(function_is_runtime(&(Function){"next", .file = "/srv/shop/core/src/lib.rs"}));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -203,5 +214,6 @@ int main(int argc, char **argv)
     g_test_add_func("/profile/totals", test_edits_keep_totals);
     g_test_add_func("/profile/deep", test_a_deep_chain_of_edges);
     g_test_add_func("/profile/saturation", test_costs_saturate);
+    g_test_add_func("/profile/rust", test_rusts_library_is_known_wherever_it_was_built);
     return g_test_run();
 }
