@@ -112,11 +112,14 @@ static void add_load(JitCode *code, Load load)
     }
 }
 
-// The name of the code ends in its script's, as in "JS:*parse /srv/a.js:3:14".
+// The name of the code ends in its script's, as in "JS:*parse /srv/a.js:3:14". Node 18 gives no
+// column.
 static bool is_in_own_script(const char *name, const JitdumpLine *line)
 {
-    const char *end = strrchr(name, ':');
-    end = memrchr(name, ':', end - name) ?: name;
+    const char *end = name + strlen(name);
+    while (end > name && strchr("0123456789:", end[-1]))
+        end--;
+    end += strcspn(end, ":");
     size_t length = line->file_length, skipped = MIN(length, V8_SPOILT_BYTES);
     const char *script = (size_t)(end - name) > length ? end - length : NULL;
     return script && script[-1] == ' ' &&
@@ -129,9 +132,10 @@ static GArray *read_lines(JitdumpCode dumped)
     if (!dumped.lines.left || !jit_name_is_optimised_v8(dumped.name))
         return NULL;
     GArray *lines = g_array_new(false, false, sizeof(Line));
+    bool is_own = false;
     for (JitdumpLine entry; jitdump_next_v8_line(&dumped, &entry);) {
-        Line line = {entry.address - dumped.address,
-                     is_in_own_script(dumped.name, &entry) ? entry.line : 0, entry.column};
+        is_own = entry.file ? is_in_own_script(dumped.name, &entry) : is_own;
+        Line line = {entry.address - dumped.address, is_own ? entry.line : 0, entry.column};
         g_array_append_val(lines, line);
     }
     keyed_array_sort(lines);

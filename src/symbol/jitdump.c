@@ -6,6 +6,7 @@
 
 #define MAGIC "DTiJ"
 #define BIG_ENDIAN_MAGIC "JiTD"
+#define SAME_FILE '\xff'
 
 enum { CODE_LOAD, CODE_MOVE, DEBUG_INFO, CODE_CLOSE, UNWINDING_INFO, MAX_RECORD_KIND = 255 };
 enum { FILE_HEADER_SIZE = 40, RECORD_HEADER_SIZE = 16, ALIGNMENT = 8 };
@@ -152,8 +153,11 @@ bool jitdump_next_v8_line(JitdumpCode *code, JitdumpLine *line)
     for (uint64_t next = 0; is_inside && cursor_string(lines);) {
         Cursor rest = *lines;
         line->file_length = (const char *)lines->at - 1 - line->file;
-        if (lines->left < ALIGNMENT || read_v8_address(code, &rest, &next))
-            return true;
+        if (lines->left >= ALIGNMENT && !read_v8_address(code, &rest, &next))
+            continue;
+        if (line->file_length == 1 && *line->file == SAME_FILE)
+            line->file = NULL;
+        return true;
     }
     return false;
 }

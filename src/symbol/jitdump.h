@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     uint64_t address;
     uint32_t line, column;
-    const char *file; // not terminated
+    const char *file; // not terminated; NULL for that of the entry before
     size_t file_length;
 } JitdumpLine;
 

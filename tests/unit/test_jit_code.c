@@ -174,6 +174,38 @@ static void test_the_map_takes_over_where_the_dump_is_cut(void)
     g_assert_cmpstr(name_at(code, 0x1000, 35), ==, "late");
 }
 
+// The lines of the load that follows: 1, 2 and so on, for 16 bytes each.
+static void add_lines(GString *dump, uint64_t address, const char *const *files)
+{
+    enum { DEBUG_INFO = 2, ELF_HEADER_SIZE = 0x40 };
+    g_autoptr(GString) entries = g_string_new(NULL);
+    uint64_t count = 0;
+    for (; files[count]; count++) {
+        append_words(entries, (uint64_t[]){address + ELF_HEADER_SIZE + 16 * count, count + 1}, 2);
+        g_string_append_len(entries, files[count], (gssize)strlen(files[count]) + 1);
+    }
+    append_words(dump, (uint64_t[]){(32 + entries->len) << 32 | DEBUG_INFO, 0, address, count}, 4);
+    g_string_append_len(dump, entries->str, (gssize)entries->len);
+}
+
+static void test_lines_are_read_as_node_18_and_20_write_them(void)
+{
+    const char *own = "/srv/shop/prices2", *other = "/srv/shop/inlined.js";
+    g_autoptr(GString) dump = new_dump();
+    add_lines(dump, 0x1000, (const char *[]){own, "\xff", other, "\xff", own, NULL});
+    add_load(dump, 1, 0x1000, 80, "LazyCompile:*add /srv/shop/prices2:1");
+    add_lines(dump, 0x2000, (const char *[]){own, own, other, other, own, NULL});
+    add_load(dump, 2, 0x2000, 80, "JS:*add /srv/shop/prices2:1:13");
+    g_autoptr(JitCode) code = jit_code_new();
+    jit_code_add_dump(code, dump->str, dump->len, NULL);
+
+    const uint32_t lines[] = {1, 2, 0, 0, 5};
+    for (uint64_t start = 0x1000; start <= 0x2000; start += 0x1000) {
+        for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
+            g_assert_cmpuint(jit_code_find(code, start + 16 * i, JIT_LATEST)->line, ==, lines[i]);
+    }
+}
+
 static void test_folded_stacks_are_no_map(void)
 {
     const char *map = "7f00a000 20 Builtin:Add\n", *folded = "add 12\nface;feed 3\n";
@@ -191,6 +223,7 @@ int main(int argc, char **argv)
     g_test_add_func("/jit/forked", test_a_second_copy_is_found_after_any_byte);
     g_test_add_func("/jit/map", test_the_later_entry_of_a_map_wins);
     g_test_add_func("/jit/map-after-cut", test_the_map_takes_over_where_the_dump_is_cut);
+    g_test_add_func("/jit/lines", test_lines_are_read_as_node_18_and_20_write_them);
     g_test_add_func("/jit/recognise", test_folded_stacks_are_no_map);
     return g_test_run();
 }
