@@ -12,7 +12,7 @@ TRIPS = 100000
 ANY = math.inf
 # For each trip of the scenario: the least and the most of an event, or of a cause's cycles.
 EXPECTED = {
-    "random_branches": {"branch_misses": (0.45, 0.55), "branches": (16, 20)},
+    "random_branches": {"branch_misses": (0.45, 0.55), "branches": (10, 12)},
     "periodic_branches": {"branch_misses": (0, 0.002)},
     "branch_that_rests": {"branch_misses": (3.4, 3.8)},
     "fixed_trip_count": {"branch_misses": (0, 0.001)},
@@ -20,10 +20,10 @@ EXPECTED = {
     "periodic_calls": {"branch_misses": (0, 0.002)},
     "chained_products": {"cycles": (5.9, 6.1), "latency": (4, 5.1)},
     "chained_calls": {"cycles": (5.9, 6.1)},
-    "separate_products": {"cycles": (1, 1.5)},
+    "separate_products": {"cycles": (1, 2)},
     "locked_additions": {"latency": (18, 18)},
     "small_chase": {"l1_misses": (0, 0.001), "cycles": (4.9, 5.1)},
-    "middle_chase": {"last_level_misses": (0, 0), "memory": (7, 10)},
+    "middle_chase": {"last_level_misses": (0, 0), "memory": (10, 14)},
     "large_chase": {"l1_misses": (0.99, 1), "memory": (400, ANY)},
     "ordered_chase": {"last_level_misses": (0.99, 1), "memory": (1, 10)},
     "large_gather": {"l1_misses": (0.99, 1), "memory": (40, 100)},

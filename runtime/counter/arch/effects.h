@@ -28,9 +28,8 @@ typedef enum {
     OPERATION_FENCE,
     OPERATION_MICROCODED,
     OPERATION_BRANCH,
-    OPERATION_LOOP_BRANCH, // one that goes backwards
     OPERATION_JUMP,
-    OPERATION_CALL, // also returns and indirect jumps
+    OPERATION_CALL, // also returns
     OPERATIONS,
 } Operation;
 

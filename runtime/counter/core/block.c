@@ -6,14 +6,14 @@
 static uint64_t *next_total(const Translation *translation)
 {
     static size_t turn;
-    return &gate_totals[translation->threaded ? 0 : turn++ % GATE_TOTALS];
+    return &gate_totals[translation->threaded ? 0 : turn++ % (model ? MODEL_TOTALS : GATE_TOTALS)];
 }
 
 void block_emit_addition(const Translation *translation, Pending addition, Freedom freedom)
 {
     emit_add(next_total(translation), pending_instructions(addition), freedom);
-    if (pending_ticks(addition))
-        model->emit_ticks(pending_ticks(addition), freedom);
+    if (model)
+        model->emit_addition(addition, freedom);
 }
 
 void block_emit_bookkeeping(Translation *translation, int count, Freedom freedom)
@@ -208,7 +208,7 @@ void block_emit(Translation *translation, const Instruction *first, const Instru
             cache_end_step(block, STEP_OPAQUE, 0);
         }
         if (model)
-            model->emit_before(instruction);
+            model->emit_before(instruction, instruction == dead_flags || instruction == last);
         bool indirect = instruction == last && branch_borrows_scratch(last);
         if (owed && (instruction == dead_flags || (instruction == last && !indirect))) {
             block_emit_bookkeeping(translation, count, dead_flags ? FREE_FLAGS : FREE_NOTHING);

@@ -10,17 +10,20 @@
 #include "core/probe.h"
 #include "core/run.h"
 
+// Under a model, which often reads the count, translated code adds to only so many of gate_totals.
+enum { MODEL_TOTALS = 4 };
+
 typedef struct {
     // Translating. The others are about the block that was begun last.
 
     // Returns the ticks that it takes, which become pending as its instructions do.
     int (*begin_block)(const Run *run, Block *block, const Instruction *first,
                        const Instruction *last);
-    // This one ends its own steps.
-    void (*emit_before)(const Instruction *instruction);
+    // This one ends its own steps. It may keep the probe's register until that is needed.
+    void (*emit_before)(const Instruction *instruction, bool needs_probe);
     void (*emit_after_repeat)(const Instruction *instruction);
-    // Makes an addition of pending ticks. It may also come between blocks.
-    void (*emit_ticks)(int32_t ticks, Freedom freedom);
+    // Follows the addition of its instructions. It may also come between blocks.
+    void (*emit_addition)(Pending addition, Freedom freedom);
     // These go around the way that a direct jump takes, which is only a link unless it `is_marked`.
     // The first emits the condition of a KIND_BRANCH too, and what follows goes out of line.
     void (*begin_taken)(const Instruction *jump, bool is_marked);

@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "core/run.h"
 #include "probes/counts.h"
+#include "probes/cycles/ledger.h"
 #include "probes/cycles/throughput.h"
 #include "probes/modules.h"
 
@@ -109,8 +110,10 @@ static void write_costs(Node *node)
     uint32_t stack = number_stack(node_frame(node));
     const KeptCount *kept = counts_kept(node);
     for (size_t i = 0; i < node->kept_count; i++) {
-        RecordCost cost = {stack, number_slot(&node_sheet(node)->slots[kept_slot(kept[i])]),
-                           kept_value(kept[i])};
+        Slot *slot = &node_sheet(node)->slots[kept_slot(kept[i])];
+        RecordCost cost = {stack, number_slot(slot), kept_value(kept[i])};
+        if (model && slot->is_block)
+            ledger_add_counted(cache_block(slot->subject), kept_value(kept[i]));
         output_write(RECORD_COSTS, &cost, sizeof cost);
     }
 }

@@ -85,10 +85,9 @@ static Operation operation_of(const Decoding *decoding, const Effects *effects)
     ZydisInstructionCategory category = instruction->meta.category;
     if (category == ZYDIS_CATEGORY_COND_BR)
         return OPERATION_BRANCH;
-    if (category == ZYDIS_CATEGORY_UNCOND_BR && instruction->raw.imm[0].is_relative)
+    if (category == ZYDIS_CATEGORY_UNCOND_BR)
         return OPERATION_JUMP;
-    if (category == ZYDIS_CATEGORY_UNCOND_BR || category == ZYDIS_CATEGORY_CALL ||
-        category == ZYDIS_CATEGORY_RET)
+    if (category == ZYDIS_CATEGORY_CALL || category == ZYDIS_CATEGORY_RET)
         return OPERATION_CALL;
     if (instruction->attributes & ZYDIS_ATTRIB_HAS_LOCK ||
         (instruction->mnemonic == ZYDIS_MNEMONIC_XCHG && effects->has_operand))

@@ -65,10 +65,7 @@ Effects effects_of(uint64_t address, Shape shape)
         entry->key = key;
         host_call_library(ask_zydis, &(Question){bytes, shape.length, &entry->effects});
     }
-    Effects effects = entry->effects;
-    if (shape.kind == KIND_BRANCH && decode_branch_target(address, shape) <= address)
-        effects.operation = OPERATION_LOOP_BRANCH;
-    return effects;
+    return entry->effects;
 }
 
 Operand effects_operand(const Effects *effects, uint64_t address, Shape shape)

@@ -108,7 +108,7 @@ void accesses_plan(BlockView *view)
     }
 }
 
-void accesses_emit(const BlockView *view, size_t index)
+bool accesses_emit(const BlockView *view, size_t index)
 {
     bool has_any = false;
     for (const Access *access = accesses + first_own; access < accesses + access_count; access++) {
@@ -129,8 +129,5 @@ void accesses_emit(const BlockView *view, size_t index)
         cache_end_step(view->block, STEP_OPAQUE, 0);
         has_any = true;
     }
-    if (has_any && probe) {
-        emit_restore_probe();
-        cache_end_step(view->block, STEP_OPAQUE, 0);
-    }
+    return has_any;
 }

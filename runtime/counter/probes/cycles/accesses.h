@@ -13,11 +13,14 @@ typedef struct {
     Block *block;
     const Instruction *first;
     size_t count;
-    int32_t lag; // of the clocks, at the instruction that is being emitted
+    // At the instruction that is being emitted: how many are pending, and whether a check has
+    // overwritten the probe's register.
+    int32_t lag;
+    bool has_taken_probe;
     Effects effects[RUN_MAX_INSTRUCTIONS + 2];
     bool flags_are_dead[RUN_MAX_INSTRUCTIONS + 2]; // before each instruction
 } BlockView;
 
 void accesses_plan(BlockView *view);
-// The checks that come before the instruction with that index.
-void accesses_emit(const BlockView *view, size_t index);
+// The checks that come before the instruction with that index. Says whether there are any.
+bool accesses_emit(const BlockView *view, size_t index);

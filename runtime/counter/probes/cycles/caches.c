@@ -96,12 +96,13 @@ static uint32_t price_far_miss(AccessSite *access, const MissPrice *price, bool 
         return TICKS(price->overlapped);
     uint64_t now = ledger_now();
     outcomes_catch_up();
-    uint32_t gap = MINIMUM(now - latest_far_miss_at, (uint64_t)TICKS(OVERLAP_WINDOW));
+    uint32_t gap = MINIMUM(now - latest_far_miss_at, OVERLAP_INSTRUCTIONS);
     latest_far_miss_at = now;
     if (access->is_chased)
-        return (uint32_t)TICKS(price->chased) / (gap < TICKS(OVERLAP_WINDOW) ? chains : 1);
-    return TICKS(price->overlapped) +
-           access->is_waited_for * gap * (price->alone - price->overlapped) / OVERLAP_WINDOW;
+        return (uint32_t)TICKS(price->chased) / (gap < OVERLAP_INSTRUCTIONS ? chains : 1);
+    return TICKS(price->overlapped) + access->is_waited_for * gap *
+                                          TICKS(price->alone - price->overlapped) /
+                                          OVERLAP_INSTRUCTIONS;
 }
 
 static inline bool keeps_stride(const AccessSite *access)

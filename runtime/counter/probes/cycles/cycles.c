@@ -24,23 +24,27 @@ static int begin_block(const Run *run, Block *block, const Instruction *first,
     view.count = last + 1 - first;
     for (size_t i = 0; i < view.count; i++)
         view.effects[i] = effects_of(first[i].address, first[i].shape);
-    view.lag = pending_ticks(block->pending);
+    view.lag = pending_instructions(block->pending);
     accesses_plan(&view);
     return throughput_price(run, block, first, last, view.effects);
 }
 
-static void emit_before(const Instruction *instruction)
+static void emit_before(const Instruction *instruction, bool needs_probe)
 {
     size_t index = instruction - view.first;
-    accesses_emit(&view, index);
-    view.lag += throughput_of(view.block)[index];
+    view.has_taken_probe |= accesses_emit(&view, index);
+    view.lag++;
     const uint8_t *start = emit_cursor;
-    Kind kind = instruction->shape.kind;
-    if (kind == KIND_REPEAT || kind == KIND_REPEAT_WHILE)
+    bool repeats =
+        instruction->shape.kind == KIND_REPEAT || instruction->shape.kind == KIND_REPEAT_WHILE;
+    int32_t stall = TICKS(OPERATION_PRICES[view.effects[index].operation].stall);
+    if (view.has_taken_probe && (needs_probe || repeats || stall)) {
+        emit_restore_probe();
+        view.has_taken_probe = false;
+    }
+    if (repeats)
         emit_begin_sweep(&sweep);
-    ledger_emit_wait(view.block, instruction->address,
-                     TICKS(OPERATION_PRICES[view.effects[index].operation].stall),
-                     view.flags_are_dead[index]);
+    ledger_emit_wait(view.block, instruction->address, stall, view.flags_are_dead[index]);
     if (emit_cursor != start)
         cache_end_step(view.block, STEP_OPAQUE, 0);
 }
@@ -68,16 +72,10 @@ void model_on_repeat(uint32_t subject)
     ledger_charge(site, RECORD_THROUGHPUT_TICKS, TICKS(REPEAT_START) + ticks);
 }
 
-static void emit_ticks(int32_t ticks, Freedom freedom)
+static void emit_addition(Pending addition, Freedom freedom)
 {
-    static size_t turn;
-    view.lag -= ticks;
-    emit_model_add(&ledger_clocks[turn++ % COUNT_OF(ledger_clocks)], ticks, freedom == FREE_FLAGS);
-}
-
-static void add_ticks(int32_t ticks)
-{
-    ledger_clocks[0] += ticks;
+    view.lag -= pending_instructions(addition);
+    ledger_emit_blocks(pending_ticks(addition), freedom == FREE_FLAGS);
 }
 
 static void begin_taken(const Instruction *jump, bool is_marked)
@@ -108,9 +106,9 @@ static void correct(const Block *block, size_t index, uint64_t address, bool has
                     bool is_counted)
 {
     int32_t ticks = throughput_of(block)[index];
-    add_ticks(has_run * ticks);
-    if (probe && has_run != is_counted && ticks)
-        stacks_add_event(place_at(address), RECORD_THROUGHPUT_TICKS, 0, has_run ? ticks : -ticks);
+    ledger_add_blocks(has_run * ticks);
+    if (probe)
+        ledger_charge_at(address, RECORD_THROUGHPUT_TICKS, 0, (has_run - is_counted) * ticks);
 }
 
 const Model *cycles_model(void)
@@ -119,14 +117,14 @@ const Model *cycles_model(void)
         .begin_block = begin_block,
         .emit_before = emit_before,
         .emit_after_repeat = emit_after_repeat,
-        .emit_ticks = emit_ticks,
+        .emit_addition = emit_addition,
         .begin_taken = begin_taken,
         .end_taken = end_taken,
         .emit_target = emit_target,
         .has_room = sites_have_room,
         .forget_blocks = forget_blocks,
         .catch_up = outcomes_catch_up,
-        .add_ticks = add_ticks,
+        .add_ticks = ledger_add_blocks,
         .correct = correct,
         .begin_syscall = kernel_begin_call,
         .end_syscall = kernel_end_call,

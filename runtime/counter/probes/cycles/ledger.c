@@ -1,11 +1,13 @@
 #include "probes/cycles/ledger.h"
 
 #include "base/output.h"
+#include "probes/cycles/throughput.h"
 
-_Alignas(64) uint64_t ledger_clocks[4];
 uint64_t ledger_totals[RECORD_EVENTS];
 uint32_t ledger_lag;
 
+// Several keep the additions independent.
+static _Alignas(64) uint64_t block_ticks[4];
 static uint64_t settled[RECORD_EVENTS];
 static RecordEvents in_part;
 
@@ -24,13 +26,32 @@ void ledger_emit_wait(const Block *block, uint64_t address, int32_t ticks, bool 
                        flags_are_free ? FREE_FLAGS : FREE_NOTHING);
 }
 
+void ledger_emit_blocks(int32_t ticks, bool flags_are_free)
+{
+    static size_t turn;
+    if (!probe)
+        emit_model_add(&block_ticks[turn++ % COUNT_OF(block_ticks)], ticks, flags_are_free);
+}
+
+void ledger_add_blocks(int32_t ticks)
+{
+    block_ticks[0] += probe ? 0 : ticks;
+}
+
+void ledger_add_counted(const Block *block, int64_t count)
+{
+    in_part.totals[RECORD_THROUGHPUT_TICKS] += count * throughput_of_whole(block);
+}
+
 void ledger_settle(bool keeps)
 {
+    for (size_t i = 0; i < COUNT_OF(block_ticks); i++) {
+        ledger_totals[RECORD_THROUGHPUT_TICKS] += block_ticks[i];
+        block_ticks[i] = 0;
+    }
     for (size_t event = 0; event < RECORD_EVENTS; event++) {
-        uint64_t total =
-            ledger_totals[event] + (event == RECORD_THROUGHPUT_TICKS ? ledger_clocks_sum() : 0);
-        in_part.totals[event] += keeps ? total - settled[event] : 0;
-        settled[event] = total;
+        in_part.totals[event] += keeps ? ledger_totals[event] - settled[event] : 0;
+        settled[event] = ledger_totals[event];
     }
 }
 

@@ -1,29 +1,30 @@
 // The sum of each RecordEvent, and under a probe where each happened.
 #pragma once
 
+#include "core/tally.h"
 #include "probes/cycles/sites.h"
 
-// Blocks add their throughput to these; several keep the additions independent.
-extern uint64_t ledger_clocks[4];
 extern uint64_t ledger_totals[RECORD_EVENTS];
-
 extern uint32_t ledger_lag;
 
-static inline uint64_t ledger_clocks_sum(void)
+// The model's time is the count of instructions, so distances do not depend on what misses cost.
+static inline uint64_t ledger_booked(void)
 {
-    return ledger_clocks[0] + ledger_clocks[1] + ledger_clocks[2] + ledger_clocks[3];
+    uint64_t booked = tally_base;
+    for (size_t i = 0; i < MODEL_TOTALS; i++)
+        booked += gate_totals[i];
+    return booked;
 }
 
-// For a stub that needs the time: says how many ticks are pending there.
-static inline void ledger_emit_lag(int32_t ticks)
+// For a stub that needs the time: says how many instructions are pending there.
+static inline void ledger_emit_lag(int32_t instructions)
 {
-    emit_store_constant(&ledger_lag, (const void *)(int64_t)ticks);
+    emit_store_constant(&ledger_lag, (const void *)(int64_t)instructions);
 }
 
-// The ticks of throughput up to that stub. Distances by it do not depend on what misses cost.
 static inline uint64_t ledger_now(void)
 {
-    return ledger_clocks_sum() + (int32_t)ledger_lag;
+    return ledger_booked() + (int32_t)ledger_lag;
 }
 
 static inline void ledger_charge(Site *site, RecordEvent event, int64_t amount)
@@ -45,6 +46,12 @@ static inline void ledger_charge_miss(Site *site, RecordEvent miss, RecordEvent 
 // For an instruction without a Site. `system_call` is as in a RecordBlock.
 void ledger_charge_at(uint64_t address, RecordEvent event, unsigned system_call, int64_t amount);
 void ledger_emit_wait(const Block *block, uint64_t address, int32_t ticks, bool flags_are_free);
+
+// The ticks of whole blocks. Without a probe, translated code adds them up. With one, they follow
+// from its counts, as those are written.
+void ledger_emit_blocks(int32_t ticks, bool flags_are_free);
+void ledger_add_blocks(int32_t ticks);
+void ledger_add_counted(const Block *block, int64_t count);
 
 void ledger_settle(bool keeps);
 void ledger_write_part(void);

@@ -1,14 +1,14 @@
 #include "probes/cycles/misses.h"
 
-enum { SHORTEST_FORESEEN_TICKS = TICKS(12) };
+enum { SHORTEST_FORESEEN_INSTRUCTIONS = 36 };
 
 static MissChain chain = {&chain.first};
 
 // What is pending at a branch is the same each time, and so changes no distance's repeating.
 void misses_add(Site *site)
 {
-    if (!miss_was_foreseen(&chain, &site->branch.foresight, site_number(site), ledger_clocks_sum(),
-                           SHORTEST_FORESEEN_TICKS))
+    if (!miss_was_foreseen(&chain, &site->branch.foresight, site_number(site), ledger_booked(),
+                           SHORTEST_FORESEEN_INSTRUCTIONS))
         miss_charge(site);
 }
 

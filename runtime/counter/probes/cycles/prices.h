@@ -25,7 +25,7 @@ typedef enum {
 } Unit;
 
 enum {
-    SLOT_TICKS = TICKS(1) / 4, // a CI machine's processor shares its core
+    SLOT_TICKS = TICKS(1) / 6,
     LOAD_TICKS = TICKS(1) / 3,
     STORE_TICKS = TICKS(1) / 2,
     LOAD_LATENCY = 5,
@@ -35,6 +35,11 @@ enum {
     SHORT_LOOP_OVERLAP = 67,
 };
 
+// No processor hides all latency, so an instruction also costs a tick for each cycle of its own.
+// These are for what that leaves out. A load with an index mostly looks up what was just computed.
+enum { EXPOSED_MOVE_TICKS = 1 };
+enum { EXPOSED_FIXED_LOAD_TICKS = 3, EXPOSED_LOAD_TICKS = 4, EXPOSED_INDEXED_LOAD_TICKS = 10 };
+
 typedef struct {
     uint8_t slots;
     uint8_t unit, busy_ticks;
@@ -43,7 +48,7 @@ typedef struct {
 } OperationPrice;
 
 static const OperationPrice OPERATION_PRICES[OPERATIONS] = {
-    [OPERATION_MOVE] = {1},
+    [OPERATION_MOVE] = {0}, // a load or store has a slot, and the rest are renamed away
     [OPERATION_SIMPLE] = {1, .latency = 1},
     [OPERATION_SHIFT] = {1, UNIT_SHIFT, TICKS(1) / 3, 1},
     [OPERATION_COUNT_BITS] = {1, UNIT_MULTIPLY, TICKS(1) / 2, 2},
@@ -66,14 +71,13 @@ static const OperationPrice OPERATION_PRICES[OPERATIONS] = {
     [OPERATION_MICROCODED] = {10, .stall = 100},
     // A conditional branch shares the slot of the comparison before it.
     [OPERATION_BRANCH] = {0, UNIT_BRANCH, TICKS(1) / 2},
-    [OPERATION_LOOP_BRANCH] = {0, UNIT_BRANCH, TICKS(1)},
-    [OPERATION_JUMP] = {1, UNIT_BRANCH, TICKS(1)},
+    [OPERATION_JUMP] = {1, UNIT_BRANCH, TICKS(1) / 2},
     [OPERATION_CALL] = {2, UNIT_BRANCH, TICKS(1.5)},
 };
 
 enum {
-    MISPREDICTION = 36, // with the wait for the condition
-    PLT_STUB = 3,
+    MISPREDICTION = 22, // with the wait for the condition
+    PLT_STUB = 2,
     FIRST_RUN = 1200, // of a branch, with the code around it
     REPEAT_START = 15,
     REPEAT_BYTES_PER_CYCLE = 48,
@@ -98,17 +102,17 @@ typedef struct {
 } MissPrice;
 
 // A hit in L2 is too short for the work around it to matter.
-enum { L2_STREAMED = 1, L2_OTHERWISE = 2, L2_CHASED = 10 };
+enum { L2_STREAMED = 1, L2_OTHERWISE = 2, L2_CHASED = 14 };
 
 static const MissPrice MISS_PRICES[SOURCES] = {
     [SOURCE_L2] = {L2_STREAMED},
-    [SOURCE_L3] = {2, 5, 140, 200},
-    [SOURCE_MEMORY] = {5, 45, 500, 800},
+    [SOURCE_L3] = {2, 5, 75, 110},
+    [SOURCE_MEMORY] = {5, 45, 500, 600},
 };
 
 enum {
     // Misses overlap less and less as the work between them grows to this.
-    OVERLAP_WINDOW = 80,
+    OVERLAP_INSTRUCTIONS = 256,
     MOST_OVERLAPPED_MISSES = 10,
     // One that is this close to a line in L1 is as good as overlapped.
     NEARBY_BYTES = 512,
@@ -122,7 +126,7 @@ enum {
 // The kernel.
 
 enum {
-    PAGE_FAULT = 5000,
+    PAGE_FAULT = 7000,
     // A fault in a file brings in the pages around it.
     FILE_PAGES_PER_FAULT = 16,
     FILE_PAGE = 800,

@@ -4,12 +4,14 @@ enum { LOOKAHEAD_INSTRUCTIONS = 128 };
 
 static uint8_t *prices;
 static size_t price_count;
-static uint32_t *first_prices; // by block
+static struct {
+    uint32_t first_price, ticks;
+} * blocks;
 
 void throughput_init(void)
 {
     prices = host_reserve((size_t)CACHE_MAX_BLOCKS * (RUN_MAX_INSTRUCTIONS + 2), PAGE_BYTES);
-    first_prices = host_reserve(CACHE_MAX_BLOCKS * sizeof *first_prices, PAGE_BYTES);
+    blocks = host_reserve(CACHE_MAX_BLOCKS * sizeof *blocks, PAGE_BYTES);
 }
 
 void throughput_forget(void)
@@ -23,15 +25,29 @@ static void occupy(Workload *workload, Unit unit, unsigned ticks)
     workload->ticks = MAXIMUM(workload->ticks, workload->busy_ticks[unit]);
 }
 
+static unsigned exposed_ticks(const Effects *effects)
+{
+    unsigned ticks = OPERATION_PRICES[effects->operation].latency;
+    if (effects->operation == OPERATION_MOVE && !effects->loads && !effects->stores)
+        return EXPOSED_MOVE_TICKS;
+    if (!effects->loads || !effects->has_operand)
+        return ticks;
+    return ticks + (effects->index != NO_REGISTER ? EXPOSED_INDEXED_LOAD_TICKS
+                    : effects->is_computed        ? EXPOSED_LOAD_TICKS
+                                                  : EXPOSED_FIXED_LOAD_TICKS);
+}
+
 unsigned workload_add(Workload *workload, const Effects *effects)
 {
     const OperationPrice *price = &OPERATION_PRICES[effects->operation];
     unsigned before = workload->ticks;
-    occupy(workload, UNIT_SLOT, (price->slots + (effects->loads & effects->stores)) * SLOT_TICKS);
+    unsigned slots = MAXIMUM(price->slots, effects->loads | effects->stores) +
+                     (effects->loads & effects->stores);
+    occupy(workload, UNIT_SLOT, slots * SLOT_TICKS);
     occupy(workload, UNIT_LOAD, effects->loads * LOAD_TICKS);
     occupy(workload, UNIT_STORE, effects->stores * STORE_TICKS);
     occupy(workload, price->unit, price->busy_ticks);
-    return workload->ticks - before;
+    return workload->ticks - before + exposed_ticks(effects);
 }
 
 static void add_up_to_branch(Workload *workload, uint64_t address, uint64_t limit)
@@ -53,7 +69,7 @@ unsigned throughput_price(const Run *run, const Block *block, const Instruction 
 {
     size_t count = last + 1 - first;
     uint8_t *own = prices + price_count;
-    first_prices[cache_block_index(block)] = price_count;
+    blocks[cache_block_index(block)].first_price = price_count;
     price_count += count;
 
     Workload workload = {0};
@@ -65,10 +81,15 @@ unsigned throughput_price(const Run *run, const Block *block, const Instruction 
         own[i] += first[i].folded ? TICKS(PLT_STUB) : 0;
         ticks += own[i];
     }
-    return ticks;
+    return blocks[cache_block_index(block)].ticks = ticks;
 }
 
 const uint8_t *throughput_of(const Block *block)
 {
-    return prices + first_prices[cache_block_index(block)];
+    return prices + blocks[cache_block_index(block)].first_price;
+}
+
+unsigned throughput_of_whole(const Block *block)
+{
+    return blocks[cache_block_index(block)].ticks;
 }

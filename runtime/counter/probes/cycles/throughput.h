@@ -1,5 +1,5 @@
-// What instructions cost when nothing has to wait: the time of the busiest unit, from one branch to
-// the next.
+// What instructions cost when nothing misses: the time of the busiest unit, from one branch to the
+// next, and a small share of each one's latency.
 //
 // The translator also ends a block where another branch leads in, or where a run grows too long.
 // So that this changes no price, an instruction costs what it adds to those up to the next branch.
@@ -13,7 +13,7 @@ typedef struct {
     uint32_t ticks; // the most of those
 } Workload;
 
-// Returns by how many ticks the instruction lengthens it.
+// Returns the instruction's ticks.
 unsigned workload_add(Workload *workload, const Effects *effects);
 
 void throughput_init(void);
@@ -23,3 +23,4 @@ unsigned throughput_price(const Run *run, const Block *block, const Instruction 
                           const Instruction *last, const Effects *effects);
 // The ticks of each instruction of a block that has been priced.
 const uint8_t *throughput_of(const Block *block);
+unsigned throughput_of_whole(const Block *block);
