@@ -154,8 +154,8 @@ void emit_log_outcome(OutcomeLog *log, uint32_t entry, const void *stub, const v
         put_int32(entry);
         EMIT(REX_B, 0xff, 0xcb); // dec %r11d
         put_r11d_with_memory(OPCODE_STORE, &log->room);
-        emit_jump(CONDITION_EQUAL, stub);
-        emit_jump(ALWAYS, way_on);
+        emit_jump(CONDITION_NOT_EQUAL, way_on);
+        emit_jump(ALWAYS, stub);
         return;
     }
     put_with_memory(OPCODE_STORE, RCX, &gate_second_spill);

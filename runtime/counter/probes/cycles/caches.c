@@ -7,7 +7,7 @@
 
 enum { IN_L2 = 0x40, IN_L3 = 0x20, LINES_PER_KIB = 1024 / LINE_BYTES };
 enum { GRAINS = 1 << (32 - GRAIN_SHIFT), LINE_GRAINS = LINE_BYTES >> GRAIN_SHIFT };
-enum { NEARBY_GRAINS = NEARBY_BYTES >> GRAIN_SHIFT };
+enum { NEARBY_GRAINS = NEARBY_BYTES >> GRAIN_SHIFT, EVICTIONS_AHEAD = 4 };
 
 // The lines that it holds, by their first grains, as a ring.
 typedef struct {
@@ -27,8 +27,10 @@ static uint64_t latest_far_miss_at;
 void caches_init(void)
 {
     l1.lines = host_reserve(sizeof(uint32_t) * LINES_PER_KIB * L1_KIB, PAGE_BYTES);
-    l2.lines = host_reserve(sizeof(uint32_t) * LINES_PER_KIB * L2_KIB, PAGE_BYTES);
-    l3.lines = host_reserve(sizeof(uint32_t) * LINES_PER_KIB * L3_KIB, PAGE_BYTES);
+    l2.lines =
+        host_reserve(sizeof(uint32_t) * (LINES_PER_KIB * L2_KIB + EVICTIONS_AHEAD), PAGE_BYTES);
+    l3.lines =
+        host_reserve(sizeof(uint32_t) * (LINES_PER_KIB * L3_KIB + EVICTIONS_AHEAD), PAGE_BYTES);
 }
 
 const uint8_t *caches_grains(void)
@@ -56,15 +58,23 @@ static inline void fill(Cache *cache, uint32_t kib, uint8_t bit, int64_t grain)
         cache->oldest = 0;
 }
 
+// The large caches' oldest lines have left the host's caches too.
+static inline void prepare_eviction(const Cache *cache)
+{
+    __builtin_prefetch(&grains[cache->lines[cache->oldest + EVICTIONS_AHEAD]]);
+}
+
 // Brings the grain as far as L2.
 static inline Source fetch(int64_t grain)
 {
     uint8_t held = grains[grain];
     if (held & IN_L2)
         return SOURCE_L2;
+    prepare_eviction(&l2);
     fill(&l2, L2_KIB, IN_L2, grain);
     if (held & IN_L3)
         return SOURCE_L3;
+    prepare_eviction(&l3);
     fill(&l3, L3_KIB, IN_L3, grain);
     return SOURCE_MEMORY;
 }

@@ -90,10 +90,11 @@ void outcomes_emit(const Site *site, bool taken, const void *stub, const void *w
 
 static inline uint8_t *counter_of(uint32_t entry, size_t before)
 {
-    return &counters[(entry >> WINDOW_SHIFT) + before];
+    return &counters[(entry >> WINDOW_SHIFT) + before % HISTORIES];
 }
 
-static inline uint16_t history_after(uint32_t entry, size_t before)
+// Only its low bits count. Dropping the rest here would make each outcome wait longer for the last.
+static inline size_t history_after(uint32_t entry, size_t before)
 {
     return before * 2 + (uint8_t)entry;
 }
