@@ -121,6 +121,12 @@ void cache_prefetch(uint64_t address)
     __builtin_prefetch((const void *)address);
 }
 
+bool cache_has_code_at(uint64_t host_address)
+{
+    return block_count > 1 && host_address >= blocks.all[1].entries[ENTRY_BODY] &&
+           host_address < (uint64_t)emit_cursor;
+}
+
 Block *cache_find_by_host(uint64_t host_address)
 {
     size_t low = 0, high = block_count;
@@ -131,7 +137,7 @@ Block *cache_find_by_host(uint64_t host_address)
         else
             high = middle;
     }
-    return low && host_address < (uint64_t)emit_cursor ? &blocks.all[low] : NULL;
+    return cache_has_code_at(host_address) ? &blocks.all[low] : NULL;
 }
 
 Block *cache_new_block(uint64_t address)

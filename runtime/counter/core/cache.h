@@ -100,6 +100,7 @@ void cache_adopt(const uint64_t sizes[CACHE_PARTS]);
 Block *cache_find(uint64_t address);
 // Says that the address will soon be looked for, and its code perhaps read.
 void cache_prefetch(uint64_t address);
+bool cache_has_code_at(uint64_t host_address);
 Block *cache_find_by_host(uint64_t host_address);
 
 // Blocks are made in the order of their code. A block can be found once it is published.

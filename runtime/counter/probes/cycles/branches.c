@@ -49,7 +49,7 @@ static void rewrite(const Site *site, const Check *check, bool may_be_linked)
     if (branch->state == BRANCH_NEW || (surprises && !branch->was_varied))
         return;
     const uint8_t *way_on = code_at(check->way_on);
-    if (may_be_linked && check->is_final && cache_find_by_host(emit_target_of_jump(way_on)))
+    if (may_be_linked && check->is_final && cache_has_code_at(emit_target_of_jump(way_on)))
         way_on = code_at(emit_target_of_jump(way_on));
     if (surprises)
         way_on = code_at(check->stub);
