@@ -16,6 +16,7 @@ from pathlib import Path
 from statistics import geometric_mean, mean, median
 
 import more_releases
+import other_programs
 import releases
 from journal import Journal
 from peers import BUILD, ROOT, TARE, finish, measure, target, workloads
@@ -151,6 +152,7 @@ def try_optimisations(journal: Journal, arguments: argparse.Namespace) -> None:
 def try_releases(journal: Journal, arguments: argparse.Namespace) -> None:
     try_pairs(journal, arguments, "releases", releases.pairs(arguments.cache))
     try_pairs(journal, arguments, "more releases", more_releases.pairs(arguments.cache))
+    try_pairs(journal, arguments, "other programs", other_programs.pairs(arguments.cache))
 
 
 def try_pairs(

@@ -1,4 +1,4 @@
-"""More pairs of releases for bench/cycles.py, chosen after the model's prices were fixed."""
+"""More pairs of releases for bench/cycles.py."""
 
 from pathlib import Path
 
