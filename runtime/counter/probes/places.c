@@ -172,8 +172,25 @@ uint32_t sheet_add_slot(Sheet *sheet, Slot slot)
     return sheet->slot_count++;
 }
 
+// A leaf is copied into each of its callers. The copies share a slot, or its arrays would be long.
+static uint32_t find_twin(const Sheet *sheet, const Block *block, unsigned instructions)
+{
+    enum { SEARCHED_SLOTS = 4 };
+    for (uint32_t i = 1; i < MINIMUM(sheet->slot_count, SEARCHED_SLOTS); i++) {
+        const Slot *slot = &sheet->slots[i];
+        const Block *other =
+            slot->is_block && slot->weight == instructions ? cache_block(slot->subject) : NULL;
+        if (other && other->address == block->address && !other->watch && !block->watch)
+            return i;
+    }
+    return 0;
+}
+
 uint32_t sheet_add_block(Sheet *sheet, const Block *block, unsigned instructions)
 {
+    uint32_t twin = find_twin(sheet, block, instructions);
+    if (twin)
+        return twin;
     if (block->watch) {
         RecordAddress at = locate(block->address);
         origins[cache_block_index(block)] = (Origin){at.time_ns, at.module};
