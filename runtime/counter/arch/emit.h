@@ -91,6 +91,3 @@ void emit_probe_load_at(const uint32_t *object, int8_t field);
 // Move its low 32 bits to and from the shadow of the stack, `offset` past the stack pointer.
 void emit_probe_store_shadow(int8_t offset);
 void emit_probe_load_shadow(int8_t offset);
-// Loads it from there only if that changes nothing, and overwrites the flags. The processor guesses
-// that it does, so what follows need not wait for the loads that the value came from.
-void emit_probe_reload_shadow(int8_t offset);

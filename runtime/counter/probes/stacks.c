@@ -9,10 +9,6 @@
 // From the probe's register, when it holds a NodeId.
 #define FIELD(name) ((int32_t)(low_address(tree_nodes) + offsetof(Node, name)))
 
-// In the shadow of a return address, after its link: the caller's counters, as they were. Without
-// this hint, each call would have to wait until the one before had followed its link both ways.
-enum { HINT_OFFSET = sizeof(NodeId) };
-
 static int32_t offset_of_slot(uint32_t slot)
 {
     return slot * sizeof(uint64_t);
@@ -73,10 +69,10 @@ static void end_question(Exit *question)
     question->patch = (uint64_t)emit_cursor;
 }
 
-// With a link in the register, makes where it leads the running context.
-static void emit_enter(Exit *question)
+// With a link in the register, makes one of its ends the running context.
+static void emit_enter(int32_t counters, Exit *question)
 {
-    emit_probe_load(FIELD(counters));
+    emit_probe_load(counters);
     emit_probe_publish();
     end_question(question);
 }
@@ -104,7 +100,7 @@ static void emit_edge(uint64_t within, Transfer edge, Freedom freedom)
     emit_probe_expect(FIELD(target), target, question, freedom);
     if (function)
         emit_probe_increment(FIELD(calls), freedom);
-    emit_enter(question);
+    emit_enter(FIELD(counters), question);
 }
 
 static void emit_departure(Transfer departure)
@@ -117,7 +113,6 @@ static void emit_departure(Transfer departure)
 static void emit_call_site(Transfer call)
 {
     emit_departure(call);
-    emit_probe_store_shadow(HINT_OFFSET);
     emit_probe_load(place_at(call.address)->link_offset);
 }
 
@@ -128,7 +123,7 @@ static void emit_call_entry(uint64_t address, Freedom freedom)
     emit_probe_expect(FIELD(target), function, question, freedom);
     emit_probe_increment(FIELD(calls), freedom);
     emit_probe_store_shadow(0);
-    emit_enter(question);
+    emit_enter(FIELD(counters), question);
 }
 
 static void emit_after_call(Transfer call, Freedom freedom)
@@ -137,11 +132,7 @@ static void emit_after_call(Transfer call, Freedom freedom)
     Exit *question = ask(QUESTION_RETURN, site, call.address + call.length);
     emit_probe_load_shadow(-(int)sizeof(uint64_t));
     emit_probe_expect(FIELD(site), site, question, freedom);
-    emit_probe_load(FIELD(from_counters));
-    if (freedom == FREE_FLAGS)
-        emit_probe_reload_shadow(HINT_OFFSET - (int)sizeof(uint64_t));
-    emit_probe_publish();
-    end_question(question);
+    emit_enter(FIELD(from_counters), question);
 }
 
 // Without a table of functions, a computed jump is taken for a step of an interpreter.
@@ -159,7 +150,7 @@ static void emit_jump_entry(uint64_t address, Freedom freedom)
     emit_probe_load_at(&gate_site, offsetof(Place, link_offset));
     emit_probe_expect(FIELD(target), low_address(function), question, freedom);
     emit_probe_increment(FIELD(calls), freedom);
-    emit_enter(question);
+    emit_enter(FIELD(counters), question);
 }
 
 static void emit_entry(uint64_t address, EntryKind kind, Freedom freedom)

@@ -89,11 +89,3 @@ void emit_probe_load_shadow(int8_t offset)
 {
     put_with_shadow(OPCODE_LOAD, offset);
 }
-
-void emit_probe_reload_shadow(int8_t offset)
-{
-    put_with_shadow(OPCODE_COMPARE, offset);
-    uint8_t *differs = put_skip(OPCODE_SHORT_BRANCH + CONDITION_NOT_EQUAL);
-    emit_probe_load_shadow(offset);
-    land_skip(differs);
-}

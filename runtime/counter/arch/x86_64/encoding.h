@@ -4,13 +4,7 @@
 #include "arch/emit.h"
 
 enum { REX_W = 0x48, REX_R = 0x44, REX_B = 0x41 };
-enum {
-    OPCODE_ADD = 0x01,
-    OPCODE_COMPARE = 0x3b,
-    OPCODE_STORE = 0x89,
-    OPCODE_LOAD = 0x8b,
-    OPCODE_LEA = 0x8d
-};
+enum { OPCODE_ADD = 0x01, OPCODE_STORE = 0x89, OPCODE_LOAD = 0x8b, OPCODE_LEA = 0x8d };
 
 enum { OPCODE_SHORT_BRANCH = 0x70, OPCODE_JRCXZ = 0xe3, OPCODE_SHORT_JUMP = 0xeb };
 enum { CONDITION_EQUAL = 4, CONDITION_NOT_EQUAL = 5 };
