@@ -41,7 +41,9 @@ minimize cost: sum{i in N, j in N} ((i * i * 31 + j * i * 17 + j) mod 101) * x[i
 s.t. rows{i in N}: sum{j in N} x[i, j] = 1;
 s.t. columns{j in N}: sum{i in N} x[i, j] = 1;
 end;""",
-    "notes.md": "".join(f"# Part {i}\n\nSome *words* and `code`, [here](a{i}).\n\n" for i in range(500)),
+    "notes.md": "".join(
+        f"# Part {i}\n\nSome *words* and `code`, [here](a{i}).\n\n" for i in range(500)
+    ),
 }
 
 
