@@ -21,9 +21,6 @@ static const char *const LIBRARY_DIRECTORIES[] = {"/usr/include/",
                                                   "/lib/clang/",
                                                   "/rustc/",
                                                   "/usr/src/rustc-",
-                                                  "/library/core/src/",
-                                                  "/library/alloc/src/",
-                                                  "/library/std/src/",
                                                   "/rustlib/src/",
                                                   "/rust/deps/",
                                                   "/usr/lib/go",
@@ -111,7 +108,9 @@ static bool is_library_source(const char *path)
         if (strstr(path, *directory))
             return true;
     }
-    return strstr(path, "/lib/python") && !strstr(path, "-packages/");
+    // A distribution builds Rust where it unpacked its source.
+    return g_pattern_match_simple("*/rustc-*-src/*", path) ||
+           (strstr(path, "/lib/python") && !strstr(path, "-packages/"));
 }
 
 bool function_is_runtime(const Function *function)

@@ -196,7 +196,10 @@ static void test_rusts_library_is_known_wherever_it_was_built(void)
                            "/builddir/rustc-1.80.0-src/library/alloc/src/vec/mod.rs"};
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
         g_assert_true(function_is_runtime(&(Function){"next", .file = files[i]}));
-    g_assert_false(function_is_runtime(&(Function){"next", .file = "/srv/shop/core/src/lib.rs"}));
+    const char *own[] = {"/srv/shop/core/src/lib.rs", "/srv/library/core/src/lib.rs",
+                         "/srv/shop-src/library/books.rs"};
+    for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
+        g_assert_false(function_is_runtime(&(Function){"next", .file = own[i]}));
 }
 
 int main(int argc, char **argv)
