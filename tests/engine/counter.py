@@ -45,6 +45,7 @@ class Part:
     # With --cycles, by the names of EVENTS: as the part has them, and as its trees add up.
     events: Counter = field(default_factory=Counter)
     placed_events: Counter = field(default_factory=Counter)
+    stack_events: Counter = field(default_factory=Counter)  # by stack and name
 
     def total_of(self, function):
         """The cost of the stacks that have a call to that place."""
@@ -107,6 +108,7 @@ class Record:
                 event, price = self.prices[block]
                 part.placed_events[EVENTS[event] if event else "throughput"] += count * price
                 if event:
+                    part.stack_events[self.stacks[stack], EVENTS[event]] += count
                     continue
                 by_stack[stack] += count * len(self.blocks[block])
                 for place in self.blocks[block]:

@@ -16,16 +16,22 @@ void block_emit_addition(const Translation *translation, Pending addition, Freed
         model->emit_addition(addition, freedom);
 }
 
+static bool is_probed(const Block *block)
+{
+    return probe && !block->is_leaf;
+}
+
 void block_emit_bookkeeping(Translation *translation, int count, Freedom freedom)
 {
     Block *block = translation->block;
-    bool spills = freedom == FREE_NOTHING && (pending_instructions(block->addition) || probe);
+    bool spills =
+        freedom == FREE_NOTHING && (pending_instructions(block->addition) || is_probed(block));
     if (spills) {
         emit_spill();
         freedom = FREE_SCRATCH;
     }
     block_emit_addition(translation, block->addition, freedom);
-    if (probe)
+    if (is_probed(block))
         probe->emit_block(block, count + block->folded, freedom);
     if (spills)
         emit_unspill();
@@ -198,7 +204,7 @@ void block_emit(Translation *translation, const Instruction *first, const Instru
     if (windows_has_request_at(block->address))
         emit_requests(block);
 
-    bool owed = block->addition || probe;
+    bool owed = block->addition || is_probed(block);
     const Instruction *dead_flags = owed ? find_dead_flags(translation, first, last) : NULL;
     for (const Instruction *instruction = first; instruction <= last; instruction++) {
         if (instruction->shape.loads_sp && probe && !translation->switches_stack &&

@@ -121,10 +121,11 @@ void branch_emit_call(Translation *translation, const Instruction *call)
         return;
     }
     cache_end_step(translation->block, STEP_EXACT, 0);
-    if (probe)
-        probe->emit_call(transfer_of(translation, call));
-    if (!call->calls_leaf)
+    if (!call->calls_leaf) {
+        if (probe)
+            probe->emit_call(transfer_of(translation, call));
         call_entry_of(call->target);
+    }
     cache_end_step(translation->block, STEP_PUSHED, call->shape.length);
 }
 

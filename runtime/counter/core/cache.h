@@ -55,6 +55,7 @@ typedef struct {
     uint8_t folded : 2;    // instructions of a PLT stub that run as part of its last one
     bool follows_direct_call : 1;
     bool is_published : 1;
+    bool is_leaf : 1;  // a copy, which follows the block of its call
     bool requests : 1; // before its first instruction
 } Block;
 

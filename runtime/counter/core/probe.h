@@ -30,6 +30,9 @@ typedef struct {
     void (*emit_edge)(uint64_t within, Transfer edge, Freedom freedom);
     void (*emit_call)(Transfer call);
     void (*emit_after_call)(Transfer call, Freedom freedom);
+    // In place of those two, and of the callee's entry and block, these go around a copied leaf.
+    void (*begin_leaf)(Transfer call);
+    void (*end_leaf)(const Block *leaf, unsigned instructions, Freedom freedom);
     // For indirect jumps, and for returns that switch stacks.
     void (*emit_departure)(Transfer departure);
     // The stack is the guest's. A return arrives this way only if its call is not translated.
@@ -43,6 +46,8 @@ typedef struct {
     void (*answer)(const Exit *question, uint64_t sp, uint64_t frame_pointer);
     // The engine is about to enter the block at `address`.
     void (*resume)(uint64_t address);
+    // The copy of a leaf was interrupted, and will end as the function that `call` has called.
+    void (*enter_leaf)(uint64_t call, uint64_t sp);
     // Corrects the count of the instruction at `address`.
     void (*add_cost)(uint64_t address, int64_t instructions);
     void (*begin_thread)(uint64_t address);

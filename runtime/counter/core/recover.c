@@ -32,9 +32,19 @@ static bool locate(const Block *block, uint64_t host_address, Position *position
     return false;
 }
 
+static uint64_t last_address_of(const Block *block)
+{
+    const Step *steps = cache_steps(block);
+    uint64_t end = block->address;
+    for (size_t i = 0; i < block->step_count; i++)
+        end += steps[i].guest_length;
+    return end - steps[block->step_count - 1].guest_length;
+}
+
 // The block's counter stands for all of its instructions or for none.
 static void correct_counts(const Block *block, const Position *position)
 {
+    bool is_counted = position->booked && !block->is_leaf;
     const Step *steps = cache_steps(block);
     uint64_t address = block->address, last = address;
     size_t index = 0;
@@ -42,15 +52,15 @@ static void correct_counts(const Block *block, const Position *position)
         if (!step->guest_length)
             continue;
         bool has_run = step < position->step;
-        if (probe && has_run != position->booked)
-            probe->add_cost(address, has_run - position->booked);
+        if (probe && has_run != is_counted)
+            probe->add_cost(address, has_run - is_counted);
         if (model)
-            model->correct(block, index, address, has_run, position->booked);
+            model->correct(block, index, address, has_run, is_counted);
         index++;
         last = address;
         address += step->guest_length;
     }
-    if (probe && position->booked && block->folded)
+    if (probe && is_counted && block->folded)
         probe->add_cost(last, -block->folded);
 }
 
@@ -92,6 +102,8 @@ bool recover_guest_state(Registers *registers, bool faulted)
                                               : 0;
     tally_add_pending(block->pending - (position.booked ? block->addition : 0));
     gate_totals[0] += position.completed - unrun_cost;
+    if (probe && block->is_leaf)
+        probe->enter_leaf(last_address_of(block - 1), registers->sp);
     if (probe || model)
         correct_counts(block, &position);
     if (probe && unrun_cost)

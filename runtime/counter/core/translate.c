@@ -45,7 +45,7 @@ static void create_blocks(Translation *translation)
         }
         instruction->calls_leaf = calls_leaf(translation, instruction);
         if (instruction->calls_leaf)
-            cache_new_block(instruction->target);
+            cache_new_block(instruction->target)->is_leaf = true;
     }
     uint64_t end = run->instructions[run->count].address;
     memory_note_code(first->address, end);
@@ -73,12 +73,13 @@ static void emit_leaf(Translation *translation, const Instruction *call)
     Leaf leaf;
     leaf_read(&leaf, call->target);
     if (probe)
-        probe->emit_entry(call->target, ENTRY_CALL, freedom_at(translation, call->target));
+        probe->begin_leaf((Transfer){call->address, call->target, call->shape.length});
     translation->block++;
     translation->block->pending = translation->pending;
     block_emit(translation, leaf.instructions, &leaf.instructions[leaf.count - 1]);
     translation->within = call->address;
-    branch_note_return(translation, call);
+    if (probe)
+        probe->end_leaf(translation->block, leaf.count, freedom_at(translation, call[1].address));
 }
 
 static void emit_run(Translation *translation)

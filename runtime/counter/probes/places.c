@@ -61,26 +61,48 @@ static uint32_t version_of(uint64_t address)
     return (code[0] * 0x9e3779b97f4a7c15 + code[1]) * 0xbf58476d1ce4e5b9 >> 32;
 }
 
+static uint32_t *bucket_of(uint64_t address, uint32_t version)
+{
+    return &place_buckets[((address >> 4) + (address >> 21) * 40503 + version) % PLACE_BUCKETS];
+}
+
+static Place *add_place(uint32_t *bucket, Place place)
+{
+    if (place_count == MAX_PLACES)
+        refuse("it has too many call sites to profile");
+    place.next_in_bucket = *bucket;
+    places[place_count] = place;
+    *bucket = place_count;
+    return &places[place_count++];
+}
+
 static Place *find_place(uint64_t address, bool creates)
 {
     uint32_t module = modules_number_at(address), version = module ? 0 : version_of(address);
-    uint32_t *bucket =
-        &place_buckets[((address >> 4) + (address >> 21) * 40503 + version) % PLACE_BUCKETS];
+    uint32_t *bucket = bucket_of(address, version);
     for (uint32_t index = *bucket; index; index = places[index].next_in_bucket) {
         Place *place = &places[index];
-        if (place->at.address == address && place->at.module == module &&
+        if (place->at.address == address && place->at.module == module && !place->is_copy &&
             (module || versions[index] == version))
             return place;
     }
     if (!creates)
         return NULL;
-    if (place_count == MAX_PLACES)
-        refuse("it has too many call sites to profile");
+    Place *place = add_place(bucket, (Place){locate(address), sheet_at(address)});
     if (!module)
-        versions[place_count] = version;
-    places[place_count] = (Place){locate(address), sheet_at(address), .next_in_bucket = *bucket};
-    *bucket = place_count;
-    return &places[place_count++];
+        versions[place - places] = version;
+    return place;
+}
+
+Place *place_in_copy(uint64_t address, Place *call)
+{
+    uint32_t *bucket = bucket_of(address, call - places);
+    for (uint32_t index = *bucket; index; index = places[index].next_in_bucket) {
+        Place *place = &places[index];
+        if (place->at.address == address && place->is_copy && place->function == call)
+            return place;
+    }
+    return add_place(bucket, (Place){locate(address), call->sheet, call, .is_copy = true});
 }
 
 Place *place_at(uint64_t address)
@@ -172,25 +194,8 @@ uint32_t sheet_add_slot(Sheet *sheet, Slot slot)
     return sheet->slot_count++;
 }
 
-// A leaf is copied into each of its callers. The copies share a slot, or its arrays would be long.
-static uint32_t find_twin(const Sheet *sheet, const Block *block, unsigned instructions)
-{
-    enum { SEARCHED_SLOTS = 4 };
-    for (uint32_t i = 1; i < MINIMUM(sheet->slot_count, SEARCHED_SLOTS); i++) {
-        const Slot *slot = &sheet->slots[i];
-        const Block *other =
-            slot->is_block && slot->weight == instructions ? cache_block(slot->subject) : NULL;
-        if (other && other->address == block->address && !other->watch && !block->watch)
-            return i;
-    }
-    return 0;
-}
-
 uint32_t sheet_add_block(Sheet *sheet, const Block *block, unsigned instructions)
 {
-    uint32_t twin = find_twin(sheet, block, instructions);
-    if (twin)
-        return twin;
     if (block->watch) {
         RecordAddress at = locate(block->address);
         origins[cache_block_index(block)] = (Origin){at.time_ns, at.module};

@@ -13,9 +13,14 @@ typedef struct {
     uint32_t number;  // in the record
     uint16_t weight;  // instructions for each count; 0 for a word that remembers a link
     bool is_block;
-    // For a Place: what is counted, as in a RecordBlock, and its slot before this one.
-    uint8_t event;
-    uint16_t system_call, previous;
+    uint8_t event; // for a Place: what is counted, as in a RecordBlock
+    union {
+        struct {
+            uint16_t system_call; // likewise
+            uint16_t previous;    // the Place's slot before this one
+        };
+        uint32_t call; // for the Block of a copied leaf: the Place that calls it
+    };
 } Slot;
 
 // A function, or a fixed stretch of code where no table says what the functions are. An address
@@ -47,6 +52,7 @@ struct Place {
     bool is_computed : 1, switches_stack : 1;
     bool resolves : 1;
     bool is_root : 1; // has begun a stack
+    bool is_copy : 1; // in a copied leaf; then `function` is the call, and `sheet` is the call's
 };
 
 // The sites of what the kernel starts, of calls left out, and of moves within one call.
@@ -57,6 +63,7 @@ void places_init(uint64_t (*clock)(void));
 
 Place *place_at(uint64_t address);
 Place *place_function(uint64_t address);
+Place *place_in_copy(uint64_t address, Place *call);
 // The start of the function around the address, if that is known. One place takes one counter.
 Place *place_for_function(uint64_t address);
 // NULL unless a function is known to start there.

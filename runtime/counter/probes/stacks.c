@@ -9,6 +9,10 @@
 // From the probe's register, when it holds a NodeId.
 #define FIELD(name) ((int32_t)(low_address(tree_nodes) + offsetof(Node, name)))
 
+uint32_t stacks_copy;
+
+static Place *leaf_call; // while its leaf is copied
+
 static int32_t offset_of_slot(uint32_t slot)
 {
     return slot * sizeof(uint64_t);
@@ -40,8 +44,9 @@ static void emit_block(const Block *block, unsigned instructions, Freedom freedo
 
 int32_t stacks_place_event(const Block *block, uint64_t address, RecordEvent event)
 {
-    Slot slot = {low_address(place_at(address)), .weight = 1, .event = event};
-    return offset_of_slot(add_slot(sheet_at(block->address), slot));
+    const Place *place = leaf_call ? place_in_copy(address, leaf_call) : place_at(address);
+    Slot slot = {low_address(place), .weight = 1, .event = event};
+    return offset_of_slot(add_slot(leaf_call ? place->sheet : sheet_at(block->address), slot));
 }
 
 static int32_t place_cost(const Block *block, uint64_t address)
@@ -135,6 +140,41 @@ static void emit_after_call(Transfer call, Freedom freedom)
     emit_enter(FIELD(from_counters), question);
 }
 
+static void begin_leaf(Transfer call)
+{
+    leaf_call = site_of(call);
+    leaf_call->callee = place_function(call.target);
+}
+
+static void end_leaf(const Block *leaf, unsigned instructions, Freedom freedom)
+{
+    Slot slot = {cache_block_index(leaf), 0, instructions, true, .call = low_address(leaf_call)};
+    emit_probe_increment(offset_of_slot(add_slot(leaf_call->sheet, slot)), freedom);
+    leaf_call = NULL;
+}
+
+static void enter_leaf(uint64_t call, uint64_t sp)
+{
+    Place *site = place_at(call);
+    gate_site = low_address(site);
+    Node *link = tree_call(counts_current(), site, site->callee);
+    counts_wake_call(link);
+    returns_leave_link(sp, link);
+    counts_follow(link);
+}
+
+void stacks_emit_before_model(uint64_t address)
+{
+    if (leaf_call)
+        emit_store_constant(&stacks_copy, place_in_copy(address, leaf_call));
+}
+
+void stacks_emit_after_model(void)
+{
+    if (leaf_call)
+        emit_store_constant(&stacks_copy, NULL);
+}
+
 // Without a table of functions, a computed jump is taken for a step of an interpreter.
 static void emit_jump_entry(uint64_t address, Freedom freedom)
 {
@@ -207,6 +247,8 @@ static __attribute__((noinline)) uint32_t add_event_slot(Place *place, RecordEve
 
 void stacks_add_event(Place *place, RecordEvent event, unsigned system_call, int64_t amount)
 {
+    Place *copy = (Place *)(uint64_t)stacks_copy;
+    place = copy && copy->at.address == place->at.address ? copy : place;
     const Slot *slots = place->sheet->slots;
     uint32_t slot = place->cost_slot;
     while (slot && (slots[slot].event != event || slots[slot].system_call != system_call))
@@ -218,7 +260,7 @@ void stacks_add_event(Place *place, RecordEvent event, unsigned system_call, int
         add_elsewhere(place, slot, amount);
 }
 
-// Its first, or one in a block that began in another sheet.
+// Its first, or one in a copied leaf or in a block that began in another sheet.
 void stacks_add_rare_miss(Account *account, uint64_t address, RecordEvent miss, RecordEvent cost,
                           int64_t ticks)
 {
@@ -289,6 +331,8 @@ const Probe *stacks_probe(uint64_t (*clock)(void))
         .emit_edge = emit_edge,
         .emit_call = emit_call_site,
         .emit_after_call = emit_after_call,
+        .begin_leaf = begin_leaf,
+        .end_leaf = end_leaf,
         .emit_departure = emit_departure,
         .emit_entry = emit_entry,
         .has_room = places_have_room,
@@ -296,6 +340,7 @@ const Probe *stacks_probe(uint64_t (*clock)(void))
         .answer_quickly = questions_answer_quickly,
         .answer = questions_answer,
         .resume = questions_move_to,
+        .enter_leaf = enter_leaf,
         .add_cost = add_cost,
         .begin_thread = begin_thread,
         .begin_handler = begin_handler,

@@ -7,6 +7,7 @@
 //
 // Whenever a block runs, the running context is in that block's sheet (places.h). Every way from
 // one sheet to another sees to that, so no counter is ever out of bounds, whatever a program does.
+// A copied leaf (leaf.h) has no context. It counts in its caller's, in slots that name its call.
 #pragma once
 
 #include "core/probe.h"
@@ -22,6 +23,13 @@ typedef struct {
     uint32_t place, sheet;
     uint32_t miss_slot; // counts its misses, and the next their ticks
 } Account;
+
+// The Place in a copied leaf that the model has been called about, or else 0.
+extern uint32_t stacks_copy;
+
+// These go around a call of the model about the instruction at `address`.
+void stacks_emit_before_model(uint64_t address);
+void stacks_emit_after_model(void);
 
 void stacks_add_event(Place *place, RecordEvent event, unsigned system_call, int64_t amount);
 // Gives the offset, from the probe's register, of a word that the block's own code may add to.
@@ -39,7 +47,7 @@ void stacks_add_rare_miss(Account *account, uint64_t address, RecordEvent miss, 
 static inline void stacks_add_miss(Account *account, uint64_t address, RecordEvent miss,
                                    RecordEvent cost, int64_t ticks)
 {
-    if (((const CountsHeader *)gate_probe_value)->sheet != account->sheet) {
+    if (((const CountsHeader *)gate_probe_value)->sheet != account->sheet || stacks_copy) {
         stacks_add_rare_miss(account, address, miss, cost, ticks);
         return;
     }

@@ -105,6 +105,22 @@ static uint32_t number_stack(Node *link)
     return number_of(link);
 }
 
+// The call of the copied leaf that the slot is for, or NULL.
+static Place *leaf_call_of(const Slot *slot)
+{
+    if (slot->is_block)
+        return (Place *)(uint64_t)slot->call;
+    const Place *place = (const Place *)(uint64_t)slot->subject;
+    return place->is_copy ? place->function : NULL;
+}
+
+static uint32_t write_leaf_stack(uint32_t caller, Place *call, uint64_t calls)
+{
+    RecordStack stack = {caller, number_place(call), number_place(call->callee), .calls = calls};
+    output_write(RECORD_STACKS, &stack, sizeof stack);
+    return ++stacks.latest - stacks.base;
+}
+
 static void write_costs(Node *node)
 {
     uint32_t stack = number_stack(node_frame(node));
@@ -112,6 +128,9 @@ static void write_costs(Node *node)
     for (size_t i = 0; i < node->kept_count; i++) {
         Slot *slot = &node_sheet(node)->slots[kept_slot(kept[i])];
         RecordCost cost = {stack, number_slot(slot), kept_value(kept[i])};
+        Place *call = leaf_call_of(slot);
+        if (call)
+            cost.stack = write_leaf_stack(stack, call, slot->is_block ? cost.count : 0);
         if (model && slot->is_block)
             ledger_add_counted(cache_block(slot->subject), kept_value(kept[i]));
         output_write(RECORD_COSTS, &cost, sizeof cost);

@@ -123,7 +123,9 @@ bool accesses_emit(const BlockView *view, size_t index)
         uint8_t *way_on = area_enter(AREA_STUBS);
         emit_begin_line_stub(view->flags_are_dead[index]);
         ledger_emit_lag(view->lag);
+        stacks_emit_before_model(site->address);
         emit_call_on_access(site_number(site), access->operand);
+        stacks_emit_after_model();
         emit_jump(ALWAYS, way_on);
         area_leave(AREA_STUBS, way_on);
         cache_end_step(view->block, STEP_OPAQUE, 0);

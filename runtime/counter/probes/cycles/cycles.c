@@ -54,7 +54,9 @@ static void emit_after_repeat(const Instruction *instruction)
     Site *site = site_make(view.block, instruction->address, SITE_ACCESS);
     site->access.has_source = emit_repeat_has_source(instruction->address, instruction->shape);
     site->access.compares = instruction->shape.kind == KIND_REPEAT_WHILE;
+    stacks_emit_before_model(site->address);
     emit_call_on_repeat(site_number(site), &sweep);
+    stacks_emit_after_model();
     cache_end_step(view.block, STEP_OPAQUE, 0);
 }
 
