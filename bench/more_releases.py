@@ -60,7 +60,4 @@ print(n)""",
 
 def pairs(directory: Path) -> dict[str, tuple[str, str]]:
     """As releases.pairs()."""
-    inputs = releases.make_inputs(directory)
-    for name, script in SCRIPTS.items():
-        (inputs / name).write_text(script + "\n")
-    return releases.versions(directory, VERSIONS)
+    return releases.versions(directory, VERSIONS, SCRIPTS)

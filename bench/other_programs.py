@@ -50,9 +50,7 @@ end;""",
 def pairs(directory: Path) -> dict[str, tuple[str, str]]:
     """As releases.pairs()."""
     inputs = releases.make_inputs(directory)
-    for name, script in SCRIPTS.items():
-        (inputs / name).write_text(script + "\n")
     pixels = (inputs / "image.ppm").read_bytes().split(b"\n", 3)[3]
     for name, rows in ("strip.ppm", 64), ("band.ppm", 1024):
         (inputs / name).write_bytes(b"P6\n4096 %d\n255\n" % rows + pixels[: rows * 4096 * 3])
-    return releases.versions(directory, VERSIONS)
+    return releases.versions(directory, VERSIONS, SCRIPTS)

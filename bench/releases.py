@@ -123,8 +123,6 @@ def make_inputs(directory: Path) -> Path:
         (inputs / f"text{size}").write_bytes(text[: text.rindex(b"\n", 0, size * MEBIBYTE) + 1])
     (inputs / "records.json").write_text(json.dumps([prose.record(i) for i in range(15000)]))
     (inputs / "image.ppm").write_bytes(prose.image())
-    for name, script in SCRIPTS.items():
-        (inputs / name).write_text(script + "\n")
     for name, command in {
         "text8.xz": f"{install(directory, 'xz', '5.8.1')}/xz -T1 -2 -c text8",
         "text16.gz": "gzip -n -c text16",
@@ -136,9 +134,11 @@ def make_inputs(directory: Path) -> Path:
 
 
 def versions(
-    directory: Path, rows: list[tuple[str, str, str, str, str]]
+    directory: Path, rows: list[tuple[str, str, str, str, str]], scripts: dict[str, str]
 ) -> dict[str, tuple[str, str]]:
     inputs = make_inputs(directory)
+    for name, script in scripts.items():
+        (inputs / name).write_text(script + "\n")
     found = {}
     for name, package, old, new, command in rows:
         older, newer = (
@@ -151,7 +151,7 @@ def versions(
 
 def pairs(directory: Path) -> dict[str, tuple[str, str]]:
     """Each pair's name, and its older and newer command. What is missing is put in `directory`."""
-    inputs, found = make_inputs(directory), versions(directory, VERSIONS)
+    inputs, found = make_inputs(directory), versions(directory, VERSIONS, SCRIPTS)
 
     def under(library: str, command: str) -> tuple[str, str]:
         return f"env LD_PRELOAD= {command}", f"env LD_PRELOAD={LIBRARIES}/{library} {command}"

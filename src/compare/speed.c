@@ -53,8 +53,9 @@ static bool leans_far(const MetricChange *clock)
     return clock->judgement.verdict == VERDICT_INCONCLUSIVE && clock->judgement.ratio >= FAR_RATIO;
 }
 
-static const MetricChange *choose_clock(const MetricChange *wall, const MetricChange *cpu)
+static const MetricChange *choose_clock(const SpeedEvidence *evidence)
 {
+    const MetricChange *wall = usable(evidence->wall), *cpu = usable(evidence->cpu);
     if (!wall || !cpu)
         return wall ?: cpu;
     if (cpu->head->secondary)
@@ -189,7 +190,7 @@ static bool contradicts(const MetricChange *model, const MetricChange *count,
 Speed speed_judge(const SpeedEvidence *evidence)
 {
     const MetricChange *count = usable(evidence->count), *model = evidence->model;
-    const MetricChange *clock = choose_clock(usable(evidence->wall), usable(evidence->cpu));
+    const MetricChange *clock = choose_clock(evidence);
     bool is_contradicted = contradicts(model, count, clock);
     if (usable(model) && (!count || has_changed(model) || is_contradicted))
         return weigh(model, clock, evidence->clocked);
@@ -202,7 +203,7 @@ Speed speed_judge(const SpeedEvidence *evidence)
 bool speed_is_outvoted(const SpeedEvidence *evidence)
 {
     const MetricChange *count = evidence->count, *model = evidence->model;
-    const MetricChange *clock = choose_clock(usable(evidence->wall), usable(evidence->cpu));
+    const MetricChange *clock = choose_clock(evidence);
     return has_changed(count) && has_changed(model) && has_changed(clock) &&
            model->judgement.verdict == count->judgement.verdict &&
            clock->judgement.verdict != count->judgement.verdict && is_narrowly_proven(clock);
@@ -212,7 +213,7 @@ bool speed_is_of_placement(const SpeedEvidence *evidence)
 {
     const MetricChange *count = usable(evidence->count), *model = evidence->model;
     const MetricChange *cpu = usable(evidence->cpu);
-    const MetricChange *clock = choose_clock(usable(evidence->wall), cpu);
+    const MetricChange *clock = choose_clock(evidence);
     if (evidence->clocked != CLOCKED_WORK || !count || !model || !has_changed(clock))
         return false;
     const Judgement *time = &clock->judgement;

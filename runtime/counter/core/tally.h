@@ -19,13 +19,18 @@ typedef enum {
 // gate_totals count on from this.
 extern uint64_t tally_base;
 
+static inline uint64_t tally_sum(size_t totals_in_use)
+{
+    uint64_t executed = tally_base;
+    for (size_t i = 0; i < totals_in_use; i++)
+        executed += gate_totals[i];
+    return executed;
+}
+
 // Everything this process has run, whether counted or not.
 static inline uint64_t tally_executed(void)
 {
-    uint64_t executed = tally_base;
-    for (size_t i = 0; i < GATE_TOTALS; i++)
-        executed += gate_totals[i];
-    return executed;
+    return tally_sum(GATE_TOTALS);
 }
 
 // On the way out of translated code; and, negated, on the way in.

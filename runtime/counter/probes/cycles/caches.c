@@ -24,13 +24,16 @@ static Cache l1, l2, l3;
 static uint16_t near_misses, far_misses;
 static uint64_t latest_far_miss_at;
 
+static int32_t *reserve_lines(size_t kib)
+{
+    return host_reserve((kib * LINES_PER_KIB + EVICTIONS_AHEAD) * sizeof(int32_t), PAGE_BYTES);
+}
+
 void caches_init(void)
 {
-    l1.lines = host_reserve(sizeof(uint32_t) * LINES_PER_KIB * L1_KIB, PAGE_BYTES);
-    l2.lines =
-        host_reserve(sizeof(uint32_t) * (LINES_PER_KIB * L2_KIB + EVICTIONS_AHEAD), PAGE_BYTES);
-    l3.lines =
-        host_reserve(sizeof(uint32_t) * (LINES_PER_KIB * L3_KIB + EVICTIONS_AHEAD), PAGE_BYTES);
+    l1.lines = reserve_lines(L1_KIB);
+    l2.lines = reserve_lines(L2_KIB);
+    l3.lines = reserve_lines(L3_KIB);
 }
 
 const uint8_t *caches_grains(void)

@@ -10,10 +10,7 @@ extern uint32_t ledger_lag;
 // The model's time is the count of instructions, so distances do not depend on what misses cost.
 static inline uint64_t ledger_booked(void)
 {
-    uint64_t booked = tally_base;
-    for (size_t i = 0; i < MODEL_TOTALS; i++)
-        booked += gate_totals[i];
-    return booked;
+    return tally_sum(MODEL_TOTALS);
 }
 
 // For a stub that needs the time: says how many instructions are pending there.
