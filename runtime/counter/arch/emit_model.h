@@ -11,11 +11,12 @@
 // In the byte that the model has for each grain of 16 bytes, by the low 32 bits of its address.
 enum { GRAIN_SHIFT = 4, IN_L1 = 0x80 };
 
-enum { OUTCOME_LOG_ENTRIES = 4096 };
+enum { OUTCOME_LOG_ENTRIES = 4096, OUTCOME_LOG_MARGIN = 96 };
 
 // It fills from the highest index down to 1.
 typedef struct {
-    uint32_t room; // the next index
+    uint32_t room;                       // the next index
+    uint32_t margin[OUTCOME_LOG_MARGIN]; // for reading ahead
     uint32_t entries[OUTCOME_LOG_ENTRIES + 1];
     // With a probe: the 32 bits that its register points to.
     uint32_t contexts[OUTCOME_LOG_ENTRIES + 1];

@@ -139,7 +139,7 @@ static size_t pass_long_loop(const Branch *branch, size_t index)
 
 // For an outcome that its counter does not agree with. Returns the index of the last that it dealt
 // with.
-static inline size_t predict(size_t index, uint16_t before)
+static inline __attribute__((always_inline)) size_t predict(size_t index, uint16_t before)
 {
     uint32_t entry = logged.entries[index];
     Branch *branch = branch_of(entry);
@@ -161,47 +161,66 @@ static inline size_t predict(size_t index, uint16_t before)
     return taken ? pass_long_loop(branch, index) : index;
 }
 
-static void prefetch_counters(void)
+// The history at an entry of the log, and at the one that is OUTCOME_LOG_MARGIN later.
+typedef struct {
+    size_t here, ahead;
+} Histories;
+
+static inline uint32_t entry_ahead_of(const uint32_t *entry)
 {
-    size_t before = history;
-#pragma GCC unroll 4
-    for (size_t index = first_new; index > logged.room; index--) {
-        uint32_t entry = *(const volatile uint32_t *)&logged.entries[index];
-        __builtin_prefetch(counter_of(entry, before));
-        before = history_after(entry, before);
-    }
+    return load_int32((const uint8_t *)entry - OUTCOME_LOG_MARGIN * sizeof *entry);
+}
+
+static inline void prefetch_counter(uint32_t entry, Histories *histories)
+{
+    __builtin_prefetch(counter_of(entry, histories->ahead));
+    histories->ahead = history_after(entry, histories->ahead);
 }
 
 // Moves on to the first outcome that its counter does not agree with.
-static inline const uint32_t *pass_agreed(const uint32_t *entry, size_t *before)
+static inline const uint32_t *pass_agreed(const uint32_t *entry, Histories *histories,
+                                          bool prefetches)
 {
 #pragma GCC unroll 4
-    for (; *counter_of(*entry, *before) & (uint8_t)*entry; entry--) {
+    for (; *counter_of(*entry, histories->here) & (uint8_t)*entry; entry--) {
         uint32_t agreed = *entry;
-        *counter_of(agreed, *before) = agreed;
-        *before = history_after(agreed, *before);
+        *counter_of(agreed, histories->here) = agreed;
+        histories->here = history_after(agreed, histories->here);
+        if (prefetches)
+            prefetch_counter(entry_ahead_of(entry), histories);
     }
     return entry;
 }
 
-void outcomes_catch_up(void)
+static inline __attribute__((always_inline)) void predict_new_outcomes(bool prefetches)
 {
-    size_t end = logged.room, before = history;
-    if (end == first_new)
-        return;
-    if (branch_count > CACHED_BRANCHES)
-        prefetch_counters();
-    NodeId running = probe ? counts_current_id() : 0;
+    size_t end = logged.room;
+    Histories histories = {history, history};
+    for (size_t i = 0; prefetches && i < MINIMUM(first_new - end, OUTCOME_LOG_MARGIN); i++)
+        prefetch_counter(logged.entries[first_new - i], &histories);
     logged.entries[end] = END_OF_LOG;
     for (size_t index = first_new;; index--) {
-        index = pass_agreed(&logged.entries[index], &before) - logged.entries;
+        index = pass_agreed(&logged.entries[index], &histories, prefetches) - logged.entries;
         if (index == end)
             break;
-        index = predict(index, before);
-        before = history_after(logged.entries[index], before);
+        index = predict(index, histories.here);
+        histories.here = history_after(logged.entries[index], histories.here);
+        if (prefetches)
+            prefetch_counter(entry_ahead_of(&logged.entries[index]), &histories);
     }
-    history = before;
+    history = histories.here;
     first_new = end;
+}
+
+void outcomes_catch_up(void)
+{
+    if (logged.room == first_new)
+        return;
+    NodeId running = probe ? counts_current_id() : 0;
+    if (branch_count > CACHED_BRANCHES)
+        predict_new_outcomes(true);
+    else
+        predict_new_outcomes(false);
     if (probe)
         stacks_switch_to(running);
 }
