@@ -10,6 +10,7 @@ typedef enum {
     OPERATION_SIMPLE,
     OPERATION_SHIFT, // also conditional moves and additions with carry
     OPERATION_COUNT_BITS,
+    OPERATION_SCAN_BITS, // the older instructions for that, and shifts of two registers
     OPERATION_MULTIPLY,
     OPERATION_WIDE_MULTIPLY,
     OPERATION_DIVIDE,
@@ -21,6 +22,7 @@ typedef enum {
     OPERATION_VECTOR_MULTIPLY,
     OPERATION_FLOAT_DIVIDE,
     OPERATION_SQUARE_ROOT,
+    OPERATION_FLOAT_REMAINDER,
     OPERATION_CIPHER,
     OPERATION_HASH_ROUND,
     OPERATION_COMPOUND, // gathers, string comparisons and others of about ten steps
@@ -29,6 +31,7 @@ typedef enum {
     OPERATION_MICROCODED,
     OPERATION_BRANCH,
     OPERATION_JUMP,
+    OPERATION_COMPUTED_JUMP,
     OPERATION_CALL, // also returns
     OPERATIONS,
 } Operation;

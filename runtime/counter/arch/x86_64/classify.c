@@ -34,7 +34,8 @@ static const Family VECTOR_FAMILIES[] = {
 
 static const Family OTHER_FAMILIES[] = {
     {OPERATION_COMPOUND, "pushf popf rcl rcr loop ldmxcsr vldmxcsr fldcw std "},
-    {OPERATION_COUNT_BITS, "popcnt lzcnt tzcnt bsf bsr shld shrd "},
+    {OPERATION_COUNT_BITS, "popcnt lzcnt tzcnt "},
+    {OPERATION_SCAN_BITS, "bsf bsr shld shrd "},
     {OPERATION_MOVE, "mov push pop leave prefetch vzero sfence "},
     {OPERATION_SHIFT, "sh sa ro bt cmov set adc adox sbb "},
     {OPERATION_MULTIPLY, "imul crc32 pdep pext "},
@@ -42,7 +43,8 @@ static const Family OTHER_FAMILIES[] = {
     {OPERATION_DIVIDE, "div idiv "},
     {OPERATION_FENCE, "mfence lfence rdtsc clflush "},
     {OPERATION_MICROCODED, "pause cpuid xsave xrstor fxsave fxrstor rdrand rdseed fsin fcos fptan "
-                           "fpatan fyl2x f2xm1 fprem "},
+                           "fpatan fyl2x f2xm1 "},
+    {OPERATION_FLOAT_REMAINDER, "fprem "},
     {OPERATION_FLOAT_DIVIDE, "fdiv "},
     {OPERATION_SQUARE_ROOT, "fsqrt "},
     {OPERATION_CONVERT, "f "},
@@ -86,7 +88,7 @@ static Operation operation_of(const Decoding *decoding, const Effects *effects)
     if (category == ZYDIS_CATEGORY_COND_BR)
         return OPERATION_BRANCH;
     if (category == ZYDIS_CATEGORY_UNCOND_BR)
-        return OPERATION_JUMP;
+        return instruction->raw.imm[0].is_relative ? OPERATION_JUMP : OPERATION_COMPUTED_JUMP;
     if (category == ZYDIS_CATEGORY_CALL || category == ZYDIS_CATEGORY_RET)
         return OPERATION_CALL;
     if (instruction->attributes & ZYDIS_ATTRIB_HAS_LOCK ||

@@ -143,7 +143,7 @@ static void watch(Site *site, bool taken)
     branch->seen |= 1 << taken;
     if (counter_says_taken(branch->bias) != taken) {
         branch->surprises++;
-        misses_add(site);
+        misses_add(site, MISPREDICTION);
     }
     if (branch->state == BRANCH_NEW)
         branch->bias = counter_train(branch->bias, taken);

@@ -113,10 +113,10 @@ void model_on_target(uint32_t subject, uint64_t target)
     BranchSite *branch = &site->branch;
     if (branch->state == BRANCH_VARIED) {
         if (!predict(site, target))
-            misses_add(site);
+            misses_add(site, INDIRECT_MISPREDICTION);
         return;
     }
-    misses_add(site);
+    misses_add(site, INDIRECT_MISPREDICTION);
     branch->state = branch->state == BRANCH_NEW ? BRANCH_BIASED : BRANCH_VARIED;
     branch->target = target;
     for (uint32_t number = branch->first_check; number; number = checks[number].next)

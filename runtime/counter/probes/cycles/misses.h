@@ -38,12 +38,12 @@ static inline bool miss_was_foreseen(MissChain *chain, Foresight *own, uint32_t 
     return repeats && distance >= shortest;
 }
 
-static inline void miss_charge(Site *site)
+static inline void miss_charge(Site *site, int64_t cycles)
 {
-    ledger_charge_miss(site, RECORD_BRANCH_MISSES, RECORD_BRANCH_TICKS, TICKS(MISPREDICTION));
+    ledger_charge_miss(site, RECORD_BRANCH_MISSES, RECORD_BRANCH_TICKS, TICKS(cycles));
     caches_end_overlap();
 }
 
 // For the branches whose misses are seen at once, and not in the log of outcomes.h.
-void misses_add(Site *site);
+void misses_add(Site *site, int64_t cycles);
 void misses_forget(void);

@@ -149,7 +149,7 @@ static inline __attribute__((always_inline)) size_t predict(size_t index, uint16
         !miss_was_foreseen(&misses, &branch->foresight, branch->site,
                            (log_count + 1) * OUTCOME_LOG_ENTRIES - index,
                            SHORTEST_FORESEEN_OUTCOMES)) {
-        miss_charge(visit(branch, index));
+        miss_charge(visit(branch, index), MISPREDICTION);
         // What follows a mispredicted end of a loop cannot have run meanwhile.
         if (branch->hidden_ticks && !taken)
             charge_hidden(branch, index, __builtin_ctz((before - ALL_TAKEN) | HISTORIES));

@@ -52,6 +52,7 @@ static const OperationPrice OPERATION_PRICES[OPERATIONS] = {
     [OPERATION_SIMPLE] = {1, .latency = 1},
     [OPERATION_SHIFT] = {1, UNIT_SHIFT, TICKS(1) / 3, 1},
     [OPERATION_COUNT_BITS] = {1, UNIT_MULTIPLY, TICKS(1) / 2, 2},
+    [OPERATION_SCAN_BITS] = {18, .latency = 4},
     [OPERATION_MULTIPLY] = {1, UNIT_MULTIPLY, TICKS(1) / 2, 3},
     [OPERATION_WIDE_MULTIPLY] = {2, UNIT_MULTIPLY, TICKS(1), 4},
     [OPERATION_DIVIDE] = {3, .latency = 12, .stall = 5},
@@ -63,6 +64,7 @@ static const OperationPrice OPERATION_PRICES[OPERATIONS] = {
     [OPERATION_VECTOR_MULTIPLY] = {1, UNIT_VECTOR_MULTIPLY, TICKS(1) / 2, 4},
     [OPERATION_FLOAT_DIVIDE] = {1, .latency = 13, .stall = 4},
     [OPERATION_SQUARE_ROOT] = {1, .latency = 19, .stall = 7},
+    [OPERATION_FLOAT_REMAINDER] = {10, .stall = 25},
     [OPERATION_CIPHER] = {1, UNIT_VECTOR_MULTIPLY, TICKS(1) / 2, 4},
     [OPERATION_HASH_ROUND] = {1, UNIT_VECTOR_MULTIPLY, TICKS(2), 4},
     [OPERATION_COMPOUND] = {10, UNIT_VECTOR, TICKS(4), 12},
@@ -71,13 +73,16 @@ static const OperationPrice OPERATION_PRICES[OPERATIONS] = {
     [OPERATION_MICROCODED] = {10, .stall = 100},
     // A conditional branch shares the slot of the comparison before it.
     [OPERATION_BRANCH] = {0, UNIT_BRANCH, TICKS(1) / 2},
-    [OPERATION_JUMP] = {1, UNIT_BRANCH, TICKS(1) / 2},
+    [OPERATION_JUMP] = {1},
+    [OPERATION_COMPUTED_JUMP] = {1, UNIT_BRANCH, TICKS(1) / 2},
     [OPERATION_CALL] = {2, UNIT_BRANCH, TICKS(1.5)},
 };
 
 enum {
-    MISPREDICTION = 22, // with the wait for the condition
-    PLT_STUB = 2,
+    MISPREDICTION = 20, // with the wait for the condition
+    // Real predictors get some of these right.
+    INDIRECT_MISPREDICTION = 14,
+    PLT_STUB_TICKS = TICKS(1.5),
     FIRST_RUN = 1200, // of a branch, with the code around it
     REPEAT_START = 15,
     REPEAT_BYTES_PER_CYCLE = 48,
@@ -102,12 +107,12 @@ typedef struct {
 } MissPrice;
 
 // A hit in L2 is too short for the work around it to matter.
-enum { L2_STREAMED = 1, L2_OTHERWISE = 2, L2_CHASED = 14 };
+enum { L2_STREAMED = 1, L2_OTHERWISE = 2, L2_CHASED = 16 };
 
 static const MissPrice MISS_PRICES[SOURCES] = {
     [SOURCE_L2] = {L2_STREAMED},
     [SOURCE_L3] = {2, 5, 75, 110},
-    [SOURCE_MEMORY] = {5, 45, 500, 600},
+    [SOURCE_MEMORY] = {5, 40, 400, 400},
 };
 
 enum {

@@ -78,7 +78,7 @@ unsigned throughput_price(const Run *run, const Block *block, const Instruction 
     unsigned ticks = 0;
     for (size_t i = count; i-- > 0;) {
         own[i] = workload_add(&workload, &effects[i]);
-        own[i] += first[i].folded ? TICKS(PLT_STUB) : 0;
+        own[i] += first[i].folded ? PLT_STUB_TICKS : 0;
         ticks += own[i];
     }
     return blocks[cache_block_index(block)].ticks = ticks;
