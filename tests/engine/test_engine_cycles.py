@@ -1,7 +1,6 @@
 """The model of cycles finds each cause, changes no program, and does not depend on layout."""
 
 import functools
-import math
 import subprocess
 
 import counter
@@ -9,10 +8,9 @@ import pytest
 import sequences
 
 TRIPS = 100000
-ANY = math.inf
 # For each trip of the scenario: the least and the most of an event, or of a cause's cycles.
 EXPECTED = {
-    "random_branches": {"branch_misses": (0.45, 0.55), "branches": (10, 12)},
+    "random_branches": {"branch_misses": (0.45, 0.55), "branches": (9, 11)},
     "periodic_branches": {"branch_misses": (0, 0.002)},
     "branch_that_rests": {"branch_misses": (3.4, 3.8)},
     "fixed_trip_count": {"branch_misses": (0, 0.001)},
@@ -24,7 +22,7 @@ EXPECTED = {
     "locked_additions": {"latency": (18, 18)},
     "small_chase": {"l1_misses": (0, 0.001), "cycles": (4.9, 5.1)},
     "middle_chase": {"last_level_misses": (0, 0), "memory": (10, 14)},
-    "large_chase": {"l1_misses": (0.99, 1), "memory": (400, ANY)},
+    "large_chase": {"l1_misses": (0.99, 1), "memory": (300, 400)},
     "ordered_chase": {"last_level_misses": (0.99, 1), "memory": (1, 10)},
     "large_gather": {"l1_misses": (0.99, 1), "memory": (40, 100)},
     "fresh_pages": {"page_faults": (0.01, 0.01), "system_calls": (0.0001, 0.0001)},

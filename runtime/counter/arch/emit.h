@@ -84,6 +84,7 @@ void emit_source_check(uint64_t address, size_t size, const void *exit);
 void emit_probe_load(int32_t offset);
 void emit_probe_publish(void);
 void emit_probe_increment(int32_t offset, Freedom freedom);
+void emit_probe_long_increment(int32_t offset, Freedom freedom); // as long for any offset
 void emit_probe_add(int32_t offset, int32_t amount, Freedom freedom);
 void emit_probe_expect(int32_t offset, uint32_t value, const void *exit, Freedom freedom);
 // Load 32 bits as far past it as the 32 bits at `field` of the object at `*object` say.

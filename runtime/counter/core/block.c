@@ -193,7 +193,8 @@ void block_emit(Translation *translation, const Instruction *first, const Instru
     translation->switches_stack = false;
     cache_begin_block(block);
     int ticks = model ? model->begin_block(&translation->run, block, first, last) : 0;
-    decide_addition(translation, last, count + ticks * PENDING_TICK, successor);
+    int taken_ticks = model && last->shape.kind == KIND_BRANCH ? model->taken_ticks : 0;
+    decide_addition(translation, last, count + (ticks + taken_ticks) * PENDING_TICK, successor);
     if (translation->run.span.stability == CODE_CHECKED)
         emit_source_checks(block, last[1].address);
     if (translation->threaded && may_loop(last)) {
@@ -225,4 +226,5 @@ void block_emit(Translation *translation, const Instruction *first, const Instru
         else
             translate_instruction(translation, instruction, successor);
     }
+    translation->pending -= taken_ticks * PENDING_TICK;
 }

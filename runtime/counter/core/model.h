@@ -14,6 +14,9 @@
 enum { MODEL_TOTALS = 4 };
 
 typedef struct {
+    // A KIND_BRANCH has these pending too, where it is taken.
+    int taken_ticks;
+
     // Translating. The others are about the block that was begun last.
 
     // Returns the ticks that it takes, which become pending as its instructions do.

@@ -194,13 +194,12 @@ uint32_t sheet_add_slot(Sheet *sheet, Slot slot)
     return sheet->slot_count++;
 }
 
-uint32_t sheet_add_block(Sheet *sheet, const Block *block, unsigned instructions)
+void places_note_block(const Block *block)
 {
     if (block->watch) {
         RecordAddress at = locate(block->address);
         origins[cache_block_index(block)] = (Origin){at.time_ns, at.module};
     }
-    return sheet_add_slot(sheet, (Slot){cache_block_index(block), 0, instructions, true});
 }
 
 RecordAddress places_locate_block(const Block *block)

@@ -13,7 +13,10 @@ typedef struct {
     uint32_t number;  // in the record
     uint16_t weight;  // instructions for each count; 0 for a word that remembers a link
     bool is_block;
-    uint8_t event; // for a Place: what is counted, as in a RecordBlock
+    union {
+        uint8_t more_ticks; // for a Block: of its last instruction
+        uint8_t event;      // for a Place: what is counted, as in a RecordBlock
+    };
     union {
         struct {
             uint16_t system_call; // likewise
@@ -78,7 +81,8 @@ static inline uint64_t place_end(const Place *place)
 
 Sheet *sheet_at(uint64_t address);
 uint32_t sheet_add_slot(Sheet *sheet, Slot slot);
-uint32_t sheet_add_block(Sheet *sheet, const Block *block, unsigned instructions);
+// To be called while its code is there.
+void places_note_block(const Block *block);
 RecordAddress places_locate_block(const Block *block);
 
 size_t places_slot_count(void);

@@ -1,5 +1,6 @@
 #include "probes/stacks.h"
 
+#include "core/model.h"
 #include "probes/modules.h"
 #include "probes/prune.h"
 #include "probes/questions.h"
@@ -11,6 +12,7 @@
 
 uint32_t stacks_copy;
 
+static Increment latest_increment;
 static Place *leaf_call; // while its leaf is copied
 
 static int32_t offset_of_slot(uint32_t slot)
@@ -18,28 +20,42 @@ static int32_t offset_of_slot(uint32_t slot)
     return slot * sizeof(uint64_t);
 }
 
-// Every live array of the sheet may have to grow.
-static uint32_t make_room_for_slot(const Sheet *sheet)
-{
-    if (counts_need_settling())
-        counts_settle();
-    return sheet->capacity;
-}
-
 static uint32_t add_slot(Sheet *sheet, Slot slot)
 {
-    uint32_t capacity = make_room_for_slot(sheet), index = sheet_add_slot(sheet, slot);
+    // Every live array of the sheet may have to grow.
+    if (counts_need_settling())
+        counts_settle();
+    uint32_t capacity = sheet->capacity, index = sheet_add_slot(sheet, slot);
     counts_follow_sheet(sheet, capacity);
     return index;
 }
 
+static void emit_increment(const Block *block, Increment increment, uint8_t more_ticks)
+{
+    Slot slot = {cache_block_index(block), 0, increment.instructions, true,
+                 .more_ticks = more_ticks};
+    int32_t offset = offset_of_slot(add_slot(sheet_at(block->address), slot));
+    (model ? emit_probe_long_increment : emit_probe_increment)(offset, increment.freedom);
+}
+
 static void emit_block(const Block *block, unsigned instructions, Freedom freedom)
 {
-    Sheet *sheet = sheet_at(block->address);
-    uint32_t capacity = make_room_for_slot(sheet);
-    uint32_t slot = sheet_add_block(sheet, block, instructions);
-    counts_follow_sheet(sheet, capacity);
-    emit_probe_increment(offset_of_slot(slot), freedom);
+    places_note_block(block);
+    latest_increment = (Increment){low_address(emit_cursor), instructions, freedom};
+    emit_increment(block, latest_increment, 0);
+}
+
+Increment stacks_latest_increment(void)
+{
+    return latest_increment;
+}
+
+void stacks_recount(const Block *block, Increment increment, uint8_t more_ticks)
+{
+    uint8_t *cursor = emit_cursor;
+    emit_cursor = (uint8_t *)(uint64_t)increment.start;
+    emit_increment(block, increment, more_ticks);
+    emit_cursor = cursor;
 }
 
 int32_t stacks_place_event(const Block *block, uint64_t address, RecordEvent event)

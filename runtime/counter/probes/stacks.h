@@ -24,6 +24,17 @@ typedef struct {
     uint32_t miss_slot; // counts its misses, and the next their ticks
 } Account;
 
+// The code with which a block counts itself.
+typedef struct {
+    uint32_t start;
+    uint16_t instructions;
+    uint8_t freedom;
+} Increment;
+
+Increment stacks_latest_increment(void);
+// Gives the block a new counter, for which its last instruction takes so many more ticks.
+void stacks_recount(const Block *block, Increment increment, uint8_t more_ticks);
+
 // The Place in a copied leaf that the model has been called about, or else 0.
 extern uint32_t stacks_copy;
 

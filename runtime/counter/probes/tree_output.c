@@ -33,7 +33,7 @@ static uint32_t number_place(Place *place)
     return place->number - blocks.base;
 }
 
-static void write_block(const Block *block)
+static void write_block(const Block *block, uint8_t more_ticks)
 {
     static struct {
         RecordBlock head;
@@ -50,6 +50,8 @@ static void write_block(const Block *block)
     }
     for (size_t i = 0; model && i < count; i++)
         record.lengths[count + i] = i < count - block->folded ? throughput_of(block)[i] : 0;
+    if (more_ticks)
+        record.lengths[2 * count - 1] += more_ticks;
     record.head = (RecordBlock){places_locate_block(block), count, .has_ticks = model != NULL};
     output_write(RECORD_BLOCKS, &record, sizeof record.head + (model ? 2 * count : count));
 }
@@ -61,7 +63,7 @@ static uint32_t number_slot(Slot *slot)
         return number_place(place);
     if (slot->number <= blocks.base) {
         if (slot->is_block)
-            write_block(cache_block(slot->subject));
+            write_block(cache_block(slot->subject), slot->more_ticks);
         else
             write_place(place, slot->event, slot->system_call);
         slot->number = ++blocks.latest;
@@ -121,6 +123,16 @@ static uint32_t write_leaf_stack(uint32_t caller, Place *call, uint64_t calls)
     return ++stacks.latest - stacks.base;
 }
 
+static void add_to_ledger(const Slot *slot, int64_t count)
+{
+    if (slot->is_block) {
+        unsigned ticks = throughput_of_whole(cache_block(slot->subject)) + slot->more_ticks;
+        ledger_add_placed(RECORD_THROUGHPUT_TICKS, count * ticks);
+    } else if (slot->event != RECORD_INSTRUCTIONS) {
+        ledger_add_placed(slot->event, count);
+    }
+}
+
 static void write_costs(Node *node)
 {
     uint32_t stack = number_stack(node_frame(node));
@@ -131,8 +143,8 @@ static void write_costs(Node *node)
         Place *call = leaf_call_of(slot);
         if (call)
             cost.stack = write_leaf_stack(stack, call, slot->is_block ? cost.count : 0);
-        if (model && slot->is_block)
-            ledger_add_counted(cache_block(slot->subject), kept_value(kept[i]));
+        if (model)
+            add_to_ledger(slot, cost.count);
         output_write(RECORD_COSTS, &cost, sizeof cost);
     }
 }

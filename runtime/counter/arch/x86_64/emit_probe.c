@@ -41,6 +41,25 @@ void emit_probe_increment(int32_t offset, Freedom freedom)
         emit_probe_add(offset, 1, freedom);
 }
 
+static void put_with_far_probe(uint8_t opcode, Register name, int32_t offset)
+{
+    EMIT(REX_W | REX_B, opcode, 0x80 | name << 3 | (R11 & 7));
+    put_int32(offset);
+}
+
+void emit_probe_long_increment(int32_t offset, Freedom freedom)
+{
+    if (freedom == FREE_FLAGS) {
+        put_with_far_probe(0xff, 0, offset); // incq offset(%r11)
+        return;
+    }
+    borrow_rcx(freedom);
+    put_with_far_probe(OPCODE_LOAD, RCX, offset);
+    EMIT(REX_W, OPCODE_LEA, 0x49, 1); // lea 1(%rcx), %rcx
+    put_with_far_probe(OPCODE_STORE, RCX, offset);
+    return_rcx(freedom);
+}
+
 void emit_probe_add(int32_t offset, int32_t amount, Freedom freedom)
 {
     if (freedom == FREE_FLAGS) {

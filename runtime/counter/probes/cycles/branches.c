@@ -25,14 +25,35 @@ static bool flags_are_free(const Site *site, const Check *check)
                                                  : site->address + shape.length);
 }
 
+// What a way adds to the ticks that its block is counted with. Without a probe, that is pending.
+static int32_t ticks_of_way(const BranchSite *branch, bool taken)
+{
+    return branch->places_taken * (taken - branch->counts_taken) * TAKEN_BRANCH_TICKS;
+}
+
+int32_t branches_counted_ticks(const Block *block, uint64_t address)
+{
+    const Site *site = site_find_in(block, address, SITE_BRANCH);
+    return site ? site->branch.counts_taken * TAKEN_BRANCH_TICKS : 0;
+}
+
+static void recount(const Site *site, const Check *check)
+{
+    if (check->taken)
+        stacks_recount(cache_block(check->block), check->increment,
+                       site->branch.counts_taken * TAKEN_BRANCH_TICKS);
+}
+
 static const uint8_t *make_detour(const Site *site, const Check *check, const uint8_t *way_on)
 {
     const uint8_t *detour = area_next(AREA_DETOURS);
     uint8_t *cursor = area_enter(AREA_DETOURS);
     bool is_free = flags_are_free(site, check);
-    if (check->taken)
-        ledger_emit_wait(cache_block(check->block), site->address, site->branch.wait_ticks,
-                         is_free);
+    const Block *block = cache_block(check->block);
+    ledger_emit_charge(block, site->address, RECORD_LATENCY_TICKS,
+                       check->taken ? site->branch.wait_ticks : 0, is_free);
+    ledger_emit_charge(block, site->address, RECORD_THROUGHPUT_TICKS,
+                       ticks_of_way(&site->branch, check->taken), is_free);
     if (site->branch.state == BRANCH_VARIED)
         outcomes_emit(site, check->taken, code_at(check->stub), way_on, is_free);
     else
@@ -106,6 +127,10 @@ void branches_begin_taken(const Run *run, const Block *block, const Instruction 
         return;
     }
     Check *check = begin_check(run, site, block, jump, true);
+    site->branch.places_taken = probe != NULL;
+    check->increment = stacks_latest_increment();
+    if (site->branch.counts_taken)
+        recount(site, check);
     check->way_on = low_address(emit_cursor);
     bool stays_fixed =
         !block->watch && jump->target - run->span.start < run->span.end - run->span.start;
@@ -116,7 +141,7 @@ void branches_end_taken(const Run *run, const Block *block, const Instruction *j
 {
     if (jump->shape.kind == KIND_JUMP)
         return;
-    Site *site = site_find(jump->address, SITE_BRANCH);
+    Site *site = site_find_in(block, jump->address, SITE_BRANCH);
     if (jump->shape.kind == KIND_BRANCH) {
         area_leave(AREA_STUBS, inline_cursor);
         rewrite(site, &checks[site->branch.first_check], false);
@@ -131,8 +156,14 @@ static __attribute__((noinline)) void change_state(Site *site, BranchState state
     chains_study(site);
     if (state == BRANCH_VARIED)
         outcomes_add_branch(site);
-    for (uint32_t number = branch->first_check; number; number = checks[number].next)
+    // The usual way then needs no code of its own.
+    bool turns = branch->places_taken && branch->counts_taken != counter_says_taken(branch->bias);
+    branch->counts_taken ^= turns;
+    for (uint32_t number = branch->first_check; number; number = checks[number].next) {
+        if (turns)
+            recount(site, &checks[number]);
         rewrite(site, &checks[number], true);
+    }
 }
 
 static void watch(Site *site, bool taken)
@@ -141,6 +172,8 @@ static void watch(Site *site, bool taken)
     if (!branch->seen)
         cold_note_branch(site->address);
     branch->seen |= 1 << taken;
+    if (ticks_of_way(branch, taken))
+        ledger_charge(site, RECORD_THROUGHPUT_TICKS, ticks_of_way(branch, taken));
     if (counter_says_taken(branch->bias) != taken) {
         branch->surprises++;
         misses_add(site, MISPREDICTION);

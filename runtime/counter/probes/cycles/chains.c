@@ -128,6 +128,7 @@ static int64_t read_route(const Route *route)
         links[i] = (Link){effects, effects_operand(&effects, point->address, point->shape)};
         ticks +=
             workload_add(&workload, &effects) + TICKS(OPERATION_PRICES[effects.operation].stall);
+        ticks += point->is_taken * TAKEN_BRANCH_TICKS;
         if (point->shape.kind >= KIND_BRANCH)
             workload = (Workload){0};
     }

@@ -44,7 +44,8 @@ static void emit_before(const Instruction *instruction, bool needs_probe)
     }
     if (repeats)
         emit_begin_sweep(&sweep);
-    ledger_emit_wait(view.block, instruction->address, stall, view.flags_are_dead[index]);
+    ledger_emit_charge(view.block, instruction->address, RECORD_LATENCY_TICKS, stall,
+                       view.flags_are_dead[index]);
     if (emit_cursor != start)
         cache_end_step(view.block, STEP_OPAQUE, 0);
 }
@@ -109,6 +110,7 @@ static void correct(const Block *block, size_t index, uint64_t address, bool has
 {
     int32_t ticks = throughput_of(block)[index];
     ledger_add_blocks(has_run * ticks);
+    ticks += branches_counted_ticks(block, address);
     if (probe)
         ledger_charge_at(address, RECORD_THROUGHPUT_TICKS, 0, (has_run - is_counted) * ticks);
 }
@@ -116,6 +118,7 @@ static void correct(const Block *block, size_t index, uint64_t address, bool has
 const Model *cycles_model(void)
 {
     static const Model CYCLES = {
+        .taken_ticks = TAKEN_BRANCH_TICKS,
         .begin_block = begin_block,
         .emit_before = emit_before,
         .emit_after_repeat = emit_after_repeat,

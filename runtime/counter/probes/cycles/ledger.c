@@ -1,7 +1,6 @@
 #include "probes/cycles/ledger.h"
 
 #include "base/output.h"
-#include "probes/cycles/throughput.h"
 
 uint64_t ledger_totals[RECORD_EVENTS];
 uint32_t ledger_lag;
@@ -18,11 +17,13 @@ void ledger_charge_at(uint64_t address, RecordEvent event, unsigned system_call,
         stacks_add_event(place_at(address), event, system_call, amount);
 }
 
-void ledger_emit_wait(const Block *block, uint64_t address, int32_t ticks, bool flags_are_free)
+void ledger_emit_charge(const Block *block, uint64_t address, RecordEvent event, int32_t ticks,
+                        bool flags_are_free)
 {
-    emit_model_add(&ledger_totals[RECORD_LATENCY_TICKS], ticks, flags_are_free);
-    if (probe && ticks)
-        emit_probe_add(stacks_place_event(block, address, RECORD_LATENCY_TICKS), ticks,
+    if (!probe)
+        emit_model_add(&ledger_totals[event], ticks, flags_are_free);
+    else if (ticks)
+        emit_probe_add(stacks_place_event(block, address, event), ticks,
                        flags_are_free ? FREE_FLAGS : FREE_NOTHING);
 }
 
@@ -35,12 +36,12 @@ void ledger_emit_blocks(int32_t ticks, bool flags_are_free)
 
 void ledger_add_blocks(int32_t ticks)
 {
-    block_ticks[0] += probe ? 0 : ticks;
+    block_ticks[0] += ticks;
 }
 
-void ledger_add_counted(const Block *block, int64_t count)
+void ledger_add_placed(RecordEvent event, int64_t amount)
 {
-    in_part.totals[RECORD_THROUGHPUT_TICKS] += count * throughput_of_whole(block);
+    in_part.totals[event] += amount;
 }
 
 void ledger_settle(bool keeps)
@@ -50,7 +51,7 @@ void ledger_settle(bool keeps)
         block_ticks[i] = 0;
     }
     for (size_t event = 0; event < RECORD_EVENTS; event++) {
-        in_part.totals[event] += keeps ? ledger_totals[event] - settled[event] : 0;
+        in_part.totals[event] += keeps && !probe ? ledger_totals[event] - settled[event] : 0;
         settled[event] = ledger_totals[event];
     }
 }

@@ -42,13 +42,14 @@ static inline void ledger_charge_miss(Site *site, RecordEvent miss, RecordEvent 
 
 // For an instruction without a Site. `system_call` is as in a RecordBlock.
 void ledger_charge_at(uint64_t address, RecordEvent event, unsigned system_call, int64_t amount);
-void ledger_emit_wait(const Block *block, uint64_t address, int32_t ticks, bool flags_are_free);
+void ledger_emit_charge(const Block *block, uint64_t address, RecordEvent event, int32_t ticks,
+                        bool flags_are_free);
 
-// The ticks of whole blocks. Without a probe, translated code adds them up. With one, they follow
-// from its counts, as those are written.
+// The ticks of whole blocks, which a probe finds from its counts.
 void ledger_emit_blocks(int32_t ticks, bool flags_are_free);
 void ledger_add_blocks(int32_t ticks);
-void ledger_add_counted(const Block *block, int64_t count);
+// Under a probe, the sums are of what it writes.
+void ledger_add_placed(RecordEvent event, int64_t amount);
 
 void ledger_settle(bool keeps);
 void ledger_write_part(void);

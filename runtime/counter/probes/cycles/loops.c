@@ -73,7 +73,8 @@ static bool pass(Position *position, Waypoint *point)
         search.budget -= point->forks * FORK_INSTRUCTIONS;
         if (point->forks)
             explore(*position);
-        position->address = seen & SEEN_TAKEN ? target_of(point) : position->address;
+        point->is_taken = seen & SEEN_TAKEN;
+        position->address = point->is_taken ? target_of(point) : position->address;
         return seen;
     }
     case KIND_JUMP:
@@ -114,6 +115,7 @@ static void explore(Position position)
         search.budget--;
         search.points[position.count++] = point;
         if (address == search.goal && !position.depth) {
+            search.points[position.count - 1].is_taken = point.shape.kind == KIND_BRANCH;
             search.best.count = position.count;
             memcpy(search.best.points, search.points, position.count * sizeof point);
             return;

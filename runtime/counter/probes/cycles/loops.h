@@ -11,6 +11,7 @@ typedef struct {
     Shape shape;
     uint8_t depth; // of calls
     bool forks;    // it is a branch that has gone both ways
+    bool is_taken; // a conditional branch, on this route
 } Waypoint;
 
 typedef struct {

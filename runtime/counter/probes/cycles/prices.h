@@ -40,6 +40,9 @@ enum {
 enum { EXPOSED_MOVE_TICKS = 1 };
 enum { EXPOSED_FIXED_LOAD_TICKS = 3, EXPOSED_LOAD_TICKS = 4, EXPOSED_INDEXED_LOAD_TICKS = 10 };
 
+// A conditional branch costs a little less than its unit's time, and then more if it is taken.
+enum { BRANCH_REBATE_TICKS = 2, TAKEN_BRANCH_TICKS = 4 };
+
 typedef struct {
     uint8_t slots;
     uint8_t unit, busy_ticks;

@@ -39,6 +39,8 @@ typedef struct {
     uint8_t state : 2; // BranchState
     uint8_t seen : 2;  // a bit for not taken, and one for taken
     bool was_varied : 1;
+    bool places_taken : 1; // it is conditional, and a probe has to see how often it is taken
+    bool counts_taken : 1; // the probe's counters of its blocks include the ticks for that
 } BranchSite;
 
 typedef enum { SITE_ACCESS, SITE_BRANCH } SiteKind;
@@ -61,7 +63,8 @@ typedef struct {
     uint32_t next; // of the same site
     uint32_t jump; // the address of that jump's offset
     uint32_t stub, way_on;
-    uint32_t block; // its index
+    uint32_t block;      // its index
+    Increment increment; // of that block, if the branch `places_taken`
     bool taken : 1;
     bool is_condition : 1; // the jump is the branch itself
     bool is_final : 1;     // the way on is a jump that stays as it is, once it is linked
@@ -80,6 +83,7 @@ void sites_forget(void);
 Site *site_make(const Block *block, uint64_t address, SiteKind kind);
 // NULL unless it has been translated.
 Site *site_find(uint64_t address, SiteKind kind);
+Site *site_find_in(const Block *block, uint64_t address, SiteKind kind);
 
 static inline uint32_t site_number(const Site *site)
 {

@@ -25,9 +25,11 @@ static void occupy(Workload *workload, Unit unit, unsigned ticks)
     workload->ticks = MAXIMUM(workload->ticks, workload->busy_ticks[unit]);
 }
 
-static unsigned exposed_ticks(const Effects *effects)
+static int exposed_ticks(const Effects *effects)
 {
-    unsigned ticks = OPERATION_PRICES[effects->operation].latency;
+    int ticks = OPERATION_PRICES[effects->operation].latency;
+    if (effects->operation == OPERATION_BRANCH)
+        return -BRANCH_REBATE_TICKS;
     if (effects->operation == OPERATION_MOVE && !effects->loads && !effects->stores)
         return EXPOSED_MOVE_TICKS;
     if (!effects->loads || !effects->has_operand)
@@ -37,7 +39,7 @@ static unsigned exposed_ticks(const Effects *effects)
                                                   : EXPOSED_FIXED_LOAD_TICKS);
 }
 
-unsigned workload_add(Workload *workload, const Effects *effects)
+int workload_add(Workload *workload, const Effects *effects)
 {
     const OperationPrice *price = &OPERATION_PRICES[effects->operation];
     unsigned before = workload->ticks;
@@ -47,7 +49,7 @@ unsigned workload_add(Workload *workload, const Effects *effects)
     occupy(workload, UNIT_LOAD, effects->loads * LOAD_TICKS);
     occupy(workload, UNIT_STORE, effects->stores * STORE_TICKS);
     occupy(workload, price->unit, price->busy_ticks);
-    return workload->ticks - before + exposed_ticks(effects);
+    return (int)(workload->ticks - before) + exposed_ticks(effects);
 }
 
 static void add_up_to_branch(Workload *workload, uint64_t address, uint64_t limit)

@@ -14,7 +14,7 @@ typedef struct {
 } Workload;
 
 // Returns the instruction's ticks.
-unsigned workload_add(Workload *workload, const Effects *effects);
+int workload_add(Workload *workload, const Effects *effects);
 
 void throughput_init(void);
 void throughput_forget(void);
