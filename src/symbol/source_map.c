@@ -146,6 +146,21 @@ SourceMap *source_map_open(const char *script_path, const char *script)
     return text ? source_map_parse(text, strlen(text), directory) : NULL;
 }
 
+// Whether the line that starts with that piece holds much more than one line of one source.
+static bool is_minified(const SourceMap *map, size_t first)
+{
+    enum { MOST_PIECES = 100 };
+    const Segment *segments = (const Segment *)map->segments->data;
+    for (size_t i = first;
+         i < map->segments->len && segments[i].position >> 32 == segments[first].position >> 32;
+         i++) {
+        if (i - first == MOST_PIECES ||
+            (segments[i].source != NONE && segments[i].source != segments[first].source))
+            return true;
+    }
+    return false;
+}
+
 bool source_map_find(const SourceMap *map, uint32_t line, uint32_t column, Origin *origin)
 {
     uint64_t position = (uint64_t)(line - 1) << 32 | (MAX(column, 1) - 1);
@@ -154,7 +169,7 @@ bool source_map_find(const SourceMap *map, uint32_t line, uint32_t column, Origi
     // Before the first piece of a line is only its indentation.
     size_t at = count && segments[count - 1].position >> 32 == line - 1 ? count - 1 : count;
     if (at == map->segments->len || segments[at].position >> 32 != line - 1 ||
-        segments[at].source == NONE)
+        segments[at].source == NONE || (column == 0 && is_minified(map, at)))
         return false;
     const Segment *segment = &segments[at];
     *origin = (Origin){map->sources->pdata[segment->source], segment->line + 1,

@@ -22,5 +22,5 @@ SourceMap *source_map_parse(const char *text, size_t size, const char *directory
 void source_map_free(SourceMap *map);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceMap, source_map_free)
 
-// False for generated code that has no origin.
+// False for generated code that has no origin, and in minified code if `column` is 0, for unknown.
 bool source_map_find(const SourceMap *map, uint32_t line, uint32_t column, Origin *origin);

@@ -23,6 +23,7 @@ foreach name : [
   'sampler',
   'schedules',
   'shell',
+  'source_map',
   'stats',
   'suite_protocol',
   'text',
