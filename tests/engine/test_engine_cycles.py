@@ -39,6 +39,15 @@ int main(int count, char **words)
     return !words;
 }
 """
+# A hundred branches, which are taken in those passes that the argument has a "t" for.
+WAYS = """
+int main(int count, char **words)
+{
+    for (const char *way = words[count - 1]; *way; way++)
+        for (int pass = 0; pass < 10000; pass++)
+            __asm__ volatile(".rept 100; cmpb $'t', %b0; je .+3; nop; .endr" : : "q"(*way) : "cc");
+}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -97,6 +106,16 @@ def test_code_is_dear_only_when_it_first_runs(compiled, modelled, tmp_path):
     none, once, twice = (modelled([program, *"xx"[:passes]]).cycles for passes in range(3))
     assert 1200 <= (once - none) / 1000 <= 1210
     assert 0 < (twice - once) / 1000 <= 10
+
+
+@pytest.mark.parametrize(("ways", "taken_passes"), [("tttt", 4), ("tntt", 3), ("ntnn", 1)])
+def test_a_taken_branch_costs_more(compiled, modelled, tmp_path, ways, taken_passes):
+    source = tmp_path / "ways.c"
+    source.write_text(WAYS)
+    program = compiled(source, "-O1")
+    never, some = (modelled([program, each]).events["throughput"] for each in ("nnnn", ways))
+    cycles = (some - never) / counter.TICKS_PER_CYCLE
+    assert cycles / (taken_passes * 10000 * 100) == pytest.approx(1 / 3, abs=0.001)
 
 
 def test_a_search_of_path_is_not_priced_as_many_starts(modelled):
