@@ -66,6 +66,7 @@ void places_init(uint64_t (*clock)(void));
 
 Place *place_at(uint64_t address);
 Place *place_function(uint64_t address);
+// For an instruction of the leaf that is copied after `call`.
 Place *place_in_copy(uint64_t address, Place *call);
 // The start of the function around the address, if that is known. One place takes one counter.
 Place *place_for_function(uint64_t address);

@@ -101,6 +101,22 @@ static void fault_in_a_leaf(void)
     }
 }
 
+static void fault_in_a_hot_loop(void)
+{
+    static long readable;
+    page = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    handle(SIGSEGV, note_and_unprotect, 0);
+    const void *addresses[100];
+    for (size_t i = 0; i < 100; i++)
+        addresses[i] = i == 10 ? (void *)page : &readable;
+    long left = 99;
+    __asm__ volatile("1: mov (%1,%0,8), %%rax; sub $1, %0; mov (%%rax), %%rax; jnz 1b"
+                     : "+r"(left)
+                     : "r"(addresses)
+                     : "rax", "memory", "cc");
+    CHECK(arrived == 1 && left == 0);
+}
+
 static void timer_interrupts_leaves(void)
 {
     handle(SIGALRM, note, 0);
@@ -249,13 +265,20 @@ static void dies_of_abort(void)
 
 int main(int count, char **arguments)
 {
-    static const Scenario SCENARIOS[] = {
-        SCENARIO(fault_has_exact_context), SCENARIO(fault_in_indirect_call),
-        SCENARIO(fault_inside_rep),        SCENARIO(call_into_nowhere),
-        SCENARIO(handler_changes_context), SCENARIO(stack_overflow_on_alternate_stack),
-        SCENARIO(masks_hold_and_queue),    SCENARIO(calls_restart_or_fail),
-        SCENARIO(timer_interrupts_a_loop), SCENARIO(dies_of_a_fault),
-        SCENARIO(dies_of_abort),           SCENARIO(fault_in_a_leaf),
-        SCENARIO(timer_interrupts_leaves), {0}};
+    static const Scenario SCENARIOS[] = {SCENARIO(fault_has_exact_context),
+                                         SCENARIO(fault_in_indirect_call),
+                                         SCENARIO(fault_inside_rep),
+                                         SCENARIO(call_into_nowhere),
+                                         SCENARIO(handler_changes_context),
+                                         SCENARIO(stack_overflow_on_alternate_stack),
+                                         SCENARIO(masks_hold_and_queue),
+                                         SCENARIO(calls_restart_or_fail),
+                                         SCENARIO(timer_interrupts_a_loop),
+                                         SCENARIO(dies_of_a_fault),
+                                         SCENARIO(dies_of_abort),
+                                         SCENARIO(fault_in_a_leaf),
+                                         SCENARIO(fault_in_a_hot_loop),
+                                         SCENARIO(timer_interrupts_leaves),
+                                         {0}};
     return count ? scenario_main(SCENARIOS, arguments) : 1;
 }

@@ -6,6 +6,7 @@
 #include "probes/cycles/counter.h"
 #include "probes/cycles/misses.h"
 #include "probes/cycles/outcomes.h"
+#include "probes/cycles/throughput.h"
 
 enum { WATCHED_RUNS = 16, EARLY_SURPRISES = 6, LATER_SURPRISES = 128, SURPRISES_ON_TRIAL = 16 };
 
@@ -31,17 +32,13 @@ static int32_t ticks_of_way(const BranchSite *branch, bool taken)
     return branch->places_taken * (taken - branch->counts_taken) * TAKEN_BRANCH_TICKS;
 }
 
-int32_t branches_counted_ticks(const Block *block, uint64_t address)
-{
-    const Site *site = site_find_in(block, address, SITE_BRANCH);
-    return site ? site->branch.counts_taken * TAKEN_BRANCH_TICKS : 0;
-}
-
 static void recount(const Site *site, const Check *check)
 {
-    if (check->taken)
-        stacks_recount(cache_block(check->block), check->increment,
-                       site->branch.counts_taken * TAKEN_BRANCH_TICKS);
+    if (!check->taken)
+        return;
+    uint8_t more_ticks = site->branch.counts_taken * TAKEN_BRANCH_TICKS;
+    throughput_note_recount(cache_block(check->block), more_ticks);
+    stacks_recount(cache_block(check->block), check->increment, more_ticks);
 }
 
 static const uint8_t *make_detour(const Site *site, const Check *check, const uint8_t *way_on)
@@ -141,7 +138,7 @@ void branches_end_taken(const Run *run, const Block *block, const Instruction *j
 {
     if (jump->shape.kind == KIND_JUMP)
         return;
-    Site *site = site_find_in(block, jump->address, SITE_BRANCH);
+    Site *site = site_find(jump->address, SITE_BRANCH);
     if (jump->shape.kind == KIND_BRANCH) {
         area_leave(AREA_STUBS, inline_cursor);
         rewrite(site, &checks[site->branch.first_check], false);

@@ -13,5 +13,3 @@
 void branches_begin_taken(const Run *run, const Block *block, const Instruction *jump,
                           bool is_marked);
 void branches_end_taken(const Run *run, const Block *block, const Instruction *jump);
-// The ticks for being taken that a probe counts the instruction with.
-int32_t branches_counted_ticks(const Block *block, uint64_t address);

@@ -108,9 +108,8 @@ static void forget_blocks(void)
 static void correct(const Block *block, size_t index, uint64_t address, bool has_run,
                     bool is_counted)
 {
-    int32_t ticks = throughput_of(block)[index];
+    int32_t ticks = throughput_as_counted(block, index);
     ledger_add_blocks(has_run * ticks);
-    ticks += branches_counted_ticks(block, address);
     if (probe)
         ledger_charge_at(address, RECORD_THROUGHPUT_TICKS, 0, (has_run - is_counted) * ticks);
 }

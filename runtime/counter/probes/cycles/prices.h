@@ -82,9 +82,8 @@ static const OperationPrice OPERATION_PRICES[OPERATIONS] = {
 };
 
 enum {
-    MISPREDICTION = 20, // with the wait for the condition
-    // Real predictors get some of these right.
-    INDIRECT_MISPREDICTION = 14,
+    MISPREDICTION = 20,          // with the wait for the condition
+    INDIRECT_MISPREDICTION = 14, // real predictors get some of these right
     PLT_STUB_TICKS = TICKS(1.5),
     FIRST_RUN = 1200, // of a branch, with the code around it
     REPEAT_START = 15,

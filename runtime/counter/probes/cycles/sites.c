@@ -71,20 +71,10 @@ Site *site_find(uint64_t address, SiteKind kind)
     return NULL;
 }
 
-Site *site_find_in(const Block *block, uint64_t address, SiteKind kind)
-{
-    for (uint32_t number = *bucket_of(address); number; number = sites[number].next_in_bucket) {
-        Site *site = &sites[number];
-        if (site->address == address && site->kind == kind && site->watch == block->watch)
-            return site;
-    }
-    return NULL;
-}
-
 Site *site_make(const Block *block, uint64_t address, SiteKind kind)
 {
-    Site *site = site_find_in(block, address, kind);
-    if (site)
+    Site *site = site_find(address, kind);
+    if (site && site->watch == block->watch)
         return site;
     uint32_t *bucket = bucket_of(address);
     sites[site_count] = (Site){address, *bucket, block->watch, kind, .branch = {0}};

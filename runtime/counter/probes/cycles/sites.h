@@ -83,7 +83,6 @@ void sites_forget(void);
 Site *site_make(const Block *block, uint64_t address, SiteKind kind);
 // NULL unless it has been translated.
 Site *site_find(uint64_t address, SiteKind kind);
-Site *site_find_in(const Block *block, uint64_t address, SiteKind kind);
 
 static inline uint32_t site_number(const Site *site)
 {

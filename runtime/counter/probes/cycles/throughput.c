@@ -2,11 +2,16 @@
 
 enum { LOOKAHEAD_INSTRUCTIONS = 128 };
 
+typedef struct {
+    uint32_t first_price;
+    uint16_t ticks;
+    uint8_t last_index, more_ticks;
+} BlockPrice;
+_Static_assert(RUN_MAX_INSTRUCTIONS + 2 <= UINT8_MAX, "a block's price fits");
+
 static uint8_t *prices;
 static size_t price_count;
-static struct {
-    uint32_t first_price, ticks;
-} * blocks;
+static BlockPrice *blocks;
 
 void throughput_init(void)
 {
@@ -71,8 +76,6 @@ unsigned throughput_price(const Run *run, const Block *block, const Instruction 
 {
     size_t count = last + 1 - first;
     uint8_t *own = prices + price_count;
-    blocks[cache_block_index(block)].first_price = price_count;
-    price_count += count;
 
     Workload workload = {0};
     if (last->shape.kind < KIND_BRANCH)
@@ -83,7 +86,9 @@ unsigned throughput_price(const Run *run, const Block *block, const Instruction 
         own[i] += first[i].folded ? PLT_STUB_TICKS : 0;
         ticks += own[i];
     }
-    return blocks[cache_block_index(block)].ticks = ticks;
+    blocks[cache_block_index(block)] = (BlockPrice){price_count, ticks, count - 1};
+    price_count += count;
+    return ticks;
 }
 
 const uint8_t *throughput_of(const Block *block)
@@ -94,4 +99,15 @@ const uint8_t *throughput_of(const Block *block)
 unsigned throughput_of_whole(const Block *block)
 {
     return blocks[cache_block_index(block)].ticks;
+}
+
+void throughput_note_recount(const Block *block, uint8_t more_ticks)
+{
+    blocks[cache_block_index(block)].more_ticks = more_ticks;
+}
+
+unsigned throughput_as_counted(const Block *block, size_t index)
+{
+    const BlockPrice *price = &blocks[cache_block_index(block)];
+    return prices[price->first_price + index] + (index == price->last_index) * price->more_ticks;
 }

@@ -24,3 +24,7 @@ unsigned throughput_price(const Run *run, const Block *block, const Instruction 
 // The ticks of each instruction of a block that has been priced.
 const uint8_t *throughput_of(const Block *block);
 unsigned throughput_of_whole(const Block *block);
+
+// A probe may come to count a block's last instruction with more ticks, as a taken branch has.
+void throughput_note_recount(const Block *block, uint8_t more_ticks);
+unsigned throughput_as_counted(const Block *block, size_t index);
