@@ -78,6 +78,13 @@ def test_a_missing_companion_is_named(tare, prefix, tmp_path):
     assert "libtare-alloc.so is not installed" in result.stdout + result.stderr
 
 
+def test_libraries_go_where_the_system_looks(build):
+    options = json.loads(run("meson", "introspect", "--buildoptions", build))
+    values = {option["name"]: option["value"] for option in options}
+    searched = run("/usr/bin/pkg-config", "--variable=pc_path", "pkg-config").strip().split(":")
+    assert f"{values['prefix']}/{values['libdir']}/pkgconfig" in searched
+
+
 def test_the_package_depends_on_what_it_runs(package):
     depends = run("dpkg-deb", "--field", package, "Depends")
     for name in ["libc6", "libglib2.0-0", "libdw1", "libsqlite3-0", "git"]:
