@@ -47,7 +47,9 @@ def test_each_caller_has_its_own_events(leaves, counted):
     events = counted([leaves], "--profile", "--cycles").part.stack_events
 
     def of(wanted):
-        return by_caller(leaves, {s: count for (s, name), count in events.items() if name == wanted})
+        return by_caller(
+            leaves, {s: count for (s, name), count in events.items() if name == wanted}
+        )
 
     missing = {call: count for call, count in CALLS.items() if call[1] != "divide"}
     assert of("l1_misses") == pytest.approx(missing, abs=2)
