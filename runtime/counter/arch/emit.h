@@ -16,6 +16,9 @@ enum { ALWAYS = -1, LONGEST_FLAG_ADDITION = 11, EXIT_STUB_BYTES = 15 };
 extern uint8_t *emit_cursor;
 
 void emit_init(bool has_probe);
+// Until this is called, the probe's register holds nothing, and restoring it emits nothing.
+void emit_begin_restoring(void);
+void emit_restore_probe(void);
 
 // Moves on to a good place for code that is only jumped to.
 void emit_align_entry(void);
@@ -66,8 +69,10 @@ void emit_load_branch_operand(uint64_t address, Shape shape);
 void emit_load_word(uint64_t address);
 void emit_indirect_jump(void);
 void emit_indirect_call(void);
+
+// A return takes the probe's register if there is one, and otherwise needs the scratch register
+// spilled. One that also drops arguments does so first, and needs that in any case.
 void emit_return(void);
-// A return that also drops arguments does so first.
 bool emit_return_drops_arguments(uint64_t address, Shape shape);
 void emit_drop_arguments(uint64_t address, Shape shape);
 

@@ -49,10 +49,6 @@ void emit_call_on_target(uint32_t subject);
 void emit_begin_sweep(Sweep *sweep);
 void emit_call_on_repeat(uint32_t subject, Sweep *sweep);
 
-// Says whether that is needed after the sequences below.
-void emit_model_init(bool restores_probe);
-void emit_restore_probe(void);
-
 // The first jumps to the stub if the operand's byte in `grains` is not negative. The stub begins
 // with the second, which gives back what the check borrowed.
 void emit_check_line(Operand operand, const uint8_t *grains, const void *stub, bool free);
@@ -65,7 +61,6 @@ void emit_log_outcome(OutcomeLog *log, uint32_t entry, const void *stub, const v
 void emit_check_target(uint32_t expected, const void *stub, size_t size);
 void emit_check_guess(uint32_t *current, const void *stub);
 
-void emit_model_add(uint64_t *total, int32_t amount, bool free);
 // Of the long form, which starts there.
 uint64_t emit_target_of_jump(const uint8_t *jump);
 // As long as that jump, and does nothing.

@@ -24,8 +24,7 @@ static bool is_probed(const Block *block)
 void block_emit_bookkeeping(Translation *translation, int count, Freedom freedom)
 {
     Block *block = translation->block;
-    bool spills =
-        freedom == FREE_NOTHING && (pending_instructions(block->addition) || is_probed(block));
+    bool spills = freedom == FREE_NOTHING && is_probed(block);
     if (spills) {
         emit_spill();
         freedom = FREE_SCRATCH;

@@ -129,27 +129,46 @@ void branch_emit_call(Translation *translation, const Instruction *call)
     cache_end_step(translation->block, STEP_PUSHED, call->shape.length);
 }
 
+static void note_departure(Translation *translation, const Instruction *branch)
+{
+    if (probe && (branch->shape.kind == KIND_JUMP_INDIRECT || translation->switches_stack)) {
+        branch_note_falling(translation, branch->address, FREE_NOTHING);
+        probe->emit_departure(transfer_of(translation, branch));
+    }
+}
+
+static void translate_return(Translation *translation, const Instruction *branch, int owed)
+{
+    bool drops = emit_return_drops_arguments(branch->address, branch->shape);
+    bool spills = drops || !probe_register_is_taken();
+    if (spills)
+        emit_spill();
+    if (owed)
+        block_emit_bookkeeping(translation, owed, spills ? FREE_SCRATCH : FREE_NOTHING);
+    note_departure(translation, branch);
+    if (drops)
+        emit_drop_arguments(branch->address, branch->shape);
+    if (drops && probe_register_is_taken())
+        emit_unspill();
+    emit_return();
+    cache_end_step(translation->block, spills ? STEP_SPILLED : STEP_EXACT, branch->shape.length);
+}
+
 void branch_emit_indirect(Translation *translation, const Instruction *branch, int owed)
 {
     Block *block = translation->block;
     Shape shape = branch->shape;
+    if (shape.kind == KIND_RETURN) {
+        translate_return(translation, branch, owed);
+        return;
+    }
     emit_spill();
     if (owed) {
         block_emit_bookkeeping(translation, owed, FREE_SCRATCH);
         if (emit_operand_needs_scratch(shape))
             emit_unspill();
     }
-    if (probe && (shape.kind == KIND_JUMP_INDIRECT || translation->switches_stack)) {
-        branch_note_falling(translation, branch->address, FREE_NOTHING);
-        probe->emit_departure(transfer_of(translation, branch));
-    }
-    if (shape.kind == KIND_RETURN) {
-        if (emit_return_drops_arguments(branch->address, shape))
-            emit_drop_arguments(branch->address, shape);
-        emit_return();
-        cache_end_step(block, STEP_SPILLED, shape.length);
-        return;
-    }
+    note_departure(translation, branch);
     if (shape.kind == KIND_CALL_INDIRECT && begin_call(translation, branch))
         return;
     if (branch->folded)

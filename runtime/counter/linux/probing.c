@@ -10,6 +10,7 @@
 static void install(void)
 {
     if (options.profile) {
+        emit_begin_restoring();
         probe = stacks_probe(clock_now);
         probe->begin_record();
         tally_set_collecting(tally_is_collecting());

@@ -3,12 +3,23 @@
 #include "encoding.h"
 
 uint8_t *emit_cursor;
-bool encoding_has_probe;
+bool encoding_has_probe, encoding_restores_probe;
 __attribute__((used)) bool encoding_may_set_direction;
 
 void emit_init(bool has_probe)
 {
     encoding_has_probe = has_probe;
+}
+
+void emit_begin_restoring(void)
+{
+    encoding_restores_probe = true;
+}
+
+void emit_restore_probe(void)
+{
+    if (encoding_restores_probe)
+        put_with_memory(OPCODE_LOAD, R11, &gate_probe_value);
 }
 
 // The processor fetches from one line of 64 bytes at a time.
@@ -49,6 +60,13 @@ void emit_add(void *memory, int32_t amount, Freedom freedom)
         EMIT(REX_W, small ? 0x83 : 0x81, 0x05); // add $amount, memory
         put_offset(memory, small ? 1 : 4);
         put_amount(amount);
+        return;
+    }
+    if (freedom == FREE_NOTHING && encoding_has_probe) {
+        put_with_memory(OPCODE_LOAD, R11, memory);
+        put_with_probe(REX_W, OPCODE_LEA, R11, amount);
+        put_with_memory(OPCODE_STORE, R11, memory);
+        emit_restore_probe();
         return;
     }
     if (freedom == FREE_NOTHING)
@@ -219,8 +237,8 @@ static void reclaim_r11(Shape shape)
 {
     if (encoding_has_probe && shape.writes_r11)
         put_with_memory(OPCODE_STORE, R11, &gate_displaced);
-    if (encoding_has_probe && shape.uses_r11)
-        put_with_memory(OPCODE_LOAD, R11, &gate_probe_value);
+    if (shape.uses_r11)
+        emit_restore_probe();
 }
 
 static bool is_std_or_popf(const uint8_t *bytes, Shape shape)

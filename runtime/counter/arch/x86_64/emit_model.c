@@ -2,7 +2,7 @@
 
 #include "encoding.h"
 
-enum { REX_X = 0x42, SIB_NONE = 4, SIB_NO_BASE = 5, CONDITION_NOT_SIGN = 9, GATE_FRAME_WORDS = 10 };
+enum { SIB_NONE = 4, SIB_NO_BASE = 5, CONDITION_NOT_SIGN = 9, GATE_FRAME_WORDS = 10 };
 
 // In gate_model.S.
 extern const char gate_on_access[], gate_on_outcome[], gate_on_target[], gate_on_repeat[];
@@ -12,19 +12,6 @@ extern uint64_t gate_model_way_back;
 // Eleven words are pushed before the model is called, which needs a multiple of 16 bytes.
 enum { STACK_WORDS = 32767 };
 static _Alignas(16) uint64_t stack[STACK_WORDS];
-
-static bool restores;
-
-void emit_model_init(bool restores_probe)
-{
-    restores = restores_probe;
-}
-
-void emit_restore_probe(void)
-{
-    if (restores)
-        put_with_memory(OPCODE_LOAD, R11, &gate_probe_value);
-}
 
 static void put_r11d_with_memory(uint8_t opcode, const void *memory)
 {
@@ -42,12 +29,17 @@ static void put_r11_into_rcx(void)
     EMIT(REX_W | REX_R, OPCODE_STORE, 0xd9);
 }
 
-// lea OPERAND, %r11 or %r11d
+// lea OPERAND, %r11 or %r11d; or a move, which takes no time
 static void put_address(Operand operand, uint8_t width)
 {
     bool has_base = operand.base != NO_REGISTER, has_index = operand.index != NO_REGISTER;
     if (operand.base == R11 || operand.index == R11)
         put_with_memory(OPCODE_LOAD, R11, &gate_displaced);
+    if (has_base && !has_index && !operand.displacement) {
+        EMIT(width | REX_R | (operand.base & 8 ? REX_B : 0), OPCODE_LOAD,
+             0xc0 | (R11 & 7) << 3 | (operand.base & 7));
+        return;
+    }
     uint8_t base = has_base ? operand.base : SIB_NO_BASE;
     uint8_t index = has_index ? operand.index : SIB_NONE;
     uint8_t mode = !has_base ? 0 : fits_int8(operand.displacement) ? 0x40 : 0x80;
@@ -147,7 +139,7 @@ void emit_begin_line_stub(bool free)
 void emit_log_outcome(OutcomeLog *log, uint32_t entry, const void *stub, const void *way_on,
                       bool free)
 {
-    if (free && !restores) {
+    if (free && !encoding_restores_probe) {
         put_r11d_with_memory(OPCODE_LOAD, &log->room);
         EMIT(REX_X, 0xc7, 0x04, 0x9d); // movl $entry, entries(,%r11,4)
         put_int32((uint64_t)log->entries);
@@ -160,7 +152,7 @@ void emit_log_outcome(OutcomeLog *log, uint32_t entry, const void *stub, const v
     }
     put_with_memory(OPCODE_STORE, RCX, &gate_second_spill);
     put_with_memory32(OPCODE_LOAD, RCX, &log->room);
-    if (restores) {
+    if (encoding_restores_probe) {
         put_with_probe(0, OPCODE_LOAD, R11, 0);
         EMIT(REX_R, OPCODE_STORE, 0x1c, 0x8d); // mov %r11d, contexts(,%rcx,4)
         put_int32((uint64_t)log->contexts);
@@ -208,18 +200,6 @@ void emit_check_guess(uint32_t *current, const void *stub)
     EMIT(OPCODE_LOAD, 0x49, offsetof(Guess, next));     // mov next(%rcx), %ecx
     put_with_memory32(OPCODE_STORE, RCX, current);
     put_r11_into_rcx();
-    emit_restore_probe();
-}
-
-void emit_model_add(uint64_t *total, int32_t amount, bool free)
-{
-    if (free || !amount) {
-        emit_add(total, amount, FREE_FLAGS);
-        return;
-    }
-    put_with_memory(OPCODE_LOAD, R11, total);
-    put_with_probe(REX_W, OPCODE_LEA, R11, amount);
-    put_with_memory(OPCODE_STORE, R11, total);
     emit_restore_probe();
 }
 

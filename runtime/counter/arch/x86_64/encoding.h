@@ -3,13 +3,13 @@
 
 #include "arch/emit.h"
 
-enum { REX_W = 0x48, REX_R = 0x44, REX_B = 0x41 };
+enum { REX_W = 0x48, REX_R = 0x44, REX_X = 0x42, REX_B = 0x41 };
 enum { OPCODE_ADD = 0x01, OPCODE_STORE = 0x89, OPCODE_LOAD = 0x8b, OPCODE_LEA = 0x8d };
 
 enum { OPCODE_SHORT_BRANCH = 0x70, OPCODE_JRCXZ = 0xe3, OPCODE_SHORT_JUMP = 0xeb };
 enum { CONDITION_EQUAL = 4, CONDITION_NOT_EQUAL = 5 };
 
-extern bool encoding_has_probe;
+extern bool encoding_has_probe, encoding_restores_probe;
 // With a probe: whether an instruction has been translated that can set the direction flag. Reading
 // that flag takes longer than most of the model's work.
 extern bool encoding_may_set_direction;

@@ -90,8 +90,16 @@ void emit_indirect_call(void)
 // the guest's return address, since `ret $8` is slower than the two together.
 void emit_return(void)
 {
-    EMIT(OPCODE_LOAD, 0x0c, 0x24); // mov (%rsp), %ecx
-    put_through_table(6, return_entries);
-    emit_unspill();
+    if (encoding_has_probe) {
+        EMIT(REX_R, OPCODE_LOAD, 0x1c, 0x24);     // mov (%rsp), %r11d
+        EMIT(REX_W | REX_B, 0xf7, 0xd3);          // not %r11
+        EMIT(0x65, 0x47, 0x0f, 0xb7, 0x1c, 0x1b); // movzwl %gs:(%r11,%r11), %r11d
+        EMIT(REX_X, 0xff, 0x34, 0xdd);            // push return_entries(,%r11,8)
+        put_int32((uint64_t)return_entries);
+    } else {
+        EMIT(OPCODE_LOAD, 0x0c, 0x24); // mov (%rsp), %ecx
+        put_through_table(6, return_entries);
+        emit_unspill();
+    }
     EMIT(0xc3); // ret
 }

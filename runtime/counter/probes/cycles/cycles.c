@@ -78,7 +78,7 @@ void model_on_repeat(uint32_t subject)
 static void emit_addition(Pending addition, Freedom freedom)
 {
     view.lag -= pending_instructions(addition);
-    ledger_emit_blocks(pending_ticks(addition), freedom == FREE_FLAGS);
+    ledger_emit_blocks(pending_ticks(addition), freedom);
 }
 
 static void begin_taken(const Instruction *jump, bool is_marked)
@@ -136,7 +136,6 @@ const Model *cycles_model(void)
         .write_part = ledger_write_part,
         .begin_part = ledger_begin_part,
     };
-    emit_model_init(probe);
     effects_init();
     sites_init();
     throughput_init();

@@ -20,18 +20,18 @@ void ledger_charge_at(uint64_t address, RecordEvent event, unsigned system_call,
 void ledger_emit_charge(const Block *block, uint64_t address, RecordEvent event, int32_t ticks,
                         bool flags_are_free)
 {
+    Freedom freedom = flags_are_free ? FREE_FLAGS : FREE_NOTHING;
     if (!probe)
-        emit_model_add(&ledger_totals[event], ticks, flags_are_free);
+        emit_add(&ledger_totals[event], ticks, freedom);
     else if (ticks)
-        emit_probe_add(stacks_place_event(block, address, event), ticks,
-                       flags_are_free ? FREE_FLAGS : FREE_NOTHING);
+        emit_probe_add(stacks_place_event(block, address, event), ticks, freedom);
 }
 
-void ledger_emit_blocks(int32_t ticks, bool flags_are_free)
+void ledger_emit_blocks(int32_t ticks, Freedom freedom)
 {
     static size_t turn;
     if (!probe)
-        emit_model_add(&block_ticks[turn++ % COUNT_OF(block_ticks)], ticks, flags_are_free);
+        emit_add(&block_ticks[turn++ % COUNT_OF(block_ticks)], ticks, freedom);
 }
 
 void ledger_add_blocks(int32_t ticks)

@@ -46,7 +46,7 @@ void ledger_emit_charge(const Block *block, uint64_t address, RecordEvent event,
                         bool flags_are_free);
 
 // The ticks of whole blocks, which a probe finds from its counts.
-void ledger_emit_blocks(int32_t ticks, bool flags_are_free);
+void ledger_emit_blocks(int32_t ticks, Freedom freedom);
 void ledger_add_blocks(int32_t ticks);
 // Under a probe, the sums are of what it writes.
 void ledger_add_placed(RecordEvent event, int64_t amount);
