@@ -62,6 +62,8 @@ bool emit_can_push(uint64_t value);
 void emit_push(uint64_t value);
 void emit_push_word(const uint64_t *memory);
 void emit_drop_return_address(void);
+// For a call, whose return will then not have to wait for the table of targets.
+void emit_prefetch_return(uint64_t address);
 
 // Indirect branches, with the scratch register spilled. The first two load it with the target.
 bool emit_operand_needs_scratch(Shape shape);

@@ -122,6 +122,7 @@ void branch_emit_call(Translation *translation, const Instruction *call)
     }
     cache_end_step(translation->block, STEP_EXACT, 0);
     if (!call->calls_leaf) {
+        emit_prefetch_return(next);
         if (probe)
             probe->emit_call(transfer_of(translation, call));
         call_entry_of(call->target);
@@ -184,6 +185,7 @@ void branch_emit_indirect(Translation *translation, const Instruction *branch, i
     }
     push_return_address(branch[1].address);
     cache_end_step(block, STEP_SPILLED, 0);
+    emit_prefetch_return(branch[1].address);
     if (probe)
         probe->emit_call(transfer_of(translation, branch));
     emit_indirect_call();

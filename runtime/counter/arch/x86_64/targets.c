@@ -10,7 +10,8 @@
 
 #define NUMBERS_BYTES (8 * GIBIBYTE)
 
-enum { MAX_TARGETS = 1 << 16 };
+// The pages of more numbers than CACHED_TARGETS do not stay in the host's TLB.
+enum { MAX_TARGETS = 1 << 16, CACHED_TARGETS = 1 << 12 };
 
 char *targets_shadow;
 
@@ -84,6 +85,14 @@ void emit_indirect_call(void)
 {
     put_target();
     put_through_table(2, call_entries);
+}
+
+void emit_prefetch_return(uint64_t address)
+{
+    if (target_count < CACHED_TARGETS || address >= GIBIBYTE)
+        return;
+    EMIT(0x65, 0x0f, 0x18, 0x0c, 0x25); // prefetcht0 %gs:OFFSET
+    put_int32(2 * (encoding_has_probe ? ~address : address));
 }
 
 // A real `ret` keeps the processor's return predictor paired with the real `call`. The entry drops
