@@ -11,7 +11,7 @@
 // In the byte that the model has for each grain of 16 bytes, by the low 32 bits of its address.
 enum { GRAIN_SHIFT = 4, IN_L1 = 0x80 };
 
-enum { OUTCOME_LOG_ENTRIES = 4096, OUTCOME_LOG_MARGIN = 96 };
+enum { OUTCOME_LOG_ENTRIES = 16384, OUTCOME_LOG_MARGIN = 96 };
 
 // It fills from the highest index down to 1.
 typedef struct {

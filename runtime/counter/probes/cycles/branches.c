@@ -168,7 +168,7 @@ static void watch(Site *site, bool taken)
     BranchSite *branch = &site->branch;
     if (!branch->seen)
         cold_note_branch(site->address);
-    branch->seen |= 1 << taken;
+    branch->seen |= taken ? SEEN_TAKEN : SEEN_NOT_TAKEN;
     if (ticks_of_way(branch, taken))
         ledger_charge(site, RECORD_THROUGHPUT_TICKS, ticks_of_way(branch, taken));
     if (counter_says_taken(branch->bias) != taken) {

@@ -23,6 +23,8 @@ static Cache l1, l2, l3;
 // Of the misses that were not streamed: how many L2 has served, and how many it has not.
 static uint16_t near_misses, far_misses;
 static uint64_t latest_far_miss_at;
+// What a chased line from L2 costs beyond a streamed one, by the number of chains that share it.
+static uint16_t chased_shares[MOST_OVERLAPPED_MISSES + 1];
 
 static int32_t *reserve_lines(size_t kib)
 {
@@ -34,6 +36,8 @@ void caches_init(void)
     l1.lines = reserve_lines(L1_KIB);
     l2.lines = reserve_lines(L2_KIB);
     l3.lines = reserve_lines(L3_KIB);
+    for (size_t chains = 1; chains < COUNT_OF(chased_shares); chains++)
+        chased_shares[chains] = TICKS(L2_CHASED - L2_STREAMED) / chains;
 }
 
 const uint8_t *caches_grains(void)
@@ -169,7 +173,7 @@ static inline uint32_t price_near_miss(AccessSite *access, const uint8_t *grain)
     }
     bool streams = is_streamed(access, grain);
     uint32_t chains = chains_at_once(&access->last_near_miss, &near_misses, streams);
-    return TICKS(L2_STREAMED) + !streams * ((uint32_t)TICKS(L2_CHASED - L2_STREAMED) / chains);
+    return TICKS(L2_STREAMED) + !streams * chased_shares[chains];
 }
 
 void model_on_access(uint32_t subject, uint64_t address)

@@ -166,6 +166,8 @@ static bool feeds_its_next_run(uint64_t head, uint64_t branch, uint64_t exit, ui
 
 void chains_study(Site *site)
 {
+    if (!(site->branch.seen & SEEN_TAKEN))
+        return;
     Shape shape = decode(site->address, memory_code_span(site->address).end);
     uint64_t head = decode_branch_target(site->address, shape);
     if (head > site->address)

@@ -2,7 +2,7 @@
 
 #include "probes/cycles/misses.h"
 
-enum { MAX_PATHS = 1 << 15, BUCKETS = 1 << 15, TARGET_BITS = 21 };
+enum { MAX_PATHS = 1 << 15, BUCKETS = 2 * MAX_PATHS, TARGET_BITS = 21 };
 
 // Hashes of the last six targets, the latest in the lowest bits.
 typedef struct {
@@ -11,21 +11,21 @@ typedef struct {
 
 typedef struct {
     Guess guess;
-    uint16_t next_in_bucket;
     uint32_t site; // that the guess is for
     Targets targets;
 } Path;
 
 // The first is the empty path, and in no bucket.
-static Path paths[MAX_PATHS];
-static uint16_t buckets[BUCKETS];
+static _Alignas(64) Path paths[MAX_PATHS];
+// The index of a path, below so much of its hash that the path itself need not be read.
+static uint32_t buckets[BUCKETS];
 static size_t path_count;
 static _Alignas(64) uint32_t current;
 static uint8_t check_bytes;
 
 void indirect_forget(void)
 {
-    memset(buckets, 0, sizeof buckets);
+    host_wipe(buckets, sizeof buckets);
     current = low_address(paths);
     paths[0] = (Path){{.next = current}};
     path_count = 1;
@@ -75,13 +75,17 @@ static Path *path_after(const Path *path, uint32_t target)
         (path->targets.newer << TARGET_BITS | target * 0x9e3779b1 >> (32 - TARGET_BITS)) &
             INT64_MAX};
     uint64_t hash = (targets.older * 0xbf58476d1ce4e5b9 + targets.newer) * 0x9e3779b97f4a7c15;
-    uint16_t *bucket = &buckets[(hash >> 48) % BUCKETS];
-    for (uint16_t index = *bucket; index; index = paths[index].next_in_bucket)
-        if (paths[index].targets.newer == targets.newer &&
-            paths[index].targets.older == targets.older)
-            return &paths[index];
-    paths[path_count] = (Path){{.next = low_address(paths)}, *bucket, 0, targets};
-    *bucket = path_count;
+    size_t index = (hash >> 48) % BUCKETS;
+    uint32_t tag = (uint32_t)(hash >> 16) & -MAX_PATHS;
+    for (; buckets[index]; index = (index + 1) % BUCKETS) {
+        if ((buckets[index] ^ tag) < MAX_PATHS) {
+            Path *found = &paths[buckets[index] ^ tag];
+            __builtin_prefetch(found);
+            return found;
+        }
+    }
+    paths[path_count] = (Path){{.next = low_address(paths)}, 0, targets};
+    buckets[index] = tag | path_count;
     return &paths[path_count++];
 }
 

@@ -5,7 +5,7 @@
 
 // A loop with many forks and calls seldom waits for a chain, so the search soon gives it up.
 enum { SEARCHED_INSTRUCTIONS = 1000, FORK_INSTRUCTIONS = 50, CALL_INSTRUCTIONS = 100 };
-enum { SEEN_NOT_TAKEN = 1, SEEN_TAKEN = 2, VISITS = 2048 };
+enum { VISITS = 2048 };
 
 typedef struct {
     uint64_t address;

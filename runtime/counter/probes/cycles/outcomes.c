@@ -19,8 +19,9 @@ enum { MIXER = 0x278ddd, UNMIXER = 0x233275 };
 
 // The counters of more branches than this do not stay in the host's cache.
 enum { CACHED_BRANCHES = 2048 };
-// From this many full logs on, whenever their number has doubled, the busy branches are looked at.
-enum { FIRST_REVIEW = 512, BUSY_OUTCOMES = 16 };
+// From this many full logs on, whenever their number has doubled, the busy branches among the latest
+// outcomes are looked at.
+enum { FIRST_REVIEW = 128, REVIEWED_OUTCOMES = 4096, BUSY_OUTCOMES = 16 };
 // Random misses often repeat a distance a few times, most of all a short one.
 enum { SHORTEST_FORESEEN_OUTCOMES = 3 };
 
@@ -230,7 +231,7 @@ static void find_steady(void (*settle)(Site *site, bool taken))
     static uint16_t *tallies; // for each branch, of either outcome
     tallies = tallies ?: host_reserve(2 * MAX_SITES * sizeof *tallies, PAGE_BYTES);
     memset(tallies, 0, 2 * branch_count * sizeof *tallies);
-    for (size_t index = OUTCOME_LOG_ENTRIES; index > 0; index--) {
+    for (size_t index = REVIEWED_OUTCOMES; index > 0; index--) {
         uint32_t entry = logged.entries[index];
         tallies[2 * (branch_of(entry) - branches) + counter_says_taken(entry)]++;
     }

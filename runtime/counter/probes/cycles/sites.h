@@ -23,6 +23,8 @@ typedef struct {
     uint32_t follower : 24, confidence : 8;
 } Foresight;
 
+enum { SEEN_NOT_TAKEN = 1, SEEN_TAKEN = 2 };
+
 typedef enum { BRANCH_NEW, BRANCH_BIASED, BRANCH_VARIED } BranchState;
 
 typedef struct {
@@ -37,7 +39,7 @@ typedef struct {
     uint8_t runs, surprises;
     uint8_t bias;
     uint8_t state : 2; // BranchState
-    uint8_t seen : 2;  // a bit for not taken, and one for taken
+    uint8_t seen : 2;  // SEEN_NOT_TAKEN and SEEN_TAKEN
     bool was_varied : 1;
     bool places_taken : 1; // it is conditional, and a probe has to see how often it is taken
     bool counts_taken : 1; // the probe's counters of its blocks include the ticks for that
