@@ -39,13 +39,6 @@ void branch_note_falling(Translation *translation, uint64_t address, Freedom fre
     translation->within = address;
 }
 
-void branch_note_return(const Translation *translation, const Instruction *call)
-{
-    if (probe)
-        probe->emit_after_call(transfer_of(translation, call),
-                               freedom_at(translation, call[1].address));
-}
-
 void branch_emit_jump(Translation *translation, const Instruction *jump, Block *target)
 {
     Transfer edge = transfer_of(translation, jump);

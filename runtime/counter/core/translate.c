@@ -64,7 +64,9 @@ static void offer_return_entry(const Translation *translation, const Instruction
     continuation->follows_direct_call = call->shape.kind == KIND_CALL;
     cache_offer_entries(continuation);
     emit_drop_return_address();
-    branch_note_return(translation, call);
+    if (probe)
+        probe->emit_after_call((Transfer){call->address, call->target, call->shape.length},
+                               freedom_at(translation, call[1].address));
 }
 
 // Its block was made after that of its call.

@@ -57,8 +57,6 @@ void block_emit_addition(const Translation *translation, Pending addition, Freed
 
 // Tells the probe of control falling through to `address`.
 void branch_note_falling(Translation *translation, uint64_t address, Freedom freedom);
-// Comes where the call returns to.
-void branch_note_return(const Translation *translation, const Instruction *call);
 
 // `target` is the block at `address`, if there is one, and agrees about what is pending.
 void branch_emit_edge(Translation *translation, int condition, uint64_t address, Block *target);

@@ -261,30 +261,52 @@ static __attribute__((noinline)) uint32_t add_event_slot(Place *place, RecordEve
     return place->cost_slot = add_slot(place->sheet, slot);
 }
 
-void stacks_add_event(Place *place, RecordEvent event, unsigned system_call, int64_t amount)
+static uint32_t event_slot_of(Place *place, RecordEvent event, unsigned system_call)
 {
-    Place *copy = (Place *)(uint64_t)stacks_copy;
-    place = copy && copy->at.address == place->at.address ? copy : place;
     const Slot *slots = place->sheet->slots;
     uint32_t slot = place->cost_slot;
     while (slot && (slots[slot].event != event || slots[slot].system_call != system_call))
         slot = slots[slot].previous;
-    slot = slot ?: add_event_slot(place, event, system_call);
+    return slot ?: add_event_slot(place, event, system_call);
+}
+
+void stacks_add_event(Place *place, RecordEvent event, unsigned system_call, int64_t amount)
+{
+    Place *copy = (Place *)(uint64_t)stacks_copy;
+    place = copy && copy->at.address == place->at.address ? copy : place;
+    uint32_t slot = event_slot_of(place, event, system_call);
     if (((const CountsHeader *)gate_probe_value)->sheet == low_address(place->sheet))
         gate_probe_value[slot] += amount;
     else
         add_elsewhere(place, slot, amount);
 }
 
-// Its first, or one in a copied leaf or in a block that began in another sheet.
+static Place *open_account(Account *account, uint64_t address)
+{
+    if (!account->place) {
+        Place *place = place_at(address);
+        *account = (Account){low_address(place), low_address(place->sheet)};
+    }
+    return (Place *)(uint64_t)account->place;
+}
+
+void stacks_charge_rarely(Account *account, uint64_t address, RecordEvent event, int64_t amount)
+{
+    Place *place = open_account(account, address);
+    if (stacks_is_running_in(account)) {
+        account->event_slot = event_slot_of(place, event, 0);
+        account->event = event;
+    }
+    stacks_add_event(place, event, 0, amount);
+}
+
 void stacks_add_rare_miss(Account *account, uint64_t address, RecordEvent miss, RecordEvent cost,
                           int64_t ticks)
 {
-    Place *place = stacks_place_of(account, address);
-    if (!account->sheet) {
+    Place *place = open_account(account, address);
+    if (!account->miss_slot) {
         account->miss_slot = add_event_slot(place, miss, 0);
         add_event_slot(place, cost, 0);
-        account->sheet = low_address(place->sheet);
     }
     stacks_add_event(place, miss, 0, 1);
     stacks_add_event(place, cost, 0, ticks);

@@ -21,7 +21,9 @@ const Probe *stacks_probe(uint64_t (*clock)(void));
 // Spares an instruction with many events the search for its counters. It starts zeroed.
 typedef struct {
     uint32_t place, sheet;
-    uint32_t miss_slot; // counts its misses, and the next their ticks
+    uint16_t miss_slot; // counts its misses, and the next their ticks
+    uint16_t event_slot;
+    uint8_t event; // the latest other one
 } Account;
 
 // The code with which a block counts itself.
@@ -46,19 +48,30 @@ void stacks_add_event(Place *place, RecordEvent event, unsigned system_call, int
 // Gives the offset, from the probe's register, of a word that the block's own code may add to.
 int32_t stacks_place_event(const Block *block, uint64_t address, RecordEvent event);
 
-static inline Place *stacks_place_of(Account *account, uint64_t address)
-{
-    account->place = account->place ?: low_address(place_at(address));
-    return (Place *)(uint64_t)account->place;
-}
-
+// For an account's first event of a kind, and those in a copied leaf or in a block that began in
+// another sheet.
+void stacks_charge_rarely(Account *account, uint64_t address, RecordEvent event, int64_t amount);
 void stacks_add_rare_miss(Account *account, uint64_t address, RecordEvent miss, RecordEvent cost,
                           int64_t ticks);
+
+static inline bool stacks_is_running_in(const Account *account)
+{
+    return ((const CountsHeader *)gate_probe_value)->sheet == account->sheet && !stacks_copy;
+}
+
+static inline void stacks_charge(Account *account, uint64_t address, RecordEvent event,
+                                 int64_t amount)
+{
+    if (stacks_is_running_in(account) && account->event == event)
+        gate_probe_value[account->event_slot] += amount;
+    else
+        stacks_charge_rarely(account, address, event, amount);
+}
 
 static inline void stacks_add_miss(Account *account, uint64_t address, RecordEvent miss,
                                    RecordEvent cost, int64_t ticks)
 {
-    if (((const CountsHeader *)gate_probe_value)->sheet != account->sheet || stacks_copy) {
+    if (!stacks_is_running_in(account) || !account->miss_slot) {
         stacks_add_rare_miss(account, address, miss, cost, ticks);
         return;
     }

@@ -33,46 +33,45 @@ void emit_probe_load_at(const uint32_t *object, int8_t field)
     return_rcx(FREE_NOTHING);
 }
 
-void emit_probe_increment(int32_t offset, Freedom freedom)
+static void put_with_counter(uint8_t opcode, Register name, int32_t offset, bool is_long)
 {
-    if (freedom == FREE_FLAGS)
-        put_with_probe(REX_W, 0xff, 0, offset); // incq offset(%r11)
-    else
-        emit_probe_add(offset, 1, freedom);
-}
-
-static void put_with_far_probe(uint8_t opcode, Register name, int32_t offset)
-{
+    if (!is_long) {
+        put_with_probe(REX_W, opcode, name, offset);
+        return;
+    }
     EMIT(REX_W | REX_B, opcode, 0x80 | name << 3 | (R11 & 7));
     put_int32(offset);
 }
 
-void emit_probe_long_increment(int32_t offset, Freedom freedom)
+static void put_addition(int32_t offset, int32_t amount, Freedom freedom, bool is_long)
 {
     if (freedom == FREE_FLAGS) {
-        put_with_far_probe(0xff, 0, offset); // incq offset(%r11)
+        put_with_counter(amount == 1 ? 0xff : 0x81, 0, offset, is_long); // incq or addq
+        if (amount != 1)
+            put_int32(amount);
         return;
     }
     borrow_rcx(freedom);
-    put_with_far_probe(OPCODE_LOAD, RCX, offset);
-    EMIT(REX_W, OPCODE_LEA, 0x49, 1); // lea 1(%rcx), %rcx
-    put_with_far_probe(OPCODE_STORE, RCX, offset);
+    put_with_counter(OPCODE_LOAD, RCX, offset, is_long);
+    EMIT(REX_W, OPCODE_LEA, fits_int8(amount) ? 0x49 : 0x89); // lea amount(%rcx), %rcx
+    put_amount(amount);
+    put_with_counter(OPCODE_STORE, RCX, offset, is_long);
     return_rcx(freedom);
+}
+
+void emit_probe_increment(int32_t offset, Freedom freedom)
+{
+    put_addition(offset, 1, freedom, false);
+}
+
+void emit_probe_long_increment(int32_t offset, Freedom freedom)
+{
+    put_addition(offset, 1, freedom, true);
 }
 
 void emit_probe_add(int32_t offset, int32_t amount, Freedom freedom)
 {
-    if (freedom == FREE_FLAGS) {
-        put_with_probe(REX_W, 0x81, 0, offset); // addq $amount, offset(%r11)
-        put_int32(amount);
-        return;
-    }
-    borrow_rcx(freedom);
-    put_with_probe(REX_W, OPCODE_LOAD, RCX, offset);
-    EMIT(REX_W, OPCODE_LEA, fits_int8(amount) ? 0x49 : 0x89); // lea amount(%rcx), %rcx
-    put_amount(amount);
-    put_with_probe(REX_W, OPCODE_STORE, RCX, offset);
-    return_rcx(freedom);
+    put_addition(offset, amount, freedom, false);
 }
 
 void emit_probe_expect(int32_t offset, uint32_t value, const void *exit, Freedom freedom)

@@ -20,7 +20,8 @@ void cold_note_branch(uint64_t address)
     if (!has_run || has_run[index / 8] >> index % 8 & 1)
         return;
     has_run[index / 8] |= 1 << index % 8;
-    ledger_totals[RECORD_THROUGHPUT_TICKS] += TICKS(FIRST_RUN);
     if (probe)
         stacks_add_event(place_for_function(address), RECORD_THROUGHPUT_TICKS, 0, TICKS(FIRST_RUN));
+    else
+        ledger_totals[RECORD_THROUGHPUT_TICKS] += TICKS(FIRST_RUN);
 }

@@ -12,8 +12,9 @@ static RecordEvents in_part;
 
 void ledger_charge_at(uint64_t address, RecordEvent event, unsigned system_call, int64_t amount)
 {
-    ledger_totals[event] += amount;
-    if (probe && amount)
+    if (!probe)
+        ledger_totals[event] += amount;
+    else if (amount)
         stacks_add_event(place_at(address), event, system_call, amount);
 }
 
@@ -36,7 +37,8 @@ void ledger_emit_blocks(int32_t ticks, Freedom freedom)
 
 void ledger_add_blocks(int32_t ticks)
 {
-    block_ticks[0] += ticks;
+    if (!probe)
+        block_ticks[0] += ticks;
 }
 
 void ledger_add_placed(RecordEvent event, int64_t amount)
@@ -51,7 +53,7 @@ void ledger_settle(bool keeps)
         block_ticks[i] = 0;
     }
     for (size_t event = 0; event < RECORD_EVENTS; event++) {
-        in_part.totals[event] += keeps && !probe ? ledger_totals[event] - settled[event] : 0;
+        in_part.totals[event] += keeps ? ledger_totals[event] - settled[event] : 0;
         settled[event] = ledger_totals[event];
     }
 }

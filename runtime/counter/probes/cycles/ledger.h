@@ -1,4 +1,5 @@
-// The sum of each RecordEvent, and under a probe where each happened.
+// The sum of each RecordEvent. Under a probe, events go to where they happened instead, and the sums
+// are of what the probe writes.
 #pragma once
 
 #include "core/tally.h"
@@ -26,18 +27,21 @@ static inline uint64_t ledger_now(void)
 
 static inline void ledger_charge(Site *site, RecordEvent event, int64_t amount)
 {
-    ledger_totals[event] += amount;
     if (probe)
-        stacks_add_event(stacks_place_of(&site->account, site->address), event, 0, amount);
+        stacks_charge(&site->account, site->address, event, amount);
+    else
+        ledger_totals[event] += amount;
 }
 
 // One `miss`, which takes so many ticks of the kind `cost`. A site has misses of one kind only.
 static inline void ledger_charge_miss(Site *site, RecordEvent miss, RecordEvent cost, int64_t ticks)
 {
+    if (probe) {
+        stacks_add_miss(&site->account, site->address, miss, cost, ticks);
+        return;
+    }
     ledger_totals[miss]++;
     ledger_totals[cost] += ticks;
-    if (probe)
-        stacks_add_miss(&site->account, site->address, miss, cost, ticks);
 }
 
 // For an instruction without a Site. `system_call` is as in a RecordBlock.
@@ -48,7 +52,6 @@ void ledger_emit_charge(const Block *block, uint64_t address, RecordEvent event,
 // The ticks of whole blocks, which a probe finds from its counts.
 void ledger_emit_blocks(int32_t ticks, Freedom freedom);
 void ledger_add_blocks(int32_t ticks);
-// Under a probe, the sums are of what it writes.
 void ledger_add_placed(RecordEvent event, int64_t amount);
 
 void ledger_settle(bool keeps);
