@@ -15,6 +15,35 @@ typedef struct {
 static Numbering blocks, stacks;
 static uint32_t *stack_numbers; // by node
 
+// Stacks and costs are held back, so that each chunk has many. A tree may have a million.
+enum { HELD_ITEMS = 1024 };
+static RecordStack held_stacks[HELD_ITEMS];
+static RecordCost held_costs[HELD_ITEMS];
+static size_t held_stack_count, held_cost_count;
+
+static void write_held(void)
+{
+    if (held_stack_count)
+        output_write(RECORD_STACKS, held_stacks, held_stack_count * sizeof *held_stacks);
+    if (held_cost_count)
+        output_write(RECORD_COSTS, held_costs, held_cost_count * sizeof *held_costs);
+    held_stack_count = held_cost_count = 0;
+}
+
+static void add_stack(RecordStack stack)
+{
+    held_stacks[held_stack_count++] = stack;
+    if (held_stack_count == HELD_ITEMS)
+        write_held();
+}
+
+static void add_cost(RecordCost cost)
+{
+    held_costs[held_cost_count++] = cost;
+    if (held_cost_count == HELD_ITEMS)
+        write_held();
+}
+
 static void write_place(const Place *place, RecordEvent event, unsigned system_call)
 {
     struct {
@@ -91,7 +120,7 @@ static void write_stack(const Node *link)
                          link->kept_calls};
     if (caller != TREE_ROOT)
         stack.site = stack.follows_omitted ? number_function(caller) : number_place(site);
-    output_write(RECORD_STACKS, &stack, sizeof stack);
+    add_stack(stack);
     stack_numbers[node_index(link)] = ++stacks.latest;
 }
 
@@ -119,7 +148,7 @@ static Place *leaf_call_of(const Slot *slot)
 static uint32_t write_leaf_stack(uint32_t caller, Place *call, uint64_t calls)
 {
     RecordStack stack = {caller, number_place(call), number_place(call->callee), .calls = calls};
-    output_write(RECORD_STACKS, &stack, sizeof stack);
+    add_stack(stack);
     return ++stacks.latest - stacks.base;
 }
 
@@ -145,7 +174,7 @@ static void write_costs(Node *node)
             cost.stack = write_leaf_stack(stack, call, slot->is_block ? cost.count : 0);
         if (model)
             add_to_ledger(slot, cost.count);
-        output_write(RECORD_COSTS, &cost, sizeof cost);
+        add_cost(cost);
     }
 }
 
@@ -162,5 +191,6 @@ void tree_output_write(void)
     output_write_with_text(RECORD_TREE, "", 0, "");
     for (size_t i = 0; i < count; i++)
         write_costs(node_at(holders[i]));
+    write_held();
     counts_clear_kept();
 }
