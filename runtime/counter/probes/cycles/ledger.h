@@ -1,5 +1,5 @@
-// The sum of each RecordEvent. Under a probe, events go to where they happened instead, and the sums
-// are of what the probe writes.
+// The sum of each RecordEvent. Under a probe, events go to where they happened instead, and the
+// sums are of what the probe writes.
 #pragma once
 
 #include "core/tally.h"

@@ -19,8 +19,8 @@ enum { MIXER = 0x278ddd, UNMIXER = 0x233275 };
 
 // The counters of more branches than this do not stay in the host's cache.
 enum { CACHED_BRANCHES = 2048 };
-// From this many full logs on, whenever their number has doubled, the busy branches among the latest
-// outcomes are looked at.
+// From this many full logs on, whenever their number has doubled, the busy branches among the
+// latest outcomes are looked at.
 enum { FIRST_REVIEW = 128, REVIEWED_OUTCOMES = 4096, BUSY_OUTCOMES = 16 };
 // Random misses often repeat a distance a few times, most of all a short one.
 enum { SHORTEST_FORESEEN_OUTCOMES = 3 };
