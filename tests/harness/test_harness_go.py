@@ -18,6 +18,29 @@ func Benchmark_loop(b *testing.B) {
 	prepare_input()
 }
 """
+TIMED_SET_UP = """package demo
+
+import "testing"
+
+var sink int
+
+//go:noinline
+func spin(steps int) {
+	for i := 0; i < steps; i++ {
+		sink = sink*31 + i
+	}
+}
+
+func measure(b *testing.B, set_up, steps int) {
+	spin(set_up)
+	for i := 0; i < b.N; i++ {
+		spin(steps)
+	}
+}
+
+func Benchmark_slower_loop(b *testing.B)   { measure(b, 1000000, %d) }
+func Benchmark_slower_set_up(b *testing.B) { measure(b, %d, 1000) }
+"""
 
 
 def test_go(sample, prefix):
@@ -31,6 +54,16 @@ def test_go(sample, prefix):
     found.check_broken(failing="no input today", skipped="not today", crashing="no luck")
     assert {"Benchmark_group/n=(1+1)/steady", "inner.BenchmarkOwnDirectory"} < set(sample.names())
     sample.check_allocations("steady", "paused")
+
+
+def test_set_up_before_the_loop_neither_hides_a_change_nor_makes_one(sample, repository):
+    repository.write({"go.mod": "module demo\n", "a_test.go": TIMED_SET_UP % (1000, 5000)})
+    repository.write({"tare.yml": "benchmarks:\n  - suite: go test -bench .\n"})
+    repository.commit()
+    repository.write({"a_test.go": TIMED_SET_UP % (1200, 10000)})
+    found = sample.compare(*COUNT)
+    assert found.metric("slower_loop")["ratio"] == pytest.approx(1.2, abs=0.01)
+    found.check_unchanged("slower_set_up", within=0.01)
 
 
 @pytest.mark.parametrize("form", ["go", "json"])

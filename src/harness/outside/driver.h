@@ -75,6 +75,7 @@ struct Dialect {
     unsigned radix;     // iterations are a power of this
     double window_size; // as a multiple of what compiled code needs, for a steady figure
     bool runs_together; // it has one program, which is slow to start
+    bool times_set_up;  // what a benchmark does before its loop is in each window
 
     // Adds the programs that a command stands for. NULL if the command is the program.
     bool (*find_programs)(const Command *command, Listing *listing, GError **error);

@@ -252,8 +252,10 @@ static void quieten_runtime(Trial *trial)
     set_default(trial->command, "GOMAXPROCS", "1");
 }
 
+// Go's heap profile samples allocations at random, and each sample walks the stack.
 static void prepare_for_counting(Trial *trial, const GoCode *code)
 {
+    set_default(trial->command, "GODEBUG", "memprofilerate=0");
     trial->requests_at = g_strdupv(code->requests);
     trial->has_windows = code->requests != NULL;
     quieten_runtime(trial);
@@ -364,6 +366,7 @@ static const Dialect DIALECT = {
     .title = "Go",
     .radix = 2,
     .window_size = 4,
+    .times_set_up = true,
     .find_programs = find_programs,
     .list = list,
     .prepare = prepare,

@@ -11,9 +11,11 @@ enum {
 
 static const struct {
     double window_ns, most_iterations;
+    // A window is so many times as long as the set-up in it, up to a bound.
+    double set_ups, longest_ns;
 } TARGETS[PURPOSE_COUNT] = {
-    [FOR_COUNTING] = {4e6, 1e6},
-    [FOR_TIMING] = {3e7, 1e8},
+    [FOR_COUNTING] = {4e6, 1e6, 200, 5e8},
+    [FOR_TIMING] = {3e7, 1e8, 20, 2.5e8},
     [FOR_SAMPLING] = {2.0 * SAMPLED_WINDOW_NS, 1e8},
     // Real time must seldom decide this one, or it would differ from run to run.
     [FOR_ALLOCATIONS] = {1e8, 100},
@@ -48,11 +50,23 @@ void pace_order(Pace *pace, Order *order)
     order->is_first = !pace->is_settled && pace->attempts == 0;
 }
 
+// The window in which set-up would matter little, or 0. After one iteration, all may be set-up.
+static double diluting_ns(const Pace *pace, const Order *order, const Trial *trial)
+{
+    Purpose purpose = purpose_of(trial);
+    if (!order->member->program->dialect->times_set_up || order->hides_pauses)
+        return 0;
+    double wanted_ns = order->is_first
+                           ? 2 * order->cost_ns
+                           : TARGETS[purpose].set_ups * (pace->first_cost_ns - order->cost_ns);
+    return fmin(wanted_ns, TARGETS[purpose].longest_ns);
+}
+
 static uint64_t how_many_fit(const Pace *pace, const Order *order, const Trial *trial)
 {
     const Dialect *dialect = order->member->program->dialect;
     Purpose purpose = purpose_of(trial);
-    double window_ns = pace_window_ns(dialect, trial);
+    double window_ns = fmax(pace_window_ns(dialect, trial), diluting_ns(pace, order, trial));
     double cost_ns = fmax(order->cost_ns, 0.1), most = TARGETS[purpose].most_iterations;
     // Pauses show in the process's CPU time only once they are long, so it grows in small steps.
     if (order->hides_pauses) {
@@ -70,13 +84,16 @@ bool pace_learn(Pace *pace, const Order *order, const Trial *trial)
 {
     if (pace->is_settled)
         return false;
-    if (order->is_first)
+    if (order->is_first) {
         pace->first_cpu_ms = MAX(pace->first_cpu_ms, trial->cpu_ms);
+        pace->first_cost_ns = fmax(pace->first_cost_ns, order->cost_ns);
+    }
     uint64_t count = how_many_fit(pace, order, trial);
     pace->most_that_fit = pace->has_news ? MIN(pace->most_that_fit, count) : count;
     pace->has_news = true;
     bool wants_more = order->is_first ? count > 1 || order->is_estimate
                                       : count >= order->iterations * WORTHWHILE_GROWTH;
+    wants_more |= 2 * order->cost_ns * (double)order->iterations <= diluting_ns(pace, order, trial);
     pace->wants_more |= wants_more;
     return wants_more;
 }

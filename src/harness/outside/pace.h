@@ -8,6 +8,7 @@ typedef struct {
     unsigned attempts;
     bool is_settled;
     int64_t first_cpu_ms;
+    double first_cost_ns; // of a window with one iteration
     // From the trials of the last round.
     bool has_news, wants_more;
     uint64_t most_that_fit; // on the slowest side
