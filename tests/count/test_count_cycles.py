@@ -1,6 +1,7 @@
 """`--mode cycles`, from the command line."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -48,9 +49,9 @@ def test_equal_instructions_can_fail_the_gate(tare, causes):
 
 def test_another_version_of_the_model_is_incomparable(tare, tmp_path):
     run(tare, "--save", "new.json", "--", "true")
-    saved = (tmp_path / "new.json").read_text()
-    assert ", model 4" in saved
-    (tmp_path / "old.json").write_text(saved.replace(", model 4", ", model 0"))
+    older, replaced = re.subn(r", model \d+", ", model 0", (tmp_path / "new.json").read_text())
+    assert replaced
+    (tmp_path / "old.json").write_text(older)
     result = tare("diff", "--format", "json", "old.json", "new.json", status=None)
     assert json.loads(result.stdout)["benchmarks"][0]["verdict"] == "incomparable"
 
