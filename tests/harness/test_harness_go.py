@@ -38,6 +38,14 @@ func measure(b *testing.B, set_up, steps int) {
 	}
 }
 
+var kept *[6]int
+
+func Benchmark_allocating(b *testing.B) {
+	for i := 0; i < 10000+b.N; i++ {
+		kept = new([6]int)
+	}
+}
+
 func Benchmark_slower_loop(b *testing.B)   { measure(b, 1000000, %d) }
 func Benchmark_slower_set_up(b *testing.B) { measure(b, %d, 1000) }
 """
@@ -61,9 +69,10 @@ def test_set_up_before_the_loop_neither_hides_a_change_nor_makes_one(sample, rep
     repository.write({"tare.yml": "benchmarks:\n  - suite: go test -bench .\n"})
     repository.commit()
     repository.write({"a_test.go": TIMED_SET_UP % (1200, 10000)})
-    found = sample.compare(*COUNT)
+    found = sample.compare(*COUNT, "--filter=*slower*")
     assert found.metric("slower_loop")["ratio"] == pytest.approx(1.2, abs=0.01)
     found.check_unchanged("slower_set_up", within=0.01)
+    sample.check_allocations("allocating")
 
 
 @pytest.mark.parametrize("form", ["go", "json"])

@@ -5,8 +5,9 @@
 enum {
     MOST_ATTEMPTS = 7,
     WORTHWHILE_GROWTH = 16,
-    START_NOISE_MS = 10, // by which the CPU time of two starts of one program may differ
-    PAUSE_SHARE = 10,    // pauses may take this many times as long as the window
+    MOST_DILUTING = 1000000, // iterations, where the purpose itself allows fewer
+    START_NOISE_MS = 10,     // by which the CPU time of two starts of one program may differ
+    PAUSE_SHARE = 10,        // pauses may take this many times as long as the window
 };
 
 static const struct {
@@ -18,7 +19,7 @@ static const struct {
     [FOR_TIMING] = {3e7, 1e8, 20, 2.5e8},
     [FOR_SAMPLING] = {2.0 * SAMPLED_WINDOW_NS, 1e8},
     // Real time must seldom decide this one, or it would differ from run to run.
-    [FOR_ALLOCATIONS] = {1e8, 100},
+    [FOR_ALLOCATIONS] = {1e8, 100, 200, 2.5e8},
 };
 
 Purpose purpose_of(const Trial *trial)
@@ -50,32 +51,43 @@ void pace_order(Pace *pace, Order *order)
     order->is_first = !pace->is_settled && pace->attempts == 0;
 }
 
-// The window in which set-up would matter little, or 0. After one iteration, all may be set-up.
-static double diluting_ns(const Pace *pace, const Order *order, const Trial *trial)
+// How many iterations the set-up is worth, going by a figure for one iteration: from the first
+// window, which had just one, and from a longer window.
+static double set_up_by(double first, double later)
 {
-    Purpose purpose = purpose_of(trial);
+    return later > 0 ? (first - later) / later : 0;
+}
+
+// The iterations among which set-up would matter little. In the first window, all may be set-up.
+static double how_many_dilute(const Pace *pace, const Order *order, const Trial *trial)
+{
     if (!order->member->program->dialect->times_set_up || order->hides_pauses)
         return 0;
-    double wanted_ns = order->is_first
-                           ? 2 * order->cost_ns
-                           : TARGETS[purpose].set_ups * (pace->first_cost_ns - order->cost_ns);
-    return fmin(wanted_ns, TARGETS[purpose].longest_ns);
+    Purpose purpose = purpose_of(trial);
+    double set_up = set_up_by(pace->first.cost_ns, order->cost_ns);
+    if (purpose == FOR_ALLOCATIONS)
+        set_up = fmax(set_up_by(pace->first.allocations, order->window->allocations),
+                      set_up_by(pace->first.allocated_bytes, order->window->allocated_bytes));
+    double wanted = order->is_first ? 2 : TARGETS[purpose].set_ups * set_up;
+    double most = fmax(TARGETS[purpose].most_iterations, MOST_DILUTING);
+    return fmin(fmin(wanted, most), TARGETS[purpose].longest_ns / fmax(order->cost_ns, 0.1));
 }
 
 static uint64_t how_many_fit(const Pace *pace, const Order *order, const Trial *trial)
 {
     const Dialect *dialect = order->member->program->dialect;
     Purpose purpose = purpose_of(trial);
-    double window_ns = fmax(pace_window_ns(dialect, trial), diluting_ns(pace, order, trial));
+    double window_ns = pace_window_ns(dialect, trial);
     double cost_ns = fmax(order->cost_ns, 0.1), most = TARGETS[purpose].most_iterations;
     // Pauses show in the process's CPU time only once they are long, so it grows in small steps.
     if (order->hides_pauses) {
-        double extra_ms = (double)(trial->cpu_ms - pace->first_cpu_ms - START_NOISE_MS);
+        double extra_ms = (double)(trial->cpu_ms - pace->first.cpu_ms - START_NOISE_MS);
         cost_ns = fmax(cost_ns, extra_ms * 1e6 / (double)order->iterations / PAUSE_SHARE);
         most = fmin(most, (double)order->iterations * WORTHWHILE_GROWTH);
     }
+    double fitting = fmax(fmin(window_ns / cost_ns, most), how_many_dilute(pace, order, trial));
     uint64_t count = 1;
-    while ((double)(count * dialect->radix) <= fmin(window_ns / cost_ns, most))
+    while ((double)(count * dialect->radix) <= fitting)
         count *= dialect->radix;
     return count;
 }
@@ -85,15 +97,18 @@ bool pace_learn(Pace *pace, const Order *order, const Trial *trial)
     if (pace->is_settled)
         return false;
     if (order->is_first) {
-        pace->first_cpu_ms = MAX(pace->first_cpu_ms, trial->cpu_ms);
-        pace->first_cost_ns = fmax(pace->first_cost_ns, order->cost_ns);
+        pace->first.cpu_ms = MAX(pace->first.cpu_ms, trial->cpu_ms);
+        pace->first.cost_ns = fmax(pace->first.cost_ns, order->cost_ns);
+        pace->first.allocations = fmax(pace->first.allocations, order->window->allocations);
+        pace->first.allocated_bytes =
+            fmax(pace->first.allocated_bytes, order->window->allocated_bytes);
     }
     uint64_t count = how_many_fit(pace, order, trial);
     pace->most_that_fit = pace->has_news ? MIN(pace->most_that_fit, count) : count;
     pace->has_news = true;
     bool wants_more = order->is_first ? count > 1 || order->is_estimate
                                       : count >= order->iterations * WORTHWHILE_GROWTH;
-    wants_more |= 2 * order->cost_ns * (double)order->iterations <= diluting_ns(pace, order, trial);
+    wants_more |= how_many_dilute(pace, order, trial) >= 2 * (double)order->iterations;
     pace->wants_more |= wants_more;
     return wants_more;
 }

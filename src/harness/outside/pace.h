@@ -7,8 +7,11 @@ typedef struct {
     uint64_t iterations; // 0 before the first trial
     unsigned attempts;
     bool is_settled;
-    int64_t first_cpu_ms;
-    double first_cost_ns; // of a window with one iteration
+    // The most that any side had in a trial of one iteration.
+    struct {
+        int64_t cpu_ms;
+        double cost_ns, allocations, allocated_bytes;
+    } first;
     // From the trials of the last round.
     bool has_news, wants_more;
     uint64_t most_that_fit; // on the slowest side
