@@ -7,7 +7,7 @@
 // clang-format off
 #define PROFILE_CHOICE_FLAGS                                                          \
     {"benchmark", "NAME", "of a run: whose profile to take"},                         \
-    {"mode", "MODE", "of a run: instructions, time, memory or cache"},                \
+    {"mode", "MODE", "of a run: instructions, time, cycles, memory or cache"},        \
     {"service", NULL, "of a run: the profile of the benchmark's service"},            \
     {"focus", "PATTERN", "keep only stacks through a function that matches"},         \
     {"ignore", "PATTERN", "drop stacks through a function that matches"}

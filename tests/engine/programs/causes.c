@@ -60,6 +60,33 @@ static void fixed_trip_count(void)
     MEASURE(spin(40));
 }
 
+static void spin_by_choices(size_t period)
+{
+    choose(period);
+    MEASURE(spin(20 + choices[i] % 2 * 10));
+}
+
+static void random_trip_counts(void)
+{
+    spin_by_choices(TRIPS);
+}
+
+static void periodic_trip_counts(void)
+{
+    spin_by_choices(50);
+}
+
+static void trip_counts_with_a_long_period(void)
+{
+    spin_by_choices(2048);
+}
+
+static void random_branch_among_fixed_loops(void)
+{
+    choose(TRIPS);
+    MEASURE(if (choices[i] & 1) __asm__ volatile("nop"); for (int j = 0; j < 30; j++) spin(20));
+}
+
 #define CALLEE(name)                                                                               \
     static void name(void)                                                                         \
     {                                                                                              \
@@ -213,6 +240,10 @@ int main(int count, char **arguments)
         SCENARIO(periodic_branches),
         SCENARIO(branch_that_rests),
         SCENARIO(fixed_trip_count),
+        SCENARIO(random_trip_counts),
+        SCENARIO(periodic_trip_counts),
+        SCENARIO(trip_counts_with_a_long_period),
+        SCENARIO(random_branch_among_fixed_loops),
         SCENARIO(random_calls),
         SCENARIO(periodic_calls),
         SCENARIO(chained_products),

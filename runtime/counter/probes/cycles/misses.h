@@ -1,23 +1,25 @@
 // What a branch costs when its predictor was wrong.
 //
 // Real predictors see much further back than these, and so know when a loop of a fixed length ends.
-// In their place, a miss is free if it keeps coming at the same distance from the one before.
+// In their place, a miss is free if it keeps coming at the same distance from the one before, or
+// if it is part of a sequence that repeats.
 #pragma once
 
 #include "probes/cycles/caches.h"
 #include "probes/cycles/ledger.h"
 #include "probes/cycles/prices.h"
+#include "probes/cycles/repeats.h"
 
 // Misses in the order in which they came.
 typedef struct {
     Foresight *latest; // of the branch that missed last; at the start, `first`
     uint32_t latest_at;
     Foresight first;
+    Repeats others; // the misses that keep no distance
 } MissChain;
 
-// Adds a miss of the site, which has that foresight. `now` and `shortest` are in the chain's unit.
-static inline bool miss_was_foreseen(MissChain *chain, Foresight *own, uint32_t site, uint32_t now,
-                                     uint32_t shortest)
+static inline bool miss_keeps_distance(MissChain *chain, Foresight *own, uint32_t site,
+                                       uint32_t now, uint32_t shortest)
 {
     enum { SURE = 6, SUREST = 15 };
     Foresight *previous = chain->latest;
@@ -36,6 +38,13 @@ static inline bool miss_was_foreseen(MissChain *chain, Foresight *own, uint32_t 
     else
         *previous = (Foresight){distance, site};
     return repeats && distance >= shortest;
+}
+
+// Adds a miss of the site, which has that foresight. `now` and `shortest` are in the chain's unit.
+static inline bool miss_was_foreseen(MissChain *chain, Foresight *own, uint32_t site, uint32_t now,
+                                     uint32_t shortest)
+{
+    return miss_keeps_distance(chain, own, site, now, shortest) || repeats_add(&chain->others, now);
 }
 
 static inline void miss_charge(Site *site, int64_t cycles)
