@@ -32,6 +32,10 @@ void emit_add(void *memory, int32_t amount, Freedom freedom);
 // Copies a guest instruction that does not branch. Says whether that took borrowing a register.
 bool emit_instruction(uint64_t address, Shape shape);
 
+// Makes the instruction just copied, of pattern_names_word_below_call(), name the next word down.
+// The word itself is where calls and returns put the host's address.
+void emit_lower_operand(void);
+
 // For the state at a fault, halfway through one of these sequences.
 void emit_undo_spill(Registers *registers);
 void emit_undo_push(Registers *registers);

@@ -19,6 +19,11 @@ uint64_t pattern_branch_slot(uint64_t address, Shape shape);
 // The shape of a client request that starts with an instruction of KIND_ROTATE, or else `shape`.
 Shape pattern_client_request(uint64_t address, uint64_t limit, Shape shape);
 
+// Go calls its routines that copy and clear memory with the frame pointer saved just below the
+// return address. Whether this is one of the two instructions that name that word, in code that
+// lies from `start` to `end`.
+bool pattern_names_word_below_call(uint64_t address, Shape shape, uint64_t start, uint64_t end);
+
 // Whether bytes that do not decode are no instruction on any processor, newer ones included.
 bool pattern_is_undefined(uint64_t address);
 

@@ -40,6 +40,9 @@ void block_emit_bookkeeping(Translation *translation, int count, Freedom freedom
 static void emit_plain(Translation *translation, const Instruction *instruction, StepKind kind)
 {
     bool borrows = emit_instruction(instruction->address, instruction->shape);
+    if (pattern_names_word_below_call(instruction->address, instruction->shape,
+                                      translation->run.span.start, translation->run.span.end))
+        emit_lower_operand();
     cache_end_step(translation->block, borrows ? STEP_BORROWED : kind, instruction->shape.length);
 }
 

@@ -18,8 +18,12 @@ func rest() {
 	burn(1000)
 }
 
+// Go copies this much with a routine that it calls with the frame pointer saved below the stack.
+var original, duplicate [64]int
+
 //go:noinline
 func descend(depth, rounds int) {
+	duplicate = original
 	if depth == 0 {
 		rest()
 		return

@@ -257,6 +257,11 @@ bool emit_instruction(uint64_t address, Shape shape)
     return borrows;
 }
 
+void emit_lower_operand(void)
+{
+    emit_cursor[-1] -= sizeof(uint64_t);
+}
+
 void emit_undo_spill(Registers *registers)
 {
     registers->rcx = gate_spill;

@@ -69,6 +69,30 @@ Shape pattern_client_request(uint64_t address, uint64_t limit, Shape shape)
         .length = sizeof CLIENT_REQUEST, .kind = KIND_CLIENT_REQUEST, .status_read = STATUS_ALL};
 }
 
+bool pattern_names_word_below_call(uint64_t address, Shape shape, uint64_t start, uint64_t end)
+{
+    // mov %rbp, -16(%rsp) and lea -16(%rsp), %rbp; then the call; then mov (%rbp), %rbp.
+    static const uint8_t SAVE[] = {0x48, 0x89, 0x6c, 0x24, 0xf0, 0x48, 0x8d, 0x6c, 0x24, 0xf0};
+    static const uint8_t RESTORE[] = {0x48, 0x8b, 0x6d, 0x00};
+    enum {
+        HALF = sizeof SAVE / 2,
+        SHORTEST_CALL = 5,
+        LONGEST_CALL = 24
+    }; // with padding and set-up
+    const uint8_t *bytes = (const uint8_t *)address;
+    if (shape.length != HALF || bytes[HALF - 1] != SAVE[HALF - 1])
+        return false;
+    uint64_t save = bytes[1] == SAVE[1] ? address : address - HALF, call = save + sizeof SAVE;
+    if (save < start || call > end || memcmp((const void *)save, SAVE, sizeof SAVE) != 0)
+        return false;
+    for (uint64_t next = call + SHORTEST_CALL;
+         next <= call + LONGEST_CALL && next + sizeof RESTORE <= end; next++) {
+        if (load_int32((const void *)next) == load_int32(RESTORE))
+            return true;
+    }
+    return false;
+}
+
 bool pattern_is_undefined(uint64_t address)
 {
     // New instructions come behind an escape, or a VEX, XOP, EVEX or REX2 prefix.
