@@ -224,9 +224,10 @@ size_t comparison_count(const Comparison *comparison, Verdict verdict)
 
 static double magnitude(const BenchmarkChange *change)
 {
-    return verdict_is_change(change->verdict) && change->ground
-               ? fabs(log(fmax(change->ground->judgement.ratio, 0)))
-               : 0;
+    double growth = change->ground ? log(fmax(change->ground->judgement.ratio, 0)) : 0;
+    if (change->verdict == VERDICT_INCONCLUSIVE)
+        return growth;
+    return verdict_is_change(change->verdict) ? fabs(growth) : 0;
 }
 
 static int worst_first(const void *left, const void *right)

@@ -28,4 +28,5 @@ core_sources += files(
   'table.c',
   'view.c',
   'view_rows.c',
+  'view_sharing.c',
 )

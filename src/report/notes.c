@@ -48,7 +48,8 @@ Notes *notes_of_sections(const GPtrArray *sections)
     for (int is_method = 0; is_method <= 1; is_method++) {
         for (size_t i = 0; i < sections->len; i++) {
             const Section *section = sections->pdata[i];
-            if (is_method && (section->failure || section->change->verdict == VERDICT_UNCHANGED))
+            if (is_method && (section->failure || section->explained_by ||
+                              section->change->verdict == VERDICT_UNCHANGED))
                 continue;
             for (size_t j = 0; j < section->notes->len; j++) {
                 if (phrase_is_method(section->notes->pdata[j]) == is_method)

@@ -5,10 +5,11 @@
 #include "report/causes.h"
 #include "report/phrases.h"
 #include "report/view_rows.h"
+#include "report/view_sharing.h"
 
 #include <math.h>
 
-enum { FUNCTIONS_OF_PROFILES = 30, FEWEST_SHARING_A_CAUSE = 4 };
+enum { FUNCTIONS_OF_PROFILES = 30 };
 
 static void section_free(void *pointer)
 {
@@ -91,53 +92,6 @@ static Section *section_new(const Comparison *comparison, const BenchmarkChange 
             g_ptr_array_add(section->notes, g_strconcat("On the base side: ", note, NULL));
     }
     return section;
-}
-
-bool section_has_details(const Section *section)
-{
-    const Section *speaker = section->explained_by;
-    if (!speaker)
-        return section->change->headline || section->sentences->len > 0 || section->explanation;
-    for (size_t i = 0; i < section->sentences->len; i++) {
-        if (!g_ptr_array_find_with_equal_func(speaker->sentences, section->sentences->pdata[i],
-                                              g_str_equal, NULL))
-            return true;
-    }
-    return false;
-}
-
-static void share_causes(ComparisonView *view)
-{
-    g_autoptr(GHashTable) by_cause =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    for (size_t i = 0; i < view->worst_first->len; i++) {
-        Section *section = view->worst_first->pdata[i];
-        const FunctionChange *culprit = section->explanation ? section->explanation->culprit : NULL;
-        if (!culprit)
-            continue;
-        g_autofree char *cause =
-            g_strjoin("\n", section->heading, culprit->name, culprit->file ?: "", NULL);
-        GPtrArray *sharers = g_hash_table_lookup(by_cause, cause);
-        if (!sharers)
-            g_hash_table_insert(by_cause, g_steal_pointer(&cause), sharers = g_ptr_array_new());
-        g_ptr_array_add(sharers, section);
-    }
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, by_cause);
-    for (GPtrArray *sharers = NULL; g_hash_table_iter_next(&iterator, NULL, (void **)&sharers);) {
-        if (sharers->len < FEWEST_SHARING_A_CAUSE)
-            continue;
-        Section *first = sharers->pdata[0];
-        g_autoptr(GPtrArray) names = g_ptr_array_new();
-        for (size_t i = 1; i < sharers->len; i++) {
-            Section *other = sharers->pdata[i];
-            other->explained_by = first;
-            g_ptr_array_add(names, (void *)other->change->name);
-        }
-        g_autofree char *list = phrase_names(names);
-        g_autofree char *function = phrase_function_name(first->explanation->culprit->name);
-        first->shared_cause = g_strdup_printf("%s is also the cause in %s.", function, list);
-    }
 }
 
 static void remark_on_pairing(ComparisonView *view)
@@ -233,7 +187,7 @@ static ComparisonView *comparison_view_new(const Comparison *comparison, const V
     for (size_t i = 0; i < view->worst_first->len; i++)
         view->worst_first->pdata[i] = g_hash_table_lookup(by_change, view->worst_first->pdata[i]);
     if (!options->shows_all)
-        share_causes(view);
+        view_share_causes(view);
     add_copies(view->remarks, comparison->findings);
     remark_on_pairing(view);
     remark_on_time_doubts(view);

@@ -32,7 +32,8 @@ struct Section {
     Explanation *explanation; // or NULL
     GPtrArray *sentences;     // of char *: what a reader of the verdict needs
     GPtrArray *notes;         // of char *: how it was measured
-    // Where many benchmarks changed through one function, the worst of them speaks for the rest.
+    // Where many benchmarks changed through one function, or have only their time in doubt, the
+    // worst of them speaks for the rest.
     const Section *explained_by; // or NULL
     char *shared_cause;          // on that one, a sentence that names the rest; or NULL
 };

@@ -29,19 +29,22 @@ def test_the_rows_of_functions_add_up_to_the_change(tare, tmp_path):
     assert sum(map(int, re.findall(r"(?m)^ +\+(\d+) ", report))) == 500
 
 
-def timed_comparison(path, base, head):
-    def run(times):
+def timed_comparison(path, base, *heads):
+    def benchmark(name, times):
         count = {"name": "instructions", "unit": "count", "mode": "instructions"}
         time = {"name": "cpu_time", "unit": "ns", "mode": "time", "sampling": "duet"}
         metrics = [
             {**count, "sampling": "exact", "rounds": [5]},
             {**time, "threshold": 0.03, "rounds": times},
         ]
-        benchmark = {"name": "save", "status": "ok", "metrics": metrics}
-        return {"source": "tare", "session": "s", "benchmarks": [benchmark]}
+        return {"name": name, "status": "ok", "metrics": metrics}
+
+    def run(all_times):
+        benchmarks = [benchmark(f"save{i or ''}", times) for i, times in enumerate(all_times)]
+        return {"source": "tare", "session": "s", "benchmarks": benchmarks}
 
     record = {"tare_format": 1, "shard": 1, "shard_count": 1}
-    path.write_text(json.dumps({**record, "base": run(base), "head": run(head)}))
+    path.write_text(json.dumps({**record, "base": run([base] * len(heads)), "head": run(heads)}))
     return path
 
 
@@ -50,6 +53,16 @@ def test_a_time_in_doubt_is_named(tare, tmp_path):
     report = tare("show", saved).stdout
     assert "Time is inconclusive for save, whose instructions are unchanged" in report
     assert "comes from the pairs" not in report
+
+
+def test_many_times_that_lean_by_chance_are_told_once(tare, tmp_path):
+    slower = [[80, 140 + 5 * i] * 4 for i in range(5)]
+    saved = timed_comparison(tmp_path / "saved", [100] * 8, *slower, [60, 125] * 4)
+    report = tare("show", saved).stdout
+    headings = [("save4", "slower"), ("save5", "faster")]
+    assert re.findall(r"(\w+) inconclusive: may be (\w+)", report) == headings
+    assert "So it is with save3, save2, save1 and" in report and "6 inconclusive" in report
+    assert tare("show", "--all", saved).stdout.count("inconclusive: may be") == 6
 
 
 def test_a_change_that_the_medians_contradict_is_explained(tare, tmp_path):

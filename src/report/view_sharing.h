@@ -1,0 +1,7 @@
+// Where many benchmarks have the same story, the worst of them tells it for the rest.
+#pragma once
+
+#include "report/view.h"
+
+// Sets `explained_by` and `shared_cause` in its sections.
+void view_share_causes(ComparisonView *view);
