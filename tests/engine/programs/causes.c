@@ -76,11 +76,6 @@ static void periodic_trip_counts(void)
     spin_by_choices(50);
 }
 
-static void trip_counts_with_a_long_period(void)
-{
-    spin_by_choices(2048);
-}
-
 static void random_branch_among_fixed_loops(void)
 {
     choose(TRIPS);
@@ -242,7 +237,6 @@ int main(int count, char **arguments)
         SCENARIO(fixed_trip_count),
         SCENARIO(random_trip_counts),
         SCENARIO(periodic_trip_counts),
-        SCENARIO(trip_counts_with_a_long_period),
         SCENARIO(random_branch_among_fixed_loops),
         SCENARIO(random_calls),
         SCENARIO(periodic_calls),

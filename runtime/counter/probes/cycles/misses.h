@@ -15,7 +15,7 @@ typedef struct {
     Foresight *latest; // of the branch that missed last; at the start, `first`
     uint32_t latest_at;
     Foresight first;
-    Repeats others; // the misses that keep no distance
+    Repeats repeats;
 } MissChain;
 
 static inline bool miss_keeps_distance(MissChain *chain, Foresight *own, uint32_t site,
@@ -44,7 +44,8 @@ static inline bool miss_keeps_distance(MissChain *chain, Foresight *own, uint32_
 static inline bool miss_was_foreseen(MissChain *chain, Foresight *own, uint32_t site, uint32_t now,
                                      uint32_t shortest)
 {
-    return miss_keeps_distance(chain, own, site, now, shortest) || repeats_add(&chain->others, now);
+    bool is_learnt = repeats_add(&chain->repeats, now - chain->latest_at);
+    return miss_keeps_distance(chain, own, site, now, shortest) || is_learnt;
 }
 
 static inline void miss_charge(Site *site, int64_t cycles)

@@ -1,40 +1,31 @@
-// Finds that mispredictions come in a sequence that repeats, as when a benchmark is given the same
-// input in each iteration. A real predictor learns such a sequence, unless it is too long.
-//
-// A miss is known only by its distance from the one before, so addresses play no part.
+// Learns mispredictions that come in a sequence that repeats, as when a benchmark is given the same
+// input in each iteration. A miss is known only by its distance from the one before, so addresses
+// play no part.
 #pragma once
 
 #include "base/host.h"
 
-enum { REPEAT_BITS = 12, LONGEST_REPEAT = 1 << REPEAT_BITS };
+enum { REPEAT_BITS = 14, REPEAT_CONFIDENCES = 16 };
 
 typedef struct {
-    uint64_t latest_distances; // eight of them, mixed
-    uint32_t latest_at, count;
-    uint32_t period, agreements; // how many misses in a row were like those a period before
-    uint16_t distances[LONGEST_REPEAT];
-    uint16_t last_seen[LONGEST_REPEAT]; // the count, for a hash of the latest distances
+    uint64_t latest; // eight distances, a byte apart
+    // For a hash of those: the low bits of the next distance, above the confidence in it.
+    uint16_t expected[1 << REPEAT_BITS];
 } Repeats;
 
-// Adds a miss, and returns whether it would have been learnt.
-static inline bool repeats_add(Repeats *repeats, uint32_t now)
+// Adds a miss, and returns whether it had been learnt.
+static inline bool repeats_add(Repeats *repeats, uint32_t distance)
 {
-    enum { CONVINCING_AGREEMENTS = 24, SCATTER = 2531 };
-    uint16_t distance = now - repeats->latest_at;
-    uint32_t count = ++repeats->count, period = repeats->period;
-    repeats->latest_at = now;
-    repeats->latest_distances = (repeats->latest_distances << 8) + distance;
-    uint16_t *last_seen =
-        &repeats->last_seen[repeats->latest_distances * 0x9e3779b97f4a7c15 >> (64 - REPEAT_BITS)];
-
-    // A mask, since the host could not predict a branch on it.
-    uint32_t agrees = -(repeats->distances[(count - period) % LONGEST_REPEAT] == distance);
-    repeats->agreements = (repeats->agreements + 1) & agrees;
-    repeats->period = (period & agrees) | ((count - *last_seen) & ~agrees);
-    repeats->distances[count % LONGEST_REPEAT] = distance;
-    *last_seen = count;
-
-    // The longer the sequence, the less of it is learnt, so that no small change makes a large one.
-    return repeats->agreements >= CONVINCING_AGREEMENTS &&
-           count * SCATTER % LONGEST_REPEAT >= (uint16_t)period;
+    enum { SURE = 8, LOST_BY_SURPRISE = 6 };
+    uint16_t *expected =
+        &repeats->expected[repeats->latest * 0x9e3779b97f4a7c15 >> (64 - REPEAT_BITS)];
+    repeats->latest = (repeats->latest << 8) + distance;
+    uint16_t found = distance * REPEAT_CONFIDENCES, confidence = *expected % REPEAT_CONFIDENCES;
+    bool agrees = *expected - confidence == found;
+    if (confidence < SURE) {
+        *expected = found + agrees * (confidence + 1);
+        return false;
+    }
+    *expected += agrees ? confidence < REPEAT_CONFIDENCES - 1 : -LOST_BY_SURPRISE;
+    return agrees;
 }
