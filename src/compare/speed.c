@@ -16,6 +16,8 @@ enum { FEWEST_PAIRS_TO_DESPAIR = 12, FEWEST_PAIRS_TO_OVERRULE = 22 };
 
 // Where code and data lie moves the model by less than this.
 static const double MODEL_NOISE = 0.005;
+// The times of two programs may differ steadily by this much, through where they lie in memory.
+static const double CLOCK_BIAS = 0.005;
 // Far more than any processor runs, so instructions that cost less than this are free.
 static const double INSTRUCTIONS_PER_CYCLE = 30;
 
@@ -187,17 +189,27 @@ static bool contradicts(const MetricChange *model, const MetricChange *count,
     return lean.far_end < fmin(least_cost - MODEL_NOISE, lean.threshold);
 }
 
-Speed speed_judge(const SpeedEvidence *evidence)
+static Speed judge_by(const SpeedEvidence *evidence, const MetricChange *clock)
 {
     const MetricChange *count = usable(evidence->count), *model = evidence->model;
-    const MetricChange *clock = choose_clock(evidence);
     bool is_contradicted = contradicts(model, count, clock);
     if (usable(model) && (!count || has_changed(model) || is_contradicted))
         return weigh(model, clock, evidence->clocked);
     Speed speed = weigh(count, clock, evidence->clocked);
-    bool is_alone = is_contradicted && speed.ground == count &&
-                    !(clock && lean_of(clock, speed.verdict == VERDICT_REGRESSED).near_end > 0);
+    bool is_backed =
+        clock && lean_of(clock, speed.verdict == VERDICT_REGRESSED).near_end > CLOCK_BIAS;
+    bool is_alone = is_contradicted && speed.ground == count && !is_backed;
     return is_alone ? (Speed){VERDICT_INCONCLUSIVE, model, clock, true, DOUBT_GRAVE} : speed;
+}
+
+Speed speed_judge(const SpeedEvidence *evidence)
+{
+    const MetricChange *clock = choose_clock(evidence), *cpu = usable(evidence->cpu);
+    Speed speed = judge_by(evidence, clock);
+    // Beside duets, wall time is from a few pairs, which may lean far by chance.
+    bool rests_on_lean = speed.verdict == VERDICT_REGRESSED && cpu && clock->head->secondary &&
+                         leans_far(clock) && judge_by(evidence, cpu).verdict != VERDICT_REGRESSED;
+    return rests_on_lean ? (Speed){VERDICT_INCONCLUSIVE, clock, clock, true, DOUBT_GRAVE} : speed;
 }
 
 bool speed_is_outvoted(const SpeedEvidence *evidence)

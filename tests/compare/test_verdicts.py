@@ -63,6 +63,7 @@ def cycles(value, asked=False):
         (1.06, 0.99, 1.07, VAGUE, "regressed"),
         (1.06, 0.5, 1.06, SURE, "regressed"),
         (1.02, 0.5, 1.018, SURE, "regressed"),
+        (1.012, 0.99, 1.006, SURE, "inconclusive: more instructions, but no more cycles"),
         (1, 2, 1, VAGUE, "unchanged"),
     ],
 )
@@ -140,6 +141,20 @@ def test_time_that_may_be_waiting_is_not_laid_to_moved_code(judge, calls, verdic
         return benchmark(count(1e8), clock(ratio, name="wall_time"), cycles(2e8), made, **SUITE)
 
     assert judge(timed(1), timed(1.2))[0]["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("cpu_ratio", "wall_noise", "verdict"),
+    [(1, 0.6, "inconclusive"), (1.025, 0.6, "regressed"), (1, SURE, "regressed")],
+)
+def test_a_wall_time_that_only_leans_does_not_make_a_count_fail_the_gate(
+    judge, cpu_ratio, wall_noise, verdict
+):
+    def wall(ratio, noise):
+        return {**clock(ratio, noise, pairs=8, name="wall_time"), "secondary": True}
+
+    head = benchmark(count(1.04e8), clock(cpu_ratio), wall(1.4, wall_noise))
+    assert judge(benchmark(*BASE, wall(1, 0)), head)[0]["verdict"] == verdict
 
 
 def test_no_row_or_sentence_contradicts_the_verdict(judge):
