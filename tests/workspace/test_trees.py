@@ -188,7 +188,9 @@ def test_without_seccomp_the_same_files_are_seen(tare, repository, fault, tmp_pa
     repository.commit({"tare.yml": COUNTED, "work": script})
     (searched,) = tare.json("run", env=fault("no-seccomp"))["benchmarks"]
     (watched,) = tare.json("run")["benchmarks"]
-    assert searched["metrics"] == watched["metrics"]
+    # A shell formats its parent's id, at 19 instructions a digit. Making the cache takes millions.
+    counts = [result["metrics"]["instructions"]["value"] for result in (searched, watched)]
+    assert counts[0] == pytest.approx(counts[1], abs=200)
     config = f"build: cp work {out}\n" + COUNTED.replace("./work", "sh hidden.sh")
     repository.commit({"tare.yml": config, "hidden.sh": f"({out}/work; true) | cat"})
     repository.write({"work": "#!/bin/sh"})
