@@ -82,8 +82,11 @@ def may_sample():
     return probe.returncode == 0
 
 
-def perf_self_cost(directory, field, name):
-    """What `perf report` gives a function, in a field such as "sample" or "period"."""
-    words = ["perf", "report", "--stdio", "--no-children", "--no-group", "--no-inline"]
-    report = output_of(*words, "-g", "none", "-F", f"{field},sym", cwd=directory)
-    return int(re.search(rf"(\d+) +\[\.\] {name}\b", report)[1])
+def perf_periods(directory, name):
+    """The period of each sample that perf finds in a function, of the first event.
+
+    `perf report` unwinds every stack even if it shows none, and now and then crashes in that.
+    """
+    listing = output_of("perf", "script", "-G", "-F", "period,event,ip,sym", cwd=directory)
+    samples = [line.split() for line in listing.splitlines()]
+    return [int(row[0]) for row in samples if row[1] == samples[0][1] and row[3:] == [name]]

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from recordings import may_sample, perf_self_cost
+from recordings import may_sample, perf_periods
 
 PROGRAMS = Path(__file__).parent / "programs"
 
@@ -67,14 +67,14 @@ def test_an_empty_jitdump_is_no_alarm(tare, tmp_path):
         "-e '{cpu-clock,task-clock}:S' --buildid-mmap -o perf.data",
     ],
 )
-def test_fresh_recordings_agree_with_perf_report(tare, compiled, tmp_path, options):
+def test_fresh_recordings_agree_with_perf(tare, compiled, tmp_path, options):
     program = compiled(PROGRAMS / "shares.c", "-O2")
     subprocess.run(
         f"perf record -q -N {options} {program} 60", shell=True, cwd=tmp_path, check=True
     )
     functions = {entry["name"]: entry for entry in tare.json("show", "perf.data")["functions"]}
     for name in ("heavy", "light"):
-        assert functions[name]["self"] == perf_self_cost(tmp_path, "period", name)
+        assert functions[name]["self"] == sum(perf_periods(tmp_path, name)) > 0
     if "dwarf" in options:
         assert functions["main"]["total"] >= sum(
             functions[name]["self"] for name in ("heavy", "medium", "light")

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from recordings import may_sample, perf_self_cost
+from recordings import may_sample, perf_periods
 
 PROGRAMS = Path(__file__).parent / "programs"
 SHARES = PROGRAMS / "shares.c"
@@ -44,7 +44,7 @@ def test_shares_agree_with_perf(compiled, profile, tmp_path):
     # perf charges an inlined function to the one that holds it.
     ours = {name: functions[name]["self"] for name in ("heavy", "light")}
     ours["work"] = functions["medium"]["self"]
-    theirs = {name: perf_self_cost(tmp_path, "sample", name) for name in ours}
+    theirs = {name: len(perf_periods(tmp_path, name)) for name in ours}
     counts = sum(ours.values()), sum(theirs.values())
     deviation = math.sqrt(sum(0.25 / count for count in counts))
     for name in ours:
