@@ -5,7 +5,7 @@
 #include "measure/service_trial.h"
 #include "workspace/leftovers.h"
 
-enum { MOST_TRIES = 12, MOST_WARM_UPS = 3, MOST_COLLISION_TRIES = 5 };
+enum { MOST_TRIES = 17, MOST_WARM_UPS = 3, MOST_COLLISION_TRIES = 5 };
 
 // One try at a round.
 typedef struct {

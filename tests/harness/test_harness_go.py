@@ -46,8 +46,10 @@ func Benchmark_allocating(b *testing.B) {
 	}
 }
 
-func Benchmark_slower_loop(b *testing.B)   { measure(b, 1000000, %d) }
-func Benchmark_slower_set_up(b *testing.B) { measure(b, %d, 1000) }
+func Benchmark_slower_loop(b *testing.B)   { measure(b, 1000000, %(steps)d) }
+func Benchmark_slower_set_up(b *testing.B) { measure(b, %(set_up)d, 1000) }
+func Benchmark_slower_dwarfed(b *testing.B) { measure(b, 10000000, %(steps)d/50) }
+func Benchmark_slower_alone(b *testing.B) { measure(b, 0, %(steps)d/50) }
 """
 
 
@@ -65,13 +67,16 @@ def test_go(sample, prefix):
 
 
 def test_set_up_before_the_loop_neither_hides_a_change_nor_makes_one(sample, repository):
-    repository.write({"go.mod": "module demo\n", "a_test.go": TIMED_SET_UP % (1000, 5000)})
+    base, head = {"steps": 1000, "set_up": 5000}, {"steps": 1200, "set_up": 10000}
+    repository.write({"go.mod": "module demo\n", "a_test.go": TIMED_SET_UP % base})
     repository.write({"tare.yml": "benchmarks:\n  - suite: go test -bench .\n"})
     repository.commit()
-    repository.write({"a_test.go": TIMED_SET_UP % (1200, 10000)})
+    repository.write({"a_test.go": TIMED_SET_UP % head})
     found = sample.compare(*COUNT, "--filter=*slower*")
     assert found.metric("slower_loop")["ratio"] == pytest.approx(1.2, abs=0.01)
     found.check_unchanged("slower_set_up", within=0.01)
+    dwarfed, alone = (found.metric(f"slower_{name}")["ratio"] - 1 for name in ("dwarfed", "alone"))
+    assert alone > 0.15 and dwarfed == pytest.approx(alone, rel=0.1)
     sample.check_allocations("allocating")
 
 

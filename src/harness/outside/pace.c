@@ -3,23 +3,24 @@
 #include <math.h>
 
 enum {
-    MOST_ATTEMPTS = 7,
+    MOST_ATTEMPTS = 12,
     WORTHWHILE_GROWTH = 16,
-    MOST_DILUTING = 1000000, // iterations, where the purpose itself allows fewer
-    START_NOISE_MS = 10,     // by which the CPU time of two starts of one program may differ
-    PAUSE_SHARE = 10,        // pauses may take this many times as long as the window
+    MOST_DILUTING = 1000000,  // iterations, where the purpose itself allows fewer
+    MOST_OF_ALL = 1000000000, // as Go has it
+    START_NOISE_MS = 10,      // by which the CPU time of two starts of one program may differ
+    PAUSE_SHARE = 10,         // pauses may take this many times as long as the window
 };
 
 static const struct {
     double window_ns, most_iterations;
-    // A window is so many times as long as the set-up in it, up to a bound.
-    double set_ups, longest_ns;
+    // A window is so many times as long as the set-up in it, or fewer times past `long_ns`.
+    double set_ups, long_ns, fewest_set_ups;
 } TARGETS[PURPOSE_COUNT] = {
-    [FOR_COUNTING] = {4e6, 1e6, 200, 5e8},
-    [FOR_TIMING] = {3e7, 1e8, 20, 2.5e8},
+    [FOR_COUNTING] = {4e6, 1e6, 200, 5e8, 20},
+    [FOR_TIMING] = {3e7, 1e8, 20, 2.5e8, 10},
     [FOR_SAMPLING] = {2.0 * SAMPLED_WINDOW_NS, 1e8},
     // Real time must seldom decide this one, or it would differ from run to run.
-    [FOR_ALLOCATIONS] = {1e8, 100, 200, 2.5e8},
+    [FOR_ALLOCATIONS] = {1e8, 100, 200, 2.5e8, 10},
 };
 
 Purpose purpose_of(const Trial *trial)
@@ -70,7 +71,10 @@ static double how_many_dilute(const Pace *pace, const Order *order, const Trial 
                       set_up_by(pace->first.allocated_bytes, order->window->allocated_bytes));
     double wanted = order->is_first ? 2 : TARGETS[purpose].set_ups * set_up;
     double most = fmax(TARGETS[purpose].most_iterations, MOST_DILUTING);
-    return fmin(fmin(wanted, most), TARGETS[purpose].longest_ns / fmax(order->cost_ns, 0.1));
+    double cheap = fmin(most, TARGETS[purpose].long_ns / fmax(order->cost_ns, 0.1));
+    double set_up_ns = pace->first.cost_ns - (order->is_first ? 0 : order->cost_ns);
+    double needed = TARGETS[purpose].fewest_set_ups * set_up_ns / fmax(order->cost_ns, 1);
+    return fmin(wanted, fmax(cheap, fmin(needed, MOST_OF_ALL)));
 }
 
 static uint64_t how_many_fit(const Pace *pace, const Order *order, const Trial *trial)
