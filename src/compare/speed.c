@@ -65,10 +65,9 @@ static const MetricChange *choose_clock(const SpeedEvidence *evidence)
     if (has_changed(cpu) && !has_changed(wall))
         return cpu;
     // Of two clocks that agree, the one that suits the benchmark gives the better figure.
-    if (wall->head->secondary && wall->judgement.verdict == cpu->judgement.verdict &&
-        !leans_far(wall))
+    if (wall->head->secondary && wall->judgement.verdict == cpu->judgement.verdict)
         return cpu;
-    return has_changed(wall) || leans_far(wall) || !wall->head->secondary ? wall : cpu;
+    return has_changed(wall) || !wall->head->secondary ? wall : cpu;
 }
 
 // A clock's figures as log ratios, turned so that the direction in question is upwards.
@@ -204,12 +203,14 @@ static Speed judge_by(const SpeedEvidence *evidence, const MetricChange *clock)
 
 Speed speed_judge(const SpeedEvidence *evidence)
 {
-    const MetricChange *clock = choose_clock(evidence), *cpu = usable(evidence->cpu);
+    const MetricChange *clock = choose_clock(evidence), *wall = usable(evidence->wall);
     Speed speed = judge_by(evidence, clock);
-    // Beside duets, wall time is from a few pairs, which may lean far by chance.
-    bool rests_on_lean = speed.verdict == VERDICT_REGRESSED && cpu && clock->head->secondary &&
-                         leans_far(clock) && judge_by(evidence, cpu).verdict != VERDICT_REGRESSED;
-    return rests_on_lean ? (Speed){VERDICT_INCONCLUSIVE, clock, clock, true, DOUBT_GRAVE} : speed;
+    // Beside duets, wall time is from a few pairs. Its lean may be chance, or may be new waiting.
+    bool may_wait = wall && wall != clock && !has_changed(clock) && leans_far(wall);
+    if (!may_wait || speed.verdict == VERDICT_REGRESSED)
+        return speed;
+    return (Speed){VERDICT_INCONCLUSIVE, wall, wall, has_changed(usable(evidence->count)),
+                   DOUBT_GRAVE};
 }
 
 bool speed_is_outvoted(const SpeedEvidence *evidence)
