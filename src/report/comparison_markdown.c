@@ -2,6 +2,7 @@
 #include "report/comparison_text.h"
 #include "report/notes.h"
 #include "report/view_rows.h"
+#include "report/view_sharing.h"
 
 static const Style MARKDOWN = {STYLE_MARKDOWN};
 

@@ -3,6 +3,7 @@
 #include "report/notes.h"
 #include "report/phrases.h"
 #include "report/view_rows.h"
+#include "report/view_sharing.h"
 
 static void append_side(const Style *style, const char *side, const char *title, GString *out)
 {

@@ -76,6 +76,3 @@ View *view_of_record(const Record *record, ViewOptions options);
 View *view_of_comparison(const Comparison *comparison);
 void view_free(View *view);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(View, view_free)
-
-// Whether it has more to say than its rows do, and than the section that speaks for it.
-bool section_has_details(const Section *section);

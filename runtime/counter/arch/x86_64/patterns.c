@@ -74,11 +74,8 @@ bool pattern_names_word_below_call(uint64_t address, Shape shape, uint64_t start
     // mov %rbp, -16(%rsp) and lea -16(%rsp), %rbp; then the call; then mov (%rbp), %rbp.
     static const uint8_t SAVE[] = {0x48, 0x89, 0x6c, 0x24, 0xf0, 0x48, 0x8d, 0x6c, 0x24, 0xf0};
     static const uint8_t RESTORE[] = {0x48, 0x8b, 0x6d, 0x00};
-    enum {
-        HALF = sizeof SAVE / 2,
-        SHORTEST_CALL = 5,
-        LONGEST_CALL = 24
-    }; // with padding and set-up
+    // The longest call has padding and set-up.
+    enum { HALF = sizeof SAVE / 2, SHORTEST_CALL = 5, LONGEST_CALL = 24 };
     const uint8_t *bytes = (const uint8_t *)address;
     if (shape.length != HALF || bytes[HALF - 1] != SAVE[HALF - 1])
         return false;
