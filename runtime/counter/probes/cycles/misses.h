@@ -18,14 +18,11 @@ typedef struct {
     Repeats repeats;
 } MissChain;
 
-static inline bool miss_keeps_distance(MissChain *chain, Foresight *own, uint32_t site,
-                                       uint32_t now, uint32_t shortest)
+// Adds what followed a branch's miss, and returns whether that had been learnt.
+static inline bool miss_keeps_distance(Foresight *previous, uint32_t site, uint32_t distance)
 {
     enum { SURE = 6, SUREST = 15 };
-    Foresight *previous = chain->latest;
-    uint32_t distance = now - chain->latest_at, confidence = previous->confidence;
-    chain->latest = own;
-    chain->latest_at = now;
+    uint32_t confidence = previous->confidence;
     bool repeats = (previous->follower == site) & (previous->distance == distance);
     if (confidence < SURE - 1) {
         *previous = (Foresight){distance, site, repeats * (confidence + 1)};
@@ -37,15 +34,19 @@ static inline bool miss_keeps_distance(MissChain *chain, Foresight *own, uint32_
         previous->confidence -= SURE;
     else
         *previous = (Foresight){distance, site};
-    return repeats && distance >= shortest;
+    return repeats;
 }
 
 // Adds a miss of the site, which has that foresight. `now` and `shortest` are in the chain's unit.
 static inline bool miss_was_foreseen(MissChain *chain, Foresight *own, uint32_t site, uint32_t now,
                                      uint32_t shortest)
 {
-    bool is_learnt = repeats_add(&chain->repeats, now - chain->latest_at);
-    return miss_keeps_distance(chain, own, site, now, shortest) || is_learnt;
+    uint32_t distance = now - chain->latest_at;
+    bool is_repeated = repeats_add(&chain->repeats, distance);
+    bool keeps_distance = miss_keeps_distance(chain->latest, site, distance);
+    chain->latest = own;
+    chain->latest_at = now;
+    return is_repeated || (keeps_distance && distance >= shortest);
 }
 
 static inline void miss_charge(Site *site, int64_t cycles)
