@@ -26,8 +26,10 @@ WORKLOADS = ["gzip", "sqlite", "python", "rec", "cc1", "jq"]
 OPTIMISATIONS = ["optimisations", "more_optimisations"]
 ROUNDS = 5
 NATIVE_RUNS = 2
-TIMED_PAIRS = 45
+TIMED_PASSES = 24
 CLEAR_CHANGE = math.log(1.05)
+
+Sides = list[list[str]]  # the older command and the newer
 
 
 def under(mode: str, command: list[str], *options: str) -> list[str]:
@@ -102,21 +104,33 @@ def try_speed(journal: Journal, arguments: argparse.Namespace) -> None:
         target("geometric mean, times faster than the cache mode", ratio, at_least=15)
 
 
-def time_in_turn(base: list[str], head: list[str], pair_count: int) -> list[list[float]]:
-    """Pairs of wall times, with each side going first in every other one."""
-    pairs = []
-    for pair in range(pair_count):
-        order = 1 if pair % 2 else -1
-        pairs.append([measure(side, runs=1).wall_s for side in [base, head][::order]][::order])
-    return pairs
+def time_in_turn(sides: Sides) -> list[float]:
+    """Two logarithms of the second side's wall time over the first's, with each going first."""
+    base, head = sides
+    first, second, third, fourth = (
+        measure(side, runs=1).wall_s for side in (base, head, head, base)
+    )
+    return [math.log(second / first), math.log(third / fourth)]
+
+
+def time_all(journal: Journal, pairs: dict[str, Sides], pass_count: int) -> dict[str, float]:
+    """Each pair's median change, from passes over all of them.
+
+    A ratio depends on what the machine's neighbours are doing, which lasts for seconds. So a pair
+    that had all its runs at once would give another answer the next time.
+    """
+    changes: dict[str, list[float]] = {name: [] for name in pairs}
+    for i in range(pass_count):
+        for name, sides in pairs.items():
+            changes[name] += journal.result(f"{name}, timed {i}", time_in_turn, sides)
+    return {name: median(found) for name, found in changes.items()}
 
 
 def compare(
-    journal: Journal, name: str, sides: list[list[str]], modes: list[str], pair_count: int
+    journal: Journal, name: str, sides: Sides, modes: list[str], timed: float
 ) -> dict[str, float]:
     """The logarithm of the second side's cost over the first's, by the clock and by each mode."""
-    pairs = journal.result(f"{name}, timed", time_in_turn, *sides, pair_count)
-    changes = {"time": median(math.log(head / base) for base, head in pairs)}
+    changes = {"time": timed}
     for mode in modes:
         base, head = (
             journal.result(f"{name}, {mode} {i}", estimate, mode, side)
@@ -136,10 +150,12 @@ def try_optimisations(journal: Journal, arguments: argparse.Namespace) -> None:
             subprocess.run(["cc", *options, source, "-o", f"side{side}"], check=True)
         # Threads take turns in the engine, so the model cannot see what running at once saves.
         jobs = re.findall(r"^JOB\((?!two_threads)(\w+)\)", source.read_text(), re.MULTILINE)
-        rows = [
-            compare(journal, job, [["./side0", job], ["./side1", job]], arguments.modes, 3)
+        pairs = {
+            job: [["./side0", job], ["./side1", job]]
             for job in fnmatch.filter(jobs, arguments.only)
-        ]
+        }
+        timed = time_all(journal, pairs, 2)
+        rows = [compare(journal, job, pairs[job], arguments.modes, timed[job]) for job in pairs]
         for mode in ["time", *arguments.modes]:
             target(
                 f"{program}.c: lower by 2% in {mode}",
@@ -150,23 +166,31 @@ def try_optimisations(journal: Journal, arguments: argparse.Namespace) -> None:
 
 
 def try_releases(journal: Journal, arguments: argparse.Namespace) -> None:
-    try_pairs(journal, arguments, "releases", releases.pairs(arguments.cache))
-    try_pairs(journal, arguments, "more releases", more_releases.pairs(arguments.cache))
-    try_pairs(journal, arguments, "other programs", other_programs.pairs(arguments.cache))
+    sets = {
+        "releases": releases.pairs(arguments.cache),
+        "more releases": more_releases.pairs(arguments.cache),
+        "other programs": other_programs.pairs(arguments.cache),
+    }
+    pairs = {
+        name: [side.split() for side in commands[name]]
+        for commands in sets.values()
+        for name in fnmatch.filter(commands, arguments.only)
+    }
+    timed = time_all(journal, pairs, TIMED_PASSES)
+    for title, commands in sets.items():
+        rows = [
+            compare(journal, name, pairs[name], arguments.modes, timed[name])
+            for name in commands
+            if name in pairs
+        ]
+        if rows:
+            score(title, rows, arguments.modes)
 
 
-def try_pairs(
-    journal: Journal, arguments: argparse.Namespace, title: str, pairs: dict[str, tuple[str, str]]
-) -> None:
-    rows = [
-        compare(journal, name, [side.split() for side in pairs[name]], arguments.modes, TIMED_PAIRS)
-        for name in fnmatch.filter(pairs, arguments.only)
-    ]
-    if not rows:
-        return
+def score(title: str, rows: list[dict[str, float]], modes: list[str]) -> None:
     clear = [row for row in rows if abs(row["time"]) > CLEAR_CHANGE]
     errors = {}
-    for mode in arguments.modes:
+    for mode in modes:
         target(
             f"{title}: % of changes over 5% right in {mode}",
             100 * sum(row[mode] * row["time"] > 0 for row in clear) / max(len(clear), 1),
