@@ -68,7 +68,7 @@ enum {
     // Changes whenever the same program could get another count.
     RECORD_RULES_VERSION = 3,
     // Changes whenever the same instructions could get another estimate.
-    RECORD_MODEL_VERSION = 5,
+    RECORD_MODEL_VERSION = 6,
     RECORD_TICKS_PER_CYCLE = 12,
     RECORD_REFUSAL_STATUS = 125,
     RECORD_SECRET_BYTES = 32,

@@ -10,7 +10,7 @@ import sequences
 TRIPS = 100000
 # For each trip of the scenario: the least and the most of an event, or of a cause's cycles.
 EXPECTED = {
-    "random_branches": {"branch_misses": (0.45, 0.55), "branches": (9, 11)},
+    "random_branches": {"branch_misses": (0.45, 0.55), "branches": (10.5, 12.5)},
     "periodic_branches": {"branch_misses": (0, 0.002)},
     "branch_that_rests": {"branch_misses": (3.4, 3.8)},
     "fixed_trip_count": {"branch_misses": (0, 0.001)},

@@ -38,7 +38,7 @@ enum {
 // No processor hides all latency, so an instruction also costs a tick for each cycle of its own.
 // These are for what that leaves out. A load with an index mostly looks up what was just computed.
 enum { EXPOSED_MOVE_TICKS = 1 };
-enum { EXPOSED_FIXED_LOAD_TICKS = 3, EXPOSED_LOAD_TICKS = 4, EXPOSED_INDEXED_LOAD_TICKS = 10 };
+enum { EXPOSED_FIXED_LOAD_TICKS = 3, EXPOSED_LOAD_TICKS = 4, EXPOSED_INDEXED_LOAD_TICKS = 12 };
 
 // A conditional branch costs a little less than its unit's time, and then more if it is taken.
 enum { BRANCH_REBATE_TICKS = 2, TAKEN_BRANCH_TICKS = 4 };
@@ -82,7 +82,7 @@ static const OperationPrice OPERATION_PRICES[OPERATIONS] = {
 };
 
 enum {
-    MISPREDICTION = 20,          // with the wait for the condition
+    MISPREDICTION = 23,          // with the wait for the condition
     INDIRECT_MISPREDICTION = 14, // real predictors get some of these right
     PLT_STUB_TICKS = TICKS(1.5),
     FIRST_RUN = 1200, // of a branch, with the code around it
@@ -109,11 +109,11 @@ typedef struct {
 } MissPrice;
 
 // A hit in L2 is too short for the work around it to matter.
-enum { L2_STREAMED = 1, L2_OTHERWISE = 2, L2_CHASED = 16 };
+enum { L2_STREAMED = 1, L2_OTHERWISE = 3, L2_CHASED = 16 };
 
 static const MissPrice MISS_PRICES[SOURCES] = {
     [SOURCE_L2] = {L2_STREAMED},
-    [SOURCE_L3] = {2, 5, 75, 110},
+    [SOURCE_L3] = {2, 5, 225, 330},
     [SOURCE_MEMORY] = {5, 40, 400, 400},
 };
 
@@ -122,7 +122,7 @@ enum {
     OVERLAP_INSTRUCTIONS = 256,
     MOST_OVERLAPPED_MISSES = 10,
     // One that is this close to a line in L1 is as good as overlapped.
-    NEARBY_BYTES = 512,
+    NEARBY_BYTES = 256,
     LONGEST_PREFETCHED_STRIDE_BYTES = 1024,
     // A long run at a multiple of this stride falls into too few sets of a real cache.
     CONFLICT_STRIDE_BYTES = 2048,
@@ -133,7 +133,7 @@ enum {
 // The kernel.
 
 enum {
-    PAGE_FAULT = 7000,
+    PAGE_FAULT = 8000,
     // A fault in a file brings in the pages around it.
     FILE_PAGES_PER_FAULT = 16,
     FILE_PAGE = 800,
@@ -144,7 +144,7 @@ enum {
     CALL_PLAIN = 600,
     CALL_TRANSFER = 1000,
     CALL_PATH = 3000,
-    CALL_MAPPING = 5000,
+    CALL_MAPPING = 10000,
     CALL_SWITCH = 4000, // to another thread, or to a handler and back
     CALL_DIRECTORY = 20000,
     CALL_THREAD = 40000,
