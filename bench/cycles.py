@@ -13,7 +13,7 @@ import shlex
 import subprocess
 import tempfile
 from pathlib import Path
-from statistics import geometric_mean, mean, median
+from statistics import geometric_mean, mean, median, quantiles
 
 import more_releases
 import other_programs
@@ -26,7 +26,9 @@ WORKLOADS = ["gzip", "sqlite", "python", "rec", "cc1", "jq"]
 OPTIMISATIONS = ["optimisations", "more_optimisations"]
 ROUNDS = 5
 NATIVE_RUNS = 2
-TIMED_PASSES = 24
+TIMED_PASSES = 72
+# After a third of those, a pair is done once its median has so small a standard error.
+SETTLED_ERROR = 0.01
 CLEAR_CHANGE = math.log(1.05)
 
 Sides = list[list[str]]  # the older command and the newer
@@ -113,6 +115,12 @@ def time_in_turn(sides: Sides) -> list[float]:
     return [math.log(second / first), math.log(third / fourth)]
 
 
+def error_of_median(values: list[float]) -> float:
+    """The standard error, from the quartiles, as for a normal distribution."""
+    lower, _, upper = quantiles(values)
+    return 0.93 * (upper - lower) / math.sqrt(len(values))
+
+
 def time_all(journal: Journal, pairs: dict[str, Sides], pass_count: int) -> dict[str, float]:
     """Each pair's median change, from passes over all of them.
 
@@ -122,6 +130,8 @@ def time_all(journal: Journal, pairs: dict[str, Sides], pass_count: int) -> dict
     changes: dict[str, list[float]] = {name: [] for name in pairs}
     for i in range(pass_count):
         for name, sides in pairs.items():
+            if i > pass_count / 3 and error_of_median(changes[name]) <= SETTLED_ERROR:
+                continue
             changes[name] += journal.result(f"{name}, timed {i}", time_in_turn, sides)
     return {name: median(found) for name, found in changes.items()}
 
@@ -177,14 +187,12 @@ def try_releases(journal: Journal, arguments: argparse.Namespace) -> None:
         for name in fnmatch.filter(commands, arguments.only)
     }
     timed = time_all(journal, pairs, TIMED_PASSES)
-    for title, commands in sets.items():
-        rows = [
-            compare(journal, name, pairs[name], arguments.modes, timed[name])
-            for name in commands
-            if name in pairs
-        ]
-        if rows:
-            score(title, rows, arguments.modes)
+    rows = {
+        name: compare(journal, name, pairs[name], arguments.modes, timed[name]) for name in pairs
+    }
+    for title, names in [*sets.items(), ("all pairs", pairs)]:
+        if own := [rows[name] for name in names if name in rows]:
+            score(title, own, arguments.modes)
 
 
 def score(title: str, rows: list[dict[str, float]], modes: list[str]) -> None:
