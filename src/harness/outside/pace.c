@@ -15,9 +15,10 @@ static const struct {
     double window_ns, most_iterations;
     // A window is so many times as long as the set-up in it, or fewer times past `long_ns`.
     double set_ups, long_ns, fewest_set_ups;
+    double fastest_loop_ns; // a trip of an empty loop takes longer
 } TARGETS[PURPOSE_COUNT] = {
-    [FOR_COUNTING] = {4e6, 1e6, 200, 5e8, 20},
-    [FOR_TIMING] = {3e7, 1e8, 20, 2.5e8, 10},
+    [FOR_COUNTING] = {4e6, 1e6, 200, 5e8, 20, 1},
+    [FOR_TIMING] = {3e7, 1e8, 20, 2.5e8, 10, 0.1},
     [FOR_SAMPLING] = {2.0 * SAMPLED_WINDOW_NS, 1e8},
     // Real time must seldom decide this one, or it would differ from run to run.
     [FOR_ALLOCATIONS] = {1e8, 100, 200, 2.5e8, 10},
@@ -73,7 +74,7 @@ static double how_many_dilute(const Pace *pace, const Order *order, const Trial 
     double most = fmax(TARGETS[purpose].most_iterations, MOST_DILUTING);
     double cheap = fmin(most, TARGETS[purpose].long_ns / fmax(order->cost_ns, 0.1));
     double set_up_ns = pace->first.cost_ns - (order->is_first ? 0 : order->cost_ns);
-    double needed = TARGETS[purpose].fewest_set_ups * set_up_ns / fmax(order->cost_ns, 1);
+    double needed = TARGETS[purpose].fewest_set_ups * set_up_ns / fmax(order->cost_ns, 0.1);
     return fmin(wanted, fmax(cheap, fmin(needed, MOST_OF_ALL)));
 }
 
@@ -100,6 +101,12 @@ bool pace_learn(Pace *pace, const Order *order, const Trial *trial)
 {
     if (pace->is_settled)
         return false;
+    // It has no loop, so each call does all its work once.
+    if (order->member->program->dialect->times_set_up &&
+        order->cost_ns < TARGETS[purpose_of(trial)].fastest_loop_ns) {
+        *pace = (Pace){.iterations = 1, .is_settled = true};
+        return true;
+    }
     if (order->is_first) {
         pace->first.cpu_ms = MAX(pace->first.cpu_ms, trial->cpu_ms);
         pace->first.cost_ns = fmax(pace->first.cost_ns, order->cost_ns);
