@@ -190,12 +190,14 @@ def try_releases(journal: Journal, arguments: argparse.Namespace) -> None:
     rows = {
         name: compare(journal, name, pairs[name], arguments.modes, timed[name]) for name in pairs
     }
-    for title, names in [*sets.items(), ("all pairs", pairs)]:
-        if own := [rows[name] for name in names if name in rows]:
-            score(title, own, arguments.modes)
+    for title, commands in sets.items():
+        score(title, [rows[name] for name in commands if name in rows], arguments.modes)
+    score("all pairs", list(rows.values()), arguments.modes)
 
 
 def score(title: str, rows: list[dict[str, float]], modes: list[str]) -> None:
+    if not rows:
+        return
     clear = [row for row in rows if abs(row["time"]) > CLEAR_CHANGE]
     errors = {}
     for mode in modes:
