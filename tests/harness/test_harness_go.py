@@ -50,6 +50,7 @@ func Benchmark_slower_loop(b *testing.B)   { measure(b, 1000000, %(steps)d) }
 func Benchmark_slower_set_up(b *testing.B) { measure(b, %(set_up)d, 1000) }
 func Benchmark_slower_dwarfed(b *testing.B) { measure(b, 10000000, %(steps)d/50) }
 func Benchmark_slower_call(b *testing.B) { spin(100 * %(steps)d) }
+func Benchmark_slower_batches(b *testing.B) { spin(b.N / 100000 * %(steps)d) }
 func Benchmark_slower_alone(b *testing.B) { measure(b, 0, %(steps)d/50) }
 """
 
@@ -76,6 +77,7 @@ def test_set_up_before_the_loop_neither_hides_a_change_nor_makes_one(sample, rep
     found = sample.compare(*COUNT, "--filter=*slower*")
     assert found.metric("slower_loop")["ratio"] == pytest.approx(1.2, abs=0.01)
     found.check_unchanged("slower_set_up", within=0.01)
+    assert found.metric("slower_batches")["ratio"] == pytest.approx(1.2, abs=0.01)
     call = found.metric("slower_call")
     assert call["ratio"] == pytest.approx(1.2, abs=0.01) and call["base"] > 100000
     dwarfed, alone = (found.metric(f"slower_{name}")["ratio"] - 1 for name in ("dwarfed", "alone"))

@@ -97,13 +97,20 @@ static uint64_t how_many_fit(const Pace *pace, const Order *order, const Trial *
     return count;
 }
 
+// Iterations that cost less than any loop may still be done in batches. Then the window grows,
+// once there are enough of them.
+static bool ignores_iterations(const Pace *pace, const Order *order, const Trial *trial)
+{
+    return order->member->program->dialect->times_set_up && order->iterations > MOST_DILUTING / 2 &&
+           order->cost_ns < TARGETS[purpose_of(trial)].fastest_loop_ns &&
+           order->cost_ns * (double)order->iterations < 2 * pace->first.cost_ns;
+}
+
 bool pace_learn(Pace *pace, const Order *order, const Trial *trial)
 {
     if (pace->is_settled)
         return false;
-    // It has no loop, so each call does all its work once.
-    if (order->member->program->dialect->times_set_up &&
-        order->cost_ns < TARGETS[purpose_of(trial)].fastest_loop_ns) {
+    if (ignores_iterations(pace, order, trial)) {
         *pace = (Pace){.iterations = 1, .is_settled = true};
         return true;
     }
